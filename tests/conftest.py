@@ -1,0 +1,122 @@
+import json
+import os
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import hypothesis
+import pytest
+
+from dormouse import settings as configuration
+from dormouse.state import State
+
+SHARED = Path(__file__).parents[2] / "shared"
+ZONE = "Europe/Berlin"
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@dataclass
+class Clock:
+    """Stands still until it is moved. It starts on a Monday morning."""
+
+    now: datetime = datetime(2026, 3, 2, 9, 0, tzinfo=ZoneInfo(ZONE))  # noqa: RUF009
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path):
+    """No test sees the developer's home, token or keys."""
+    for name in list(os.environ):
+        if name.startswith(("DORMOUSE_", "TELEGRAM_", "ANTHROPIC_", "OPENAI_", "OLLAMA_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("DORMOUSE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("DORMOUSE_TIMEZONE", ZONE)
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the reference material in ../shared is not here")
+    return SHARED
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return configuration.load(tmp_path / "home", {}).model_copy(update={"timezone": ZONE})
+
+
+@pytest.fixture
+def state(settings):
+    opened = State(settings.data_dir / "state.sqlite")
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def memory(settings, state):
+    from dormouse.memory import Memory
+
+    return Memory(settings.memory_dir, state)
+
+
+@pytest.fixture
+def open_home(settings, clock):
+    """Opens the test's home, as a start of the program would, with some settings changed."""
+    from dormouse.assistant import Home
+
+    homes = []
+
+    def opened(**changed):
+        homes.append(Home(settings.model_copy(update=changed), clock))
+        return homes[-1]
+
+    yield opened
+    for home in homes:
+        home.close()
+
+
+@pytest.fixture
+def home(open_home):
+    return open_home()
+
+
+@pytest.fixture
+def dormouse(capsys, monkeypatch):
+    """Runs the command line in this process, on the test's home."""
+    from io import StringIO
+
+    from dormouse.cli import main
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr("sys.stdin", StringIO(stdin))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        return Run(stopped.value.code or 0, *capsys.readouterr())
+
+    return run
