@@ -1,0 +1,25 @@
+"""Language models behind one synchronous interface, and the ledger that caps what they cost."""
+
+from dormouse.llm.errors import CannotSee, CutOff, ModelError, OverBudget
+from dormouse.llm.ledger import Allowance, Ledger, Spend, Statement
+from dormouse.llm.model import Model, Reply, Turn
+from dormouse.llm.opening import open_model
+from dormouse.llm.prices import Price
+from dormouse.llm.speech import transcribe
+
+__all__ = [
+    "Allowance",
+    "CannotSee",
+    "CutOff",
+    "Ledger",
+    "Model",
+    "ModelError",
+    "OverBudget",
+    "Price",
+    "Reply",
+    "Spend",
+    "Statement",
+    "Turn",
+    "open_model",
+    "transcribe",
+]

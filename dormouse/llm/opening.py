@@ -1,0 +1,21 @@
+"""From a model's name to the model."""
+
+from dormouse.llm.embedded import EmbeddedModel
+from dormouse.llm.endpoint import PROVIDERS, Endpoint
+from dormouse.llm.errors import ModelError
+from dormouse.llm.model import Model
+from dormouse.llm.served import ServedModel
+from dormouse.settings import Settings
+
+
+def open_model(name: str, settings: Settings) -> Model:
+    """The model called `provider:name`. A missing key or price shows at its first use."""
+    provider, _, model = name.partition(":")
+    if model and provider == "local":
+        return EmbeddedModel(model, settings.context_tokens)
+    if model and provider in PROVIDERS:
+        return ServedModel(Endpoint.of(provider, model, settings), settings)
+    raise ModelError(
+        f"{name!r} is not a model's name. Set DORMOUSE_MODEL to anthropic:NAME, openai:NAME, "
+        "ollama:NAME, compatible:NAME or local:HUB_ID_OR_FOLDER."
+    )

@@ -1,0 +1,138 @@
+"""What a model charges. A dollar per million tokens is a millionth of a dollar per token."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from dormouse.llm.endpoint import Endpoint
+from dormouse.llm.errors import ModelError
+from dormouse.settings import Settings
+
+if TYPE_CHECKING:
+    from genai_prices.types import ModelInfo, TieredPrices
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """What a request used. `input` includes the tokens read from the cache and written to it."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+@dataclass(frozen=True)
+class Price:
+    """Dollars per million tokens. Without a price of their own, cached tokens cost as input."""
+
+    input: float
+    output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+    listing: "ModelInfo | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def free(self) -> bool:
+        return not (self.input or self.output)
+
+    @property
+    def dearest_input(self) -> float:
+        return max(self.input, self.cache_write or 0)
+
+    def at(self, time: datetime, input_tokens: int) -> "Price":
+        """The price of one request: listed ones vary with the hour and the prompt's length."""
+        return _listed(self.listing, time, input_tokens) if self.listing else self
+
+    def micros(self, used: Tokens) -> int:
+        """The cost in millionths of a dollar, rounded up."""
+        uncached = max(0, used.input - used.cache_read - used.cache_write)
+        return math.ceil(
+            uncached * self.input
+            + used.cache_read * (self.input if self.cache_read is None else self.cache_read)
+            + used.cache_write * (self.input if self.cache_write is None else self.cache_write)
+            + used.output * self.output
+        )
+
+
+FREE = Price(0, 0)
+
+
+def price_of(endpoint: Endpoint, settings: Settings) -> Price:
+    """Raises ModelError rather than let a model that may cost money run uncounted."""
+    if endpoint.provider == "ollama":
+        return FREE
+    prices = (settings.price_in, settings.price_out)
+    if (endpoint.by_maker or prices == (None, None)) and (listing := _look_up(endpoint)):
+        return _listed(listing, None, 0)
+    if settings.price_in is not None and settings.price_out is not None:
+        # The makers charge a quarter more for what they write to the cache.
+        write = settings.price_in * 1.25 if endpoint.by_maker else None
+        return Price(settings.price_in, settings.price_out, cache_write=write)
+    if prices == (None, None) and _self_hosted(endpoint):
+        return FREE
+    raise ModelError(
+        f"{endpoint.name} has no known price, so its cost cannot be capped. Set both "
+        "DORMOUSE_PRICE_IN and DORMOUSE_PRICE_OUT, in dollars per million tokens (0 if it is free)."
+    )
+
+
+def _maker(endpoint: Endpoint) -> str | None:
+    """Who bills for the model, where its name gives that away.
+
+    Nobody hosts Claude or GPT themselves, so a private server that offers one is a paid proxy.
+    """
+    if endpoint.by_maker:
+        return endpoint.provider
+    name = endpoint.model.rpartition("/")[2].lower()
+    if name.startswith("claude-"):
+        return "anthropic"
+    return "openai" if name.startswith("gpt-") and name[4:5].isdigit() else None
+
+
+def _self_hosted(endpoint: Endpoint) -> bool:
+    return endpoint.private and _maker(endpoint) is None
+
+
+def _look_up(endpoint: Endpoint) -> "ModelInfo | None":
+    if _self_hosted(endpoint):
+        return None
+    from genai_prices.data_snapshot import get_snapshot
+
+    snapshot = get_snapshot()
+    try:
+        if endpoint.by_maker or endpoint.private:
+            name = endpoint.model.rpartition("/")[2]
+            _, listing = snapshot.find_provider_model(name, None, _maker(endpoint), None)
+        else:
+            _, listing = snapshot.find_provider_model(endpoint.model, None, None, endpoint.url)
+    except LookupError:
+        return None
+    # A listing with no price per token bills by some other unit, which is not the same as free.
+    return None if _listed(listing, None, 0).free else listing
+
+
+def _listed(listing: "ModelInfo", time: datetime | None, input_tokens: int) -> Price:
+    """With no time, the listing's latest price."""
+
+    def rate(listed: "Decimal | TieredPrices | None") -> float | None:
+        if listed is None:
+            return None
+        if isinstance(listed, Decimal):
+            return float(listed)
+        reached = [tier.price for tier in listed.tiers if input_tokens > tier.start]
+        return float(reached[-1] if reached else listed.base)
+
+    if time is not None:
+        prices = listing.get_prices(time)
+    else:
+        prices = listing.prices[-1].prices if isinstance(listing.prices, list) else listing.prices
+    return Price(
+        rate(prices.input_mtok) or 0,
+        rate(prices.output_mtok) or 0,
+        rate(prices.cache_read_mtok),
+        rate(prices.cache_write_mtok),
+        listing,
+    )
