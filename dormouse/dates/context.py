@@ -1,0 +1,128 @@
+"""What the words around a phrase say about it: its tense, and whether it is a date at all."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+from dormouse.dates.words import MONTHS, WEEKDAYS
+
+Tense = Literal["past", "future", "present"]
+
+# Bounds the work for each phrase, however long the text.
+_REACH = 200
+
+_VERBATIM = re.compile(
+    r"""```.*?(?:```|\Z) | `[^`\n]+` | \[\[[^\]\n]{1,200}\]\] | \bwww\.\S+ | ://\S+
+    | "[^"\n]{1,400}" | “[^”\n]{1,400}” | «[^»\n]{1,400}» | „[^“\n]{1,400}“ | 《[^》\n]{1,400}》
+    | (?<!\w)['\u2018](?=\w)[^'\u2019\n]{1,80}['\u2019](?!\w)""",
+    re.VERBOSE | re.DOTALL,
+)
+_SENTENCE_END = re.compile(r"(?<!\b[ap]\.m)(?<!\b[DM]r)[.!?;]+(?:\s|$)|\n")
+_CLAUSE_END = re.compile(r",|\s[-\u2013—]\s|\b(?:and|but|so|because|which|when|while)\b", re.I)
+_FUTURE = re.compile(
+    r"""\b(?:will|won't|shall|gonna|going\ to|let's|(?:have|has|need|needs|want|wants)\ to|must
+    |plan(?:s|ning)?\ to|due|scheduled
+    |booked\ for|planned\ for|expected|upcoming|remind)\b|'ll\b""",
+    re.VERBOSE,
+)
+_PAST = re.compile(
+    r"""\b(?:was|were|wasn't|weren't|did|didn't|had|went|met|saw|came|got|took|made|said|told|left
+    |bought|sold|began|ran|ate|drank|flew|drove|wrote|spoke|found|lost|won|paid|gave|sent|broke
+    |fell|felt|slept|spent|became|brought|built|caught|heard|kept|knew|sang|swam|taught|threw
+    |woke|wore|forgot|chose|rode|quit|been|[a-z]{2,}[a-df-z]ed|died|agreed)\b""",
+    re.VERBOSE,
+)
+# "is closed", "getting married": a participle that says nothing about the past.
+_PARTICIPLE = re.compile(r"(?:\b(?:am|is|are|be|being|get|gets|getting)|'m|'re|'s) \w+ed\b")
+_HABIT = re.compile(
+    r"\b(?:every|each|always|usually|normally|often|sometimes|typically|generally|never"
+    r"|daily|weekly|monthly|yearly|annual|annually)\b"
+)
+_WORK_OF_ART = re.compile(
+    r"\b(?:song|track|album|film|movie|book|novel|show|series|podcast|magazine|musical|band"
+    r"|called|titled|named|sings?|sang|watch\w*|read\w*|listen\w*)\b"
+)
+_TITLE_GOES_ON = re.compile(r"(?:'s [A-Z][a-z]| (?:Never|Is|Was|And|Once|Comes|Belongs) [A-Z])")
+
+
+def verbatim_spans(text: str) -> list[tuple[int, int]]:
+    """Code, links and quotations, whose words are not the speaker's own."""
+    return [match.span() for match in _VERBATIM.finditer(text)]
+
+
+def _tense(words: str) -> Tense:
+    if _FUTURE.search(words):
+        return "future"
+    return "past" if _PAST.search(_PARTICIPLE.sub("", words)) else "present"
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Words that may name a date, in their sentence, with the time at which they were said."""
+
+    match: re.Match[str]
+    now: datetime
+    has_clock: bool
+
+    def __getitem__(self, group: str) -> str:
+        return (self.match.groupdict().get(group) or "").lower()
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
+    @property
+    def before(self) -> str:
+        start = self.match.start()
+        return _SENTENCE_END.split(self.match.string[max(0, start - _REACH) : start])[-1]
+
+    @property
+    def after(self) -> str:
+        end = self.match.end()
+        return _SENTENCE_END.split(self.match.string[end : end + _REACH])[0]
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.before} {self.after}".lower()
+
+    @property
+    def clause(self) -> str:
+        return f"{_CLAUSE_END.split(self.before)[-1]} {_CLAUSE_END.split(self.after)[0]}".lower()
+
+    @property
+    def tense(self) -> Tense | None:
+        """None where the sentence looks back and the phrase's own clause does not say."""
+        tense = _tense(self.clause)
+        if tense == "present" and _tense(self.sentence) == "past":
+            return None
+        return tense
+
+    @property
+    def habitual(self) -> bool:
+        return bool(_HABIT.search(self.sentence))
+
+    def follows(self, pattern: str) -> bool:
+        return bool(re.search(rf"(?<![a-z])(?:{pattern})\s*$", self.before, re.IGNORECASE))
+
+    def precedes(self, pattern: str) -> bool:
+        return bool(re.match(rf"\s*(?:{pattern})(?![a-z])", self.after, re.IGNORECASE))
+
+    @property
+    def is_title(self) -> bool:
+        """Capitals that the sentence does not explain: "USA Today", "Tomorrow Never Dies"."""
+        word = self.match[0].split()[0]
+        if not word[0].isupper() or word.lower() in WEEKDAYS or word.lower() in MONTHS:
+            return False
+        if self.match[0].isupper():
+            return False
+        if _TITLE_GOES_ON.match(self.after):
+            return True
+        if not re.search(r"[^\W\d_] $", self.before):
+            return False
+        return bool(
+            re.search(r"(?:\b[Tt]he|\b[A-Z]{2,}|\S [A-Z]\w+(?: of| for)?|^[A-Z]\w+) $", self.before)
+            or re.match(r" (?:by )?[A-Z][a-z]| by the [A-Z]", self.after)
+            or _WORK_OF_ART.search(self.sentence)
+            or len(re.findall(r"\b[A-Z]", self.match[0])) > 2
+        )

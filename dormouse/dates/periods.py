@@ -1,0 +1,58 @@
+"""Runs of days, and the calendar arithmetic on them. Weeks start on Monday."""
+
+from calendar import monthrange
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Self, TypeVar
+
+DayOrTime = TypeVar("DayOrTime", bound=date)
+
+
+@dataclass(frozen=True, order=True)
+class Period:
+    """The days from `start` to `end`, both included."""
+
+    start: date
+    end: date
+
+    def __contains__(self, day: date) -> bool:
+        return self.start <= day <= self.end
+
+    @classmethod
+    def day(cls, day: date) -> Self:
+        return cls(day, day)
+
+    @classmethod
+    def week(cls, day: date) -> Self:
+        return cls(in_week(day, 0), in_week(day, 6))
+
+    @classmethod
+    def month(cls, day: date) -> Self:
+        return cls(day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1]))
+
+    @classmethod
+    def year(cls, day: date) -> Self:
+        return cls(date(day.year, 1, 1), date(day.year, 12, 31))
+
+    def widened(self, days: int) -> "Period":
+        return Period(self.start - timedelta(days), self.end + timedelta(days))
+
+
+def add_months(day: DayOrTime, months: int) -> DayOrTime:
+    """The same day of another month, or that month's last day where it is shorter."""
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return day.replace(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+
+
+def in_week(day: date, weekday: int) -> date:
+    return day + timedelta(weekday - day.weekday())
+
+
+def following(day: date, weekday: int) -> date:
+    """The first such weekday after `day`."""
+    return day + timedelta((weekday - day.weekday() - 1) % 7 + 1)
+
+
+def preceding(day: date, weekday: int) -> date:
+    """The last such weekday before `day`."""
+    return day - timedelta((day.weekday() - weekday - 1) % 7 + 1)

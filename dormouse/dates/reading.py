@@ -1,0 +1,170 @@
+"""Finding the dates in a text, and writing them out.
+
+A phrase left alone costs little, since a fact keeps the day on which it was said. A wrong date
+is believed. So whatever can be read in two ways is offered to search, and never written.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
+
+from dormouse.dates import languages, named, relative
+from dormouse.dates.context import Phrase, verbatim_spans
+from dormouse.dates.periods import Period, in_week
+from dormouse.dates.rules import Meaning
+from dormouse.dates.words import FULL_WEEKDAY, WEEKDAYS
+
+_RULES = (*named.RULES, *relative.RULES, *languages.RULES)
+_CUES = frozenset().union(*(rule.cues for rule in _RULES))
+_WORD = re.compile(r"[^\W\d_]+")
+_FOUR_DIGITS = re.compile(r"\d{4}")
+_WEEKDAY = re.compile(FULL_WEEKDAY, re.IGNORECASE)
+_GOVERNED = re.compile(
+    r"\b(?:on|by|until|till|til|since|from|for|of|before|after|to|than|around|about|through"
+    r"|between|during|starting|early|late|mid)[ -]$",
+    re.IGNORECASE,
+)
+_SUBJECT = re.compile(r" (?:is|was|will be|has been|marks|would be)\b", re.IGNORECASE)
+_OPENS_SENTENCE = re.compile(r"(?:^|[.!?]\s+|\n)\W*$")
+_OPENS_CLAUSE = re.compile(r"(?:^|[.!?,;:]|\b(?:and|but|that|because|so))\s*$", re.IGNORECASE)
+_ANY_DAY = date(2000, 1, 1)
+_GLOSS = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
+
+
+@dataclass(frozen=True)
+class _Mention:
+    start: int
+    end: int
+    meaning: Meaning
+
+
+def absolute(text: str, said: datetime | date | None) -> str:
+    """The text with its relative dates made absolute; unchanged if `said` is unknown.
+
+    `said` is in the speaker's own zone. Without a time of day, "in 3 hours" is left alone.
+    """
+    if said is None:
+        return text
+    written, position = "", 0
+    for mention in _mentions(text, said):
+        if mention.meaning.noun:
+            written += text[position : mention.start]
+            words, position = _reworded(text, mention, written[-40:])
+            written += words
+    return written + text[position:]
+
+
+def days_in(text: str, said: datetime | date | None) -> list[date]:
+    """The single days that the text names beyond doubt, in order and without repeats."""
+    days = (
+        mention.meaning.period.start
+        for mention in _mentions(text, said or _ANY_DAY)
+        if mention.meaning.period.start == mention.meaning.period.end
+        and (
+            (said and mention.meaning.noun and not mention.meaning.slack)
+            or _FOUR_DIGITS.search(text, mention.start, mention.end)
+        )
+    )
+    return list(dict.fromkeys(days))
+
+
+def periods_in(text: str, now: datetime | date) -> list[Period]:
+    """Every stretch of days that the text may refer to, as wide as its wording is loose."""
+    meanings = (mention.meaning for mention in _mentions(text, now))
+    return list(dict.fromkeys(meaning.period.widened(meaning.slack) for meaning in meanings))
+
+
+def _mentions(text: str, said: datetime | date) -> list[_Mention]:
+    cues = _cues(text)
+    if not cues:
+        return []
+    text = text.replace("\u2019", "'").replace("\u00a0", " ")
+    has_clock = isinstance(said, datetime)
+    now = said if isinstance(said, datetime) else datetime.combine(said, time(12))
+    taken = bytearray(len(text))
+    for start, end in verbatim_spans(text):
+        taken[start:end] = b"\1" * (end - start)
+    found = []
+    for rule in _RULES:
+        if rule.cues.isdisjoint(cues):
+            continue
+        for match in rule.pattern.finditer(text):
+            start, end = match.span()
+            if any(taken[start:end]):
+                continue
+            taken[start:end] = b"\1" * (end - start)
+            phrase = Phrase(match, now, has_clock)
+            try:
+                meaning = None if phrase.is_title else rule.read(phrase)
+                if meaning:
+                    meaning.period.widened(meaning.slack)
+            except (ValueError, OverflowError, KeyError):
+                continue  # 31 February, a year off the calendar, or a look-alike letter.
+            if meaning and not _GLOSS.match(text, end):
+                found.append(_Mention(start, end, meaning))
+    return _reconciled(text, sorted(found, key=lambda mention: mention.start), now.date())
+
+
+def _cues(text: str) -> frozenset[str]:
+    cues = _CUES.intersection(_WORD.findall(text.lower()))
+    if _FOUR_DIGITS.search(text):
+        cues |= {named.YEAR_CUE}
+    if not text.isascii():
+        cues |= {cue for cue in languages.HAN_CUES if cue in text}
+    return cues
+
+
+def _reconciled(text: str, mentions: list[_Mention], today: date) -> list[_Mention]:
+    """Read "on Tuesday" or "two days later" in the light of the other dates in the text."""
+    anchors = [m for m in mentions if not m.meaning.weak and not _is_near(m.meaning.period, today)]
+    weak = [m for m in mentions if m.meaning.weak]
+    if len(anchors) == len(weak) == 1 and "week of" in anchors[0].meaning.noun:
+        week, day = anchors[0], weak[0]
+        weekday = _WEEKDAY.match(text, day.start)
+        between = text[min(week.end, day.end) : max(week.start, day.start)]
+        if weekday and not re.search(
+            r"\b(?:and|but|so|then|i|we|he|she|they)\b|\. ", between, re.I
+        ):
+            meaning = Meaning.on(in_week(week.meaning.period.start, WEEKDAYS[weekday[0].lower()]))
+            its_week = replace(week.meaning, noun=f"the week of {meaning.noun}")
+            settled = {day: meaning, week: its_week}
+            return [replace(m, meaning=settled.get(m, m.meaning)) for m in mentions]
+    starts = {m.start for m in weak if anchors}
+    starts |= {m.start for m in mentions[1:] if text[m.start : m.end].endswith("later")}
+    return [
+        replace(m, meaning=replace(m.meaning, noun="")) if m.start in starts else m
+        for m in mentions
+    ]
+
+
+def _is_near(period: Period, today: date) -> bool:
+    return period.start == period.end and abs((period.start - today).days) <= 1
+
+
+def _reworded(text: str, mention: _Mention, before: str) -> tuple[str, int]:
+    """The words that stand in for a phrase, and the place where the text resumes."""
+    meaning, end = mention.meaning, mention.end
+    phrase = text[mention.start : end]
+    if meaning.gloss:
+        return f"{phrase} ({meaning.noun})", end
+    words = f"{meaning.preposition} {meaning.noun}"
+    if text[end : end + 2] in ("'s", "\u2019s"):
+        if re.match(r" (?:the|an?|my|our|going|gonna|been|not)\b", text[end + 2 : end + 9]):
+            words, end = f"{meaning.noun} is", end + 2
+        elif meaning.noun.startswith("the "):
+            words = meaning.noun
+        else:
+            words, end = f"the {meaning.noun}", end + 2
+    elif meaning.preposition == "around":
+        if re.search(r"\b(?:on|around|about) $", before):
+            words = meaning.noun
+    elif (
+        _GOVERNED.search(before)
+        or before.lower().endswith((f" {meaning.preposition} ", " the "))
+        or re.search(r"\d{4}-\d\d-\d\d (?:and|or) $", before)
+        or (_SUBJECT.match(text, end) and _OPENS_CLAUSE.search(before))
+    ):
+        words = meaning.noun
+    if phrase[0].isupper() and _OPENS_SENTENCE.search(before):
+        words = words[0].upper() + words[1:]
+    return words, end

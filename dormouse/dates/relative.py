@@ -1,0 +1,369 @@
+"""English phrases that count from the day on which they were said."""
+
+import re
+from dataclasses import replace
+from datetime import date, timedelta
+
+from dormouse.dates.context import Phrase
+from dormouse.dates.periods import Period, add_months, following, in_week, preceding
+from dormouse.dates.rules import Meaning, rule
+from dormouse.dates.words import (
+    AMOUNT,
+    DAY_PART,
+    FULL_WEEKDAY,
+    MONTH_NAMES,
+    NUMBER,
+    TOMORROW,
+    UNIT,
+    UNITS,
+    WEEKDAY,
+    WEEKDAYS,
+    Amount,
+    amount,
+)
+
+DETERMINER = (
+    r"the|an?|my|your|his|our|their|its|every|each|any|that|whose|(?!it's)\w+'s"
+    r"|(?:^|(?:in|on|during|of|is|was|it's|spent) )her"
+)
+STEP = r"(?:this\ (?:coming|past)|this|next|last)"
+
+_NEAR_CUES = "today tomorrow tommorow tommorrow tomorow tmr tmrw yesterday"
+_NEAR = rf"""(?:(?:the\ )?day\ (?:after\ {TOMORROW}|before\ yesterday)
+    |today|{TOMORROW}|yesterday)"""
+_PART = rf"(?:\ (?P<part>{DAY_PART}))?"
+_HEDGE = r"""(?:(?<!what\ )(?<!how\ )
+    (?P<hedge>about|around|roughly|approximately|almost|nearly|exactly)\ )?"""
+_WEEKDAY_FIRST = rf"(?:(?P<first>{FULL_WEEKDAY}),?\ )?"
+_WEEKDAY_LAST = rf"(?:,?\ on\ (?:a\ )?(?P<last>{FULL_WEEKDAY}))?"
+# After these an amount is a limit, a range or the tail of a longer number.
+_NOT_A_POINT = rf"""than|over|under|within|least|most|up to|for|past|last|next|first|every|many
+|hundred|thousand|hundred and|\d[\d,]*|{NUMBER} (?:or|to|and)|{UNIT}(?: or| to)?""".replace(
+    "\n", ""
+)
+_TAKES_THAT_LONG = re.compile(
+    r"n't|\b(?:not|no|can|cannot|could|able|first|once|twice|times|best|worst|most|[a-z]{3,}est"
+    r"|takes?|cooks?|bakes?|dries|charges|runs?|learn|lose|per)\b"
+)
+_NOT_SUPERLATIVE = re.compile(r"\b(?:request|interest|contest|suggest|harvest|forest|protest)\b")
+
+
+def step(word: str) -> int:
+    if word.endswith(("next", "coming")):
+        return 1
+    return -1 if word.endswith(("last", "past")) else 0
+
+
+def _near(words: str) -> int:
+    """Days from today, for anything that _NEAR matches."""
+    if not words or words in ("today", "now"):
+        return 0
+    return (-1 if "yesterday" in words else 1) * (2 if " " in words else 1)
+
+
+def _counted(phrase: Phrase, length: Amount, sign: int, *, weak: bool = False) -> Meaning | None:
+    if phrase.follows(_NOT_A_POINT) or (length.seconds and not phrase.has_clock):
+        return None
+    time = length.after(phrase.now + timedelta(_near(phrase["anchor"])), sign)
+    day = time.date()
+    if weekday := phrase["first"] or phrase["last"]:
+        named = in_week(day, WEEKDAYS[weekday])
+        # The count says which week; where it points between two such weekdays, we cannot tell.
+        if length.grain in (7, 14) or -1 <= (named - day).days <= (1 if length.grain < 7 else 3):
+            return Meaning.on(named)
+        return Meaning(Period.day(day), slack=6)
+    if length.vague and length.grain:
+        return Meaning(Period.day(day), slack=2 * length.grain, weak=weak)
+    if not length.grain and not length.vague and phrase["anchor"] in ("", "now"):
+        return Meaning(Period.day(day), f"{day} at about {time:%H:%M}", weak=weak)
+    hedged = phrase["hedge"] not in ("", "exactly")
+    exact = length.grain <= 1 or phrase["hedge"] == "exactly" or phrase["anchor"] not in ("", "now")
+    if exact and not hedged:
+        return Meaning.on(day, weak=weak)
+    return Meaning(Period.day(day), str(day), "around", (length.grain + 1) // 2, weak=weak)
+
+
+@rule(
+    f"now {_NEAR_CUES}",
+    rf"""{_WEEKDAY_FIRST}(?:in\ )?{_HEDGE}(?P<amount>{AMOUNT})
+    \ (?P<way>from|after|before|ago)\ (?P<anchor>{_NEAR}|now){_WEEKDAY_LAST}""",
+)
+def _from_a_near_day(phrase: Phrase) -> Meaning | None:
+    sign = -1 if phrase["way"] in ("before", "ago") else 1
+    return _counted(phrase, amount(phrase["amount"]), sign)
+
+
+@rule(
+    "week weeks fortnight",
+    rf"""(?<!times\ )(?<!once\ )(?<!twice\ )(?<!days\ )(?<!hours\ )
+    (?P<amount>{NUMBER}\ (?:weeks?|fortnight))
+    \ (?:(?P<anchor>today|{TOMORROW})|(?:on|from)\ {FULL_WEEKDAY})
+    |(?:today|{TOMORROW}|{FULL_WEEKDAY})\ (?:week|fortnight)""",
+)
+def _a_week_on(phrase: Phrase) -> Meaning | None:
+    # "A week tomorrow" is a day to come, unless it is how long something will have lasted.
+    if not phrase["anchor"] or phrase.tense not in ("future", "present") or phrase.follows("be|in"):
+        return None
+    return _counted(phrase, amount(phrase["amount"]), 1)
+
+
+@rule(
+    "ago back earlier",
+    rf"{_WEEKDAY_FIRST}{_HEDGE}(?P<amount>{AMOUNT})\ (?P<way>ago|back|earlier){_WEEKDAY_LAST}",
+)
+def _ago(phrase: Phrase) -> Meaning | None:
+    if phrase["way"] == "earlier":
+        return None
+    if phrase["way"] == "back" and (
+        phrase.tense != "past"
+        or phrase.precedes("to|in|at|home|on|and forth")
+        or re.search(r"\b(?:moved|pushed|set|put|spent|got)\b", phrase.clause)
+    ):
+        return None
+    return _counted(phrase, amount(phrase["amount"]), -1)
+
+
+@rule("later hence", rf"(?:in\ )?{_HEDGE}(?P<amount>{AMOUNT})\ (?:later|hence)")
+def _later(phrase: Phrase) -> Meaning | None:
+    # In a story, "later" counts from the event before it.
+    if phrase.tense not in ("future", "present") or phrase.habitual or phrase.precedes("than"):
+        return None
+    if re.search(r"\b(?:and|then|now|move|moves|push)\b", phrase.sentence):
+        return None
+    return _counted(phrase, amount(phrase["amount"]), 1, weak=True)
+
+
+@rule(
+    UNITS,
+    rf"""{_WEEKDAY_FIRST}(?P<way>in|after)\ (?:just\ |another\ )?{_HEDGE}(?P<amount>{AMOUNT})
+    (?:'s?\ time|'|\ time)?{_WEEKDAY_LAST}""",
+)
+def _ahead(phrase: Phrase) -> Meaning | None:
+    if phrase.tense not in ("future", "present") or phrase.habitual:
+        return None
+    if _TAKES_THAT_LONG.search(_NOT_SUPERLATIVE.sub("", phrase.clause)) and not (
+        phrase.match[0].lower().endswith("time")
+        or re.match(r"\s*can (?:we|you|i)\b", phrase.clause)
+    ):
+        return None
+    if phrase.precedes(r"of|or|to \d+|from|after|before|flat|straight|an?|per|old|long|round|wave"):
+        return None
+    if phrase["amount"] in ("a second", "a night", "one night"):
+        return None
+    if phrase["amount"] in ("a day", "one day") and phrase.tense != "future":
+        return None
+    if phrase["way"] == "after" and not phrase.follows(
+        r"(?:'ll|will) (?:\w+ )?(?:back|leave|return)"
+    ):
+        return None
+    return _counted(phrase, amount(phrase["amount"]), 1, weak=True)
+
+
+@rule(
+    "week",
+    rf"""(?P<first>{WEEKDAY})(?:\ (?P<part>{DAY_PART}))?,?\ (?:(?:of|in)\ )?(?P<step>{STEP})\ week
+    |(?P<step2>{STEP})\ week(?:'s|,)?\ (?:on\ )?(?P<last>{WEEKDAY})(?:\ (?P<part2>{DAY_PART}))?""",
+)
+def _weekday_of_a_week(phrase: Phrase) -> Meaning | None:
+    which = phrase["step"] or phrase["step2"]
+    if phrase.follows("the|every|each|to|through|or|and") or phrase.precedes("to|through|or|and"):
+        return None
+    day = in_week(
+        phrase.today + timedelta(7 * step(which)), WEEKDAYS[phrase["first"] or phrase["last"]]
+    )
+    if phrase.today.weekday() == 6 and which == "this" and phrase.tense != "past":
+        return Meaning(Period(day, day + timedelta(7)))  # On Sunday, either week is "this" one.
+    return Meaning.on(day, phrase["part"] or phrase["part2"])
+
+
+@rule(
+    "week month year",
+    r"""(?:(?:at\ |on\ )?(?:this|(?:the\ )?same)\ (?:time|day)|today)
+    \ (?P<step>next|last)\ (?P<unit>week|month|year)""",
+)
+def _same_day(phrase: Phrase) -> Meaning | None:
+    if "same" in phrase.match[0].lower() and phrase.tense == "past":
+        return None
+    return Meaning.on(amount(f"1 {phrase['unit']}").after(phrase.now, step(phrase["step"])).date())
+
+
+@rule(
+    "month",
+    rf"""(?:the\ )?(?P<day>\d\d?)(?:st|nd|rd|th)\ (?:day\ )?(?:of\ )?(?P<step>{STEP})\ month
+    |(?P<step2>{STEP})\ month,?\ on\ the\ (?P<day2>\d\d?)(?:st|nd|rd|th)""",
+)
+def _day_of_a_month(phrase: Phrase) -> Meaning | None:
+    month = add_months(phrase.today, step(phrase["step"] or phrase["step2"]))
+    return Meaning.on(month.replace(day=int(phrase["day"] or phrase["day2"])))
+
+
+@rule(_NEAR_CUES, rf"(?P<anchor>{_NEAR}){_PART}")
+def _near_day(phrase: Phrase) -> Meaning | None:
+    if phrase.follows(rf"(?:{UNIT}|{WEEKDAY}|weekend) (?:from|after|before)"):
+        return None
+    figure_of_speech = (
+        phrase.follows(r"no|a|(?:better|brighter)|born|(?:world|leaders|youth|technology) of")
+        or (phrase.follows("the") and not phrase["anchor"].startswith("day"))
+        or phrase.precedes(r"'s (?:world|society|youth|standards|money|economy|kids|generation)")
+        or re.match(r"\s*(?:kids|people|young people|children) $", phrase.before.lower())
+    )
+    if figure_of_speech or re.search(r"\b(?:always|usually|every day)\b", phrase.clause):
+        return None
+    return Meaning.on(phrase.today + timedelta(_near(phrase["anchor"])), phrase["part"])
+
+
+@rule(
+    "tonight tonite night morning afternoon evening",
+    rf"toni(?:ght|te)|this\ (?P<part>{DAY_PART})|(?P<step>last)\ (?P<part2>night|evening)",
+)
+def _part_of_today(phrase: Phrase) -> Meaning | None:
+    if phrase["step"] and (phrase.follows(DETERMINER) or phrase.precedes("of")):
+        return None
+    day = phrase.today + timedelta(step(phrase["step"]))
+    part = phrase["part"] or phrase["part2"] or "night"
+    if (
+        phrase.has_clock
+        and 0 < phrase.now.hour < 4
+        and part == "evening"
+        and phrase.tense == "past"
+    ):
+        return Meaning(Period(phrase.today - timedelta(1), phrase.today))
+    return Meaning.on(day, part)
+
+
+@rule(WEEKDAYS, rf"(?P<step>{STEP}|(?:the\ )?coming)\ (?P<weekday>{WEEKDAY}){_PART}")
+def _stepped_weekday(phrase: Phrase) -> Meaning | None:
+    if phrase.follows(DETERMINER) or phrase.precedes("of|in (?:the|each|every) month"):
+        return None
+    if phrase["weekday"] in ("sun", "sat", "wed") and phrase.match["weekday"].islower():
+        return None
+    today, which, weekday = phrase.today, phrase["step"], WEEKDAYS[phrase["weekday"]]
+    ahead, behind, this = (
+        following(today, weekday),
+        preceding(today, weekday),
+        in_week(today, weekday),
+    )
+    # Said on a Monday, "next Friday" is in four days to some people and in eleven to others.
+    if which == "next" and ahead == this:
+        return Meaning(Period(ahead, ahead + timedelta(7)))
+    if which == "last" and behind == this:
+        return Meaning(Period(behind - timedelta(7), behind))
+    if which != "this":
+        return Meaning.on(ahead if step(which) > 0 else behind, phrase["part"])
+    if phrase.tense == "past":
+        return Meaning.on(this, phrase["part"]) if this <= today else Meaning(Period(behind, this))
+    if this >= today or today.weekday() >= 5:
+        return Meaning.on(this if this >= today else ahead, phrase["part"])
+    return Meaning(Period(this, ahead))
+
+
+@rule(WEEKDAYS, rf"(?P<weekday>{FULL_WEEKDAY}){_PART}")
+def _bare_weekday(phrase: Phrase) -> Meaning | None:
+    if (
+        phrase.habitual
+        or phrase.follows(rf"{DETERMINER}|other|following|previous|first|second|third|fourth")
+        or phrase.follows(rf"{FULL_WEEKDAY}(?:,| to| through| and| or)|\d(?:st|nd|rd|th)")
+        or phrase.precedes(rf"(?:,|to|through|and|or) {FULL_WEEKDAY}|after|before|of|last|next")
+        or phrase.precedes(r",? ?(?:the \d+\w*|\d+(?:st|nd|rd|th|[/-]\d+))")
+    ):
+        return None
+    today, weekday, tense = phrase.today, WEEKDAYS[phrase["weekday"]], phrase.tense
+    if phrase.follows("since"):
+        tense = "past"
+    elif tense == "past" and phrase.follows("to|for|until|till|by"):
+        tense = None  # "Moved to Friday", "booked it for Friday".
+    if tense is None or weekday == today.weekday():
+        return Meaning(Period(preceding(today, weekday), following(today, weekday)), weak=True)
+    day = preceding(today, weekday) if tense == "past" else following(today, weekday)
+    introduced = phrase.follows("on|by|until|till|since|before|from|for")
+    stands_alone = not phrase.follows(r"(?-i:\w [A-Z]\w+)|black|good|easter") and (
+        not phrase.after.strip() or phrase.precedes(r",|at|and|but|with|\d\S*")
+    )
+    # With no tense to go by, "bin day is Tuesday" and "I swim on Friday" may be every week.
+    routine = tense == "present" and re.search(
+        r"\b(?:day|night|favou?rite|class|classes|lessons?|works?|closed|off)\b"
+        r"|^\s*(?:i|we|they) (?!have|am|are|start|leave|fly|move|get|see|meet)\w+",
+        phrase.clause,
+    )
+    elsewhere = re.search(r"\b(?:weeks?|fortnight|months?|years?|ago)\b", phrase.sentence)
+    if (
+        routine
+        or elsewhere
+        or not (
+            introduced or (stands_alone and (tense != "present" or phrase.precedes(r"at|\d\S*")))
+        )
+    ):
+        return Meaning(Period.day(day), weak=True)
+    return Meaning.on(day, phrase["part"], weak=True)
+
+
+def _calendar_unit(today: date, unit: str, steps: int) -> Meaning:
+    if unit == "week":
+        week = Period.week(today + timedelta(7 * steps))
+        return Meaning(week, f"the week of {week.start}", "in")
+    if unit == "weekend":
+        saturday = in_week(today + timedelta(7 * steps), 5)
+        return Meaning(Period(saturday, saturday + timedelta(1)), f"the weekend of {saturday}")
+    if unit == "month":
+        return month_of(add_months(today, steps))
+    year = Period.year(add_months(today, 12 * steps))
+    return Meaning(year, str(year.start.year), "in")
+
+
+def month_of(day: date) -> Meaning:
+    return Meaning(Period.month(day), f"{MONTH_NAMES[day.month - 1]} {day.year}", "in")
+
+
+@rule(
+    "past last",
+    rf"(?:the|these)\ (?:past|last)\ (?:(?P<amount>{AMOUNT})|(?P<unit>week|month|year|fortnight))",
+)
+def _the_past_while(phrase: Phrase) -> Meaning | None:
+    if phrase.precedes("of"):
+        return None
+    length = amount(phrase["amount"] or f"1 {phrase['unit']}")
+    return Meaning(Period(length.after(phrase.now, -1).date(), phrase.today))
+
+
+@rule(
+    "week weekend month year",
+    rf"""(?P<step>{STEP})\ (?P<unit>weekend|week|month|year)
+    |(?:the\ )?(?P<unit2>weekend|week|month|year)\ (?P<twice>after\ next|before\ last)""",
+)
+def _stepped_unit(phrase: Phrase) -> Meaning | None:
+    if phrase.follows(DETERMINER) or (phrase["step"] == "last" and phrase.precedes("of")):
+        return None
+    which, unit, today = phrase["step"], phrase["unit"] or phrase["unit2"], phrase.today
+    steps = step(which) + 2 * step(phrase["twice"])
+    unsure = which.startswith("this ") and unit != "weekend"
+    if unit == "weekend":
+        working = today.weekday() < 5
+        if working and which == "this" and phrase.tense == "past":
+            steps = -1
+        elif working and which == "this coming":
+            steps = 0
+        unsure = working and which == "next"
+    elif unit == "week" and today.weekday() == 6 and which == "this":
+        unsure = phrase.tense != "past"
+    meaning = _calendar_unit(today, unit, steps)
+    if unsure:
+        return Meaning(Period(min(today, meaning.period.start), meaning.period.end))
+    return replace(meaning, noun="") if phrase.habitual else meaning
+
+
+RULES = (
+    _from_a_near_day,
+    _ago,
+    _later,
+    _ahead,
+    _a_week_on,
+    _weekday_of_a_week,
+    _same_day,
+    _day_of_a_month,
+    _near_day,
+    _part_of_today,
+    _stepped_weekday,
+    _bare_weekday,
+    _the_past_while,
+    _stepped_unit,
+)

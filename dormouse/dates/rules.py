@@ -1,0 +1,59 @@
+"""The shape of a rule: a pattern, and a function that says what its matches mean."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from dormouse.dates.context import Phrase
+from dormouse.dates.periods import Period
+
+# A phrase that touches one of these is part of a path, a tag, an address or an identifier.
+_STARTS = r"(?<![\w/\\@#$=<{%-])(?<!\w[.:])"
+_ENDS = r"(?![\w/\\@(=>}%]|[.:-]\w)"
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """The days that a phrase stands for, and the words that can take its place."""
+
+    period: Period
+    noun: str = ""
+    """Empty where the reading is good enough to search by, but not to write down."""
+    preposition: str = "on"
+    slack: int = 0
+    """Days either side that the speaker may have meant as well."""
+    gloss: bool = False
+    """The noun goes in brackets after the phrase, where replacing it would need grammar."""
+    weak: bool = False
+    """Counted from today only if the text offers nothing else to count from."""
+
+    @classmethod
+    def on(cls, day: date, part: str = "", *, weak: bool = False) -> "Meaning":
+        noun = f"the {part} of {day}" if part else str(day)
+        return cls(Period.day(day), noun, weak=weak)
+
+
+Reader = Callable[[Phrase], Meaning | None]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A match for which `read` gives None is no date, and later rules leave its words alone."""
+
+    cues: frozenset[str]
+    """The pattern is tried only on a text with one of these words, which keeps scanning cheap."""
+    source: str
+    read: Reader
+    spaced: bool = True
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        source = f"{_STARTS}(?:{self.source}){_ENDS}" if self.spaced else self.source
+        return re.compile(source, re.IGNORECASE | re.VERBOSE)
+
+
+def rule(cues: str | Iterable[str], source: str) -> Callable[[Reader], Rule]:
+    words = frozenset(cues.split() if isinstance(cues, str) else cues)
+    return lambda read: Rule(words, source, read)

@@ -1,0 +1,113 @@
+"""The English names of days, months and amounts of time, with patterns that match them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from dormouse.dates.periods import add_months
+
+
+def any_of(words: Iterable[str]) -> str:
+    return "(?:" + "|".join(sorted(words, key=len, reverse=True)) + ")"
+
+
+def _numbered(names: str, start: int) -> dict[str, int]:
+    """Number a list of names in which a slash separates the spellings of one."""
+    groups = enumerate(names.split(), start)
+    return {name: number for number, group in groups for name in group.split("/")}
+
+
+# Not the calendar module's names, which follow the machine's locale.
+WEEKDAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MONTH_NAMES = (
+    *("January", "February", "March", "April", "May", "June", "July"),
+    *("August", "September", "October", "November", "December"),
+)
+WEEKDAYS = _numbered(
+    "monday/mon tuesday/tue/tues wednesday/wed/weds thursday/thu/thur/thurs friday/fri"
+    " saturday/sat sunday/sun",
+    0,
+)
+MONTHS = _numbered(
+    "january/jan february/feb march/mar april/apr may june/jun july/jul august/aug"
+    " september/sep/sept october/oct november/nov december/dec",
+    1,
+)
+_ONES = _numbered(
+    "one/a/an two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+    " fifteen sixteen seventeen eighteen nineteen",
+    1,
+)
+_TENS = _numbered("twenty thirty forty fifty sixty seventy eighty ninety", 2)
+_VAGUE = {"couple": 2, "few": 3, "several": 4, "some": 4}
+
+_MINUTE, _HOUR, _DAY = 60, 3600, 86400
+_SECONDS = {
+    **dict.fromkeys(("second", "sec"), 1),
+    **dict.fromkeys(("minute", "min"), _MINUTE),
+    **dict.fromkeys(("hour", "hr", "h"), _HOUR),
+}
+_DAYS = {"day": 1, "night": 1, "d": 1, "week": 7, "wk": 7, "w": 7, "fortnight": 14}
+_MONTHS = {"month": 1, "mo": 1, "year": 12, "yr": 12, "decade": 120}
+UNITS = frozenset(unit + plural for unit in (*_SECONDS, *_DAYS, *_MONTHS) for plural in ("", "s"))
+
+WEEKDAY = any_of(WEEKDAYS)
+FULL_WEEKDAY = any_of(name.lower() for name in WEEKDAY_NAMES)
+MONTH = any_of(MONTHS)
+UNIT = any_of(UNITS)
+TOMORROW = r"(?:tomm?orr?ow|tmrw?)"
+DAY_PART = r"(?:morning|afternoon|evening|night)"
+NUMBER_WORD = rf"(?:{any_of(_TENS)}(?:[ -]{any_of(list(_ONES)[:11])})?|{any_of(_ONES)})"
+NUMBER = rf"(?:\d{{1,4}}(?:\.\d+)?|{NUMBER_WORD})"
+_COUNT = rf"(?:half\ an?|a\ half|(?:a\ )?{any_of(_VAGUE)}(?:\ of)?|{NUMBER}(?:\ and\ a\ half)?)"
+_TERM = rf"({_COUNT})(?:\s+|(?<=\d))({UNIT})(?![a-z])(\ and\ a\ half)?"
+AMOUNT = rf"{_TERM}(?:,?\s*(?:and\s+)?{_TERM}){{0,3}}"
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A length of time. Months and days follow the calendar; seconds are elapsed time."""
+
+    months: int = 0
+    days: int = 0
+    seconds: float = 0
+    grain: int = 0
+    """Days in the finest unit that was named: 7 for "two weeks", 0 for "an hour"."""
+    vague: bool = False
+
+    def after(self, time: datetime, sign: int = 1) -> datetime:
+        moved = add_months(time, sign * self.months) + timedelta(sign * self.days)
+        elapsed = timedelta(seconds=sign * self.seconds)
+        if moved.tzinfo is None:
+            return moved + elapsed
+        return (moved.astimezone(UTC) + elapsed).astimezone(moved.tzinfo)
+
+
+def number(text: str) -> float:
+    """The value of anything that NUMBER matches."""
+    if text[0].isdigit():
+        return float(text)
+    return sum(_ONES.get(word) or 10 * _TENS[word] for word in re.split("[ -]", text.lower()))
+
+
+def amount(text: str) -> Amount:
+    """The value of anything that AMOUNT matches."""
+    months = days = seconds = 0.0
+    grains, vague = [], False
+    for count, plural, and_a_half in re.findall(_TERM, text.lower()):
+        if guess := next((word for word in _VAGUE if word in count), None):
+            value, vague = float(_VAGUE[guess]), True
+        elif count.startswith(("half", "a half")):
+            value = 0.5
+        else:
+            value = number(count.removesuffix(" and a half")) + 0.5 * count.endswith("half")
+        value += 0.5 * bool(and_a_half)
+        unit = plural.removesuffix("s")
+        months += value * _MONTHS.get(unit, 0)
+        days += value * _DAYS.get(unit, 0)
+        seconds += value * _SECONDS.get(unit, 0)
+        grains.append(_DAYS.get(unit, 0) + 30 * _MONTHS.get(unit, 0))
+    days += months % 1 * 30
+    vague = vague or bool(months % 1 or days % 1)
+    return Amount(int(months), int(days), seconds + days % 1 * _DAY, min(grains), vague)
