@@ -1,0 +1,26 @@
+"""Telegram: the inbox, access, handlers and rendering. Importing this loads no client yet."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from dormouse.settings import Settings
+
+if TYPE_CHECKING:
+    from dormouse.assistant import Home
+
+__all__ = ["check_token", "run"]
+
+
+def check_token(settings: Settings) -> str:
+    """The bot's username. A DormouseError says why the token cannot be used."""
+    from dormouse.bot import client
+
+    return asyncio.run(client.username(settings))
+
+
+def run(home: "Home", say: Callable[[str], None] = print) -> None:
+    """Runs the bot and the scheduler until SIGINT or SIGTERM. `say` gets the pairing link."""
+    from dormouse.bot import app
+
+    app.run(home, say)

@@ -1,0 +1,129 @@
+"""The connection to the Bot API, and what is worth trying again."""
+
+import asyncio
+import logging
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from typing import TypeVar
+
+from telegram import Bot
+from telegram.error import (
+    BadRequest,
+    ChatMigrated,
+    Conflict,
+    Forbidden,
+    InvalidToken,
+    RetryAfter,
+    TelegramError,
+)
+from telegram.request import HTTPXRequest
+
+from dormouse.bot.pace import Pace
+from dormouse.errors import DormouseError
+from dormouse.settings import Settings
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+PERMANENT = (BadRequest, ChatMigrated, Conflict, Forbidden, InvalidToken)
+
+
+class TokenRejected(DormouseError):
+    def __init__(self) -> None:
+        super().__init__(
+            "Telegram rejected the bot token. Copy it again from @BotFather into "
+            "TELEGRAM_BOT_TOKEN, or run `dormouse init`."
+        )
+
+
+@asynccontextmanager
+async def connect(settings: Settings) -> AsyncIterator[Bot]:
+    """A client that has made no request yet, so that starting offline is no error."""
+    if not settings.telegram_bot_token:
+        raise DormouseError(
+            "No bot token is set. Get one from @BotFather and set TELEGRAM_BOT_TOKEN, "
+            "or run `dormouse init`."
+        )
+    if not re.fullmatch(r"[\w:-]+", settings.telegram_bot_token, re.ASCII):
+        raise TokenRejected
+    server = settings.telegram_url or "https://api.telegram.org"
+    request = HTTPXRequest(read_timeout=20, write_timeout=20, media_write_timeout=300)
+    async with request:
+        yield Bot(
+            settings.telegram_bot_token,
+            base_url=f"{server}/bot",
+            base_file_url=f"{server}/file/bot",
+            request=request,
+            get_updates_request=request,
+        )
+
+
+async def username(settings: Settings) -> str:
+    async with connect(settings) as bot:
+        try:
+            return (await bot.get_me(read_timeout=10)).username or ""
+        except InvalidToken:
+            raise TokenRejected from None
+        except TelegramError as error:
+            raise unreachable(error, bot) from None
+
+
+def unreachable(error: TelegramError, bot: Bot) -> DormouseError:
+    return DormouseError(
+        f"Telegram could not be reached ({cause(error, bot)}). "
+        "Check the network, and DORMOUSE_TELEGRAM_URL if it is set."
+    )
+
+
+async def download(bot: Bot, file_id: str, pace: Pace) -> bytes:
+    async def fetch() -> bytes:
+        file = await bot.get_file(file_id)
+        return bytes(await file.download_as_bytearray(read_timeout=120))
+
+    try:
+        return await persist(fetch, pace, tries=6)
+    except TelegramError as error:
+        raise DormouseError(
+            f"I could not fetch that file from Telegram ({cause(error, bot)}). Please send it again."
+        ) from None
+
+
+async def persist(call: Callable[[], Awaitable[T]], pace: Pace, tries: int | None = None) -> T:
+    """Makes the call until it works: a 429 is waited out, a network error backed off from."""
+    failures = 0
+    while True:
+        try:
+            return await call()
+        except PERMANENT:
+            raise
+        except RetryAfter as error:
+            await asyncio.sleep(seconds_to_wait(error))
+        except TelegramError as error:
+            failures += 1
+            if failures == tries:
+                raise
+            if failures == 3:
+                log.warning("Telegram is not answering (%s). Still trying.", type(error).__name__)
+            await asyncio.sleep(pace.backoff(failures))
+
+
+async def attempt(call: Awaitable[T]) -> T | None:
+    """Makes a call that the conversation can do without; None if it failed."""
+    try:
+        return await asyncio.wait_for(call, 5)
+    # The library raises the last three when a server answers in a shape it does not expect.
+    except (TelegramError, TimeoutError, AttributeError, KeyError, TypeError) as error:
+        log.debug("An optional call failed: %s", type(error).__name__)
+        return None
+
+
+def seconds_to_wait(error: RetryAfter) -> float:
+    wait = error.retry_after
+    return wait.total_seconds() if isinstance(wait, timedelta) else float(wait)
+
+
+def cause(error: TelegramError, bot: Bot) -> str:
+    """An error on one line. A proxy's error page can echo the address, which holds the token."""
+    return " ".join(error.message.replace(bot.token, "[token]").split())[:160]
