@@ -1,6 +1,6 @@
 """Language models behind one synchronous interface, and the ledger that caps what they cost."""
 
-from dormouse.llm.errors import CannotSee, CutOff, ModelError, OverBudget
+from dormouse.llm.errors import CannotSee, CutOff, ModelError, OverBudget, Unpriced
 from dormouse.llm.ledger import Allowance, Ledger, Spend, Statement
 from dormouse.llm.model import Model, Reply, Turn
 from dormouse.llm.opening import open_model
@@ -20,6 +20,7 @@ __all__ = [
     "Spend",
     "Statement",
     "Turn",
+    "Unpriced",
     "open_model",
     "transcribe",
 ]

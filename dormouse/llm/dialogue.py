@@ -125,8 +125,8 @@ class Dialogue:
         )
 
     def describe(self, image: bytes, media_type: str, allowance: Allowance) -> str:
-        content = [prompt("describe"), BinaryContent(image, media_type=media_type)]
-        request = Request("", [ModelRequest([UserPromptPart(content)])], _DESCRIPTION_TOKENS)
+        asking = UserPromptPart([prompt("describe"), BinaryContent(image, media_type=media_type)])
+        request = Request("", [ModelRequest([asking])], _DESCRIPTION_TOKENS)
         try:
             response, _ = self._whole(request, allowance)
         except Rejected as error:

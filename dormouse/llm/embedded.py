@@ -170,7 +170,7 @@ class _Generator:
         output = self._model.generate(
             torch.tensor([ids]),
             attention_mask=torch.ones(1, len(ids), dtype=torch.long),
-            past_key_values=self._cache_for(ids),
+            cache=self._cache_for(ids),
             max_new_tokens=most_tokens,
             do_sample=False,
             stopping_criteria=[after_each_token],

@@ -48,6 +48,16 @@ class Endpoint:
         return self.provider in _MAKERS
 
     @property
+    def maker(self) -> str | None:
+        """Anthropic or OpenAI, where the model is one that only they run."""
+        if self.by_maker:
+            return self.provider
+        name = self.model.rpartition("/")[2].lower()
+        if name.startswith("claude-"):
+            return "anthropic"
+        return "openai" if name.startswith("gpt-") and name[4:5].isdigit() else None
+
+    @property
     def official(self) -> bool:
         return self.url in _MAKERS.values()
 

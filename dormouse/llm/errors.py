@@ -15,6 +15,10 @@ class CannotSee(ModelError):
     """The model takes no images."""
 
 
+class Unpriced(ModelError):
+    """The model may cost money, and nobody has said how much."""
+
+
 class CutOff(ModelError):
     """The request or its structured answer was too long: ask for less at a time."""
 

@@ -1,6 +1,7 @@
 """The one place where a request leaves: each attempt is reserved, sent and settled here."""
 
 import json
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ from dormouse.llm.wire import Wire
 _BACKOFF_SECONDS = (0.5, 1.5)
 _LONGEST_WAIT_SECONDS = 20
 _DEADLINE_SECONDS = 600
+_MODEST_TOKENS = 1_024
 
 # Tokens that providers and chat templates add around what is sent.
 _REQUEST_TOKENS = 400
@@ -50,6 +52,7 @@ class Meter:
         self._endpoint = endpoint
         self._price = price
         self._wire = Wire(endpoint)
+        self._modest = False
 
     def send(
         self,
@@ -65,6 +68,9 @@ class Meter:
             try:
                 return self._attempt(request, allowance, on_text, stop)
             except ai.AgentRunError as error:
+                if not self._modest and _wants_a_lower_limit(self._endpoint, error):
+                    self._modest = True
+                    continue
                 failure, passing = _explain(self._endpoint, error)
                 wait = next(waits, None)
                 if wait is not None and (asked := getattr(error, "retry_after", None)) is not None:
@@ -78,8 +84,11 @@ class Meter:
     def _attempt(
         self, request: Request, allowance: Allowance, on_text: OnText | None, stop: threading.Event
     ) -> tuple[ModelResponse | None, bool]:
+        lengths = request.output_tokens
+        if self._modest:
+            lengths = range(lengths.start, _MODEST_TOKENS + 1)
         reservation = allowance.reserve(
-            self._endpoint.name, self._price, _most_input_tokens(request), request.output_tokens
+            self._endpoint.name, self._price, _most_input_tokens(request), lengths
         )
         settings = request.settings.copy()
         settings["max_tokens"] = reservation.output_tokens
@@ -98,7 +107,7 @@ class Meter:
             raise
         finally:
             allowance.settle(reservation, used)
-        return response, reservation.output_tokens < request.output_tokens[-1]
+        return response, reservation.output_tokens < lengths[-1]
 
 
 def _most_input_tokens(request: Request) -> int:
@@ -134,6 +143,13 @@ def _reported(response: ModelResponse) -> Tokens | None:
         return None
     # A stream that ended early has counted only its first tokens.
     return Tokens(*counts) if response.finish_reason else None
+
+
+def _wants_a_lower_limit(endpoint: Endpoint, error: ai.AgentRunError) -> bool:
+    """Some servers refuse a limit beyond their model's reach rather than lower it themselves."""
+    if not (isinstance(error, ai.ModelHTTPError) and error.status_code in (400, 422)):
+        return False
+    return bool(re.search(r"max_\w*tokens|in the completion", failures.said(endpoint, error.body)))
 
 
 def _never_ran(error: BaseException | None) -> bool:

@@ -47,7 +47,7 @@ class Model(ABC):
     @property
     @abstractmethod
     def price(self) -> Price:
-        """Raises ModelError for a hosted model that has none."""
+        """Raises Unpriced for a hosted model that has none."""
 
     @abstractmethod
     def check(self) -> str:

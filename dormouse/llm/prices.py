@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from dormouse.llm.endpoint import Endpoint
-from dormouse.llm.errors import ModelError
+from dormouse.llm.errors import Unpriced
 from dormouse.settings import Settings
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ FREE = Price(0, 0)
 
 
 def price_of(endpoint: Endpoint, settings: Settings) -> Price:
-    """Raises ModelError rather than let a model that may cost money run uncounted."""
+    """Raises Unpriced rather than let a model that may cost money run uncounted."""
     if endpoint.provider == "ollama":
         return FREE
     prices = (settings.price_in, settings.price_out)
@@ -73,27 +73,15 @@ def price_of(endpoint: Endpoint, settings: Settings) -> Price:
         return Price(settings.price_in, settings.price_out, cache_write=write)
     if prices == (None, None) and _self_hosted(endpoint):
         return FREE
-    raise ModelError(
+    raise Unpriced(
         f"{endpoint.name} has no known price, so its cost cannot be capped. Set both "
         "DORMOUSE_PRICE_IN and DORMOUSE_PRICE_OUT, in dollars per million tokens (0 if it is free)."
     )
 
 
-def _maker(endpoint: Endpoint) -> str | None:
-    """Who bills for the model, where its name gives that away.
-
-    Nobody hosts Claude or GPT themselves, so a private server that offers one is a paid proxy.
-    """
-    if endpoint.by_maker:
-        return endpoint.provider
-    name = endpoint.model.rpartition("/")[2].lower()
-    if name.startswith("claude-"):
-        return "anthropic"
-    return "openai" if name.startswith("gpt-") and name[4:5].isdigit() else None
-
-
 def _self_hosted(endpoint: Endpoint) -> bool:
-    return endpoint.private and _maker(endpoint) is None
+    """Nobody hosts Claude or GPT themselves, so a private server that offers one is a proxy."""
+    return endpoint.private and endpoint.maker is None
 
 
 def _look_up(endpoint: Endpoint) -> "ModelInfo | None":
@@ -105,7 +93,7 @@ def _look_up(endpoint: Endpoint) -> "ModelInfo | None":
     try:
         if endpoint.by_maker or endpoint.private:
             name = endpoint.model.rpartition("/")[2]
-            _, listing = snapshot.find_provider_model(name, None, _maker(endpoint), None)
+            _, listing = snapshot.find_provider_model(name, None, endpoint.maker, None)
         else:
             _, listing = snapshot.find_provider_model(endpoint.model, None, None, endpoint.url)
     except LookupError:

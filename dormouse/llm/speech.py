@@ -28,8 +28,8 @@ _running = threading.Lock()
 def transcribe(audio: bytes, source: str, languages: Sequence[str] = ()) -> str:
     """The words in a recording of any common format; empty if there are none.
 
-    Whisper often mistakes a short clip's language, so it chooses among `languages` (ISO 639-1)
-    where any are given.
+    Whisper often mistakes a short clip's language, so it chooses among `languages` (English
+    names or ISO codes) where any are given.
     """
     windows = [window for window in _windows(_decode(audio)) if abs(window).max() > _SILENCE]
     if not windows:
@@ -107,11 +107,20 @@ class _Listener:
             if known:
                 start = torch.tensor([[config.decoder_start_token_id]])
                 scores = self._model(encoder_outputs=heard, decoder_input_ids=start).logits[0, -1]
-                spoken = [tag for code in languages if (tag := f"<|{code}|>") in known] or known
+                spoken = _tags(languages)
+                if not spoken or not spoken <= known.keys():
+                    spoken = set(known)
                 language = max(spoken, key=lambda tag: float(scores[known[tag]]))
                 options = {"language": language, "task": "transcribe"}
             ids = self._model.generate(encoder_outputs=heard, **options)
         return str(self._processor.decode(ids[0], skip_special_tokens=True)).strip()
+
+
+def _tags(languages: Sequence[str]) -> set[str]:
+    from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
+
+    names = (language.casefold().partition("-")[0] for language in languages)
+    return {f"<|{TO_LANGUAGE_CODE.get(name, name)}|>" for name in names}
 
 
 @lru_cache(maxsize=1)

@@ -57,8 +57,8 @@ def loading(source: str, setting: str) -> Iterator[Path]:
     from transformers.utils import logging
 
     # Its advice to programmers and its loading bars do not belong on the owner's terminal.
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    logging.set_verbosity(logging.ERROR)
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         yield folder
     except (OSError, ValueError, SafetensorError) as error:

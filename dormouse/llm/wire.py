@@ -212,9 +212,9 @@ def _provider_model(endpoint: Endpoint, client: httpx2.AsyncClient) -> Model:
         )
     if endpoint.provider == "ollama":
         return OpenAIChatModel(endpoint.model, provider=OllamaProvider(openai_client=sdk))
-    # `max_tokens` is the name of the limit that every such server knows.
+    # `max_tokens` is the name of the limit that every server knows, but GPT models refuse it.
     profile = OpenAIModelProfile(
-        openai_chat_supports_max_completion_tokens=False,
+        openai_chat_supports_max_completion_tokens=endpoint.maker == "openai",
         openai_supports_strict_tool_definition=False,
         supports_json_schema_output=True,
     )
