@@ -1,0 +1,64 @@
+"""Notes, facts, the journal and changes: the only writer of the tree."""
+
+from dormouse.memory import changes, layout
+from dormouse.memory.changes import Change, Evidence
+from dormouse.memory.contacts import contact_detail
+from dormouse.memory.draft import Draft
+from dormouse.memory.entry import Day, Entry
+from dormouse.memory.fact import Fact, Source, Status
+from dormouse.memory.history import Record, dump_changes, load_changes
+from dormouse.memory.layout import Place
+from dormouse.memory.markup import escape, quoted
+from dormouse.memory.message import SESSION_GAP, Message, Origin, in_order, message_id, sessions
+from dormouse.memory.note import Heading, Note, read_note
+from dormouse.memory.notes import Shelf, Standing
+from dormouse.memory.register import Register
+from dormouse.memory.secrets import has_secret, mask
+from dormouse.memory.store import Memory, Outcome
+from dormouse.memory.text import decode, digest, encoding_of, folded, one_line, split_lines
+from dormouse.memory.tree import Stamp, Tree, Write
+
+__all__ = [
+    "SESSION_GAP",
+    "Change",
+    "Day",
+    "Draft",
+    "Entry",
+    "Evidence",
+    "Fact",
+    "Heading",
+    "Memory",
+    "Message",
+    "Note",
+    "Origin",
+    "Outcome",
+    "Place",
+    "Record",
+    "Register",
+    "Shelf",
+    "Source",
+    "Stamp",
+    "Standing",
+    "Status",
+    "Tree",
+    "Write",
+    "changes",
+    "contact_detail",
+    "decode",
+    "digest",
+    "dump_changes",
+    "encoding_of",
+    "escape",
+    "folded",
+    "has_secret",
+    "in_order",
+    "layout",
+    "load_changes",
+    "mask",
+    "message_id",
+    "one_line",
+    "quoted",
+    "read_note",
+    "sessions",
+    "split_lines",
+]

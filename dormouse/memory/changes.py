@@ -1,0 +1,256 @@
+"""Changes: the only way that code edits notes. Each function here builds one, and writes nothing."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from dormouse.memory import layout
+from dormouse.memory.fact import Fact, Source, Successor, fact_id
+from dormouse.memory.header import Value, write_field
+from dormouse.memory.message import Message
+from dormouse.memory.note import Note
+from dormouse.memory.text import digest, one_line
+
+
+@dataclass(frozen=True)
+class Evidence:
+    source: Source
+    quote: str
+
+    @classmethod
+    def of(cls, message: Message, quote: str | None = None) -> "Evidence":
+        return cls(Source.of(message), message.text if quote is None else quote)
+
+
+@dataclass(frozen=True)
+class FactEdit:
+    """Takes `before` out, if its bullet is still as it was read, and puts `after` in."""
+
+    before: Fact | None
+    after: Fact | None
+    skeleton: str = ""
+    """What the note of `after` starts as, should it not exist."""
+
+
+@dataclass(frozen=True)
+class HeaderEdit:
+    path: str
+    key: str
+    line: str
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    """Replaces a whole file, if it still holds `expected`. None stands for no file."""
+
+    path: str
+    expected: str | None
+    text: str | None
+
+
+Edit = FactEdit | HeaderEdit | FileEdit
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str
+    path: str
+    summary: str
+    edits: tuple[Edit, ...]
+    reason: str = ""
+    evidence: tuple[Evidence, ...] = ()
+    id: str = field(default_factory=lambda: f"c{secrets.token_hex(4)}")
+
+    @property
+    def facts(self) -> list[Fact]:
+        """The facts as it leaves them, the one that it is about first."""
+        return [edit.after for edit in self.edits if isinstance(edit, FactEdit) and edit.after]
+
+    @property
+    def new_facts(self) -> list[Fact]:
+        return [e.after for e in self.edits if isinstance(e, FactEdit) and e.after and not e.before]
+
+    @property
+    def old_facts(self) -> list[Fact]:
+        """The facts that it edits, as it found them."""
+        return [edit.before for edit in self.edits if isinstance(edit, FactEdit) and edit.before]
+
+    @property
+    def paths(self) -> set[str]:
+        whole = {edit.path for edit in self.edits if not isinstance(edit, FactEdit)}
+        return whole | {fact.path for fact in self.facts + self.old_facts}
+
+    @property
+    def key(self) -> str:
+        """The same for the same edit proposed again, so that a dream does not redo an undo."""
+        parts = [
+            (edit.before and edit.before.id, edit.after and (edit.after.id, edit.after.marks))
+            if isinstance(edit, FactEdit)
+            else (edit.path, edit.line if isinstance(edit, HeaderEdit) else None)
+            for edit in self.edits
+        ]
+        return digest(self.kind, *parts)
+
+
+def add(
+    place: layout.Place,
+    text: str,
+    evidence: Sequence[Evidence] = (),
+    *,
+    reason: str = "",
+    said: date | None = None,
+    marks: Sequence[str] = (),
+    task: bool = False,
+) -> Change:
+    """A new fact, said on the day of its first evidence unless `said` is given."""
+    sources = tuple(dict.fromkeys(item.source for item in evidence))
+    fact = Fact(
+        id=fact_id(text, sources),
+        text=one_line(text),
+        path=place.path,
+        section=place.section,
+        said=said or (sources[0].day if sources else None),
+        sources=sources,
+        marks=tuple(marks),
+        done=False if task else None,
+    )
+    lifetime = layout.LIFETIMES.get(place.type, 0)
+    edit = FactEdit(None, fact, place.skeleton(ttl_days=lifetime))
+    return Change("add", place.path, f"Added “{fact.text}”", (edit,), reason, tuple(evidence))
+
+
+def supersede(old: Sequence[Fact], new: Change, until: date | None = None) -> Change:
+    """`new`, made by `add`, takes the place of the `old` facts, which move to History."""
+    fact = new.facts[0]
+    edits = tuple(FactEdit(each, _retired(each, until or fact.said, fact)) for each in old)
+    summary = f"“{fact.text}” replaces {_quoted(old)}"
+    return replace(new, kind="supersede", summary=summary, edits=new.edits + edits)
+
+
+def outdated(new: Change, successor: Fact, until: date | None = None) -> Change:
+    """`new`, made by `add`, was said before `successor`, so it goes straight to History."""
+    fact = _retired(new.facts[0], until or successor.said, successor)
+    return _placing(new, fact, f"Added “{fact.text}” to History")
+
+
+def propose(new: Change, why: str, replaces: Fact | None = None) -> Change:
+    """`new`, made by `add`, waits under Pending review. `why` is one word, such as `forwarded`."""
+    fact = _waiting(new.facts[0], why).marked(replaces=replaces and replaces.id)
+    return replace(_placing(new, fact, f"“{fact.text}” waits for review"), kind="propose")
+
+
+def hold(fact: Fact, why: str, *, reason: str = "") -> Change:
+    """Move a fact that is in doubt to Pending review."""
+    return _edit("hold", f"“{fact.text}” waits for review", fact, _waiting(fact, why), reason)
+
+
+def approve(
+    fact: Fact, note: Note, replaces: Fact | None = None, *, reason: str = "", section: str = ""
+) -> Change:
+    """Make a pending fact of `note` current, retiring the one that it `replaces`."""
+    approved = replace(fact, section=section or note.place.section, status="current")
+    approved = approved.marked(review=None, replaces=None)
+    change = _edit("approve", f"Approved “{fact.text}”", fact, approved, reason)
+    if replaces is None:
+        return change
+    retired = FactEdit(replaces, _retired(replaces, fact.said, approved))
+    summary = f"“{fact.text}” replaces “{replaces.text}”"
+    return replace(change, summary=summary, edits=(*change.edits, retired))
+
+
+def reject(fact: Fact, *, reason: str = "") -> Change:
+    """Take out a bullet that never was true. The change history keeps it, for undo."""
+    return _edit("reject", f"Rejected “{fact.text}”", fact, None, reason)
+
+
+def retire(
+    fact: Fact,
+    until: date,
+    evidence: Sequence[Evidence] = (),
+    *,
+    reason: str = "",
+    successor: Fact | None = None,
+) -> Change:
+    """Move a fact that stopped being true to History."""
+    after = _retired(fact, until, successor)
+    return _edit("retire", f"Retired “{fact.text}”", fact, after, reason, evidence)
+
+
+def merge(kept: Fact, repeats: Sequence[Fact], *, reason: str = "") -> Change:
+    """`kept` takes over the sources of its repeats, which move to History."""
+    sources = dict.fromkeys(source for fact in (kept, *repeats) for source in fact.sources)
+    edits = (
+        FactEdit(kept, replace(kept, sources=tuple(sources))),
+        *(FactEdit(fact, _retired(fact, None, kept).marked(merged=True)) for fact in repeats),
+    )
+    return Change(
+        "merge", kept.path, f"Merged {_quoted(repeats)} into “{kept.text}”", edits, reason
+    )
+
+
+def annotate(
+    before: Fact,
+    after: Fact,
+    evidence: Sequence[Evidence] = (),
+    *,
+    reason: str = "",
+    verb: str = "Updated",
+) -> Change:
+    """Rewrite one bullet. `after` is `before.marked(...)` or `replace(before, ...)`."""
+    return _edit("annotate", f"{verb} “{after.text}”", before, after, reason, evidence)
+
+
+def move(fact: Fact, place: layout.Place, *, reason: str = "") -> Change:
+    section = place.section if fact.status == "current" else fact.section
+    edit = FactEdit(fact, replace(fact, path=place.path, section=section), place.skeleton())
+    return Change("move", place.path, f"Moved “{fact.text}” to {place.name}", (edit,), reason)
+
+
+def set_field(note: Note, key: str, value: Value, *, reason: str = "") -> Change:
+    """Set one key of the frontmatter, such as `last_verified` or `aliases`."""
+    edit = HeaderEdit(note.path, key, write_field(key, value))
+    return Change("set", note.path, f"{note.name} now has {edit.line}", (edit,), reason)
+
+
+def create(
+    path: str, text: str, summary: str, evidence: Sequence[Evidence] = (), *, reason: str = ""
+) -> Change:
+    """A whole new note. It never overwrites one."""
+    return Change("create", path, summary, (FileEdit(path, None, text),), reason, tuple(evidence))
+
+
+def rename(note: Note, path: str, *, reason: str = "") -> Change:
+    edits = (FileEdit(path, None, note.text), FileEdit(note.path, note.text, None))
+    return Change("rename", path, f"Renamed {note.path} to {path}", edits, reason)
+
+
+def _edit(
+    kind: str,
+    summary: str,
+    before: Fact,
+    after: Fact | None,
+    reason: str,
+    evidence: Sequence[Evidence] = (),
+) -> Change:
+    return Change(kind, before.path, summary, (FactEdit(before, after),), reason, tuple(evidence))
+
+
+def _placing(new: Change, fact: Fact, summary: str) -> Change:
+    edit = new.edits[0]
+    assert isinstance(edit, FactEdit)
+    return replace(new, summary=summary, edits=(replace(edit, after=fact),))
+
+
+def _retired(fact: Fact, until: date | None, successor: Fact | None) -> Fact:
+    link = Successor(successor.id, successor.path) if successor else None
+    retired = replace(fact, section=layout.HISTORY, status="superseded", successor=link)
+    return retired.marked(until=until, review=None, replaces=None)
+
+
+def _waiting(fact: Fact, why: str) -> Fact:
+    return replace(fact, section=layout.PENDING, status="pending").marked(review=why)
+
+
+def _quoted(facts: Sequence[Fact]) -> str:
+    return " and ".join(f"“{fact.text}”" for fact in facts)

@@ -1,0 +1,169 @@
+"""Changes tried on the notes in memory: the same code serves a preview and the real thing."""
+
+import difflib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from dormouse.errors import RefusedError, UnreadableError
+from dormouse.memory.changes import Change, Edit, FactEdit, FileEdit, HeaderEdit
+from dormouse.memory.fact import Fact, write_bullet
+from dormouse.memory.note import BULLET, Note
+from dormouse.memory.notes import Notes, Shelf
+from dormouse.memory.page import Page
+from dormouse.memory.text import decode, encoding_of, split_lines
+from dormouse.memory.tree import Tree, Write, is_day
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What an edit did beyond what it says, which undoing it needs to know."""
+
+    order: tuple[str, ...] = ()
+    """The neighbours of the bullet that it took out."""
+    made_note: bool = False
+    made_section: bool = False
+    """Or, for a frontmatter key, made the frontmatter."""
+    field: str = ""
+    """The frontmatter lines that it replaced."""
+
+
+class Draft(Shelf):
+    def __init__(self, tree: Tree, notes: Notes, spent: frozenset[str] = frozenset()) -> None:
+        """`spent` has the ids of facts once filed, and the keys of changes not to be redone."""
+        self._tree = tree
+        self._notes = notes
+        self._spent = spent
+        self._found: dict[str, bytes | None] = {}
+        self._pages: dict[str, Page | None] = {}
+
+    def all(self) -> list[Note]:
+        kept = [note for note in self._notes.all() if note.path not in self._pages]
+        edited = [page.note for page in self._pages.values() if page]
+        return sorted(kept + edited, key=lambda note: note.path)
+
+    def get(self, path: str) -> Note | None:
+        if path not in self._pages:
+            return self._notes.get(path)
+        page = self._pages[path]
+        return page.note if page else None
+
+    def apply(self, change: Change) -> tuple[Trace, ...]:
+        """All of the change, or RefusedError and none of it."""
+        if change.key in self._spent or any(fact.id in self._spent for fact in change.new_facts):
+            raise RefusedError("It was filed or taken back before. Tell me again to save it anew.")
+        with self.attempt():
+            return tuple(self._edit(edit) for edit in change.edits)
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        pages = dict(self._pages)
+        try:
+            yield
+        except RefusedError:
+            self._pages = pages
+            raise
+
+    def page(self, path: str) -> Page | None:
+        if path not in self._pages:
+            if (
+                path.startswith(".")
+                or is_day(path)
+                or not path.lower().endswith((".md", ".markdown"))
+            ):
+                raise RefusedError(f"{path!r} is not a note. Name a markdown file in memory/.")
+            if self._tree.is_linked(path):
+                raise RefusedError(f"{path} is in a linked folder. Edit it there.")
+            try:
+                data = self._found[path] = self._tree.read_bytes(path)
+                self._pages[path] = None if data is None else Page(path, decode(data, path))
+            except UnreadableError as error:
+                raise RefusedError(str(error)) from error
+        return self._pages[path]
+
+    def put(self, path: str, page: Page | None) -> None:
+        self.page(path)
+        self._pages[path] = page
+
+    def writes(self) -> list[Write]:
+        found = []
+        for path, page in sorted(self._pages.items()):
+            before = self._found[path]
+            if (page and page.text) != (None if before is None else decode(before)):
+                after = encoding_of(before or b"").encode(page.text) if page else None
+                found.append(Write(path, before, after))
+        return found
+
+    def diff(self) -> str:
+        """A unified diff of all that was applied."""
+        lines = []
+        for write in self.writes():
+            old, new = (
+                [line.rstrip("\r\n") for line in split_lines(decode(data or b""))]
+                for data in (write.before, write.after)
+            )
+            lines += difflib.unified_diff(
+                old,
+                new,
+                "/dev/null" if write.before is None else f"a/{write.path}",
+                "/dev/null" if write.after is None else f"b/{write.path}",
+                lineterm="",
+            )
+        return "".join(f"{line}\n" for line in lines)
+
+    def _edit(self, edit: Edit) -> Trace:
+        if isinstance(edit, FactEdit):
+            return self._edit_fact(edit)
+        page = self.page(edit.path)
+        match edit:
+            case HeaderEdit() if page:
+                self.put(edit.path, page.with_field(edit.key, edit.line))
+                return Trace(made_section=not page.note.header_lines, field=page.field(edit.key))
+            case FileEdit() if (page and page.text) == edit.expected:
+                self.put(edit.path, None if edit.text is None else Page(edit.path, edit.text))
+                return Trace()
+        raise _overtaken(edit.path)
+
+    def _edit_fact(self, edit: FactEdit) -> Trace:
+        before, after = edit.before, edit.after
+        order: tuple[str, ...] = ()
+        if before:
+            page = self.page(before.path)
+            found = page.note.fact(before.id) if page else None
+            if not page or not found or not _as_expected(found, before):
+                raise _overtaken(before.path)
+            if after and (after.path, after.section) == (found.path, found.section):
+                dash = BULLET.match(found.written)
+                bullet = (dash[0] if dash else "- ") + write_bullet(after)
+                self.put(found.path, page.replacing(found, bullet))
+                return Trace()
+            order = page.neighbours(found)
+            self.put(found.path, page.without(found))
+        if not after:
+            return Trace(order)
+        existing = self.page(after.path)
+        page = existing or Page(after.path, edit.skeleton)
+        if page.note.fact(after.id):
+            raise RefusedError(f"{after.path} has it already.")
+        new_section = not page.has_section(after.section)
+        if new_section:
+            page = page.with_section(after.section)
+        page = page.appending(after.section, f"- {write_bullet(after)}")
+        landed = page.note.fact(after.id)
+        if not landed or landed.status != after.status:
+            raise RefusedError(
+                f"{after.path} cannot hold a fact: it is generated, a document, or has an "
+                "unclosed code fence. Mend it, or choose another note."
+            )
+        self.put(after.path, page)
+        return Trace(order, made_note=existing is None, made_section=new_section)
+
+
+def _as_expected(found: Fact, expected: Fact) -> bool:
+    # A fact that was built, not read, has no bullet yet but the one that it would be given.
+    written = expected.written or f"- {write_bullet(expected)}"
+    return found.status == expected.status and found.written.strip() == written.strip()
+
+
+def _overtaken(path: str) -> RefusedError:
+    return RefusedError(f"{path} was edited in the meantime, and that edit wins. Try again.")

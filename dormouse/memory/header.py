@@ -1,0 +1,102 @@
+"""A note's frontmatter. It is parsed for reading only; edits go to the raw lines."""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import date
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from dormouse.memory.text import one_line
+
+LARGEST_HEADER = 64 * 1024
+MOST_VALUES = 5000
+DEEPEST_VALUE = 32
+
+Value = str | int | bool | date | tuple[str, ...]
+
+_KEY = re.compile(r"""["']?([^\s:#"'-][^:\n]*?)["']?[ \t]*:(?:\s+|$)(.*)""", re.DOTALL)
+
+
+def header_length(lines: Sequence[str]) -> int:
+    """How many lines the frontmatter takes, with both rules. A rule above prose is none."""
+    if not lines or lines[0].rstrip() != "---":
+        return 0
+    for end, line in enumerate(lines[1:], 1):
+        if line.rstrip() in ("---", "..."):
+            first = next((x for x in lines[1:end] if x.strip() and not x.startswith("#")), None)
+            return end + 1 if end == 1 or (first and _KEY.match(first.lstrip())) else 0
+    return 0
+
+
+def read_header(lines: Sequence[str]) -> tuple[dict[str, object], str | None]:
+    """The values between the rules, under lower-case keys, and what was wrong with them if any.
+
+    Every value stays text: YAML's guesses would turn 12:30 into 750, and NO into False.
+    """
+    text = "".join(lines)
+    try:
+        if len(text) > LARGEST_HEADER:
+            return {}, f"is over {LARGEST_HEADER // 1024} KB"
+        if _too_tangled(text):
+            return {}, f"nests over {DEEPEST_VALUE} deep or expands to over {MOST_VALUES} values"
+        values = YAMLHandler().load(text, Loader=yaml.BaseLoader)
+    except yaml.YAMLError:
+        values = None
+    if not isinstance(values, dict):
+        # Most broken YAML is an unquoted colon, and reads well enough line by line.
+        values = {found[1]: found[2].strip() for line in lines if (found := _KEY.match(line))}
+    return {str(key).casefold().replace("-", "_"): value for key, value in values.items()}, None
+
+
+def words_of(value: object) -> list[str]:
+    """Every piece of text in a value, however it is nested."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [word for part in value for word in words_of(part)]
+    return [text] if value and (text := one_line(str(value))) else []
+
+
+def write_field(key: str, value: Value) -> str:
+    """One line, without its ending."""
+    if isinstance(value, tuple):
+        return f"{key}: [{', '.join(map(_scalar, value))}]"
+    return f"{key}: {_scalar(value) if isinstance(value, str) else str(value).lower()}"
+
+
+def field_span(lines: Sequence[str], key: str) -> slice:
+    """The lines of one key in a note that has frontmatter; an empty span at its end if absent."""
+    close = header_length(lines) - 1
+    for start in range(1, close):
+        found = _KEY.match(lines[start])
+        if found and found[1].casefold().replace("-", "_") == key:
+            end = start + 1
+            while end < close and lines[end].startswith((" ", "\t", "- ")):
+                end += 1
+            return slice(start, end)
+    return slice(close, close)
+
+
+def _scalar(text: str) -> str:
+    text = one_line(text)
+    plain = re.fullmatch(r"[^\W\d_][\w .'’()/-]*", text) and yaml.safe_load(text) == text
+    return text if plain else json.dumps(text, ensure_ascii=False)
+
+
+def _too_tangled(text: str) -> bool:
+    """Counts values as aliases would expand them, without expanding any."""
+    total = 0
+    sizes: dict[str, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, yaml.BaseLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, total))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor or ""] = total - before
+        total += sizes.get(event.anchor or "", 1) if isinstance(event, yaml.AliasEvent) else 1
+        if total > MOST_VALUES or len(opened) > DEEPEST_VALUE:
+            return True
+    return False

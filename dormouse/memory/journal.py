@@ -1,0 +1,165 @@
+"""The journal: every message, verbatim, in one file for each day."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from pathlib import PurePosixPath
+
+from dormouse.errors import NotFoundError, StorageError, UnreadableError
+from dormouse.memory.entry import Day, read_day, write_entry
+from dormouse.memory.message import Message, day_path, in_order
+from dormouse.memory.register import Register
+from dormouse.memory.text import decode, storable
+from dormouse.memory.tree import OWN, Stamp, Tree, Write
+
+_CACHED_DAYS = 16
+# Time zones span 26 hours, so after a change of zone a message's day can move by two.
+_NEARBY = [timedelta(days) for days in (0, -1, 1, -2, 2)]
+_DREAMT_DAYS = f"{OWN}/dreamt/days"
+
+
+class Journal:
+    def __init__(self, tree: Tree, forgotten: Register) -> None:
+        self._tree = tree
+        self._forgotten = forgotten
+        self._cache: dict[str, tuple[Stamp, str, Day]] = {}
+        self._reading = threading.Lock()
+
+    def add(self, messages: Iterable[Message]) -> list[Message]:
+        """Write those that are neither here already nor forgotten, and return them."""
+        by_day: dict[date, dict[str, Message]] = defaultdict(dict)
+        for message in messages:
+            by_day[message.day].setdefault(message.id, message)
+        added = []
+        with self._tree.lock():
+            for day in sorted(by_day):
+                if new := self.new(by_day[day].values()):
+                    self._append(day, new)
+                    added += new
+        return added
+
+    def new(self, messages: Iterable[Message]) -> list[Message]:
+        """Those that `add` would write."""
+        messages = list(messages)
+        days = {message.day + step for message in messages for step in _NEARBY}
+        known = {entry.message.id for day in days for entry in self.day(day).entries}
+        forgotten = self._forgotten.ids()
+        return [m for m in messages if m.id not in known and m.id not in forgotten]
+
+    def revise(self, message: Message, text: str, now: datetime) -> Message:
+        """Append a revision beside the original, unless the text is the latest already."""
+        with self._tree.lock():
+            latest = self.get(message.id, message.day)
+            if latest is None:
+                raise NotFoundError("That message is no longer in the journal. Send it anew.")
+            if latest.text == storable(text):
+                return latest
+            revised = replace(latest, text=text, revision=latest.revision + 1, edited=now)
+            self._append(latest.day, [revised])
+            return revised
+
+    def day(self, day: date | str) -> Day:
+        """A day, by date or by path. One with no file, or an unreadable one, is empty."""
+        path = day if isinstance(day, str) else day_path(day)
+        with self._reading:
+            stamp, cached = self._tree.stamp(path), self._cache.pop(path, None)
+            if stamp is None:
+                return Day(path)
+            if cached is None or cached[0] != stamp:
+                cached = (stamp, *self._read(path, cached))
+            self._cache[path] = cached
+            if len(self._cache) > _CACHED_DAYS:
+                del self._cache[next(iter(self._cache))]
+            return cached[2]
+
+    def days(self) -> list[date]:
+        found = []
+        for path in self._tree.journal_files():
+            with suppress(ValueError):
+                found.append(date.fromisoformat(PurePosixPath(path).stem))
+        return found
+
+    def get(self, id: str, near: date | None = None) -> Message | None:
+        """A message's latest revision. Without `near`, every day may have to be looked through."""
+        if near:
+            paths: Iterable[str] = (day_path(near + step) for step in _NEARBY)
+        else:
+            files = reversed(self._tree.journal_files())
+            paths = (p for p in files if id.encode() in (self._tree.read_bytes(p) or b""))
+        for path in paths:
+            for entry in reversed(self.day(path).entries):
+                if entry.message.id == id:
+                    return entry.message
+        return None
+
+    def messages(self, start: date = date.min, end: date = date.max) -> Iterator[Message]:
+        """Day by day, both ends included."""
+        for day in self.days():
+            if start <= day <= end:
+                yield from self.day(day).messages
+
+    def undreamt(self) -> list[Message]:
+        """Every message, or revision, that no dream has read. Reads only days that have any."""
+        finished = self._finished_days()
+        files = self._tree.journal_files()
+        paths = [path for path, stamp in files.items() if finished.get(path) != str(stamp[1])]
+        return in_order(message for path in paths for message in self._undreamt(path))
+
+    def dreaming(self, messages: Iterable[Message]) -> list[Write]:
+        """The writes that mark `messages` as dreamt, to go into a commit."""
+        by_path: dict[str, set[str]] = defaultdict(set)
+        for message in messages:
+            by_path[message.path].add(message.version)
+        if not by_path:
+            return []
+        finished = self._finished_days()
+        for path, versions in by_path.items():
+            stamp = self._tree.stamp(path)
+            if stamp and all(message.version in versions for message in self._undreamt(path)):
+                finished[path] = str(stamp[1])
+        writes = [self._dreamt(path).adding(versions) for path, versions in by_path.items()]
+        return [*writes, self._finishing(finished)]
+
+    def rewriting(self, paths: Iterable[str]) -> Write:
+        """The write that has these days looked at again, since their sizes will mean nothing."""
+        rewritten = set(paths)
+        return self._finishing(
+            {p: n for p, n in self._finished_days().items() if p not in rewritten}
+        )
+
+    def _undreamt(self, path: str) -> list[Message]:
+        dreamt = self._dreamt(path).ids()
+        return [message for message in self.day(path).messages if message.version not in dreamt]
+
+    def _dreamt(self, path: str) -> Register:
+        return Register(self._tree, f"dreamt/{PurePosixPath(path).stem}")
+
+    def _finished_days(self) -> dict[str, str]:
+        """The size that each day's file had when all of it was dreamt. Sizes survive a copy."""
+        lines = (self._tree.read(_DREAMT_DAYS) or "").splitlines()
+        return {path: size for path, _, size in (line.partition(" ") for line in lines)}
+
+    def _finishing(self, finished: dict[str, str]) -> Write:
+        text = "".join(f"{path} {size}\n" for path, size in sorted(finished.items()))
+        return Write(_DREAMT_DAYS, self._tree.read_bytes(_DREAMT_DAYS), text.encode() or None)
+
+    def _read(self, path: str, cached: tuple[Stamp, str, Day] | None) -> tuple[str, Day]:
+        try:
+            text = self._tree.read(path) or ""
+        except (UnreadableError, StorageError) as error:
+            self._tree.problems[path] = str(error)
+            return "", Day(path)
+        self._tree.problems.pop(path, None)
+        if cached and cached[1].endswith("\n\n") and text.startswith(cached[1]):
+            return text, read_day(cached[2], text[len(cached[1]) :])
+        return text, read_day(Day(path), text)
+
+    def _append(self, day: date, messages: list[Message]) -> None:
+        # The whole file is replaced, so that a kill or a full disk cannot leave half an entry.
+        path = day_path(day)
+        text = decode(self._tree.read_bytes(path) or b"", path) or f"# {day}\n\n"
+        gap = "" if text.endswith(("\n\n", "\n\r\n")) else "\n" if text.endswith("\n") else "\n\n"
+        self._tree.write(path, (text + gap + "".join(map(write_entry, messages))).encode())

@@ -1,0 +1,101 @@
+"""Where things go in the tree, and what a new note starts as."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import regex
+
+from dormouse.memory.header import Value, write_field
+from dormouse.memory.markup import escape_all
+from dormouse.memory.text import digest, one_line
+
+INDEX = "MEMORY.md"
+AGENTS = "agent-memory"
+PERSON = "profile-person"
+TOPICS = ("feedback", "project", "reference", "note", "user")
+LIFETIMES = {"feedback": 365, "user": 180, "reference": 180, "agent": 90, "note": 30, "project": 30}
+
+HISTORY = "History"
+PENDING = "Pending review"
+EVIDENCE = "Evidence trail"
+WHO = "Who they are"
+ADDRESS = "How to address"
+THREADS = "Active threads"
+PATTERNS = "Past patterns"
+SENSITIVITIES = "Sensitivities"
+PERSON_SECTIONS = (WHO, ADDRESS, THREADS, PATTERNS, SENSITIVITIES, EVIDENCE, PENDING)
+
+_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A note, which need not exist yet, and the section of it that new facts go to."""
+
+    path: str
+    name: str
+    type: str
+    section: str = ""
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+
+    def skeleton(self, **more: Value) -> str:
+        """The text that the note starts with, with `more` in its frontmatter."""
+        fields: dict[str, Value] = {
+            "name": self.name,
+            "description": self.description,
+            "type": self.type,
+            "aliases": self.aliases,
+            **more,
+        }
+        header = "".join(f"{write_field(key, value)}\n" for key, value in fields.items() if value)
+        sections = "".join(f"\n## {name}\n" for name in PERSON_SECTIONS if self.type == PERSON)
+        return f"---\n{header}---\n\n# {escape_all(one_line(self.name))}\n{sections}"
+
+
+RULES = Place("procedural/rules.md", "Standing rules", "rules")
+LESSONS = Place("procedural/lessons.md", "Lessons", "lessons")
+TASKS = Place("semantic/note/tasks.md", "Tasks", "tasks")
+
+
+def slug(name: str) -> str:
+    """A file name that is safe on every platform, in the name's own alphabet."""
+    words = regex.findall(r"[\p{L}\p{M}\p{N}]+", unicodedata.normalize("NFC", name.lower()))
+    short = "-".join(words).encode()[:100].decode(errors="ignore").rstrip("-")
+    return f"{short}-note" if _RESERVED_ON_WINDOWS.fullmatch(short) else short or digest(name)
+
+
+def owner(name: str | None = None) -> Place:
+    return Place(f"profile_{slug(name or 'owner')}.md", name or "Owner", "profile")
+
+
+def person(name: str, aliases: tuple[str, ...] = ()) -> Place:
+    return Place(f"profile/{slug(name)}.md", name, PERSON, WHO, aliases)
+
+
+def topic(type: str, name: str) -> Place:
+    """`type` is one of TOPICS."""
+    if type not in TOPICS:
+        raise ValueError(f"not a kind of topic: {type!r}")
+    return Place(f"semantic/{type}/{slug(name)}.md", name, type)
+
+
+def agent(name: str, subject: str = "notes") -> Place:
+    return Place(f"{AGENTS}/{slug(name)}/{slug(subject)}.md", subject.capitalize(), "agent")
+
+
+def type_of(path: str) -> str:
+    """The type of a note that states none."""
+    match path.split("/"):
+        case ["profile", _, *_]:
+            return PERSON
+        case [name] if name.startswith("profile_"):
+            return "profile"
+        case ["semantic", type, _, *_] if type in TOPICS:
+            return type
+        case ["procedural", *_]:
+            return "procedure"
+        case ["agent-memory", *_]:
+            return "agent"
+    return "note"

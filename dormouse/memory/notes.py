@@ -1,0 +1,133 @@
+"""All the notes: finding one, and reading again only what changed."""
+
+import threading
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from dormouse.errors import StorageError, UnreadableError
+from dormouse.memory import layout
+from dormouse.memory.fact import Fact
+from dormouse.memory.note import Note, read_note
+from dormouse.memory.text import folded
+from dormouse.memory.tree import Stamp, Tree
+
+PROFILE_CHARS = 2000
+RULES_CHARS = 3000
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What travels in every system prompt, and so never in the `<memory>` block."""
+
+    profile: tuple[Fact, ...]
+    rules: tuple[Fact, ...]
+    introduction: str
+    """What the profile says outside its bullets."""
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return self.profile + self.rules
+
+
+class Shelf(ABC):
+    """Look-ups that are the same for the notes on disk and for a draft of them."""
+
+    @abstractmethod
+    def all(self) -> list[Note]: ...
+
+    @abstractmethod
+    def get(self, path: str) -> Note | None: ...
+
+    def facts(self) -> list[Fact]:
+        return [fact for note in self.all() for fact in note.facts]
+
+    def fact(self, id: str) -> Fact | None:
+        return next((fact for fact in self.facts() if fact.id == id), None)
+
+    def people(self) -> list[Note]:
+        return [note for note in self.all() if note.is_person and note.origin == "owner"]
+
+    def named(self, name: str) -> list[Note]:
+        """The notes that go by `name`; failing that, the people whose first name it is."""
+        wanted = folded(name.replace("-", " "))
+        known = [
+            (note, [folded(name.replace("-", " ")) for name in note.names])
+            for note in self.all()
+            if note.origin == "owner" and not note.generated
+        ]
+        return [note for note, names in known if wanted in names] or [
+            note for note, names in known if note.is_person and names[0].split()[:1] == [wanted]
+        ]
+
+    def profile(self, owner_name: str | None = None) -> layout.Place:
+        """The owner's profile: the one that exists, whatever it is called, or else a new one."""
+        new = layout.owner(owner_name)
+        found = self.get(new.path) or next(iter(self._profiles()), None)
+        return found.place if found else new
+
+    def standing(self) -> Standing:
+        """Each part is cut to a size that every prompt can afford; the rest is left to recall."""
+        profiles = self._profiles()
+        rules = [
+            note
+            for note in self.all()
+            if note.path.startswith("procedural/") and note.origin == "owner"
+            if note.path == layout.RULES.path or note.type in ("rule", "rules")
+        ]
+        introduction = " ".join(line for note in profiles for line in note.prose)
+        return Standing(
+            _newest(profiles, PROFILE_CHARS),
+            _newest(rules, RULES_CHARS),
+            introduction[:PROFILE_CHARS],
+        )
+
+    def _profiles(self) -> list[Note]:
+        return [note for note in self.all() if layout.type_of(note.path) == "profile"]
+
+
+class Notes(Shelf):
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._cache: dict[str, tuple[Stamp, Note | None]] = {}
+        self._reading = threading.Lock()
+
+    def all(self) -> list[Note]:
+        """By path. An unchanged file gives the very same object as last time."""
+        with self._reading:
+            files = self._tree.note_files()
+            for gone in self._cache.keys() - files.keys():
+                del self._cache[gone]
+            return [note for path in sorted(files) if (note := self._read(path, files[path]))]
+
+    def get(self, path: str) -> Note | None:
+        stamp = None if path.startswith(".") else self._tree.stamp(path)
+        with self._reading:
+            return self._read(path, stamp) if stamp else None
+
+    def problems(self) -> list[str]:
+        """A line for each file that is passed over, wholly or in part."""
+        self._tree.problems.clear()
+        with self._reading:
+            self._cache = {path: known for path, known in self._cache.items() if known[1]}
+        found = [note.problem for note in self.all() if note.problem]
+        self._tree.journal_files()
+        return [*self._tree.problems.values(), *found]
+
+    def _read(self, path: str, stamp: Stamp) -> Note | None:
+        if path not in self._cache or self._cache[path][0] != stamp:
+            try:
+                text = self._tree.read(path)
+            except (UnreadableError, StorageError) as error:
+                text, self._tree.problems[path] = None, str(error)
+            self._cache[path] = (stamp, None if text is None else read_note(path, text))
+        return self._cache[path][1]
+
+
+def _newest(notes: list[Note], room: int) -> tuple[Fact, ...]:
+    facts = [fact for note in notes for fact in note.facts if fact.status == "current"]
+    kept = []
+    for fact in reversed(facts):
+        if len(fact.text) <= room:
+            room -= len(fact.text)
+            kept.append(fact)
+    return tuple(reversed(kept))

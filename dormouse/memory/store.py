@@ -1,0 +1,107 @@
+"""One owner's memory: the journal, the notes, and the changes that edit them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from dormouse.errors import NotFoundError, RefusedError
+from dormouse.memory.changes import Change
+from dormouse.memory.draft import Draft
+from dormouse.memory.fact import Fact
+from dormouse.memory.history import History, Record
+from dormouse.memory.journal import Journal
+from dormouse.memory.message import Message
+from dormouse.memory.notes import Notes
+from dormouse.memory.register import Register
+from dormouse.memory.tree import Tree
+from dormouse.memory.undo import Undoing
+from dormouse.state import State
+
+DREAM = "dream"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    applied: tuple[Change, ...]
+    refused: tuple[tuple[Change, str], ...]
+    """Each with the reason."""
+
+
+class Memory:
+    def __init__(self, root: Path, state: State, linked: Sequence[Path] = ()) -> None:
+        self.tree = Tree(root, state, linked)
+        self.forgotten = Register(self.tree, "forgotten")
+        self.journal = Journal(self.tree, self.forgotten)
+        self.notes = Notes(self.tree)
+        self.history = History(state)
+        # A fact is filed once. If its line is gone, it was deleted or undone, and stays so.
+        self._filed = Register(self.tree, "filed")
+        self._undone = Register(self.tree, "undone")
+
+    def draft(self, author: str = DREAM) -> Draft:
+        """A place to try changes. The owner may redo what was undone; a dream may not."""
+        undone = self._undone.ids() if author == DREAM else frozenset()
+        return Draft(self.tree, self.notes, self._filed.ids() | undone)
+
+    def apply(
+        self,
+        changes: Iterable[Change],
+        author: str,
+        now: datetime,
+        *,
+        dreamt: Iterable[Message] = (),
+        alongside: Callable[[Outcome], None] | None = None,
+    ) -> Outcome:
+        """Apply the changes that still fit, and mark `dreamt`: a kill leaves all of it or none.
+
+        `alongside` runs inside the same transaction, for rows that must share its fate.
+        """
+        with self.tree.lock():
+            draft = self.draft(author)
+            records, refused = [], []
+            for change in changes:
+                try:
+                    self._check(change)
+                    records.append(Record(change, author, now, draft.apply(change)))
+                except RefusedError as error:
+                    refused.append((change, str(error)))
+            outcome = Outcome(tuple(record.change for record in records), tuple(refused))
+            filed = self._filed.adding(f.id for change in outcome.applied for f in change.new_facts)
+            with self.tree.commit([*draft.writes(), filed, *self.journal.dreaming(dreamt)]):
+                for record in records:
+                    self.history.add(record)
+                if alongside:
+                    alongside(outcome)
+            return outcome
+
+    def undo(self, ids: Sequence[str]) -> list[Change]:
+        """Take back all of these changes or none. One that is undone already is passed over."""
+        with self.tree.lock():
+            records = self.history.among(ids)
+            if unknown := set(ids) - {record.change.id for record in records}:
+                raise NotFoundError(
+                    f"There is no change {min(unknown)}. `dormouse history` lists their ids."
+                )
+            records = [record for record in records if not record.undone]
+            draft = Draft(self.tree, self.notes)
+            undoing = Undoing(draft, self.history)
+            for record in records:
+                undoing.undo(record)
+            undoing.tidy()
+            undone = self._undone.adding(record.change.key for record in records)
+            with self.tree.commit([*draft.writes(), undone]):
+                for record in records:
+                    self.history.mark_undone(record.change.id)
+            return [record.change for record in records]
+
+    def source(self, fact: Fact) -> Message | None:
+        """The message that a fact was first drawn from."""
+        found = (self.journal.get(source.id, source.day) for source in fact.sources)
+        return next(filter(None, found), None)
+
+    def _check(self, change: Change) -> None:
+        if self.history.get(change.id):
+            raise RefusedError("It has been applied already.")
+        if any(evidence.source.id in self.forgotten for evidence in change.evidence):
+            raise RefusedError("The message that it rests on has been forgotten.")

@@ -1,0 +1,247 @@
+"""The one walker and the one writer of memory/."""
+
+import hashlib
+import os
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from dormouse.errors import RefusedError, StorageError, UnreadableError, storage_error
+from dormouse.memory.text import decode
+from dormouse.state import State
+
+FORMAT = 1
+OWN = ".dormouse"
+JOURNAL = "episodic"
+LINKED = "linked"
+LARGEST_NOTE = 20 * 2**20
+DEEPEST = 32
+
+Stamp = tuple[int, int, int]
+"""Modification time, size and change time: when these are the same, so is the file."""
+
+_DAY = re.compile(rf"{JOURNAL}/\d{{4}}-\d\d-\d\d\.md")
+_SYNC_CONFLICT = re.compile(r"\.sync-conflict-|conflicted copy|\(conflict[ )]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Write:
+    """One file's part in a commit. None stands for no file."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+
+
+def is_day(path: str) -> bool:
+    return bool(_DAY.fullmatch(path))
+
+
+class Tree:
+    """Paths are relative to memory/, with forward slashes. A linked folder is under linked/."""
+
+    def __init__(self, root: Path, state: State, linked: Sequence[Path] = ()) -> None:
+        self.root = root
+        self.problems: dict[str, str] = {}
+        """Files that were passed over, each with the reason."""
+        self.linked: dict[str, Path] = {}
+        for folder in linked:
+            name = f"{LINKED}/{folder.name.lstrip('.')}"
+            name += f"-{len(self.linked) + 1}" if name in self.linked else ""
+            self.linked[name] = folder.expanduser()
+        self._state = state
+        self._turn = threading.RLock()
+        self._file_lock = FileLock(state.path.with_name("memory.lock"))
+        with self.lock():
+            self._check_format()
+
+    def note_files(self) -> dict[str, Stamp]:
+        """Every markdown file but the journal's days."""
+        found = dict(self._walk(self.root, ""))
+        for name, folder in self.linked.items():
+            found.update(self._walk(folder, f"{name}/"))
+        return found
+
+    def journal_files(self) -> dict[str, Stamp]:
+        found = self._walk(self.root / JOURNAL, f"{JOURNAL}/", days=True)
+        return {} if (self.root / JOURNAL).is_symlink() else dict(sorted(found))
+
+    def stamp(self, path: str) -> Stamp | None:
+        try:
+            return _stamp(self._file(path).stat())
+        except (OSError, RefusedError):
+            return None
+
+    def read_bytes(self, path: str) -> bytes | None:
+        file = self._file(path)
+        try:
+            if not is_day(path) and file.stat().st_size > LARGEST_NOTE:
+                raise UnreadableError(f"{path} is over {LARGEST_NOTE >> 20} MB. Split it.")
+            return file.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise storage_error(file, error) from error
+
+    def read(self, path: str) -> str | None:
+        data = self.read_bytes(path)
+        return None if data is None else decode(data, path)
+
+    def is_linked(self, path: str) -> bool:
+        return "/".join(path.split("/")[:2]) in self.linked
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Keeps out other threads and processes. Take it before a transaction, never inside one."""
+        with self._turn, self._file_lock.acquire(poll_interval=0.005):
+            if self._file_lock.lock_counter == 1:
+                self._finish()
+            yield
+
+    def write(self, path: str, content: bytes | None) -> None:
+        """Replace or delete one file, atomically. Notes are edited through changes instead."""
+        file = self._writable(path)
+        with self.lock():
+            try:
+                _replace(file, content)
+            except OSError as error:
+                raise storage_error(file, error) from error
+
+    @contextmanager
+    def commit(self, writes: Sequence[Write]) -> Iterator[None]:
+        """Write several files, and whatever the body writes to state.sqlite: all or none.
+
+        The new contents go into the same transaction as the body's rows. Whoever next takes the
+        lock copies them to their files, should this process die before it has.
+        """
+        with self.lock():
+            for write in writes:
+                self._writable(write.path)
+            with self._state.transaction() as db:
+                db.executemany(
+                    "INSERT INTO unwritten (path, expected, content) VALUES (?, ?, ?)",
+                    [(w.path, _digest(w.before), w.after) for w in writes if w.before != w.after],
+                )
+                yield
+            self._finish()
+
+    def own_files(self, folder: str = "") -> list[str]:
+        """The files of .dormouse/, or of one folder in it."""
+        files = (self.root / OWN / folder).rglob("[!.]*")
+        return sorted(f.relative_to(self.root).as_posix() for f in files if f.is_file())
+
+    def sweep(self) -> None:
+        """Delete the half-written files that a killed process left behind."""
+        with self.lock():
+            for scratch in self.root.rglob(".dormouse-writing"):
+                scratch.unlink()
+
+    def _finish(self) -> None:
+        rows = self._state.rows("SELECT * FROM unwritten ORDER BY path LIKE '.%', rowid")
+        overtaken = False
+        for row in rows:
+            path, now = row["path"], _digest(self.read_bytes(row["path"]))
+            if now not in (row["expected"], _digest(row["content"])):
+                overtaken = True
+                self._state.notices.post(
+                    f"overtaken {_digest(row['content'])}",
+                    f"{path} was edited while I was changing it. I kept your version.",
+                )
+            # Our own records come last. Left unwritten, they let the next dream do the work again.
+            elif now == row["expected"] and not (overtaken and path.startswith(OWN)):
+                self.write(path, row["content"])
+        if rows:
+            with self._state.transaction() as db:
+                db.execute("DELETE FROM unwritten")
+
+    def _check_format(self) -> None:
+        written = (self.read(f"{OWN}/format") or "").strip()
+        if not written:
+            self.write(f"{OWN}/format", f"{FORMAT}\n".encode())
+        elif written != str(FORMAT):
+            raise StorageError(
+                f"{self.root} is in format {written[:20]}, from a newer Dormouse. Upgrade this one."
+            )
+
+    def _walk(self, folder: Path, prefix: str, days: bool = False) -> Iterator[tuple[str, Stamp]]:
+        try:
+            with os.scandir(folder) as listing:
+                entries = list(listing)
+        except OSError as error:
+            if prefix.rstrip("/") in self.linked or not isinstance(error, FileNotFoundError):
+                self.problems[prefix] = f"{folder} cannot be read: {error.strerror}."
+            return
+        self.problems.pop(prefix, None)
+        for entry in entries:
+            path = prefix + entry.name
+            # No link is followed: one inside the tree could still lead to .private, or in a circle.
+            if entry.name.startswith(".") or entry.is_symlink() or is_day(path) != days:
+                continue
+            if not path.isprintable() or "\\" in path:
+                self.problems[ascii(path)] = f"{path!a} has a name that I cannot use. Rename it."
+            elif entry.is_dir():
+                if path.count("/") < DEEPEST:
+                    yield from self._walk(Path(entry.path), f"{path}/", days)
+                else:
+                    self.problems[path] = f"{path} is over {DEEPEST} folders deep. Move it up."
+            elif entry.is_file() and path.lower().endswith((".md", ".markdown")):
+                if _SYNC_CONFLICT.search(entry.name):
+                    self.problems[path] = f"{path} is a sync conflict. Merge it, then delete it."
+                    continue
+                with suppress(FileNotFoundError):
+                    yield path, _stamp(entry.stat())
+
+    def _file(self, path: str) -> Path:
+        parts, file = path.split("/"), self.root
+        if self.is_linked(path):
+            parts, file = parts[2:], self.linked["/".join(parts[:2])]
+        for depth, part in enumerate(parts):
+            hidden = part.startswith(".") and (depth, part, file) != (0, OWN, self.root)
+            if hidden or not part or re.search(r"[\\\0]", part) or Path(part).drive:
+                raise RefusedError(f"{path!r} is not a path inside memory/. Use a plain name.")
+            file /= part
+            if os.path.islink(file):  # noqa: PTH114 (Path.is_symlink raises on an overlong name)
+                raise RefusedError(f"{path} is behind a link, and I follow none. Use a real file.")
+        return file
+
+    def _writable(self, path: str) -> Path:
+        if self.is_linked(path):
+            raise RefusedError(f"{path} is in a linked folder, which I never write. Edit it there.")
+        return self._file(path)
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_mtime_ns, status.st_size, status.st_ctime_ns
+
+
+def _digest(content: bytes | None) -> str | None:
+    return None if content is None else hashlib.sha256(content).hexdigest()
+
+
+def _replace(file: Path, content: bytes | None) -> None:
+    if content is None:
+        file.unlink(missing_ok=True)
+        return
+    file.parent.mkdir(0o700, parents=True, exist_ok=True)
+    scratch = file.with_name(".dormouse-writing")
+    try:
+        with scratch.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        scratch.chmod(file.stat().st_mode if file.exists() else 0o600)
+        scratch.replace(file)
+    finally:
+        scratch.unlink(missing_ok=True)
+    if os.name == "posix":
+        # The rename itself survives a power cut only once its folder is flushed.
+        descriptor = os.open(file.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,121 @@
+"""Taking one change back while later changes and hand edits stay."""
+
+from dataclasses import replace
+
+from dormouse.errors import RefusedError
+from dormouse.memory.changes import FactEdit, FileEdit, HeaderEdit
+from dormouse.memory.draft import Draft, Trace
+from dormouse.memory.fact import Fact, write_bullet
+from dormouse.memory.history import History, Record
+from dormouse.memory.page import Page
+
+
+class Undoing:
+    """Reverses changes on a draft, newest first."""
+
+    def __init__(self, draft: Draft, history: History) -> None:
+        self._draft = draft
+        self._history = history
+        self._undone: list[Record] = []
+        self._records: dict[str, list[Record]] = {}
+
+    def undo(self, record: Record) -> None:
+        with self._draft.attempt():
+            for edit, trace in reversed(list(zip(record.change.edits, record.traces, strict=True))):
+                if isinstance(edit, FactEdit):
+                    self._undo_fact(edit, record)
+                elif isinstance(edit, HeaderEdit):
+                    self._undo_field(edit, trace, record)
+                else:
+                    self._undo_file(edit, record)
+        self._undone.append(record)
+
+    def tidy(self) -> None:
+        """Remove the headings and notes that undone changes made, once they are empty again."""
+        ids = {record.change.id for record in self._undone}
+        for path in {path for record in self._undone for path in record.change.paths}:
+            made = [
+                (edit, trace)
+                for record in reversed(self._touching(path))
+                if record.undone or record.change.id in ids
+                for edit, trace in zip(record.change.edits, record.traces, strict=True)
+                if isinstance(edit, FactEdit) and edit.after and edit.after.path == path
+            ]
+            page = self._draft.page(path)
+            for edit, trace in made:
+                if page and edit.after and trace.made_section:
+                    page = page.without_section(edit.after.section)
+            skeletons = [edit.skeleton for edit, trace in made if trace.made_note]
+            self._draft.put(path, None if page and page.text in skeletons else page)
+
+    def _undo_fact(self, edit: FactEdit, record: Record) -> None:
+        before, after = edit.before, edit.after
+        if after:
+            page = self._draft.page(after.path)
+            found = (page and page.note.fact(after.id)) or self._draft.fact(after.id)
+            if not found:
+                return  # Deleted by hand, or by another undo, and it stays deleted.
+            if found.text != after.text or (before and not _same(found, after)):
+                raise _conflict(record, f"“{after.text}”")
+            page = self._draft.page(found.path)
+            assert page
+            if before and (before.path, before.section) == (after.path, after.section):
+                self._draft.put(found.path, page.replacing(found, _bullet(before)))
+                return
+            self._draft.put(found.path, page.without(found))
+            if before and before.path == after.path:
+                before = replace(before, path=found.path)  # The note may have been renamed.
+        if before:
+            self._put_back(replace(before, written=_bullet(before)), record)
+
+    def _put_back(self, fact: Fact, record: Record) -> None:
+        page = self._draft.page(fact.path)
+        if page is None:
+            raise _conflict(record, fact.path)
+        if not page.has_section(fact.section):
+            page = page.with_section(fact.section)
+        orders = [
+            trace.order
+            for other in self._touching(fact.path)
+            for edit, trace in zip(other.change.edits, other.traces, strict=True)
+            if isinstance(edit, FactEdit) and edit.before and edit.before.section == fact.section
+        ]
+        self._draft.put(fact.path, page.reinserting(fact, orders))
+
+    def _undo_field(self, edit: HeaderEdit, trace: Trace, record: Record) -> None:
+        page = self._draft.page(edit.path)
+        if not page or page.field(edit.key).strip() != edit.line:
+            raise _conflict(record, f"{edit.key} in {edit.path}")
+        page = page.with_field(edit.key, trace.field)
+        self._draft.put(edit.path, page.without_empty_header() if trace.made_section else page)
+
+    def _undo_file(self, edit: FileEdit, record: Record) -> None:
+        self.tidy()
+        page = self._draft.page(edit.path)
+        if page and page.text != edit.text:
+            raise _conflict(record, edit.path)
+        self._draft.put(
+            edit.path, None if edit.expected is None else Page(edit.path, edit.expected)
+        )
+
+    def _touching(self, path: str) -> list[Record]:
+        if path not in self._records:
+            self._records[path] = self._history.touching(path)
+        return self._records[path]
+
+
+def _same(found: Fact, left: Fact) -> bool:
+    return found.status == left.status and write_bullet(found) == write_bullet(
+        replace(left, path=found.path)
+    )
+
+
+def _bullet(fact: Fact) -> str:
+    return fact.written or f"- {write_bullet(fact)}"
+
+
+def _conflict(record: Record, what: str) -> RefusedError:
+    return RefusedError(
+        f"Cannot undo {record.change.id}: {what} has changed since. "
+        "Undo the later change first, or edit the note by hand."
+    )
