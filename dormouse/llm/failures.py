@@ -26,6 +26,13 @@ def unreachable(endpoint: Endpoint) -> ModelError:
     return ModelError(f"{endpoint.name} cannot be reached at {endpoint.host}. Check {remedy}.")
 
 
+def unusable_proxy() -> ModelError:
+    return ModelError(
+        "The proxy in ALL_PROXY or HTTPS_PROXY cannot be used. "
+        "Check its address; a SOCKS proxy needs `pip install socksio`."
+    )
+
+
 def key_refused(endpoint: Endpoint) -> ModelError:
     cause = "refused the key" if endpoint.key else "wants a key"
     return ModelError(

@@ -60,6 +60,8 @@ class ServedModel(Model):
             status = httpx2.get(f"{endpoint.url}/{path}", headers=headers, timeout=10).status_code
         except (httpx2.HTTPError, httpx2.InvalidURL):
             raise failures.unreachable(endpoint) from None
+        except (ImportError, ValueError):
+            raise failures.unusable_proxy() from None
         # Simple servers list no models, and a restricted key may not be allowed to.
         if status == 401:
             raise failures.key_refused(endpoint)

@@ -19,12 +19,15 @@ from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 
+from dormouse.llm import failures
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.model import OnText
 
 # A server that sends this much for each token it was allowed is ignoring the limit.
 _RUNAWAY_CHARS_PER_TOKEN = 16
 _STOP_POLL_SECONDS = 0.05
+# A model may think, or a server at home load one, for minutes before the first byte.
+_SILENCE_SECONDS = 300
 
 # A whole answer that came where a stream was asked for, on its way to being read as a whole one.
 _held: ContextVar[list[httpx2.Response]] = ContextVar("held")
@@ -44,9 +47,10 @@ class Wire:
     def __init__(self, endpoint: Endpoint) -> None:
         with _starting:
             self._loop = loop = _event_loop()
-        # A server at home may take minutes to load a model and read a prompt.
-        silence = 120 if endpoint.by_maker else 300
-        client = _Client(timeout=httpx2.Timeout(silence, connect=10))
+        try:
+            client = _Client(timeout=httpx2.Timeout(_SILENCE_SECONDS, connect=10))
+        except (ImportError, ValueError):
+            raise failures.unusable_proxy() from None
         self._model = _provider_model(endpoint, client)
         closing = weakref.finalize(
             self, lambda: asyncio.run_coroutine_threadsafe(client.aclose(), loop)

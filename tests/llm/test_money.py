@@ -5,13 +5,15 @@ import sys
 import threading
 from datetime import UTC, datetime
 
+import hypothesis
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from dormouse.errors import DormouseError
 from dormouse.llm import ModelError, OverBudget, Turn
+from dormouse.state import State
 from tests.fakes.provider import FakeProvider, Step
 
 # A token in costs a hundredth of a cent, and a token out a tenth.
@@ -54,6 +56,7 @@ def test_cached_tokens_are_counted_at_their_own_prices(connect, provider):
 
 
 @pytest.mark.parametrize("usage", [None, (0, 0), (-500, 10), (10, 10**30)])
+@pytest.mark.filterwarnings("ignore:Failed to extract usage")
 def test_usage_that_is_missing_or_absurd_leaves_the_worst_case(connect, provider, usage):
     model, ledger = connect(**PRICED)
     provider.say("ok", usage=usage)
@@ -112,7 +115,7 @@ def test_at_four_fifths_the_owner_is_told_once_and_only_dreams_pause(connect, pr
     assert (refused.value.limit, len(provider.requests)) == ("pause", 3)
 
 
-def test_the_ceiling_stops_chat_until_it_is_raised_for_that_month(connect, provider, now):
+def test_the_ceiling_stops_chat_until_it_is_raised_for_that_month(connect, provider, clock):
     model, ledger = connect(**PRICED, DORMOUSE_MONTHLY_CAP_USD="4")
     spend(model, ledger, provider, 3.9)
     with pytest.raises(OverBudget, match=r"ceiling of \$4.00"):
@@ -123,7 +126,7 @@ def test_the_ceiling_stops_chat_until_it_is_raised_for_that_month(connect, provi
     assert (ledger.statement().spent_usd, ledger.statement().ceiling_usd) == (4, 14)
 
     # Still March in UTC, but April where the owner lives.
-    now[0] = datetime(2026, 3, 31, 22, 30, tzinfo=UTC)
+    clock.now = datetime(2026, 3, 31, 22, 30, tzinfo=UTC)
     assert (ledger.statement().spent_usd, ledger.statement().ceiling_usd) == (0, 4)
 
 
@@ -179,12 +182,14 @@ def test_an_unpriced_model_is_sent_nothing(connect, provider):
 
 @pytest.mark.parametrize(("copy_too", "spent"), [(False, 2), (True, 30)])
 def test_a_corrupt_database_gives_no_fresh_allowance(
-    connect, provider, state, corrupt_state, tmp_path, copy_too, spent
+    connect, provider, state, clock, settings, copy_too, spent
 ):
     spend(*connect(**PRICED), provider, 2)
     if copy_too:
-        (tmp_path / "data" / "spend.json").write_text("\0\0")
-    _, ledger = connect(**PRICED, state=corrupt_state())
+        (settings.data_dir / "spend.json").write_text("\0\0")
+    state.close()
+    state.path.write_bytes(b"not a database" * 500)
+    _, ledger = connect(**PRICED, state=State(state.path, clock))
     assert [ledger.statement().spent_usd for _ in range(2)] == [spent, spent]
 
 
@@ -210,9 +215,9 @@ for granted in range(1000):
 """
 
 
-def test_processes_that_race_and_die_share_one_ceiling(connect, tmp_path, now):
+def test_processes_that_race_and_die_share_one_ceiling(connect, settings, clock):
     _, ledger = connect()
-    command = [sys.executable, "-c", RESERVE_AND_DIE, tmp_path, now[0].isoformat()]
+    command = [sys.executable, "-c", RESERVE_AND_DIE, settings.home, clock().isoformat()]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     racers = [subprocess.Popen(command, **pipes) for _ in range(3)]
     for racer in racers:
@@ -232,10 +237,8 @@ behaviours = st.fixed_dictionaries(
 )
 
 
-@settings(
+@hypothesis.settings(
     max_examples=40,
-    derandomize=True,
-    deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 @given(

@@ -248,6 +248,14 @@ def test_a_server_that_refuses_a_long_limit_is_given_a_shorter_one(connect, prov
     assert [request.max_tokens for request in provider.requests] == [4096, 1024]
 
 
+def test_a_proxy_that_cannot_be_used_is_named(connect, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "gopher://127.0.0.1")
+    model, _ = connect()
+    for use in (model.check, model.warm):
+        with pytest.raises(ModelError, match="ALL_PROXY"):
+            use()
+
+
 def test_old_turns_give_way_when_the_context_is_full(connect, provider):
     model, ledger = connect("anthropic")
     provider.fail(400, "prompt is too long: 250000 tokens > 200000 maximum")
