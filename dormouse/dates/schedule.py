@@ -1,0 +1,53 @@
+"""When a reminder is due: one moment, or a rule that repeats."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+
+from dateutil.rrule import rrulestr
+
+from dormouse.dates.words import MONTH_NAMES, WEEKDAY_NAMES
+
+
+def on_the_clock(wall: datetime, zone: tzinfo | None) -> datetime:
+    """The moment, in UTC, at which the zone's clocks show `wall`.
+
+    A time that comes twice in autumn is the first; one that spring skips is an hour later.
+    """
+    return wall.replace(tzinfo=zone, fold=0).astimezone(UTC)
+
+
+def spoken(time: datetime) -> str:
+    """As in "Fri 6 Mar 2026, 09:00", whatever the machine's locale."""
+    weekday, month = WEEKDAY_NAMES[time.weekday()], MONTH_NAMES[time.month - 1]
+    return f"{weekday[:3]} {time.day} {month[:3]} {time.year}, {time:%H:%M}"
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A `start` with a zone is a fixed moment. One without follows the clock on the wall.
+
+    So "every day at 08:30" stays at 08:30 through clock changes and in a new zone, while
+    "every 6 hours" stays six hours apart.
+    """
+
+    start: datetime
+    rule: str = ""
+    """An iCalendar RRULE; empty for a single moment."""
+    wording: str = ""
+    """The rule in words."""
+
+    def after(self, time: datetime) -> "Schedule | None":
+        """What is left of the schedule once `time`, in the owner's zone, has passed."""
+        if not self.rule:
+            return self if self.moment(time.tzinfo) > time else None
+        zone = self.start.tzinfo or time.tzinfo
+        wall = self.start.replace(tzinfo=None)
+        near = time.astimezone(zone).replace(tzinfo=None) - timedelta(hours=3)
+        for start in rrulestr(self.rule, dtstart=wall).xafter(near):
+            if on_the_clock(start, zone).timestamp() > time.timestamp():
+                return Schedule(start.replace(tzinfo=self.start.tzinfo), self.rule, self.wording)
+        return None
+
+    def moment(self, zone: tzinfo | None) -> datetime:
+        """When it is first due, in UTC."""
+        return self.start.astimezone(UTC) if self.start.tzinfo else on_the_clock(self.start, zone)
