@@ -1,0 +1,45 @@
+"""`dormouse import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dormouse.cli.shell import Json, emit_json, open_home, progress, say, warn
+
+commands = typer.Typer()
+
+
+@commands.command("import")
+def import_(
+    ctx: typer.Context,
+    path: Annotated[Path, typer.Argument(help="A file, a folder or a zip.")],
+    owner: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which speaker is you, if that is unclear.")
+    ] = None,
+    day_first: Annotated[
+        bool | None,
+        typer.Option("--day-first/--month-first", help="How to read a date such as 03/04/2026."),
+    ] = None,
+    link: Annotated[
+        bool, typer.Option("--link", help="Search a folder where it is, instead of copying it.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and change nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Bring in a chat history, a folder of notes, a document or a Dormouse export."""
+    from dormouse.assistant import imports
+
+    with open_home(ctx) as home:
+        if link:
+            imported = imports.link_folder(home, path, dry_run=dry_run, progress=progress)
+        else:
+            imported = imports.import_path(
+                home, path, owner=owner, day_first=day_first, dry_run=dry_run, progress=progress
+            )
+        if as_json:
+            emit_json(imported)
+        else:
+            say("\n".join(imported.results()))
+        for warning in imported.warnings:
+            warn(warning)

@@ -1,0 +1,31 @@
+"""Other tools' formats, one module each, read into plain records. Nothing here writes memory."""
+
+from dormouse.importers.documents import Document, check_size, read_document
+from dormouse.importers.folders import NOTE_SUFFIXES, FoundNote, blocks_of, notes_in
+from dormouse.importers.histories import History, history_in, read_history
+from dormouse.importers.reading import Reading
+from dormouse.importers.records import OwnAccount, Said, Skipped
+from dormouse.importers.sources import Entry, Source, member_path, open_source
+from dormouse.importers.spool import Spool
+
+__all__ = [
+    "NOTE_SUFFIXES",
+    "Document",
+    "Entry",
+    "FoundNote",
+    "History",
+    "OwnAccount",
+    "Reading",
+    "Said",
+    "Skipped",
+    "Source",
+    "Spool",
+    "blocks_of",
+    "check_size",
+    "history_in",
+    "member_path",
+    "notes_in",
+    "open_source",
+    "read_document",
+    "read_history",
+]

@@ -1,0 +1,77 @@
+"""ChatGPT's conversations.json, in which each conversation is a tree of edits and retries."""
+
+from typing import Any
+
+from dormouse.importers.conversations import conversations
+from dormouse.importers.json_stream import key_of, list_of, mapping_of, text_of
+from dormouse.importers.reading import Reading
+from dormouse.importers.records import BadRecord, Records, Said, Skipped
+from dormouse.importers.times import read_time
+
+Nodes = dict[str, dict[str, Any]]
+
+
+def read(reading: Reading) -> Records:
+    for place, chat in conversations(reading):
+        if not isinstance(mapping_of(chat).get("mapping"), dict):
+            yield Skipped("a conversation with no messages", place)
+            continue
+        nodes = {key: mapping_of(node) for key, node in chat["mapping"].items()}
+        branch = _live_branch(nodes, key_of(text_of(chat.get("current_node"))))
+        for key in nodes.keys() - set(branch):
+            if nodes[key].get("message"):
+                yield Skipped("an earlier version of an edited or retried message")
+        name = text_of(chat.get("conversation_id") or chat.get("id") or chat.get("create_time"))
+        time = chat.get("create_time")
+        for number, key in enumerate(branch, 1):
+            if message := mapping_of(nodes[key].get("message")):
+                time = message.get("create_time") or time
+                try:
+                    yield _message(message, f"chatgpt-{name}", key, time, reading)
+                except BadRecord as bad:
+                    yield bad.at(f"{place}, message {number}")
+
+
+def _live_branch(nodes: Nodes, current: str) -> list[str]:
+    parents = {key: key_of(text_of(node.get("parent"))) for key, node in nodes.items()}
+    if not any(parent in nodes for parent in parents.values()):
+        return list(nodes)
+    if current not in nodes:
+        inner = set(parents.values())
+        leaves = [key for key in nodes if key not in inner] or list(nodes)
+        current = max(reversed(leaves), key=lambda key: _written_at(nodes[key]))
+    branch: dict[str, None] = {}
+    while current in nodes and current not in branch:
+        branch[current] = None
+        current = parents[current]
+    return list(reversed(branch))
+
+
+def _written_at(node: dict[str, Any]) -> float:
+    try:
+        return read_time(mapping_of(node.get("message")).get("create_time")).timestamp()
+    except BadRecord:
+        return 0
+
+
+def _message(
+    message: dict[str, Any], conversation: str, key: str, time: object, reading: Reading
+) -> Said | Skipped:
+    role = text_of(mapping_of(message.get("author")).get("role")).strip().lower()
+    content = mapping_of(message.get("content"))
+    if (
+        role not in ("user", "assistant")
+        or mapping_of(message.get("metadata")).get("is_visually_hidden_from_conversation")
+        or key_of(text_of(message.get("recipient"))) not in ("", "all")
+        or key_of(text_of(content.get("content_type"))) not in ("", "text", "multimodal_text")
+    ):
+        return Skipped("hidden, or a tool's or the model's working")
+    # A part that is an object is a picture, or speech with its transcript.
+    parts = (mapping_of(part).get("text", part) for part in list_of(content.get("parts")))
+    text = "\n".join(filter(None, map(text_of, parts)))
+    if not text.strip():
+        return Skipped("a picture or file with no text")
+    said = read_time(time, reading.day_first)
+    if role == "user":
+        return Said(conversation, said, "", "owner", text, key)
+    return Said(conversation, said, "ChatGPT", "assistant", text, key)

@@ -1,0 +1,175 @@
+"""A file, a folder or a zip as a list of entries to read. Nothing is unpacked to disk."""
+
+import codecs
+import io
+import os
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from dormouse.errors import UnreadableError
+from dormouse.importers.records import Skipped
+
+MOST_ENTRIES = 200_000
+MOST_DEPTH = 32
+MOST_UNPACKED_BYTES = 16 * 1024**3
+# Text packs about tenfold. Far beyond that, a large member is padding.
+_MOST_PACKING = 500
+_SMALL_BYTES = 32 * 1024**2
+_NOT_THE_OWNERS = ("__MACOSX", "node_modules")
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("dormouse-1252", _as_windows_1252)
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: PurePosixPath
+    """Relative, with no dot part, so that it cannot lead out of a folder."""
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    def read(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(self.size + 1)
+
+    def text(self) -> io.TextIOWrapper:
+        """Decoded as it is read, for files too large to hold: UTF-8, 16, 32 or Windows-1252."""
+        with self.open() as stream:
+            head = stream.read(4)
+        if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+            encoding = "utf-32"
+        elif head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            encoding = "utf-16"
+        elif 0 in head[:2]:
+            encoding = "utf-16-le" if head[0] else "utf-16-be"
+        else:
+            return io.TextIOWrapper(self.open(), "utf-8-sig", "dormouse-1252")
+        return io.TextIOWrapper(self.open(), encoding, "replace")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    entries: list[Entry]
+    skipped: list[Skipped]
+    is_one_file: bool = False
+    archive: zipfile.ZipFile | None = None
+
+
+@contextmanager
+def open_source(path: Path) -> Iterator[Source]:
+    if path.is_dir():
+        yield _folder(path)
+        return
+    if not path.is_file():
+        raise UnreadableError(f"There is no file or folder at {path}. Check the path.")
+    with path.open("rb") as file:
+        is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+    if not is_zip or path.suffix.lower() == ".docx":
+        entry = Entry(PurePosixPath(path.name), path.stat().st_size, partial(path.open, "rb"))
+        yield Source(path.name, [entry], [], is_one_file=True)
+        return
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield _archive(path.name, archive)
+    except _ZIP_FAULTS as error:
+        raise UnreadableError(
+            f"{path.name} is a damaged or unusual zip. Download it again, or unpack it and "
+            "import the folder."
+        ) from error
+
+
+def _folder(root: Path) -> Source:
+    entries: list[Entry] = []
+    skipped: list[Skipped] = []
+
+    def unreadable(error: OSError) -> None:
+        skipped.append(Skipped("cannot be read", f"{error.filename} ({error.strerror})"))
+
+    for folder, folders, files in os.walk(root, onerror=unreadable):
+        inside = PurePosixPath(Path(folder).relative_to(root).as_posix())
+        folders[:] = sorted(name for name in folders if not _hidden(name))
+        for name in sorted(name for name in [*files, *folders] if not _hidden(name)):
+            file = Path(folder, name)
+            try:
+                found = file.lstat()
+            except OSError as error:
+                unreadable(error)
+                continue
+            if stat.S_ISREG(found.st_mode):
+                entries.append(
+                    Entry(_composed(inside / name), found.st_size, partial(file.open, "rb"))
+                )
+            elif not stat.S_ISDIR(found.st_mode):
+                skipped.append(
+                    Skipped("a link or a device, which is not followed", str(inside / name))
+                )
+        _check_limits(root.name, len(entries), len(inside.parts))
+    return Source(root.name, entries, skipped)
+
+
+def _archive(name: str, archive: zipfile.ZipFile) -> Source:
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    _check_limits(name, len(members), max((m.filename.count("/") for m in members), default=0))
+    unpacked = sum(member.file_size for member in members)
+    packed = sum(member.compress_size for member in members)
+    if unpacked > min(MOST_UNPACKED_BYTES, max(_SMALL_BYTES, _MOST_PACKING * packed)):
+        raise UnreadableError(
+            f"{name} would unpack to {unpacked // 1024**2:,} MB, past the limit of 16 GB or "
+            f"{_MOST_PACKING} times its size. Unpack what you need and import that."
+        )
+    if any(member.flag_bits & 1 for member in members):
+        raise UnreadableError(f"{name} has a password. Unpack it and import the folder.")
+    entries, skipped = [], []
+    for member in members:
+        path = member_path(member)
+        if path is None:
+            skipped.append(Skipped("a link, or a path that leads out of the zip", member.filename))
+        elif not any(map(_hidden, path.parts)):
+            entries.append(Entry(path, member.file_size, partial(archive.open, member)))
+    return Source(name, entries, skipped, archive=archive)
+
+
+def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:
+    """Where a member belongs, or None if that is not plainly inside the archive."""
+    path = PurePosixPath(member.filename.replace("\\", "/"))
+    escapes = (
+        path.is_absolute() or ".." in path.parts or not path.parts or path.parts[0][1:2] == ":"
+    )
+    return None if escapes or stat.S_ISLNK(member.external_attr >> 16) else _composed(path)
+
+
+def _composed(path: PurePosixPath) -> PurePosixPath:
+    name = os.fsencode(path).decode("utf-8", "dormouse-1252")
+    return PurePosixPath(unicodedata.normalize("NFC", name))
+
+
+def _hidden(name: str) -> bool:
+    return name.startswith(".") or name in _NOT_THE_OWNERS
+
+
+def _check_limits(name: str, entries: int, depth: int) -> None:
+    if entries > MOST_ENTRIES:
+        raise UnreadableError(f"{name} holds over {MOST_ENTRIES:,} files. Import it in parts.")
+    if depth > MOST_DEPTH:
+        raise UnreadableError(
+            f"{name} has folders nested over {MOST_DEPTH} deep. Import the inner folder."
+        )

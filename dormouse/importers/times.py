@@ -1,0 +1,86 @@
+"""A message's time, however it was spelled."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+
+from dateutil import parser
+
+from dormouse.importers.records import BadRecord
+
+_NUMERIC = re.compile(r"(?<![\d./:-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_HOURS_EAST = {
+    "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3,
+    "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8, "JST": 9,
+}
+_YEARS = range(1970, 2200)
+_UNREADABLE = "a time that cannot be read; write it like 2026-03-03T23:50"
+_AMBIGUOUS = "a date that could have the day or the month first; add --day-first or --month-first"
+
+
+def day_comes_first(times: Iterable[object]) -> bool | None:
+    """What a file's numeric dates show of their order; None if nothing, or both."""
+    orders = set()
+    for time in times:
+        if isinstance(time, str) and (match := _NUMERIC.search(time)):
+            one, two = int(match[1]), int(match[3])
+            if max(one, two) > 12:
+                orders.add(one > 12)
+    return orders.pop() if len(orders) == 1 else None
+
+
+def is_ambiguous(time: object) -> bool:
+    match = isinstance(time, str) and _NUMERIC.search(time)
+    if not match:
+        return False
+    one, two = int(match[1]), int(match[3])
+    return one != two and max(one, two) <= 12 and match[2] != "."  # Dots put the day first.
+
+
+def read_time(value: object, day_first: bool | None = None) -> datetime:
+    """Without a zone where none was given. A bare number is Unix time, in seconds or finer."""
+    if value is None or value == "" or isinstance(value, bool | list | dict):
+        raise BadRecord("no time")
+    try:
+        time = _read(str(value).strip(), day_first)
+        if time.year in _YEARS and abs(time.utcoffset() or timedelta()) < timedelta(hours=18):
+            return time
+    except (ValueError, OverflowError, OSError):
+        pass
+    raise BadRecord(_UNREADABLE, value)
+
+
+def _read(text: str, day_first: bool | None) -> datetime:
+    if re.fullmatch(r"\d{9,19}(?:\.\d+)?", text) and not re.fullmatch(r"20\d{10}(?:\d\d)?", text):
+        seconds = float(text)
+        while seconds > 1e11:
+            seconds /= 1000
+        return datetime.fromtimestamp(seconds, UTC)
+    if len(text) > 80:
+        raise ValueError
+    if re.match(r"\d{4}-\d\d-\d\d(?:$|[T ])", text):
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            pass
+    if is_ambiguous(text) and day_first is None:
+        raise BadRecord(_AMBIGUOUS, text)
+    numeric = _NUMERIC.search(text)
+    dayfirst = bool(numeric and (day_first or (numeric[2] == "." and day_first is None)))
+    # dateutil reads "GMT+1" the POSIX way round, and fills in whatever is missing.
+    text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$", "", text)
+    readings = {
+        parser.parse(text, datetime(2000 + n, n, n), dayfirst=dayfirst, tzinfos=_offset)  # noqa: DTZ001
+        for n in (1, 3)
+    }
+    if len(readings) > 1:
+        raise ValueError
+    return readings.pop()
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    if seconds is not None or name is None:
+        return seconds
+    if name not in _HOURS_EAST:
+        raise ValueError
+    return 3600 * _HOURS_EAST[name]
