@@ -1,0 +1,86 @@
+"""The second phase: every message that no dream has read, in batches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dormouse.memory import Memory, Message, sessions
+
+_EARLIER = 3
+# The most that a model is shown of one message. Others' words are only context.
+SHOWN = {"owner": 6000, "forwarded": 1500, "document": 1500}
+SHOWN_OF_OTHERS = 400
+_FRAMING = 90
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Consecutive messages of one session, with the few that came just before them."""
+
+    messages: tuple[Message, ...]
+    earlier: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What is read at once, and filed all or none."""
+
+    stretches: tuple[Stretch, ...]
+
+    @property
+    def messages(self) -> list[Message]:
+        return [message for stretch in self.stretches for message in stretch.messages]
+
+    def halves(self) -> tuple["Batch", "Batch"]:
+        if len(self.stretches) > 1:
+            middle = len(self.stretches) // 2
+            return Batch(self.stretches[:middle]), Batch(self.stretches[middle:])
+        (whole,) = self.stretches
+        middle = len(whole.messages) // 2
+        first = Stretch(whole.messages[:middle], whole.earlier)
+        return Batch((first,)), Batch((_following(first, whole.messages[middle:]),))
+
+
+def gather(memory: Memory, messages: Sequence[Message], room: int) -> list[Batch]:
+    """The messages in batches of about `room` characters, oldest first."""
+    batches: list[list[Stretch]] = []
+    left = 0
+    for session in sessions(messages):
+        for stretch in _cut(Stretch(tuple(session), _before(memory, session[0])), room):
+            if (needed := size(stretch.messages)) > left:
+                batches.append([])
+                left = room
+            batches[-1].append(stretch)
+            left -= needed
+    return [Batch(tuple(stretches)) for stretches in batches]
+
+
+def size(messages: Sequence[Message]) -> int:
+    """The characters that these messages take in a prompt."""
+    return sum(min(len(m.text), SHOWN.get(m.origin, SHOWN_OF_OTHERS)) + _FRAMING for m in messages)
+
+
+def _cut(session: Stretch, room: int) -> Iterator[Stretch]:
+    last = Stretch((), session.earlier)
+    taken: list[Message] = []
+    left = room
+    for message in session.messages:
+        if taken and size([message]) > left:
+            yield (last := _following(last, taken))
+            taken, left = [], room
+        taken.append(message)
+        left -= size([message])
+    yield _following(last, taken)
+
+
+def _following(before: Stretch, messages: Sequence[Message]) -> Stretch:
+    return Stretch(tuple(messages), (before.earlier + before.messages)[-_EARLIER:])
+
+
+def _before(memory: Memory, first: Message) -> tuple[Message, ...]:
+    """The end of the same session, where an earlier dream stopped in the middle of it."""
+    earlier = [
+        message
+        for message in memory.journal.day(first.day).messages
+        if message.conversation == first.conversation and message.time < first.time
+    ]
+    return tuple(earlier[-_EARLIER:]) if earlier and first.follows(earlier[-1]) else ()

@@ -1,0 +1,74 @@
+"""The rules proposer: plain statements become facts, with no model and at no cost."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from dormouse.dream.checker import Proposal
+from dormouse.dream.filing import Filing
+from dormouse.dream.gather import Batch, Stretch
+from dormouse.dream.known import Known
+from dormouse.dream.lexicon import mentions
+from dormouse.dream.sentences import announces_a_paste, starts_a_game, takes_back
+from dormouse.dream.statements import Reader, Recogniser, Statement
+from dormouse.memory import Message
+
+
+@dataclass(frozen=True)
+class Finding:
+    statement: Statement
+    message: Message
+
+    @property
+    def proposal(self) -> Proposal:
+        return Proposal(self.statement.text, self.statement.quote, self.message)
+
+
+def read(batch: Batch, known: Known, recognise: Recogniser | None = None) -> list[Finding]:
+    findings = []
+    for stretch in batch.stretches:
+        reader = Reader(known.cast, recognise)
+        # "Never give up", said to a friend, is no rule for the assistant.
+        in_company = any(message.origin == "other" for message in stretch.messages)
+        for message in in_earnest(stretch):
+            known.call_owner(message.speaker)
+            for statement in reader.message(message.text):
+                misaddressed = in_company and statement.relation.name == "instruction"
+                if message not in stretch.earlier and not misaddressed:
+                    findings.append(Finding(statement, message))
+    return findings
+
+
+def file(findings: Iterable[Finding], filing: Filing) -> None:
+    for finding in findings:
+        statement = finding.statement
+        if tells_alone(statement) or _ends_something(statement, filing.known):
+            filing.propose(finding.proposal, statement)
+
+
+def in_earnest(stretch: Stretch) -> Iterator[Message]:
+    """The owner's messages, less an announced paste, a game, and whatever they took back."""
+    own = [message for message in stretch.earlier + stretch.messages if message.origin == "owner"]
+    playing = False
+    for before, message, after in zip([None, *own], own, [*own[1:], None], strict=False):
+        playing = playing and not mentions("{leaves_role_play}", message.text[:200])
+        pasted = before is not None and announces_a_paste(before.text)
+        if not playing and not pasted and not (after and takes_back(after.text)):
+            yield message
+        playing = playing or starts_a_game(message.text[:200])
+
+
+def tells_alone(statement: Statement) -> bool:
+    """ "I quit smoking" is worth keeping by itself. "I left Acme" only if Acme is on file."""
+    name = statement.relation.name
+    if statement.stance == "past" or name == "parting":
+        return False
+    if name == "giving_up":
+        return mentions("quit|gave up|given up|{pastime}|smoking|drinking|eating", statement.text)
+    if statement.stance == "denied":
+        return not statement.relation.single or name == "diet"
+    return statement.stance == "holds" or name not in ("event", "possession")
+
+
+def _ends_something(statement: Statement, known: Known) -> bool:
+    clash = known.clash(statement.text, [statement], known.place(statement))
+    return bool(clash.replaces or clash.doubts)
