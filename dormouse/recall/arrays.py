@@ -1,0 +1,27 @@
+"""The array types that recall's parts hand to each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.signedinteger[Any]]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """What a runtime makes of a text: one vector for all of it, and one for each token."""
+
+    whole: Floats
+    vectors: Floats
+    spans: Sequence[tuple[int, int]]
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scaled to length one along the last axis. A zero vector stays zero."""
+    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+    return scaled

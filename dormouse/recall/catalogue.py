@@ -1,0 +1,117 @@
+"""The index's numbers as arrays in memory, kept up to date by reading only what is new."""
+
+import numpy as np
+
+from dormouse.recall.arrays import Flags, Floats, Integers, unit
+from dormouse.recall.passage import Trait
+from dormouse.recall.snapshot import Snapshot
+
+_WIDE = ("row", "place", "turn")
+_NARROW = ("day", "until", "traits", "length", "size", "fresh", "refers_from", "refers_to")
+_MOST_DEAD = 2000
+
+
+class Catalogue:
+    """A passage's slot is its position in every array here. Removed ones keep their slots."""
+
+    def __init__(self) -> None:
+        self._start(None)
+
+    def _start(self, edition: int | None) -> None:
+        self._edition = edition
+        self._marks = {"passages": 0, "removed": 0, "vectors": 0}
+        self._columns: dict[str, Integers] = {name: np.zeros(0, np.int64) for name in _WIDE}
+        self._columns |= {name: np.zeros(0, np.int32) for name in (*_NARROW, "speaker")}
+        self._vectors: Floats = np.zeros((0, 0), np.float32)
+        self.speakers: dict[str, int] = {}
+        self.alive: Flags = np.zeros(0, bool)
+        self.embedded: Flags = np.zeros(0, bool)
+        self.order: Integers = np.zeros(0, np.int64)
+        """The living slots, thread by thread, each thread in the order it was said."""
+        self.mean_size = 1.0
+        self._people: list[str] = []
+
+    def __len__(self) -> int:
+        return len(self.alive)
+
+    def __getitem__(self, column: str) -> Integers:
+        return self._columns[column]
+
+    def has(self, trait: Trait, slots: Integers | slice = slice(None)) -> Flags:
+        held: Flags = self["traits"][slots] & trait.value != 0
+        return held
+
+    def slots(self, rows: Integers | list[int]) -> Integers:
+        return np.searchsorted(self["row"], rows)
+
+    def people(self) -> list[str]:
+        """The speakers of the messages that are there, other than the assistant and documents."""
+        return self._people
+
+    def vectors(self, slots: Integers) -> Floats:
+        return self._vectors[slots]
+
+    def cosines(self, vector: Floats, slots: Integers | slice) -> Floats:
+        if not self._vectors.size:
+            return np.zeros(len(self), np.float32)[slots]
+        return self._vectors[slots] @ vector.astype(np.float32)
+
+    def follow(self, index: Snapshot) -> None:
+        edition, marks = index.edition(), index.high_marks()
+        wasteful = len(self) - len(self.order) > max(_MOST_DEAD, len(self) // 5)
+        rewound = any(marks[table] < seen for table, seen in self._marks.items())
+        if edition != self._edition or wasteful or rewound:
+            self._start(edition)
+        if marks == self._marks:
+            return
+        # Should a read fail half way, the next call starts afresh.
+        self._edition, known = None, len(self)
+        if known:
+            gone = [
+                r for r in index.removed(self._marks["removed"]) if r <= self._marks["passages"]
+            ]
+            self.alive[np.isin(self["row"], gone)] = False
+        self._add(index)
+        for batch in index.vectors(self._marks["passages"], self._marks["vectors"]):
+            self._embed(batch)
+        order = np.concatenate([self.order[self.alive[self.order]], np.arange(known, len(self))])
+        self.order = order[np.argsort(self["place"][order], kind="stable")]
+        self.mean_size = max(1.0, self["size"][self.alive].sum() / max(1, len(order)))
+        spoken = self["speaker"][self.alive & self.has(Trait.PERSON)]
+        counts = np.bincount(spoken, minlength=len(self.speakers))
+        self._people = sorted(name for name, number in self.speakers.items() if counts[number])
+        self._edition, self._marks = edition, marks
+
+    def _add(self, index: Snapshot) -> None:
+        names = (*_WIDE, *_NARROW)
+        batches = [
+            np.array([(self._speaker(row[0]), *row[1:]) for row in batch], np.int64)
+            for batch in index.added(names, self._marks["passages"])
+        ]
+        if not batches:
+            return
+        table = np.concatenate(batches)
+        for name, values in zip(("speaker", *names), table.T, strict=True):
+            self._columns[name] = np.concatenate([self[name], values.astype(self[name].dtype)])
+        self.alive = np.concatenate([self.alive, np.ones(len(table), bool)])
+        self.embedded = np.concatenate([self.embedded, np.zeros(len(table), bool)])
+        self._make_room(self._vectors.shape[1])
+
+    def _speaker(self, name: str) -> int:
+        return self.speakers.setdefault(name, len(self.speakers))
+
+    def _embed(self, batch: list[tuple[int, bytes]]) -> None:
+        rounded = np.frombuffer(b"".join(vector for _, vector in batch), np.int8)
+        vectors = unit(rounded.reshape(len(batch), -1).astype(np.float32))
+        self._make_room(vectors.shape[1])
+        slots = self.slots([row for row, _ in batch])
+        self._vectors[slots] = vectors
+        self.embedded[slots] = True
+
+    def _make_room(self, width: int) -> None:
+        held = self._vectors
+        if len(held) < len(self) or held.shape[1] != width:
+            # Zeroed pages take no memory until they are written to.
+            self._vectors = np.zeros((len(self) * 3 // 2 + 256, width), np.float32)
+            if held.size:
+                self._vectors[: len(held)] = held

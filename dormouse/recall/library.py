@@ -1,0 +1,110 @@
+"""The index, its copy in memory and the models, brought together to rank for a question."""
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from dormouse.memory import Memory, Message, Stamp, mask
+from dormouse.memory.message import day_path
+from dormouse.recall.catalogue import Catalogue
+from dormouse.recall.embedder import Meaning
+from dormouse.recall.feedback import Feedback
+from dormouse.recall.index import BusyIndexError, Index
+from dormouse.recall.indexer import Indexer, Progress
+from dormouse.recall.models import Models
+from dormouse.recall.names import Names, carried_over
+from dormouse.recall.question import Question, shortened
+from dormouse.recall.ranking import Ranking, rank
+from dormouse.recall.snapshot import Snapshot
+from dormouse.settings import Settings
+from dormouse.state import Notices
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """A question and its ranking, while the index that they come from is held still."""
+
+    question: Question
+    meaning: Meaning | None
+    ranking: Ranking | None
+    """None in an empty memory."""
+    catalogue: Catalogue
+    index: Snapshot
+    names: Names
+    hidden: Collection[str]
+
+
+class Library:
+    def __init__(self, memory: Memory, settings: Settings, notices: Notices) -> None:
+        self._memory = memory
+        self.models = Models(settings, notices)
+        self.index = Index(settings.data_dir / "index.sqlite", settings.embedder)
+        self.indexer = Indexer(memory, self.index)
+        self.feedback = Feedback(memory.tree, settings.embedder)
+        self._catalogue = Catalogue()  # touched only inside a snapshot, which is one at a time
+        self._named: tuple[dict[str, Stamp], Names] | None = None
+
+    def names(self, files: dict[str, Stamp] | None = None) -> Names:
+        files = self._memory.tree.note_files() if files is None else files
+        named = self._named
+        if named is None or named[0] != files:
+            named = self._named = (files, Names(self._memory.notes))
+        return named[1]
+
+    def index_keywords(self) -> None:
+        self.indexer.follow_notes(self._memory.tree.note_files())
+        self.indexer.follow_days()
+
+    def embed(self, progress: Progress | None = None, *, hurry: bool = False) -> None:
+        if self.indexer.has_unembedded() and (embedder := self.models.embedder()):
+            self.indexer.embed(embedder, progress, hurry=hurry)
+
+    def embed_notes(self) -> None:
+        self.indexer.follow_notes(self._memory.tree.note_files())
+        if embedder := self.models.embedder():
+            self.indexer.embed(embedder, hurry=True, notes_only=True)
+
+    def warm(self) -> None:
+        self.names()
+        with self.index.snapshot() as index:
+            self._catalogue.follow(index)
+
+    @contextmanager
+    def inquiry(
+        self,
+        text: str,
+        now: datetime,
+        *,
+        deadline: float | None = None,
+        prompt: Sequence[Message] | None = None,
+        notes_only: bool = False,
+    ) -> Iterator[Inquiry]:
+        """`prompt` is the turns that the model has already; with it, what is standing is too."""
+        until = None if deadline is None else time.monotonic() + deadline
+        subject, context = carried_over(text, prompt or ())
+        text = shortened(mask(text).encode(errors="replace").decode())
+        # On another thread, and so on another core, while this one looks at the files.
+        understood = self.models.understand(f"{subject} {text}".strip(), until)
+        files = self._memory.tree.note_files()
+        with suppress(BusyIndexError):
+            self.indexer.follow_notes(files, until)
+            if not notes_only:
+                days = {day_path(now.date() - timedelta(back)) for back in (0, 1)}
+                self.indexer.follow_latest_days(days | {m.path for m in prompt or ()}, until)
+        names = self.names(files)
+        nlp = None if notes_only else self.models.loaded_pipeline()
+        question = names.read(text, subject, context, now, self._speakers(), nlp)
+        meaning = understood()
+        hidden = set() if prompt is None else names.standing | {message.id for message in prompt}
+        with self.index.snapshot() as index:
+            catalogue = self._catalogue
+            catalogue.follow(index)
+            ranking = rank(question, meaning, catalogue, index, self.feedback, hidden, notes_only)
+            yield Inquiry(question, meaning, ranking, catalogue, index, names, hidden)
+
+    def _speakers(self) -> list[str]:
+        with self.index.snapshot() as index:
+            self._catalogue.follow(index)
+            return self._catalogue.people()

@@ -1,0 +1,132 @@
+"""What a message asks of memory, as far as its wording tells."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import Flag, auto
+
+from dormouse.dates import Period, periods_in
+from dormouse.recall.words import fold, spelling, terms
+
+LONGEST = 2000  # characters of a message that are searched for: its start and its end
+
+_PLEASANTRY = re.compile(
+    r"(?:(?:hi+|hello+|hey+|heya|hiya|yo|howdy|greetings|good (?:morning|afternoon|evening|night|day)"
+    r"|morning|evening|night|goodnight|gm|bye|goodbye|see you|cheers|thanks?(?: you)?|thx|ty"
+    r"|how are you(?: doing)?|ok(?:ay)?|k+|yes|yeah|yep|yup|no|nope|nah|sure|right|correct|cool"
+    r"|great|nice|fine|good|perfect|done|got it|agreed|alright|exactly|confirm(?:ed)?|lol|(?:ha)+"
+    r"|hallo|guten (?:morgen|tag|abend)|danke|ja|nein|bonjour|salut|merci|oui|non|hola|gracias|si"
+    r"|ciao|привет|спасибо|да|нет|ок|你好|谢谢|好的?|こんにちは|ありがとう|はい)"
+    r"(?: (?:there|dormouse|again|a lot|so much|very much|please))?(?: |$)){0,4}"
+)
+
+
+class Cue(Flag):
+    PERSONAL = auto()
+    """It is about the owner's life, not the world at large."""
+    VAGUE = auto()
+    """It asks for whatever was going on."""
+    WHEN = auto()
+    HOW_MANY = auto()
+    ASSISTANT = auto()
+    """It asks what the assistant said."""
+    PAST = auto()
+    """It asks what used to be true."""
+
+
+_CUES = {
+    Cue.PERSONAL: re.compile(
+        r"\b(my|mine|myself|our|ours|we|us|remind me|remember|about me|for me|recommend|suggest\w*|let'?s)\b"
+        r"|(?<!how do )(?<!how can )(?<!how would )(?<!how should )\b(i|im|ive)\b(?!\.e)"
+        r"|\b(ich|mein\w*|wir|unser\w*|je|mon|mes|nous|mis|я|мо[йяеию]\w*|мне|меня|мы|наш\w*)\b|[我私僕]"
+    ),
+    Cue.WHEN: re.compile(
+        r"\b(when|how long|(which|what) (year|month|day|date)|first"
+        r"|how many (days|weeks|months|years))\b"
+    ),
+    Cue.HOW_MANY: re.compile(r"\bhow (many|much|long|old|often)\b"),
+    Cue.ASSISTANT: re.compile(
+        r"\byou('ve| have| had)? (\w{2,}[^e\W]ed|said|told|gave|wrote|made|were|came|sent|drew)\b"
+        r"|\b(did|have|had) you\b|\bwe (talked|discussed|spoke)"
+        r"|\b(our|previous|last|earlier) (conversation|chat|discussion)"
+        r"|\byour (\w+ )?(advice|answer|suggestion|recommendation|plan|list|idea|draft)s?\b"
+    ),
+    Cue.PAST: re.compile(
+        r"\b(used? to|before|previous(ly)?|former(ly)?|old|back then|earlier|originally|history)\b"
+    ),
+}
+_OF_NO_TOPIC = frozenset(
+    terms(
+        "talk discuss chat speak say tell leave left catch remind recap summarise summarize happen "
+        "going go get work lately recently new last time earlier know remember thing stuff ok okay "
+        "miss anything everything something plate pick continue let conversation back right now "
+        "please hey hi today yesterday week month next busy life"
+    )
+)
+_POINTS_BACK = re.compile(
+    r"^\W*(ok\W+|okay\W+)?(and|also|but|what about|how about)\b"
+    r"|\b(he|she|him|her|his|hers|they|them|their|it|its|that one|those|there)\b|\b(that|this)\W*$"
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    today: date
+    terms: dict[str, float]
+    """Each with its share: 1 for the message's own, less for those carried over."""
+    cues: Cue
+    periods: tuple[Period, ...] = ()
+    entities: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    """The named speakers' names, as the message has them."""
+    speakers: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()
+    """The paths of the named people's notes."""
+    projects: tuple[str, ...] = ()
+
+
+def needs_no_recall(text: str, command_words: Collection[str]) -> bool:
+    """A greeting, a confirmation or a command word, and nothing else."""
+    if len(text) > 100:
+        return False
+    plain = " ".join(re.findall(r"[^\W_]+", fold(text)))
+    return plain in map(fold, command_words) or bool(_PLEASANTRY.fullmatch(plain))
+
+
+def shortened(text: str) -> str:
+    if len(text) <= LONGEST:
+        return text
+    return f"{text[: LONGEST // 2]}\n{text[-LONGEST // 2 :]}"
+
+
+def continues(text: str) -> bool:
+    """Whether the message leans on the turns before it: "and her birthday?"."""
+    count = len(terms(text))
+    return count == 0 or (count <= 5 and bool(_POINTS_BACK.search(text.lower())))
+
+
+def subject(earlier: Sequence[str]) -> str:
+    """The owner's last messages, back to one that stood on its own."""
+    kept: list[str] = []
+    for text in reversed(earlier[-4:]):
+        kept.insert(0, text[-200:])
+        if not continues(text):
+            break
+    return " ".join(kept)
+
+
+def cues_in(text: str) -> Cue:
+    folded, found = fold(text).replace("’", "'"), Cue(0)
+    for cue, pattern in _CUES.items():
+        if pattern.search(folded):
+            found |= cue
+    about_us = found & (Cue.PERSONAL | Cue.ASSISTANT) or "me" in (w.term for w in spelling(text))
+    if about_us and _OF_NO_TOPIC.issuperset(terms(text)):
+        found |= Cue.VAGUE | Cue.PERSONAL
+    return found
+
+
+def periods_of(text: str, now: datetime) -> tuple[Period, ...]:
+    return tuple(periods_in(text, now))[:4]

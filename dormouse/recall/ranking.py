@@ -1,0 +1,90 @@
+"""From a question to its candidates in order, best first."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from dormouse.recall.arrays import Floats, Integers
+from dormouse.recall.candidates import Candidates, gather
+from dormouse.recall.catalogue import Catalogue
+from dormouse.recall.embedder import Meaning
+from dormouse.recall.feedback import Feedback
+from dormouse.recall.question import Question
+from dormouse.recall.signals import Evidence, weigh_up
+from dormouse.recall.snapshot import Snapshot
+
+# The labelled histories hold no notes, identifiers or ratings, so these are set, not fitted.
+SET_WEIGHTS = {
+    "identifier": 3.0,
+    "saved": 1.0,
+    "important": 1.5,
+    "unconfirmed": -1.0,
+    "superseded": -3.0,
+    "true then": 3.0,
+    "newer": 0.2,
+    "where we were": 12.0,
+    "rated": 4.0,
+    "recalled together": 0.7,
+}
+_MOST_RATED = 20
+
+
+@cache
+def weights() -> Mapping[str, float]:
+    """weights.json is written by benchmarks/recall_fit.py."""
+    fitted: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
+    return fitted | SET_WEIGHTS
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Arrays have a value for each candidate. `order` lists their positions, best first."""
+
+    found: Candidates
+    evidence: Evidence
+    rows: Integers
+    names: tuple[str, ...]
+    values: Floats
+    weights: Floats
+    scores: Floats
+    order: Integers
+
+    def verdict(self, at: int) -> tuple[float, dict[str, float]]:
+        """A candidate's score, and what each signal adds to it."""
+        added = zip(self.names, (self.values[at] * self.weights).tolist(), strict=True)
+        return float(self.scores[at]), {name: share for name, share in added if share}
+
+
+def rank(
+    question: Question,
+    meaning: Meaning | None,
+    catalogue: Catalogue,
+    index: Snapshot,
+    feedback: Feedback,
+    hidden: Collection[str] = (),
+    notes_only: bool = False,
+) -> Ranking | None:
+    verdicts = feedback.verdicts(question.text, meaning)
+    strongest = sorted(verdicts, key=verdicts.__getitem__, reverse=True)[:_MOST_RATED]
+    lifted = index.rows_of([id.partition(".")[0] for id in strongest if verdicts[id] > 0])
+    found = gather(question, meaning, catalogue, index, hidden, lifted, notes_only)
+    if found is None:
+        return None
+    evidence = weigh_up(question, meaning, found, catalogue, index)
+    rows, signals = catalogue["row"][found.slots], dict(evidence.signals)
+    ties = feedback.ties()
+    if verdicts or ties:
+        ids = index.ids(rows.tolist())
+        leading = (ids[at] for at in np.argsort(-found.rough)[:3])
+        partners = {partner for id in leading for partner in ties.get(id, ())}
+        signals["rated"] = np.array([verdicts.get(id, 0.0) for id in ids])
+        signals["recalled together"] = np.array([id in partners for id in ids])
+    values = np.array(list(signals.values()), np.float32).T
+    worth = np.array([weights().get(name, 0.0) for name in signals])
+    scores = np.round(values @ worth, 3)
+    order = np.argsort(-scores, kind="stable")
+    return Ranking(found, evidence, rows, tuple(signals), values, worth, scores, order)

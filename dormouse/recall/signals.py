@@ -1,0 +1,193 @@
+"""The second pass: every reason to think that a candidate bears on the question.
+
+A passage's score is the sum of its signals, each times its weight in weights.json.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from dormouse.recall.arrays import Flags, Floats, unit
+from dormouse.recall.candidates import Candidates, recency
+from dormouse.recall.catalogue import Catalogue
+from dormouse.recall.embedder import Meaning
+from dormouse.recall.passage import THREAD_BITS, Trait
+from dormouse.recall.question import Cue, Question
+from dormouse.recall.snapshot import Snapshot
+from dormouse.recall.turns import Turns
+
+Signals = dict[str, Floats | Flags]
+
+_SAME_WORD = 0.6  # about what one word scores against itself in another sentence
+_SIGN_LOSS = 0.8  # the cosine between a vector and its signs
+_GREETING = r"(?:,|\b(?:hey|hi|hello|thanks|thank you|wow|oh|yeah|yes|bye|congrats|sorry))\s*"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    signals: Signals
+    coverage: Floats
+    """How much of the question each passage has words for, from 0 to about 0.8."""
+    exact: Floats
+    """The same for the very words alone, from 0 to 1."""
+
+
+def weigh_up(
+    question: Question,
+    meaning: Meaning | None,
+    found: Candidates,
+    catalogue: Catalogue,
+    index: Snapshot,
+) -> Evidence:
+    turns = Turns(catalogue["turn"][found.slots])
+    shares = np.array([keyword.weight for keyword in found.keywords] or [1.0], np.float32)
+    shares /= shares.sum()
+    exact = np.zeros((len(found.slots), len(shares)), np.float32)
+    for column, keyword in enumerate(found.keywords):
+        exact[:, column] = np.isin(found.slots, keyword.slots, kind="table")
+    matches = np.maximum(_SAME_WORD * exact, _likeness(meaning, found, catalogue, index))
+    signals = {
+        **_wording(found, matches, shares, turns, catalogue),
+        **_likeness_to_best(found, turns, catalogue),
+        **_telling(question, found, catalogue),
+        **_who(question, found, catalogue, index),
+        **_when(question, found, catalogue),
+        **_standing(question, found, catalogue),
+    }
+    return Evidence(signals, matches @ shares, exact @ shares)
+
+
+def _likeness(
+    meaning: Meaning | None, found: Candidates, catalogue: Catalogue, index: Snapshot
+) -> Floats:
+    """For each passage and each word of the question, the cosine of the passage's nearest word."""
+    likeness = np.zeros((len(found.slots), max(1, len(found.keywords))), np.float32)
+    if meaning is None:
+        return likeness
+    width = len(meaning.vector)
+    stored = index.word_signs(catalogue["row"][found.slots].tolist())
+    counts = np.array([len(signs) for signs in stored]) // -(-width // 8)
+    if counts.any():
+        nothing = np.zeros(width)
+        wanted = [meaning.words.get(k.term, nothing) for k in found.keywords] or [meaning.vector]
+        asked = (np.array(wanted).T / (_SIGN_LOSS * width**0.5)).astype(np.float32)
+        packed = np.frombuffer(b"".join(stored), np.uint8).reshape(counts.sum(), -1)
+        # In pieces that stay in the processor's cache.
+        pieces = np.array_split(packed, len(packed) // 256 + 1)
+        ones = [np.unpackbits(p, axis=1, count=width).astype(np.float32) @ asked for p in pieces]
+        cosines = 2 * np.concatenate(ones) - asked.sum(axis=0)
+        starts = (np.cumsum(counts) - counts)[counts > 0]
+        likeness[counts > 0] = np.maximum.reduceat(cosines, starts)
+    return likeness
+
+
+def _wording(
+    found: Candidates, matches: Floats, shares: Floats, turns: Turns, catalogue: Catalogue
+) -> Signals:
+    """A question's words are often spread over several turns, each of which has only some."""
+    usual = np.median(matches, axis=0) * len(matches) / (len(matches) + 20)
+    above = (matches - usual).clip(0)
+    strong = (above / above.max(axis=0).clip(0.2)) ** 2
+    asks = catalogue.has(Trait.ASKS, found.slots).astype(np.float32)
+    answers = turns.best(asks, -1)
+    return {
+        "meaning": found.cosine,
+        "keywords": found.bm25,
+        "entities": found.entities,
+        "identifier": found.literal,
+        "words": above @ shares,
+        "words, strongly": strong @ shares,
+        "words in the exchange": turns.best(above, -1, 0) @ shares,
+        "words nearby": turns.best(above, -2, -1, 0, 1, 2) @ shares,
+        "words further off": turns.best(above, *range(-5, 4), fading=0.75) @ shares,
+        "words leading up": turns.best(strong, -4, -3, -2, -1, 0) @ shares,
+        "words in the session": turns.best_in_thread(above) @ shares,
+        "answers the keywords": answers * turns.best(found.bm25, -1),
+        "answers the meaning": answers * turns.best(found.cosine.clip(0), -1),
+        "keywords just before": turns.best(found.bm25, -1),
+        "meaning of the turn": turns.best(found.cosine.clip(0), 0),
+        "meaning of the reply": turns.best(found.cosine.clip(0), 1),
+    }
+
+
+def _likeness_to_best(found: Candidates, turns: Turns, catalogue: Catalogue) -> Signals:
+    """What resembles the first hits may share no word with the question."""
+    vectors = catalogue.vectors(found.slots)
+    best = np.argsort(-found.rough, kind="stable")[:5]
+    centre = np.exp((found.rough[best] - found.rough[best[0]]) / 2) @ vectors[best]
+    likeness = (vectors @ unit(centre)).clip(0)
+    return {"like the best": likeness, "session like the best": turns.best_in_thread(likeness)}
+
+
+def _telling(question: Question, found: Candidates, catalogue: Catalogue) -> Signals:
+    """Whether a passage is the kind that tells something, whatever is asked."""
+
+    def has(trait: Trait) -> Flags:
+        return catalogue.has(trait, found.slots)
+
+    turn = np.where(has(Trait.NOTE), 0, catalogue["turn"][found.slots] % (1 << THREAD_BITS))
+    return {
+        "new words": np.log1p(catalogue["fresh"][found.slots].clip(max=30)),
+        "length": np.log(catalogue["length"][found.slots].clip(10, 400) / 100),
+        "late in the session": np.log1p(turn.clip(max=30)),
+        "first person": has(Trait.FIRST_PERSON) | has(Trait.NOTE),
+        "only asks": has(Trait.ENDS_ASKING),
+        "time words": has(Trait.TIME_WORDS),
+        "has a number": has(Trait.NUMBERS) & (Cue.HOW_MANY in question.cues),
+    }
+
+
+def _who(question: Question, found: Candidates, catalogue: Catalogue, index: Snapshot) -> Signals:
+    about = found.mentions & ~found.spoke
+    if about.any():
+        # "Thanks, Priya!" is not about Priya.
+        names = "|".join(map(re.escape, question.names))
+        hailed = re.compile(
+            rf"{_GREETING}(?:{names})\b(?!['’])|\b(?:{names})\s*[,!]", re.IGNORECASE
+        )
+        rows = catalogue["row"][found.slots[about]].tolist()
+        texts = index.texts(rows)
+        about[about] = [not hailed.search(texts[row]) for row in rows]
+        about |= found.mentions & catalogue.has(Trait.NOTE, found.slots)
+    assistant = catalogue.has(Trait.ASSISTANT, found.slots)
+    asked = Cue.ASSISTANT in question.cues
+    return {
+        "someone else's": ~(found.spoke | about) & bool(question.speakers),
+        "the assistant's": assistant & (not asked),
+        "the assistant's, as asked": assistant & asked,
+    }
+
+
+def _when(question: Question, found: Candidates, catalogue: Catalogue) -> Signals:
+    day, start, end = (catalogue[c][found.slots] for c in ("day", "refers_from", "refers_to"))
+    said_then, speaks_of_then = np.zeros((2, len(day)), bool)
+    for period in question.periods:
+        first, last = period.start.toordinal(), period.end.toordinal()
+        said_then |= (first <= day) & (day <= last) & (last - first < 100)
+        speaks_of_then |= (start <= last) & (first <= end) & (end - start < 40)
+    dated = catalogue.has(Trait.TIME_WORDS, found.slots) | (start > 0)
+    newness = recency(day, np.ones(len(day), bool))
+    return {
+        "said around then": found.timely,
+        "said then": said_then,
+        "speaks of then": speaks_of_then,
+        "says when": dated & (Cue.WHEN in question.cues),
+        "newer": newness,
+        "where we were": newness * (Cue.VAGUE in question.cues and not question.periods),
+    }
+
+
+def _standing(question: Question, found: Candidates, catalogue: Catalogue) -> Signals:
+    superseded = catalogue.has(Trait.SUPERSEDED, found.slots)
+    since, until = catalogue["day"][found.slots], catalogue["until"][found.slots]
+    true_then = np.zeros(len(since), bool)
+    for period in question.periods:
+        true_then |= (since <= period.end.toordinal()) & (period.start.toordinal() < until)
+    return {
+        "saved": catalogue.has(Trait.NOTE, found.slots) & ~catalogue.has(Trait.CARD, found.slots),
+        "important": catalogue.has(Trait.IMPORTANT, found.slots),
+        "unconfirmed": catalogue.has(Trait.PENDING, found.slots),
+        "superseded": superseded & ~true_then & (Cue.PAST not in question.cues),
+        "true then": superseded & true_then,
+    }

@@ -1,0 +1,33 @@
+"""Who spoke before and after: letting a passage share in the evidence around it."""
+
+import numpy as np
+
+from dormouse.recall.arrays import Floats, Integers
+from dormouse.recall.passage import THREAD_BITS
+
+
+class Turns:
+    """The turns and threads of some passages, which must be in the catalogue's order.
+
+    Values have a row for each passage and are never negative. A turn that is not among them
+    counts as zero.
+    """
+
+    def __init__(self, turns: Integers) -> None:
+        self._keys, self._starts, self._of = np.unique(turns, True, True)
+        _, self._thread_starts, self._thread_of = np.unique(turns >> THREAD_BITS, True, True)
+
+    def best(self, values: Floats, *offsets: int, fading: float = 1.0) -> Floats:
+        """For each passage, the highest value in the turns that far from its own."""
+        by_turn = np.maximum.reduceat(values, self._starts)
+        padded = np.concatenate([by_turn, np.zeros_like(by_turn[:1])])
+        wanted = self._keys + np.array(offsets)[:, None]
+        found = np.searchsorted(self._keys, wanted)
+        found[self._keys[found.clip(max=len(by_turn) - 1)] != wanted] = len(by_turn)
+        shares = (fading ** np.abs(offsets)).astype(values.dtype).reshape(-1, *[1] * values.ndim)
+        best: Floats = (padded[found] * shares).max(axis=0)[self._of]
+        return best
+
+    def best_in_thread(self, values: Floats) -> Floats:
+        best: Floats = np.maximum.reduceat(values, self._thread_starts)[self._thread_of]
+        return best
