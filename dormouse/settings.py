@@ -91,9 +91,7 @@ class Settings(BaseModel):
     digest_time: Hour = _setting(time(8), "When the digest is sent")
     digest_today: bool = _setting(False, "Open the digest with /today")
 
-    embedder: str = _setting(
-        "sentence-transformers/all-MiniLM-L6-v2", "A sentence-transformers model or folder"
-    )
+    embedder: str = _setting("intfloat/e5-small-v2", "A sentence-transformers model or folder")
     spacy_model: str = _setting("en_core_web_sm", "A spaCy pipeline, or `blank` for none")
     recall_budget: int = _setting(4000, "Characters in a `<memory>` block", ge=0)
     recall_deadline: float = _setting(2.0, "Seconds after which a reply stops waiting", gt=0)

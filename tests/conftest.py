@@ -22,7 +22,7 @@ hypothesis.settings.load_profile("seeded")
 class Clock:
     """Stands still until it is moved. It starts on a Monday morning."""
 
-    now: datetime = datetime(2026, 3, 2, 9, 0, tzinfo=ZoneInfo(ZONE))  # noqa: RUF009
+    now: datetime = datetime(2026, 3, 2, 9, 0, tzinfo=ZoneInfo(ZONE))
 
     def __call__(self):
         return self.now
@@ -82,6 +82,19 @@ def memory(settings, state):
     from dormouse.memory import Memory
 
     return Memory(settings.memory_dir, state)
+
+
+@pytest.fixture
+def write(settings):
+    """Saves a file under memory/, as the owner's editor would."""
+
+    def written(path, content):
+        file = settings.memory_dir / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return file
+
+    return written
 
 
 @pytest.fixture

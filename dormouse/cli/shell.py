@@ -4,7 +4,7 @@ import dataclasses
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from pathlib import PurePath
@@ -17,6 +17,7 @@ from dormouse.errors import StorageError
 
 if TYPE_CHECKING:
     from dormouse.assistant import Home
+    from dormouse.memory import Change
 
 # Control characters, but for tab and newline, and the overrides that reverse text on screen.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e]")
@@ -79,6 +80,20 @@ def emit_json(value: object) -> None:
     """One line of JSON. Dataclasses, dates and paths are converted."""
     line = json.dumps(value, ensure_ascii=False, default=_plain)
     print(re.sub(r"[\x7f-\x9f\u2028-\u202e]", lambda m: f"\\u{ord(m[0]):04x}", line), flush=True)
+
+
+def report(as_json: bool, value: object, lines: Iterable[str]) -> None:
+    """A command's result: `value` as JSON, or else `lines`."""
+    if as_json:
+        emit_json(value)
+    else:
+        say("\n".join(lines))
+
+
+def report_changes(as_json: bool, changes: Sequence["Change"]) -> None:
+    brief = [{"id": c.id, "kind": c.kind, "path": c.path, "summary": c.summary} for c in changes]
+    lines = [f"{change.summary} ({change.path}, change {change.id})" for change in changes]
+    report(as_json, {"changes": brief}, lines or ["Nothing to change."])
 
 
 def _plain(value: object) -> object:

@@ -4,26 +4,38 @@ from dormouse.memory import changes, layout
 from dormouse.memory.changes import Change, Evidence
 from dormouse.memory.contacts import contact_detail
 from dormouse.memory.draft import Draft
-from dormouse.memory.entry import Day, Entry
+from dormouse.memory.entry import Day, Entry, read_day
+from dormouse.memory.erasure import Erasure
 from dormouse.memory.fact import Fact, Source, Status
-from dormouse.memory.history import Record, dump_changes, load_changes
+from dormouse.memory.history import Record, dump_changes, load_changes, words_in
 from dormouse.memory.layout import Place
 from dormouse.memory.markup import escape, quoted
-from dormouse.memory.message import SESSION_GAP, Message, Origin, in_order, message_id, sessions
+from dormouse.memory.message import (
+    SESSION_GAP,
+    Message,
+    Origin,
+    day_path,
+    in_order,
+    message_id,
+    sessions,
+)
 from dormouse.memory.note import Heading, Note, read_note
 from dormouse.memory.notes import Shelf, Standing
+from dormouse.memory.phrase import Phrases
 from dormouse.memory.register import Register
 from dormouse.memory.secrets import has_secret, mask
 from dormouse.memory.store import Memory, Outcome
 from dormouse.memory.text import decode, digest, encoding_of, folded, one_line, split_lines
-from dormouse.memory.tree import Stamp, Tree, Write
+from dormouse.memory.tree import OWN, Stamp, Tree, Write, is_day
 
 __all__ = [
+    "OWN",
     "SESSION_GAP",
     "Change",
     "Day",
     "Draft",
     "Entry",
+    "Erasure",
     "Evidence",
     "Fact",
     "Heading",
@@ -32,6 +44,7 @@ __all__ = [
     "Note",
     "Origin",
     "Outcome",
+    "Phrases",
     "Place",
     "Record",
     "Register",
@@ -44,6 +57,7 @@ __all__ = [
     "Write",
     "changes",
     "contact_detail",
+    "day_path",
     "decode",
     "digest",
     "dump_changes",
@@ -52,13 +66,16 @@ __all__ = [
     "folded",
     "has_secret",
     "in_order",
+    "is_day",
     "layout",
     "load_changes",
     "mask",
     "message_id",
     "one_line",
     "quoted",
+    "read_day",
     "read_note",
     "sessions",
     "split_lines",
+    "words_in",
 ]

@@ -1,4 +1,4 @@
-"""Changes: the only way that code edits notes. Each function here builds one, and writes nothing."""
+"""Changes: the only way that code edits notes. A function here builds one and writes nothing."""
 
 import secrets
 from collections.abc import Sequence

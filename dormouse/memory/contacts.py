@@ -4,7 +4,8 @@ import re
 
 _EMAIL = re.compile(r"[\w.+-]@[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}")
 _POSTCODE = re.compile(
-    r"\b(?i:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? (?!1st|2nd|3rd|\d(?:th|gb|tb|hr|ft|lb|ln))\d[ABD-HJLNP-UW-Z]{2})\b"
+    r"\b(?i:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? "
+    r"(?!1st|2nd|3rd|\d(?:th|gb|tb|hr|ft|lb|ln))\d[ABD-HJLNP-UW-Z]{2})\b"
     r"|\b[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]?\d[ABD-HJLNP-UW-Z]{2}\b"
     r"|\b[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d\b"
     r"|[a-z],? (?!ID|PO|NO)[A-Z]{2} \d{5}(?:-\d{4})?\b"

@@ -1,7 +1,8 @@
 """Every change that was applied: by whom, when, and what undoing it takes."""
 
+import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -10,7 +11,10 @@ from pydantic import TypeAdapter
 
 from dormouse.memory.changes import Change
 from dormouse.memory.draft import Trace
+from dormouse.memory.markup import unescape
 from dormouse.state import State
+
+_VOCABULARY = ("kind", "status", "written", "order", "day", "said")
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,21 @@ def dump_changes(changes: Iterable[Change]) -> str:
 
 def load_changes(text: str) -> list[Change]:
     return _changes().validate_json(text)
+
+
+def words_in(text: str) -> str:
+    """The people's words and the ids in JSON of ours, a value a line, without its own vocabulary."""
+
+    def values(node: object) -> Iterator[str]:
+        if isinstance(node, dict):
+            node = [value for key, value in node.items() if key not in _VOCABULARY]
+        if isinstance(node, list):
+            for part in node:
+                yield from values(part)
+        elif isinstance(node, str):
+            yield f"{unescape(node)}\n"
+
+    return "".join(values(json.loads(text)))
 
 
 class History:
@@ -93,9 +112,13 @@ class History:
         with self._state.transaction() as db:
             db.execute("UPDATE changes SET undone = 1 WHERE id = ?", (id,))
 
-    def erase(self, ids: Iterable[str]) -> None:
+    def erase(self, shows: Callable[[str], bool]) -> int:
+        """Delete every change in whose text something `shows`, and count them."""
         with self._state.transaction() as db:
-            db.executemany("DELETE FROM changes WHERE id = ?", [(id,) for id in ids])
+            rows = db.execute("SELECT id, change, traces FROM changes").fetchall()
+            ids = [(row[0],) for row in rows if shows(words_in(row[1]) + words_in(row[2]))]
+            db.executemany("DELETE FROM changes WHERE id = ?", ids)
+        return len(ids)
 
     def _about(self, subject: str) -> list[Record]:
         return self._select(

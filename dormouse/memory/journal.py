@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from itertools import groupby
 from pathlib import PurePosixPath
 
 from dormouse.errors import NotFoundError, StorageError, UnreadableError
 from dormouse.memory.entry import Day, read_day, write_entry
 from dormouse.memory.message import Message, day_path, in_order
 from dormouse.memory.register import Register
-from dormouse.memory.text import decode, storable
+from dormouse.memory.text import decode
 from dormouse.memory.tree import OWN, Stamp, Tree, Write
 
 _CACHED_DAYS = 16
@@ -50,16 +51,21 @@ class Journal:
         return [m for m in messages if m.id not in known and m.id not in forgotten]
 
     def revise(self, message: Message, text: str, now: datetime) -> Message:
-        """Append a revision beside the original, unless the text is the latest already."""
+        """Append a revision beside the original, unless it is what the latest says already."""
         with self._tree.lock():
             latest = self.get(message.id, message.day)
             if latest is None:
                 raise NotFoundError("That message is no longer in the journal. Send it anew.")
-            if latest.text == storable(text):
-                return latest
-            revised = replace(latest, text=text, revision=latest.revision + 1, edited=now)
-            self._append(latest.day, [revised])
+            revised = replace(latest, text=text)
+            if revised != latest:
+                revised = replace(revised, revision=latest.revision + 1, edited=now)
+                self.amend([revised])
             return revised
+
+    def amend(self, revisions: Iterable[Message]) -> None:
+        """Append revisions as they are given. Whoever numbered them must hold the tree's lock."""
+        for day, messages in groupby(revisions, lambda message: message.day):
+            self._append(day, list(messages))
 
     def day(self, day: date | str) -> Day:
         """A day, by date or by path. One with no file, or an unreadable one, is empty."""

@@ -1,6 +1,7 @@
 """One owner's memory: the journal, the notes, and the changes that edit them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory.changes import Change
 from dormouse.memory.draft import Draft
+from dormouse.memory.erasure import Erasure, plan_erasure
 from dormouse.memory.fact import Fact
 from dormouse.memory.history import History, Record
 from dormouse.memory.journal import Journal
@@ -94,6 +96,21 @@ class Memory:
                 for record in records:
                     self.history.mark_undone(record.change.id)
             return [record.change for record in records]
+
+    def plan_erasure(self, phrases: Sequence[str], ids: Collection[str] = ()) -> Erasure:
+        return plan_erasure(self.tree, self.journal, self.notes.all(), phrases, ids)
+
+    @contextmanager
+    def erasing(self, erasure: Erasure) -> Iterator[int]:
+        """Carry out a plan made under the same lock. Yields how many changes left the history.
+
+        The body runs in the same transaction, to erase the rows that others keep.
+        """
+        days = self.journal.rewriting(write.path for write in erasure.writes)
+        forgotten = self.forgotten.adding(erasure.ids)
+        self.tree.sweep()
+        with self.tree.commit([*erasure.writes, days, forgotten]):
+            yield self.history.erase(erasure.shows_in)
 
     def source(self, fact: Fact) -> Message | None:
         """The message that a fact was first drawn from."""

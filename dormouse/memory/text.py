@@ -67,7 +67,7 @@ def storable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(_CONTROL.sub(" ", storable(text)).replace("\x1b", " ").split())
+    return " ".join(re.sub(r"[\0-\x1f\x7f-\x9f\ufeff\ufffe\uffff]", " ", storable(text)).split())
 
 
 def folded(text: str) -> str:

@@ -226,6 +226,9 @@ def _digest(content: bytes | None) -> str | None:
 def _replace(file: Path, content: bytes | None) -> None:
     if content is None:
         file.unlink(missing_ok=True)
+        # A folder's name can say as much as a file's. The root is never empty, so this stops.
+        with suppress(OSError):
+            os.removedirs(file.parent)
         return
     file.parent.mkdir(0o700, parents=True, exist_ok=True)
     scratch = file.with_name(".dormouse-writing")

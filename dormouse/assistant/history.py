@@ -1,0 +1,36 @@
+"""Every change to the notes, with who made it and why, and taking one back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from dormouse.assistant.home import Home
+from dormouse.memory import Change
+
+__all__ = ["Entry", "history", "undo"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    time: datetime
+    author: str
+    kind: str
+    path: str
+    summary: str
+    reason: str
+    undone: bool
+
+
+def history(home: Home, limit: int | None = 20, offset: int = 0) -> list[Entry]:
+    """Newest first."""
+    return [
+        Entry(c.id, r.time, r.author, c.kind, c.path, c.summary, c.reason, r.undone)
+        for r in home.memory.history.latest(limit, offset)
+        for c in [r.change]
+    ]
+
+
+def undo(home: Home, ids: Sequence[str]) -> list[Change]:
+    """All of them or none. Returns those that were not undone already."""
+    return home.memory.undo(ids)

@@ -1,0 +1,80 @@
+"""Why the assistant said something: what was recalled for a reply, and the owner's verdict."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from dormouse.assistant.home import Home
+from dormouse.errors import NotFoundError
+from dormouse.memory import Message, mask
+
+__all__ = ["Explanation", "Recalled", "explain", "rate", "record", "replies_using"]
+
+
+@dataclass(frozen=True)
+class Recalled:
+    id: str
+    text: str
+    day: date | None
+    path: str
+    words: str | None
+    """For a fact, the message that it was drawn from."""
+    is_fact: bool
+
+
+@dataclass(frozen=True)
+class Explanation:
+    reply: str
+    """The reply's id in the journal."""
+    question: str
+    recalled: tuple[Recalled, ...]
+    """Best first. What has since been forgotten or deleted is left out."""
+
+
+def record(home: Home, reply: str, question: Message, hits: Sequence[str]) -> None:
+    with home.state.transaction() as db:
+        db.execute(
+            "INSERT OR REPLACE INTO answers (reply, question, day, hits) VALUES (?, ?, ?, ?)",
+            (reply, question.id, question.day.isoformat(), " ".join(hits)),
+        )
+
+
+def explain(home: Home, reply: str | None = None) -> Explanation:
+    """For one reply, named by its own id or its question's; by default for the latest."""
+    reply, question, hits = _answer(home, reply)
+    facts = {fact.id: fact for fact in home.memory.notes.facts()}
+    recalled = []
+    for id in hits:
+        if fact := facts.get(id):
+            source = home.memory.source(fact)
+            words = mask(source.text) if source else None
+            recalled.append(Recalled(id, mask(fact.text), fact.said, fact.path, words, True))
+        elif passage := home.recall.passage(id):
+            recalled.append(Recalled(id, passage.text, passage.day, passage.path, None, False))
+    return Explanation(reply, mask(question), tuple(recalled))
+
+
+def rate(home: Home, reply: str | None, hit: str, *, useful: bool) -> None:
+    """Lift or demote one thing that was recalled, for questions like the one that was asked."""
+    _, question, hits = _answer(home, reply)
+    if hit not in hits or not question:
+        raise NotFoundError(f"{hit} was not recalled for that reply. /why lists what was.")
+    home.recall.rate(question, hit, useful, [other for other in hits if other != hit])
+
+
+def replies_using(home: Home, ids: Collection[str]) -> set[str]:
+    rows = home.state.rows("SELECT reply, hits FROM answers")
+    return {row["reply"] for row in rows if any(id in row["hits"] for id in ids)}
+
+
+def _answer(home: Home, reply: str | None) -> tuple[str, str, list[str]]:
+    rows = home.state.rows(
+        "SELECT * FROM answers WHERE ?1 IS NULL OR ?1 IN (reply, question)"
+        " ORDER BY number DESC LIMIT 1",
+        (reply,),
+    )
+    if not rows:
+        raise NotFoundError("I have no such answer on record. Ask me something first.")
+    row = rows[0]
+    question = home.memory.journal.get(row["question"], date.fromisoformat(row["day"]))
+    return row["reply"], question.text if question else "", row["hits"].split()
