@@ -16,6 +16,8 @@ def introduction(home: "Home", settings: Settings) -> str:
     """What the chat model of `settings` says to a greeting. It is paid for, but not journalled."""
     model = open_model(settings.chat_model, settings)
     name = settings.owner_name
-    greeting = Turn("user", f"Hello, I am {name}." if name else "Hello.")
+    greeting = Turn(
+        "user", f"Hello! My name is {name}. Who are you?" if name else "Hello! Who are you?"
+    )
     system = (files(__package__) / "prompts" / "introduction.md").read_text(encoding="utf-8")
     return model.reply(system, [greeting], home.ledger.allowance("chat")).text

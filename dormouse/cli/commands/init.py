@@ -149,7 +149,7 @@ def _until_it_works(step: Callable[["Home"], None], home: "Home") -> bool:
         try:
             step(home)
         except DormouseError as error:
-            warn(str(error))
+            warn(str(error).replace(", or run `dormouse init`", ""))
             if not (sys.stdin.isatty() and _confirm("Try again?")):
                 return False
         else:
@@ -173,7 +173,8 @@ def _ask(question: str, default: str | None, *, secret: bool = False) -> str | N
     with suppress(EOFError):
         answer = getpass.getpass(label) if secret and sys.stdin.isatty() else input(label)
     if not sys.stdin.isatty():
-        say("" if secret else answer)
+        # Piped answers are not echoed: one that is a line out of place may be a key.
+        say()
     answer = answer.strip("\N{BYTE ORDER MARK} \t\r\"'")
     return None if answer == "-" else answer or default
 
