@@ -74,7 +74,9 @@ class Checker:
         place = self._known.choose(text, statements, proposal.about)
         if refusal := self._refusal(proposal, place, worded_freely=read is None):
             return refusal
-        marks = dict.fromkeys([*proposal.marks, *(m for s in statements for m in shelves.marks_of(s))])
+        marks = dict.fromkeys(
+            [*proposal.marks, *(m for s in statements for m in shelves.marks_of(s))]
+        )
         evidence = [Evidence.of(message, proposal.quote)]
         new = changes.add(place, text, evidence, marks=list(marks), reason=f"Said on {message.day}")
         if message.origin != "owner":
@@ -108,7 +110,9 @@ class Checker:
         text, quote, message = proposal.text, proposal.quote, proposal.message
         if any(part.startswith(".") or not part for part in place.path.split("/")):
             return Refusal("path", f"{place.path} is a hidden path. Name an ordinary note.")
-        if not text.strip() or len(text) > (_LONGEST_DICTATED if proposal.dictated else _LONGEST_FACT):
+        if not text.strip() or len(text) > (
+            _LONGEST_DICTATED if proposal.dictated else _LONGEST_FACT
+        ):
             return Refusal("length", "That is too long or too short for a fact. Use a sentence.")
         if not (is_quoted(quote, message.text) or (proposal.dictated and quote in message.text)):
             return Refusal("quote", "The quote is not in that message. Quote its very words.")
@@ -119,10 +123,13 @@ class Checker:
         if has_secret(text) or has_secret(quote) or stems(text) & hidden or "[secret]" in text:
             return Refusal("secret", "That looks like a secret. Keep it in a password manager.")
         personal = shelves.subject_of(place).kind == "person"
-        somebodys = personal or (not proposal.dictated and self._known.cast.named_in(text, "person"))
+        somebodys = personal or (
+            not proposal.dictated and self._known.cast.named_in(text, "person")
+        )
         if somebodys and (detail := contact_detail(text)):
             return Refusal(
-                "contact", f"That holds {detail}. Check it, then save it as a verified contact detail."
+                "contact",
+                f"That holds {detail}. Check it, then save it as a verified contact detail.",
             )
         if proposal.dictated:
             return None
@@ -140,7 +147,9 @@ class Checker:
         for old in proposal.replaces:
             if old in (*clash.replaces, *clash.outdated_by, *clash.repeats, *clash.extends):
                 continue
-            verdict = Bearing.REPLACES if proposal.dictated else self._believed(old, text, statements)
+            verdict = (
+                Bearing.REPLACES if proposal.dictated else self._believed(old, text, statements)
+            )
             clash = replace(clash, doubts=tuple(fact for fact in clash.doubts if fact != old))
             if verdict is Bearing.DOUBTS:
                 clash = replace(clash, doubts=(*clash.doubts, old))
@@ -162,7 +171,9 @@ class Checker:
             if not any((a.subject, a.relation) == (b.subject, b.relation) for a, b in pairs):
                 return Bearing.NONE
             return Bearing.REPLACES if mentions("{change}", text) else Bearing.DOUBTS
-        names = stems(" ".join(one.name for one in self._known.cast.named_in(text, "person", "owner")))
+        names = stems(
+            " ".join(one.name for one in self._known.cast.named_in(text, "person", "owner"))
+        )
         related = (stems(text) - names) & stems(old.text)
         if related or self._known.likeness(text, [old.text])[0] >= _SAME_TOPIC:
             return Bearing.REPLACES
@@ -181,7 +192,9 @@ class Checker:
             return replace(asked, summary=question)
         if clash.extends:
             merged = changes.merge(new.facts[0], clash.extends)
-            return replace(new, kind="merge", summary=merged.summary, edits=new.edits + merged.edits)
+            return replace(
+                new, kind="merge", summary=merged.summary, edits=new.edits + merged.edits
+            )
         return new
 
     def _after(self, fact: Fact, message: Message) -> bool:

@@ -33,7 +33,11 @@ def bearing(new: Statement, old: Statement) -> Bearing:
 
 
 def _between_claims(new: Statement, old: Statement) -> Bearing:
-    if new.instead_of and new.instead_of <= old.detail - old.instead_of and not new.value <= old.detail:
+    if (
+        new.instead_of
+        and new.instead_of <= old.detail - old.instead_of
+        and not new.value <= old.detail
+    ):
         return Bearing.REPLACES
     if new.relation.opposite == old.relation.name and new.value == old.value:
         return Bearing.REPLACES
@@ -48,12 +52,22 @@ def _between_claims(new: Statement, old: Statement) -> Bearing:
     if new.value == old.value and new.relation.name == "allergy":
         return Bearing.REPEATS
     if new.relation.name in ("occupation", "decision") and _changes_course(new, old):
-        return Bearing.REPLACES if new.relation.name == "occupation" or new.subject.kind == "project" else Bearing.DOUBTS
+        return (
+            Bearing.REPLACES
+            if new.relation.name == "occupation" or new.subject.kind == "project"
+            else Bearing.DOUBTS
+        )
     if not new.slot or new.adds or (new.value and new.value == old.value):
         return Bearing.NONE
-    if new.relation.name == "diet" and mentions(r"\w+[- ]free|sober|teetotal|kosher|halal|low", new.text + " " + old.text):
+    if new.relation.name == "diet" and mentions(
+        r"\w+[- ]free|sober|teetotal|kosher|halal|low", new.text + " " + old.text
+    ):
         return Bearing.NONE
-    if new.relation.name == "partner" and mentions("(?:married|engaged|dating)", new.text) and mentions("married", old.text):
+    if (
+        new.relation.name == "partner"
+        and mentions("(?:married|engaged|dating)", new.text)
+        and mentions("married", old.text)
+    ):
         return Bearing.NONE
     return Bearing.DOUBTS if new.relation.fixed and not new.announces_change else Bearing.REPLACES
 
@@ -71,7 +85,9 @@ def _ends(ending: Statement, claim: Statement) -> bool:
         return claim.relation == ending.relation and ending.stance == "ended"
     if ending.stance == "denied":
         return ending.value == claim.value
-    return ending.value <= claim.detail | stems(claim.text) or bool(claim.value and claim.value <= ending.value)
+    return ending.value <= claim.detail | stems(claim.text) or bool(
+        claim.value and claim.value <= ending.value
+    )
 
 
 def _bereaves(death: Statement, old: Statement) -> bool:
@@ -79,20 +95,33 @@ def _bereaves(death: Statement, old: Statement) -> bool:
     gone = death.subject
     if old.relation.name not in ("pet", "role"):
         return False
-    return old.about == gone if gone.kind == "pet" else (
-        old.relation.name == "pet" and gone.kind == "unnamed" and stems(gone.name) <= old.value
+    return (
+        old.about == gone
+        if gone.kind == "pet"
+        else (
+            old.relation.name == "pet" and gone.kind == "unnamed" and stems(gone.name) <= old.value
+        )
     )
 
 
 def _reschedules(new: Statement, old: Statement) -> bool:
     def occasion(statement: Statement) -> frozenset[str]:
-        return stems(pattern(r"\b(?:{when}|moved|rescheduled|pushed|got|at \d\S*)").sub("", statement.text))
+        return stems(
+            pattern(r"\b(?:{when}|moved|rescheduled|pushed|got|at \d\S*)").sub("", statement.text)
+        )
 
     moved = mentions("moved|rescheduled|pushed|now|actually|instead", new.quote or new.text)
-    return moved and new.detail != old.detail and bool(occasion(new)) and occasion(new) <= occasion(old)
+    return (
+        moved
+        and new.detail != old.detail
+        and bool(occasion(new))
+        and occasion(new) <= occasion(old)
+    )
 
 
 def _changes_course(new: Statement, old: Statement) -> bool:
     if new.relation.name == "occupation":
         return mentions("now|promoted|became|retrained", new.text) and not new.adds
-    return mentions("instead|after all|actually", new.quote or new.text) and bool(new.value & old.value)
+    return mentions("instead|after all|actually", new.quote or new.text) and bool(
+        new.value & old.value
+    )

@@ -1,6 +1,7 @@
 """Changes gathered on a draft, each checked against those before it."""
 
 from dormouse.dream.checker import Checker, Proposal, Refusal, already_drawn
+from dormouse.dream.evidence import same_words
 from dormouse.dream.known import Known
 from dormouse.dream.statements import Statement
 from dormouse.errors import RefusedError
@@ -21,6 +22,14 @@ class Filing:
         if already_drawn(self.memory, proposal):
             return Refusal("drawn", "Those words have been filed before.")
         return self.add(self.checker.fact(proposal, read))
+
+    def has_quoted(self, proposal: Proposal) -> bool:
+        """Whether these words have given a fact in this very batch."""
+        return any(
+            evidence.source.id == proposal.message.id and same_words(evidence.quote, proposal.quote)
+            for change in self.changes
+            for evidence in change.evidence
+        )
 
     def add(self, verdict: Change | Refusal) -> Change | Refusal:
         if isinstance(verdict, Change):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from dormouse.memory import Memory, Message, sessions
 
@@ -18,6 +19,11 @@ class Stretch:
 
     messages: tuple[Message, ...]
     earlier: tuple[Message, ...] = ()
+
+    @cached_property
+    def in_company(self) -> bool:
+        """Whether the owner is talking to another person, whom "never be late" would be for."""
+        return any(message.origin == "other" for message in self.earlier + self.messages)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,14 @@
 """What the owner tells the assistant about how to behave: standing rules, and corrections."""
 
+from collections.abc import Sequence
+
 from dormouse.dream.lexicon import mentions, pattern, stems
 from dormouse.dream.sentences import own_sentences, trim
 
 _PLEASE = r"(?:(?:please|pls|just|you (?:should|must|can)|i (?:want|need) you to),? )*"
-_HENCEFORTH = r"from now on|going forward|in (?:the )?future|from here on|by default|as a rule|every time"
+_HENCEFORTH = (
+    r"from now on|going forward|in (?:the )?future|from here on|by default|as a rule|every time"
+)
 _STANDING = (
     rf"{_PLEASE}(?:always|never|(?:do not|don'?t) ever) {_PLEASE}{{instructs}}\b(?! (?:mind|never|die|up|yourself|your (?!answers|replies|sources)))\W+\w",
     rf"(?:{_HENCEFORTH}),? {_PLEASE}(?:always |never |only |do not |don'?t |no |stop )?(?:{{instructs}}|\w+ing)\b",
@@ -39,7 +43,9 @@ def standing_topic(text: str) -> str | None:
         return None
     if text.count("(") != text.count(")"):
         return None
-    if mentions("it|that one|this|them|there", text) and not mentions("keep it|when(?:ever)?", text):
+    if mentions("it|that one|this|them|there", text) and not mentions(
+        "keep it|when(?:ever)?", text
+    ):
         return None
     return _topic(text)
 
@@ -52,12 +58,30 @@ def correction(message: str) -> str | None:
     refuses = pattern(r"\W*(?:no|nope|wrong|ugh|again)\b").match(message)
     for sentence in sentences:
         text = trim(sentence)
-        if standing_topic(text) is not None or pattern(r"(?:do not|don'?t) (?:worry|know|think|care|have)").match(text):
+        if standing_topic(text) is not None or pattern(
+            r"(?:do not|don'?t) (?:worry|know|think|care|have)"
+        ).match(text):
             return None
         tells = pattern(rf"{_PLEASE}(?:{{instructs}}|in|no) ").match(text)
         if (pattern(_CORRECTS).match(text) or (tells and (refuses or _topic(text)))) and gist(text):
             return sentence
     return None
+
+
+def as_rule(corrections: Sequence[str]) -> str:
+    """The wording, among several of one correction, that reads best as an instruction."""
+    texts = [
+        pattern(r"^(?:i said|i told you(?: to)?|again|wrong)\W+").sub("", trim(one))
+        for one in corrections
+    ]
+    orders = [
+        one
+        for one in texts
+        if pattern(rf"{_PLEASE}(?:do not|don'?t|stop|no|{{instructs}}) ").match(one)
+    ]
+    if orders:
+        return orders[0][0].upper() + orders[0][1:]
+    return f"Answer so that I need not say “{texts[0]}”"
 
 
 def gist(text: str) -> frozenset[str]:
@@ -66,7 +90,11 @@ def gist(text: str) -> frozenset[str]:
         return frozenset(["length"])
     if topic := _topic(text):
         return frozenset([topic])
-    return stems(pattern(r"\b(?:{instructs}|using|stop|don'?t|said|told|asked|wrong|like)\b").sub("", trim(text)))
+    return stems(
+        pattern(r"\b(?:{instructs}|using|stop|don'?t|said|told|asked|wrong|like)\b").sub(
+            "", trim(text)
+        )
+    )
 
 
 def _topic(text: str) -> str:

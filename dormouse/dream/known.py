@@ -153,7 +153,9 @@ class Known:
         """Repeats that the patterns cannot see, since they cannot read one of the two."""
         note = self.notes.get(place.path)
         facts = [fact for fact in note.facts if fact.status == "current"] if note else []
-        if same := [fact for fact in facts if folded(fact.text).rstrip(".") == folded(text).rstrip(".")]:
+        if same := [
+            fact for fact in facts if folded(fact.text).rstrip(".") == folded(text).rstrip(".")
+        ]:
             return tuple(same)
         said = frozenset[str]().union(*(one.detail for one in statements)) or stems(text)
         facts = [
@@ -172,7 +174,9 @@ class Known:
 
 
 def is_denial(text: str) -> bool:
-    return mentions(r"not|no|never|\w+n['’]t|dont|cannot|stopped|quit|nicht|kein\w*|pas|не|不", text)
+    return mentions(
+        r"not|no|never|\w+n['’]t|dont|cannot|stopped|quit|nicht|kein\w*|pas|не|不", text
+    )
 
 
 def _tempered(found: Bearing, new: Statement, fact: Fact, statements: int) -> Bearing:

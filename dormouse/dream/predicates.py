@@ -15,13 +15,23 @@ _SPELT_OUT = (
     (r"^'?(?:m|re)\b", "be"),
     (r"^'?ve\b", "have"),
     (r"^'ll\b", "will"),
-    (r"^'s (?=(?:{adverb} )*(?:got|been|moved|started|joined|quit|left|stopped|taken|given)\b)", "have "),
+    (
+        r"^'s (?=(?:{adverb} )*(?:got|been|moved|started|joined|quit|left|stopped|taken|given)\b)",
+        "have ",
+    ),
     (r"^'s\b", "be"),
 )
 _PLAIN_VERB = {
     **dict.fromkeys(["am", "is", "are"], "be"),
-    **{"were": "was", "has": "have", "does": "do", "goes": "go", "teaches": "teach"},
-    **{"coaches": "coach", "studies": "study", "flies": "fly", "finishes": "finish"},
+    "were": "was",
+    "has": "have",
+    "does": "do",
+    "goes": "go",
+    "teaches": "teach",
+    "coaches": "coach",
+    "studies": "study",
+    "flies": "fly",
+    "finishes": "finish",
 }
 _PERFECT = (
     (r"^have got (?=an? |{number} |(?:\w+ ){0,2}{condition})", "have "),
@@ -30,13 +40,24 @@ _PERFECT = (
     (r"^have lived", "live"),
     (r"^have worked(?=.* (?:for {number}|since))", "work"),
     (r"^have had(?=.* (?:for|since) )", "have"),
-    (r"^have (?=(?:\w+ed|got|gone|taken|given|left|quit|sold|bought|become|chosen|come|broken|split|outgrown)\b)", ""),
+    (
+        r"^have (?=(?:\w+ed|got|gone|taken|given|left|quit|sold|bought|become|chosen|come|broken|split|outgrown)\b)",
+        "",
+    ),
 )
 _DENIALS: tuple[tuple[str, str, Stance], ...] = (
     (r"^(be )?no longer ", r"\1", "ended"),
-    (r"^(?:do not|(be )not|(can )not) (.*?) (?:any ?more|any longer|these days)\b", r"\1\2\3", "ended"),
+    (
+        r"^(?:do not|(be )not|(can )not) (.*?) (?:any ?more|any longer|these days)\b",
+        r"\1\2\3",
+        "ended",
+    ),
     (r"^used to ", "", "past"),
-    (r"^(?:do not|(be )not|(can )not(?= (?:eat|have|drink))|never(?= (?:eat|drink|smoke)\b)) ", r"\1\2", "denied"),
+    (
+        r"^(?:do not|(be )not|(can )not(?= (?:eat|have|drink))|never(?= (?:eat|drink|smoke)\b)) ",
+        r"\1\2",
+        "denied",
+    ),
 )
 
 
@@ -71,7 +92,11 @@ def read_abroad(text: str) -> Predicate | None:
     for name, shapes in abroad["says"].items():
         for shape in shapes:
             found = _matched(relations()[name], shape, plain, stance)
-            if found and found.value and not pattern(rf"(?:{abroad['vague']})\b").match(found.value):
+            if (
+                found
+                and found.value
+                and not pattern(rf"(?:{abroad['vague']})\b").match(found.value)
+            ):
                 return found
     return None
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dormouse.dream.checker import Proposal
 from dormouse.dream.filing import Filing
 from dormouse.dream.gather import Batch, Stretch
+from dormouse.dream.instructions import correction
 from dormouse.dream.known import Known
 from dormouse.dream.lexicon import mentions
 from dormouse.dream.sentences import announces_a_paste, starts_a_game, takes_back
@@ -27,12 +28,10 @@ def read(batch: Batch, known: Known, recognise: Recogniser | None = None) -> lis
     findings = []
     for stretch in batch.stretches:
         reader = Reader(known.cast, recognise)
-        # "Never give up", said to a friend, is no rule for the assistant.
-        in_company = any(message.origin == "other" for message in stretch.messages)
         for message in in_earnest(stretch):
             known.call_owner(message.speaker)
             for statement in reader.message(message.text):
-                misaddressed = in_company and statement.relation.name == "instruction"
+                misaddressed = stretch.in_company and statement.relation.name == "instruction"
                 if message not in stretch.earlier and not misaddressed:
                     findings.append(Finding(statement, message))
     return findings
@@ -43,6 +42,17 @@ def file(findings: Iterable[Finding], filing: Filing) -> None:
         statement = finding.statement
         if tells_alone(statement) or _ends_something(statement, filing.known):
             filing.propose(finding.proposal, statement)
+
+
+def corrections(batch: Batch) -> list[Message]:
+    """The messages in which the owner sets the assistant's manner right."""
+    return [
+        message
+        for stretch in batch.stretches
+        if not stretch.in_company
+        for message in stretch.messages
+        if message.origin == "owner" and correction(message.text)
+    ]
 
 
 def in_earnest(stretch: Stretch) -> Iterator[Message]:

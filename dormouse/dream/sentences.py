@@ -69,7 +69,9 @@ class Clause:
 def trim(text: str) -> str:
     text = " ".join(text.replace("’", "'").split())
     text = pattern(rf"^{_EDGE}(?:{{opener}}(?:[\s,:;!.，–—-]+|$))*").sub("", text)
-    return pattern(r"""(?:[\s,]+(?:{closer}|and|but)\b| [:;]-?[()dp]|[^\w)"'”%+#€£$])+$""").sub("", text)
+    return pattern(r"""(?:[\s,]+(?:{closer}|and|but)\b| [:;]-?[()dp]|[^\w)"'”%+#€£$])+$""").sub(
+        "", text
+    )
 
 
 def asserted(message: str) -> list[Clause]:
@@ -101,11 +103,15 @@ def own_sentences(message: str) -> list[str]:
 def hands_over(sentence: str) -> bool:
     """Whether what follows this sentence is a draft, a game or somebody else's text."""
     text = " ".join(sentence.replace("’", "'").split())
-    request = r"^(?:{opener}\W+)*(?:please |pls |(?:can|could|would) (?:you|u) (?:please )?|help me )?"
+    request = (
+        r"^(?:{opener}\W+)*(?:please |pls |(?:can|could|would) (?:you|u) (?:please )?|help me )?"
+    )
     return bool(
         pattern(request + r"{composes}\b").match(text)
         or pattern(r"\b{introduces}\b(?: (?:from|by|to|for|i|of) [^:]{1,40})?:(?!\d)").search(text)
-        or pattern(r"\b(?:here'?s|here is|this is|look at) (?:\S+ ){0,4}{introduces}\b").search(text)
+        or pattern(r"\b(?:here'?s|here is|this is|look at) (?:\S+ ){0,4}{introduces}\b").search(
+            text
+        )
         or pattern(r"^(?:from|via) [^:]{1,40}:|^(?:imagine|suppose|let'?s say)\b").match(text)
         or starts_a_game(text)
     )
@@ -116,14 +122,19 @@ def announces_a_paste(message: str) -> bool:
     text = message.strip()
     if len(text) > 200 or "\n" in text:
         return False
-    promise = r"\b(?:here'?s|here is|i'?ll (?:paste|send)|pasting) (?:\S+ ){0,5}{introduces}\b[^:]*$"
+    promise = (
+        r"\b(?:here'?s|here is|i'?ll (?:paste|send)|pasting) (?:\S+ ){0,5}{introduces}\b[^:]*$"
+    )
     return text.endswith(":") or bool(
-        pattern(promise).search(text) or pattern(r"\b{composes} (?:this|the following)(?: \w+){0,3}\W*$").search(text)
+        pattern(promise).search(text)
+        or pattern(r"\b{composes} (?:this|the following)(?: \w+){0,3}\W*$").search(text)
     )
 
 
 def starts_a_game(text: str) -> bool:
-    return bool(pattern(r"^\W*(?:{opener}\W+)*(?:let'?s |can we |please )?{role_play}\b").match(text))
+    return bool(
+        pattern(r"^\W*(?:{opener}\W+)*(?:let'?s |can we |please )?{role_play}\b").match(text)
+    )
 
 
 def takes_back(message: str) -> bool:
@@ -181,4 +192,8 @@ def _plain_clauses(sentence: str) -> Iterator[Clause]:
 
 def _asks(text: str) -> bool:
     # "Is" also opens the second half of "Priya lives in York and is vegan".
-    return bool(pattern(r"(?!is (?!it|there|that|this|my|s?he)|who (?!is|was|has)\w+s\b){asks}\b").match(text))
+    return bool(
+        pattern(r"(?!is (?!it|there|that|this|my|s?he)|who (?!is|was|has)\w+s\b){asks}\b").match(
+            text
+        )
+    )

@@ -1,6 +1,5 @@
 """Which note a fact belongs in, and whom a note is about."""
 
-import re
 from dataclasses import replace
 
 from dormouse.dream.statements import Statement
@@ -20,8 +19,7 @@ _SECTIONS = {
 def subject_of(place: Place) -> Subject:
     types = (place.type, layout.type_of(place.path))
     if layout.PERSON in types:
-        tagged = re.fullmatch(r"(.+) \((.+)\)", place.name)
-        return Subject("person", *tagged.groups()) if tagged else Subject("person", place.name)
+        return Subject.titled("person", place.name)
     return Subject("project", place.name) if "project" in types else OWNER
 
 

@@ -90,7 +90,9 @@ class Reader:
         text = clause.text
         if (topic := standing_topic(text)) is not None:
             said = stems(text)
-            return [Statement(OWNER, relations()["instruction"], _worded(text), said, said, slot=topic)]
+            return [
+                Statement(OWNER, relations()["instruction"], _worded(text), said, said, slot=topic)
+            ]
         lead = pattern(r"(?:{when}|{often}),? (?=\S)").match(text)
         when, body = (lead[0], text[lead.end() :]) if lead else ("", text)
         before, carried = self._last, self._carried
@@ -130,7 +132,11 @@ class Reader:
             return
         role, rest = found["role"], body[found.end() :]
         naming = rf"(?:'s name is|(?: now)?(?: is|'s)(?: now| actually)?( called| named)?) {NAME}"
-        if (found := pattern(naming + r"(?=$|,| (?:now|at|from|these|not|instead|{when})\b)").match(rest)) and (
+        if (
+            found := pattern(naming + r"(?=$|,| (?:now|at|from|these|not|instead|{when})\b)").match(
+                rest
+            )
+        ) and (
             holder := self._holder(role, found["name"], surely="name" in found[0] or bool(found[1]))
         ):
             yield self._role(role, holder, when + my + body)
@@ -154,11 +160,13 @@ class Reader:
         name = subject.name if found["name"].islower() else found["name"]
         surely = self._cast.is_surely_somebody(found["name"])
         tie = r"(?: is|'s)(?P<over> no longer| not|n'?t)?(?: now| still)? (?:my|our) "
-        if tied := pattern(rf"{tie}{ROLE}(?=$|,| (?:at|from|in|now|any ?more|{{when}})\b)").match(rest):
+        if tied := pattern(rf"{tie}{ROLE}(?=$|,| (?:at|from|in|now|any ?more|{{when}})\b)").match(
+            rest
+        ):
             if holder := self._holder(tied["role"], found["name"], surely=True):
                 yield self._role(tied["role"], holder, when + name + rest, ended=bool(tied["over"]))
         elif tied := pattern(rf",? \(?(?:my|our) {ROLE}\)?,?(?= |$)").match(rest):
-            if surely or found["name"].istitle() and rest[0] == ",":
+            if surely or (found["name"].istitle() and rest[0] == ","):
                 yield self._role(tied["role"], subject, f"{name} is my {tied['role']}")
                 yield from self._somebody(subject, name, rest[tied.end() :], when)
         elif said := list(self._somebody(subject, name, rest, when)):
@@ -188,13 +196,23 @@ class Reader:
                 if found := list(self._said_of(subject, verb + body, text)):
                     yield from found
                     return
-        elif pattern(r"(?:{adverb} )*(?:\w+ed|\w+ing|got|quit|left|sold|bought|took|gave|went|no longer|allergic|live|work)\b").match(body):
-            verb = "am " if pattern(r"(?:\w+ )*?(?:\w+ing|allergic)\b").match(body.split(" ")[0]) else ""
+        elif pattern(
+            r"(?:{adverb} )*(?:\w+ed|\w+ing|got|quit|left|sold|bought|took|gave|went|no longer|allergic|live|work)\b"
+        ).match(body):
+            verb = (
+                "am "
+                if pattern(r"(?:\w+ )*?(?:\w+ing|allergic)\b").match(body.split(" ")[0])
+                else ""
+            )
             text = f"{when}I {verb}{body[0].lower()}{body[1:]}"
-            if found := [one for one in self._said_of(OWNER, verb + body, text) if one.relation.terse]:
+            if found := [
+                one for one in self._said_of(OWNER, verb + body, text) if one.relation.terse
+            ]:
                 yield from found
                 return
-        if pattern(r"(?:the )?(?:[\w']+ ){0,2}{event}(?: (?:with|to|for|in|at) \S+(?: \S+)?)?(?: is| moved to)? {when}").match(body):
+        if pattern(
+            r"(?:the )?(?:[\w']+ ){0,2}{event}(?: (?:with|to|for|in|at) \S+(?: \S+)?)?(?: is| moved to)? {when}"
+        ).match(body):
             yield from _event(OWNER, body, when + body)
 
     def _said_of(self, subject: Subject, rest: str, text: str) -> Iterator[Statement]:
@@ -214,7 +232,9 @@ class Reader:
         statement = _statement(subject, predicate, text)
         introduced = pattern(rf"\b{ROLE},? (?:(called|named) )?{NAME}$").search(predicate.value)
         if subject == OWNER and name in ("pet", "family") and introduced:
-            holder = self._holder(introduced["role"], introduced["name"], surely=bool(introduced[2]))
+            holder = self._holder(
+                introduced["role"], introduced["name"], surely=bool(introduced[2])
+            )
             if holder:
                 self._role(introduced["role"], holder, text)
                 statement = replace(statement, about=holder)
@@ -237,7 +257,9 @@ class Reader:
         return None
 
     def _person(self, name: str) -> Subject | None:
-        return self._note_of if self._note_of in self._cast.called(name) else self._cast.person(name)
+        return (
+            self._note_of if self._note_of in self._cast.called(name) else self._cast.person(name)
+        )
 
     def _role(self, role: str, holder: Subject, text: str, *, ended: bool = False) -> Statement:
         key = role_key(role)
@@ -287,7 +309,19 @@ class Reader:
         if mentions("{day}|{month}", text):
             slot = "deadline" if mentions("deadline|due", text) else "launch"
         instead = _instead_of(text)
-        return [Statement(project, relations()["project"], _worded(text), said, said, "holds", slot, None, instead)]
+        return [
+            Statement(
+                project,
+                relations()["project"],
+                _worded(text),
+                said,
+                said,
+                "holds",
+                slot,
+                None,
+                instead,
+            )
+        ]
 
 
 def _statement(subject: Subject, predicate: Predicate, text: str) -> Statement:
@@ -296,13 +330,25 @@ def _statement(subject: Subject, predicate: Predicate, text: str) -> Statement:
     value, rest = predicate.value, predicate.rest
     if relation.name not in ("birthday", "event"):
         value, rest = undated.sub("", value), undated.sub("", rest)
-    instead_of = _instead_of(text) if relation.name in ("decision", "tool", "medicine", "like") else frozenset()
+    instead_of = (
+        _instead_of(text)
+        if relation.name in ("decision", "tool", "medicine", "like")
+        else frozenset()
+    )
     head = stems(pattern(_VALUE_END).split(value)[0]) or stems(value)
     if relation.name in ("decision", "routine", "event"):
         head = stems(value) - instead_of
     slot = relation.name if relation.single else ""
     return Statement(
-        subject, relation, _worded(text), head, stems(rest), predicate.stance, slot, None, instead_of
+        subject,
+        relation,
+        _worded(text),
+        head,
+        stems(rest),
+        predicate.stance,
+        slot,
+        None,
+        instead_of,
     )
 
 
@@ -313,7 +359,9 @@ def _possessed(subject: Subject, body: str, text: str) -> Iterator[Statement]:
         said := list(_attribute(subject, found["thing"], found["value"], text))
     ):
         yield from said
-    elif pattern(r"(?:\S+ ){0,3}?{event}\b.* (?:is|was|got|been) (?:cancell?ed|called off)").match(body):
+    elif pattern(r"(?:\S+ ){0,3}?{event}\b.* (?:is|was|got|been) (?:cancell?ed|called off)").match(
+        body
+    ):
         what = stems(pattern(r" (?:is|was|got|has)\b").split(body)[0])
         yield Statement(subject, relations()["event"], _worded(text), what, what, "ended")
     elif pattern(
@@ -328,7 +376,12 @@ def _attribute(subject: Subject, thing: str, value: str, text: str) -> Iterator[
     kin = subject != OWNER and is_a("role", thing) and value[0].isupper()
     if not (kin or is_a("attribute", thing) or thing in ("car", "phone", "employer")):
         return
-    if pattern(r"(?:{adverb} )*(?:an? |the )?(?:{mood}|{vague}|not|to|like|about)\b|(?!{pastime})\w+ing\b").match(value) and not value[0].isupper():
+    if (
+        pattern(
+            r"(?:{adverb} )*(?:an? |the )?(?:{mood}|{vague}|not|to|like|about)\b|(?!{pastime})\w+ing\b"
+        ).match(value)
+        and not value[0].isupper()
+    ):
         return
     named = {"bday": "birthday", "date of birth": "birthday"}.get(thing, thing)
     if named == "birthday" and not mentions(r"{day}|{month}|\d+", value):
@@ -341,7 +394,9 @@ def _attribute(subject: Subject, thing: str, value: str, text: str) -> Iterator[
 
 
 def _event(subject: Subject, body: str, text: str) -> Iterator[Statement]:
-    if mentions("{day}|{month}", text) and not mentions("was(?! moved| resch| pushed)|went|{mood}", body):
+    if mentions("{day}|{month}", text) and not mentions(
+        "was(?! moved| resch| pushed)|went|{mood}", body
+    ):
         said = stems(body)
         yield Statement(subject, relations()["event"], _worded(text), said, said)
 
@@ -369,7 +424,9 @@ def _only_people(statement: Statement, name: str) -> bool:
 
 
 def _stands_alone(statement: Statement) -> bool:
-    text = pattern(r"\b{when}\b|\b(?:decided|agreed) that\b|(?<=\w) that (?=\w+s\b)").sub("", statement.text)
+    text = pattern(r"\b{when}\b|\b(?:decided|agreed) that\b|(?<=\w) that (?=\w+s\b)").sub(
+        "", statement.text
+    )
     return not mentions("{vague}", text) and len(text.split()) <= 30
 
 

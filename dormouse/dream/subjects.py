@@ -15,8 +15,12 @@ _SAME_ROLE = {
     **dict.fromkeys(["grandpa", "grandad"], "grandfather"),
     **dict.fromkeys(["boss", "supervisor", "line manager"], "manager"),
     **dict.fromkeys(["gp", "physician"], "doctor"),
-    **{"gf": "girlfriend", "bf": "boyfriend", "puppy": "dog", "kitten": "cat"},
-    **{"physiotherapist": "physio", "landlady": "landlord"},
+    "gf": "girlfriend",
+    "bf": "boyfriend",
+    "puppy": "dog",
+    "kitten": "cat",
+    "physiotherapist": "physio",
+    "landlady": "landlord",
 }
 ROLE = r"(?P<role>(?:(?!{role}'s)[\w'-]+ ){0,2}?{role}(?: {post})?)"
 NAME = r"(?P<name>(?:{title} )?[^\W\d][\w-]*(?:'(?!s\b)\w+)?(?: (?-i:[A-ZÀ-Þ])[\w-]+(?:'(?!s\b)\w+)?)?)"
@@ -27,6 +31,11 @@ class Subject:
     kind: Kind
     name: str = ""  # for somebody unnamed, their role: "mother"
     tag: str = ""  # tells namesakes apart: "colleague"
+
+    @classmethod
+    def titled(cls, kind: Kind, title: str) -> "Subject":
+        tagged = re.fullmatch(r"(.+) \((.+)\)", title) if kind == "person" else None
+        return cls(kind, *tagged.groups()) if tagged else cls(kind, title)
 
     @property
     def title(self) -> str:
@@ -70,7 +79,9 @@ class Cast:
         """Who "my sister" is: the one known sister, or else somebody unnamed."""
         holders = self.roles.get(role, [])
         # People have many friends, so "my friend" need not be the one on file.
-        return holders[0] if len(holders) == 1 and not is_a("peer", role) else Subject("unnamed", role)
+        return (
+            holders[0] if len(holders) == 1 and not is_a("peer", role) else Subject("unnamed", role)
+        )
 
     def person(self, name: str, kind: Kind = "person") -> Subject | None:
         """The one who goes by this name, known or new. None if it is no name, or two share it."""

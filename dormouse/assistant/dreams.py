@@ -1,0 +1,138 @@
+"""Dreams, as the front ends ask for them: now, as a preview, when due, and the morning after."""
+
+import math
+from dataclasses import dataclass
+
+from dormouse import dream as dreaming
+from dormouse.assistant.home import Home
+from dormouse.dream import Digest, Entry, Outcome, Progress, Question, Run, night
+from dormouse.errors import NotFoundError, RefusedError
+from dormouse.llm import Model, open_model
+from dormouse.memory import Change, changes
+
+__all__ = [
+    "Digest",
+    "Entry",
+    "Estimate",
+    "Outcome",
+    "Question",
+    "Run",
+    "approve",
+    "changes_of",
+    "confirm",
+    "digest",
+    "digest_sent",
+    "dream",
+    "dream_if_due",
+    "estimate",
+    "held",
+    "last_dream",
+    "preview",
+    "questions",
+    "reject",
+]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What it would take to dream over every message that no dream has read."""
+
+    messages: int
+    cost_usd: float
+    nights: int
+
+
+def dream(
+    home: Home,
+    *,
+    force: bool = False,
+    if_due: bool = False,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> Outcome:
+    """In review mode, and in a dry run, the changes wait for `approve`."""
+    return night.start(dreamer(home, progress), if_due=if_due, force=force, preview=dry_run)
+
+
+def preview(home: Home) -> Outcome:
+    return dream(home, dry_run=True)
+
+
+def dream_if_due(home: Home) -> Outcome:
+    """For the scheduler, which may call it every minute."""
+    return dream(home, if_due=True)
+
+
+def held(home: Home) -> Outcome | None:
+    return night.held(dreamer(home))
+
+
+def approve(home: Home, plan: int) -> Outcome:
+    """Apply that very plan. No model is asked."""
+    return night.approve(dreamer(home), plan)
+
+
+def reject(home: Home, plan: int) -> bool:
+    """False if that plan was not waiting."""
+    return night.reject(dreamer(home), plan)
+
+
+def digest(home: Home) -> Digest | None:
+    return dreaming.digest.due(dreamer(home))
+
+
+def digest_sent(home: Home, digest: Digest) -> None:
+    dreaming.digest.mark_sent(home.state, digest, home.now().date())
+
+
+def changes_of(home: Home, run: int) -> tuple[Entry, ...]:
+    return dreaming.digest.changes_of(home.memory, home.state, run)
+
+
+def questions(home: Home) -> tuple[Question, ...]:
+    """A few of the notes that are past their `ttl_days`."""
+    return dreaming.digest.questions(home.memory, home.state, home.now().date())
+
+
+def confirm(home: Home, path: str) -> tuple[Change, ...]:
+    """The owner says that a note still holds."""
+    now, note = home.now(), home.memory.notes.get(path)
+    if note is None:
+        raise NotFoundError(f"There is no note {path}. Give its path inside memory/.")
+    if note.last_verified == now.date():
+        return ()
+    renewal = changes.set_field(note, "last_verified", now.date(), reason="Confirmed by the owner")
+    outcome = home.memory.apply([renewal], "owner", now)
+    for _, reason in outcome.refused:
+        raise RefusedError(reason)
+    return outcome.applied
+
+
+def last_dream(home: Home) -> Run | None:
+    return next(iter(dreaming.Log(home.state).recent()), None)
+
+
+def estimate(home: Home) -> Estimate:
+    waiting = home.memory.journal.undreamt()
+    cost, cap = dreaming.likely_cost(_model(home), waiting), home.settings.dream_cap_usd
+    return Estimate(len(waiting), cost, max(math.ceil(cost / cap) if cap else 0, bool(waiting) * 1))
+
+
+def _model(home: Home) -> Model | None:
+    name = home.settings.dreaming_model
+    if name == home.settings.chat_model:
+        return home.model
+    return open_model(name, home.settings) if name else None
+
+
+def dreamer(home: Home, progress: Progress | None = None) -> dreaming.Dreamer:
+    return dreaming.Dreamer(
+        home.memory,
+        home.recall,
+        home.state,
+        home.settings,
+        home.ledger,
+        _model(home),
+        home.now(),
+        progress or (lambda done, total: None),
+    )

@@ -1,0 +1,175 @@
+"""Starting a dream: one at a time, when it may, and with a record of what came of it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+
+from filelock import FileLock, Timeout
+
+from dormouse.dream import plans, report, schedule
+from dormouse.dream.desk import AUTHOR, Desk
+from dormouse.dream.dreamer import Dreamer
+from dormouse.dream.log import Kind, Log, Run, Status, discard_plans
+from dormouse.dream.prune import reindex
+from dormouse.dream.report import Entry, Outcome
+from dormouse.dream.run import dream
+from dormouse.errors import DormouseError
+
+_NOTICE = "dream"
+_AWAITS = "A dream is waiting for your approval."
+
+
+def start(
+    dreamer: Dreamer, *, if_due: bool = False, force: bool = False, preview: bool = False
+) -> Outcome:
+    """Dream, or say why not. A preview needs no rest, and starts none."""
+
+    def gated() -> Outcome:
+        if not preview and (waits := held(dreamer)) and _is_under_review(dreamer):
+            return replace(waits, reason=_AWAITS)
+        if not force and not preview and (reason := _resting(dreamer, scheduled=if_due)):
+            return Outcome(ran=False, reason=reason, resting=True)
+        if if_due and (reason := _not_due(dreamer)):
+            return Outcome(ran=False, reason=reason)
+        return _dream(dreamer, "preview" if preview else "scheduled" if if_due else "asked")
+
+    return _alone(dreamer, gated)
+
+
+def held(dreamer: Dreamer) -> Outcome | None:
+    """The plan that waits for approval, as it would apply now."""
+    if not (plan := Log(dreamer.state).plan()) or not plan.changes:
+        return None
+    tried = plans.rehearse(plan, dreamer.memory, dreamer.memory.journal.undreamt())
+    entries, run = tuple(map(Entry.of, tried.changes)), plan.run
+    return Outcome(False, run.reason, run.cost_usd, entries, tried.draft.diff(), run.id, run=run.id)
+
+
+def approve(dreamer: Dreamer, number: int) -> Outcome:
+    def approved() -> Outcome:
+        log, now = Log(dreamer.state), dreamer.now
+        if not (plan := log.plan()) or plan.run.id != number:
+            return Outcome(ran=False, reason="That plan no longer waits. Ask for a new preview.")
+        run = plan.run
+        if run.kind == "preview":
+            run = log.finish(log.begin("asked", now, now, _month_spend(dreamer)), "done", 0, "")
+        desk = Desk(dreamer, run, holding=False)
+        stale = plans.carry_out(plan, desk, dreamer.memory.journal.undreamt())
+        reason = f"{stale} of its changes no longer fit the notes, and wait for the next dream."
+        reindex(desk)
+        return replace(_concluded(desk, run), cost_usd=0.0, reason=reason if stale else "")
+
+    return _alone(dreamer, approved)
+
+
+def reject(dreamer: Dreamer, number: int) -> bool:
+    """Drop a plan. What a reviewed dream read counts as dreamt, so that it is not proposed again."""
+
+    def rejected() -> Outcome:
+        if not (plan := Log(dreamer.state).plan()) or plan.run.id != number:
+            return Outcome(ran=False)
+        if plan.run.kind != "preview":
+            read = [m for m in dreamer.memory.journal.undreamt() if m.version in plan.messages]
+            dreamer.memory.apply([], AUTHOR, dreamer.now, dreamt=read)
+        discard_plans(dreamer.state)
+        return Outcome(ran=True)
+
+    return _alone(dreamer, rejected).ran
+
+
+def _alone(dreamer: Dreamer, work: Callable[[], Outcome]) -> Outcome:
+    # The system frees this lock when its process dies, so a crash blocks nothing.
+    lock = FileLock(dreamer.settings.data_dir / "dream.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        return Outcome(ran=False, reason="Another dream is under way.")
+    try:
+        return work()
+    finally:
+        lock.release()
+
+
+def _dream(dreamer: Dreamer, kind: Kind) -> Outcome:
+    log, now = Log(dreamer.state), dreamer.now
+    counts_from = _window(dreamer).opens if kind == "scheduled" else now
+    run = log.begin(kind, now, counts_from, _month_spend(dreamer))
+    # A dream that is killed again and again must not get a fresh cap each time.
+    crashed = [
+        r for r in log.recent() if r.status == "crashed" and schedule.resting([r.started], now)
+    ]
+    cap = max(0.0, dreamer.settings.dream_cap_usd - sum(r.cost_usd for r in crashed))
+    allowance = dreamer.ledger.allowance("dream", cap)
+    try:
+        desk = Desk(dreamer, run, holding=kind == "preview" or dreamer.settings.dream_review)
+        stop = dream(desk, allowance)
+    except DormouseError as error:
+        # Its message may name a note, and the log keeps nothing that `forget` would miss.
+        _tell(dreamer, log.finish(run, "failed", allowance.spent, "It failed."), str(error))
+        raise
+    status: Status = "done" if stop is None else "failed" if stop.failed else "stopped"
+    run = log.finish(run, status, allowance.spent, stop.reason if stop else "")
+    _tell(dreamer, run, run.reason)
+    if desk.holding and kind != "preview" and not desk.changes:  # Nothing to review.
+        desk = Desk(dreamer, run, holding=False)
+        plans.resume(desk, dreamer.memory.journal.undreamt())
+        reindex(desk)
+    return _concluded(desk, run)
+
+
+def _concluded(desk: Desk, run: Run) -> Outcome:
+    entries = tuple(map(Entry.of, desk.changes))
+    outcome = Outcome(
+        True, run.reason, run.cost_usd, entries, failed=run.status == "failed", run=run.id
+    )
+    if desk.holding:
+        return replace(outcome, diff=desk.diff(), plan=run.id if entries else None)
+    report.write(desk.dreamer.settings.data_dir, run, desk.changes, desk.refusals)
+    return outcome
+
+
+def _tell(dreamer: Dreamer, run: Run, cause: str) -> None:
+    """Nobody watches a scheduled dream, so its failure is posted. Others answer whoever asked."""
+    if run.status == "failed" and run.kind == "scheduled":
+        text = f"A dream failed, and the next will read those messages again. {cause}"
+        dreamer.state.notices.post(_NOTICE, text)
+    elif run.status == "done":
+        dreamer.state.notices.clear(_NOTICE)
+
+
+def _is_under_review(dreamer: Dreamer) -> bool:
+    plan = Log(dreamer.state).plan()
+    return plan is not None and plan.run.kind != "preview" and plan.run.status != "running"
+
+
+def _counted(dreamer: Dreamer, *, scheduled: bool) -> list[Run]:
+    """The dreams that start a rest. The owner may retry a failure at once; the schedule may not."""
+    statuses = ("done", "stopped", "failed") if scheduled else ("done", "stopped")
+    return [run for run in Log(dreamer.state).recent() if run.status in statuses]
+
+
+def _resting(dreamer: Dreamer, *, scheduled: bool) -> str | None:
+    starts = [run.started for run in _counted(dreamer, scheduled=scheduled)]
+    # With the record lost, a dream may have run just before.
+    reset = dreamer.state.value("reset") if dreamer.model else None
+    return schedule.resting(
+        [*starts, datetime.fromisoformat(reset)] if reset else starts, dreamer.now
+    )
+
+
+def _not_due(dreamer: Dreamer) -> str | None:
+    last = next(iter(_counted(dreamer, scheduled=True)), None)
+    window, now = _window(dreamer), dreamer.now
+    latest = next(iter(Log(dreamer.state).recent()), None)
+    return schedule.too_soon(last, window, now) or schedule.too_little(
+        dreamer.memory.journal.undreamt(), latest, window, now
+    )
+
+
+def _window(dreamer: Dreamer) -> schedule.Window:
+    settings = dreamer.settings
+    return schedule.Window.latest(dreamer.now, settings.dream_from, settings.dream_until)
+
+
+def _month_spend(dreamer: Dreamer) -> float:
+    return sum(line.usd for line in dreamer.ledger.statement().lines if line.purpose == "dream")

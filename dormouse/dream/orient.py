@@ -1,0 +1,29 @@
+"""The first phase: what a proposer should have in mind before it reads anything new."""
+
+from dataclasses import dataclass
+
+from dormouse.dream import report
+from dormouse.dream.desk import Desk
+from dormouse.dream.index import summary_line
+from dormouse.memory import Fact
+
+_REPORTS = 5
+
+
+@dataclass(frozen=True)
+class Bearings:
+    index: tuple[str, ...]
+    """A line for each note."""
+    standing: tuple[Fact, ...]
+    """The profile and the standing rules."""
+    reports: tuple[str, ...]
+    """The headline of each of the last dreams."""
+
+
+def orient(desk: Desk) -> Bearings:
+    notes = sorted(desk.known.notes.values(), key=lambda n: not (n.is_person or n.is_project))
+    return Bearings(
+        tuple(map(summary_line, notes)),
+        desk.dreamer.memory.notes.standing().facts,
+        report.headlines(desk.dreamer.settings.data_dir, _REPORTS),
+    )

@@ -1,0 +1,21 @@
+"""A dream, from start to finish."""
+
+from dormouse.dream.consolidate import Stop, batch_room, consolidate
+from dormouse.dream.desk import Desk
+from dormouse.dream.gather import gather
+from dormouse.dream.orient import orient
+from dormouse.dream.plans import resume
+from dormouse.dream.prune import prune
+from dormouse.llm import Allowance
+
+
+def dream(desk: Desk, allowance: Allowance) -> Stop | None:
+    """Run the four phases. Returns why messages were left for the next dream, if any were."""
+    memory, model = desk.dreamer.memory, desk.dreamer.model
+    waiting = resume(desk, memory.journal.undreamt())
+
+    bearings = orient(desk)
+    batches = gather(memory, waiting, batch_room(model))
+    stop = consolidate(batches, desk, bearings, allowance)
+    prune(desk, waiting, allowance)
+    return stop
