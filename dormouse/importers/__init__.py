@@ -3,15 +3,24 @@
 from dormouse.importers.documents import Document, check_size, read_document
 from dormouse.importers.folders import NOTE_SUFFIXES, FoundNote, blocks_of, notes_in
 from dormouse.importers.histories import History, history_in, read_history
+from dormouse.importers.own_export import (
+    Export,
+    damaged,
+    is_export,
+    open_export,
+    write_json,
+    write_zip,
+)
 from dormouse.importers.reading import Reading
 from dormouse.importers.records import OwnAccount, Said, Skipped
-from dormouse.importers.sources import Entry, Source, member_path, open_source
+from dormouse.importers.sources import Entry, Source, open_source
 from dormouse.importers.spool import Spool
 
 __all__ = [
     "NOTE_SUFFIXES",
     "Document",
     "Entry",
+    "Export",
     "FoundNote",
     "History",
     "OwnAccount",
@@ -22,10 +31,14 @@ __all__ = [
     "Spool",
     "blocks_of",
     "check_size",
+    "damaged",
     "history_in",
-    "member_path",
+    "is_export",
     "notes_in",
+    "open_export",
     "open_source",
     "read_document",
     "read_history",
+    "write_json",
+    "write_zip",
 ]

@@ -48,7 +48,8 @@ def _objects(reading: Reading) -> Iterator[tuple[str, dict[str, Any] | None]]:
                     raise UnreadableError(
                         f"Line {number} of {reading.entry.path.name} is over 64 MB. Remove it."
                     )
-                if line := line.strip(" \t\r\n,\ufeff\x1a\u00a0"):
+                line = line.strip(" \t\r\n,\ufeff\x1a\u00a0")
+                if line and not line.startswith(("#", "//", "```")):
                     reading.tell(text.buffer.tell())
                     yield f"line {number}", _fields(line)
             return

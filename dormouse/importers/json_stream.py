@@ -1,8 +1,9 @@
 """Walking a JSON file of any size, holding one record at a time."""
 
-import io
+import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from decimal import Decimal
+from typing import Any, TextIO
 
 import ijson
 
@@ -10,6 +11,10 @@ from dormouse.errors import UnreadableError
 
 MOST_NESTING = 100
 MOST_RECORD_CHARS = 64 * 1024 * 1024
+
+# Half an emoji, left where an app cut a text short, would stop the parser.
+_SURROGATE = re.compile(r"\\u[dD]")
+_ESCAPES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 
 
 class BrokenJson(Exception):
@@ -23,9 +28,9 @@ def key_of(written: str) -> str:
 
 def text_of(value: object) -> str:
     """A string, or a number that a spreadsheet made of one. Anything else is empty."""
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
         return ""
-    return str(value)
+    return value if isinstance(value, str) else str(value).removesuffix(".0")
 
 
 def mapping_of(value: object) -> dict[str, Any]:
@@ -42,10 +47,10 @@ class JsonStream:
     While stepping through `keys` or `items`, take each value before asking for the next.
     """
 
-    def __init__(self, text: io.TextIOWrapper, name: str, tell: Callable[[int], None]) -> None:
+    def __init__(self, text: TextIO, name: str, tell: Callable[[int], None]) -> None:
         self._text, self._name, self._tell = text, name, tell
         self._unbroken = 0
-        self._events = ijson.basic_parse(self, use_float=True)
+        self._events = ijson.basic_parse(self)
         self._event: str = ""
         self._scalar: Any = None
         self._advance()
@@ -53,10 +58,17 @@ class JsonStream:
     def read(self, size: int) -> bytes:
         """For the parser, which takes UTF-8 alone."""
         chunk = self._text.read(size)
+        # Never stop inside an escape, or between the two halves of an emoji.
+        while "\\" in chunk[-12:] and len(chunk) <= MOST_RECORD_CHARS:
+            if not (more := self._text.read(max(16, len(chunk) // 8))):
+                break
+            chunk += more
         self._tell(self._text.buffer.tell())
         self._unbroken += len(chunk)
         if self._unbroken > MOST_RECORD_CHARS:
             raise UnreadableError(f"{self._name} has one record of over 64 MB. Remove that record.")
+        if _SURROGATE.search(chunk):
+            chunk = _ESCAPES.sub(lambda escape: "\ufffd" if escape[1] else escape[0], chunk)
         return chunk.encode(errors="replace")
 
     @property

@@ -9,20 +9,22 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, TextIO
 
 from dormouse.errors import UnreadableError
 from dormouse.importers.records import Skipped
 
+MANIFEST = "dormouse.json"
 MOST_ENTRIES = 200_000
 MOST_DEPTH = 32
 MOST_UNPACKED_BYTES = 16 * 1024**3
 # Text packs about tenfold. Far beyond that, a large member is padding.
 _MOST_PACKING = 500
 _SMALL_BYTES = 32 * 1024**2
+_OUR_DOT_FOLDERS = (".dormouse", ".private")
 _NOT_THE_OWNERS = ("__MACOSX", "node_modules")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
@@ -38,7 +40,7 @@ codecs.register_error("dormouse-1252", _as_windows_1252)
 @dataclass(frozen=True)
 class Entry:
     path: PurePosixPath
-    """Relative, with no dot part, so that it cannot lead out of a folder."""
+    """Relative and without "..", so that it cannot lead out of a folder."""
     size: int
     open: Callable[[], IO[bytes]]
 
@@ -50,7 +52,7 @@ class Entry:
         with self.open() as stream:
             return stream.read(self.size + 1)
 
-    def text(self) -> io.TextIOWrapper:
+    def text(self) -> TextIO:
         """Decoded as it is read, for files too large to hold: UTF-8, 16, 32 or Windows-1252."""
         with self.open() as stream:
             head = stream.read(4)
@@ -71,7 +73,8 @@ class Source:
     entries: list[Entry]
     skipped: list[Skipped]
     is_one_file: bool = False
-    archive: zipfile.ZipFile | None = None
+    hidden: list[Entry] = field(default_factory=list)
+    """Dormouse's own dot folders, which only the restoring of an export reads."""
 
 
 @contextmanager
@@ -84,7 +87,7 @@ def open_source(path: Path) -> Iterator[Source]:
     with path.open("rb") as file:
         is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
     if not is_zip or path.suffix.lower() == ".docx":
-        entry = Entry(PurePosixPath(path.name), path.stat().st_size, partial(path.open, "rb"))
+        entry = Entry(PurePosixPath(path.name), path.stat().st_size, partial(_binary, path))
         yield Source(path.name, [entry], [], is_one_file=True)
         return
     try:
@@ -97,6 +100,10 @@ def open_source(path: Path) -> Iterator[Source]:
         ) from error
 
 
+def _binary(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 def _folder(root: Path) -> Source:
     entries: list[Entry] = []
     skipped: list[Skipped] = []
@@ -106,7 +113,9 @@ def _folder(root: Path) -> Source:
 
     for folder, folders, files in os.walk(root, onerror=unreadable):
         inside = PurePosixPath(Path(folder).relative_to(root).as_posix())
-        folders[:] = sorted(name for name in folders if not _hidden(name))
+        is_export = inside.name == "memory" and Path(folder, "..", MANIFEST).is_file()
+        ours = _OUR_DOT_FOLDERS if is_export else ()
+        folders[:] = sorted(name for name in folders if name in ours or not _hidden(name))
         for name in sorted(name for name in [*files, *folders] if not _hidden(name)):
             file = Path(folder, name)
             try:
@@ -114,16 +123,18 @@ def _folder(root: Path) -> Source:
             except OSError as error:
                 unreadable(error)
                 continue
-            if stat.S_ISREG(found.st_mode):
+            if stat.S_ISREG(found.st_mode) and not os.access(file, os.R_OK):
+                skipped.append(Skipped("cannot be read", f"{inside / name} (no permission)"))
+            elif stat.S_ISREG(found.st_mode):
                 entries.append(
-                    Entry(_composed(inside / name), found.st_size, partial(file.open, "rb"))
+                    Entry(_composed(inside / name), found.st_size, partial(_binary, file))
                 )
             elif not stat.S_ISDIR(found.st_mode):
                 skipped.append(
                     Skipped("a link or a device, which is not followed", str(inside / name))
                 )
         _check_limits(root.name, len(entries), len(inside.parts))
-    return Source(root.name, entries, skipped)
+    return _sorted_out(root.name, entries, skipped)
 
 
 def _archive(name: str, archive: zipfile.ZipFile) -> Source:
@@ -143,9 +154,15 @@ def _archive(name: str, archive: zipfile.ZipFile) -> Source:
         path = member_path(member)
         if path is None:
             skipped.append(Skipped("a link, or a path that leads out of the zip", member.filename))
-        elif not any(map(_hidden, path.parts)):
+        else:
             entries.append(Entry(path, member.file_size, partial(archive.open, member)))
-    return Source(name, entries, skipped, archive=archive)
+    return _sorted_out(name, entries, skipped)
+
+
+def _sorted_out(name: str, entries: list[Entry], skipped: list[Skipped]) -> Source:
+    shown = [entry for entry in entries if not any(map(_hidden, entry.path.parts))]
+    ours = [entry for entry in entries if {*entry.path.parts} & {*_OUR_DOT_FOLDERS}]
+    return Source(name, shown, skipped, hidden=ours)
 
 
 def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:

@@ -1,25 +1,57 @@
 """Telegram Desktop's result.json: one chat, or a whole account."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
-from dormouse.importers.json_stream import JsonStream, list_of, mapping_of, text_of
+from dormouse.importers.json_stream import BrokenJson, JsonStream, list_of, mapping_of, text_of
 from dormouse.importers.reading import Reading
 from dormouse.importers.records import BadRecord, OwnAccount, Records, Role, Said, Skipped
 from dormouse.importers.times import read_time
 
+Header = dict[str, str]
+
+_HEADER = ("id", "name", "type")
+_LISTS = {"chats": "chat", "left_chats": "left chat"}
+
 
 def read(reading: Reading) -> Records:
+    @cache
+    def headers() -> dict[str, Header]:
+        with Reading(reading.entry).json() as again:
+            found: dict[str, Header] = {}
+            with suppress(BrokenJson):
+                _read_headers(again, "", found)
+            return found
+
     with reading.json() as stream:
-        yield from _chat(stream, reading, "", nested=False)
+        yield from _chat(stream, reading, "", headers)
 
 
-def _chat(stream: JsonStream, reading: Reading, place: str, *, nested: bool) -> Records:
+def _read_headers(stream: JsonStream, place: str, found: dict[str, Header]) -> None:
+    """A pass of its own, for a file that was saved again with a chat's id after its messages."""
+    found[place] = {}
+    for key in stream.keys():  # noqa: SIM118
+        if key in _HEADER:
+            found[place][key] = text_of(stream.value()).strip()
+        elif key in _LISTS and not place:
+            for inner in _listed(stream, key):
+                _read_headers(stream, inner, found)
+        else:
+            stream.skip()
+
+
+def _chat(
+    stream: JsonStream, reading: Reading, place: str, headers: Callable[[], dict[str, Header]]
+) -> Records:
     """An account's export has the same shape as a chat's, with the chats inside it."""
-    header: dict[str, str] = {}
+    header: Header = {}
     accounts: set[str] = set()
     for key in stream.keys():  # noqa: SIM118
         if key == "messages":
+            if "id" not in header:
+                header.update(headers().get(place, {}))
             for number in stream.items():
                 try:
                     record = _message(stream.value(), header, reading)
@@ -28,13 +60,13 @@ def _chat(stream: JsonStream, reading: Reading, place: str, *, nested: bool) -> 
                 if isinstance(record, Said) and record.account:
                     accounts.add(record.account)
                 yield record
-        elif key in ("chats", "left_chats") and not nested:
-            for number in _listed(stream):
-                yield from _chat(stream, reading, f"chat {number}, ", nested=True)
+        elif key in _LISTS and not place:
+            for inner in _listed(stream, key):
+                yield from _chat(stream, reading, inner, headers)
         elif key == "personal_information":
             if user := text_of(mapping_of(stream.value()).get("user_id")):
                 yield OwnAccount(f"user{user}")
-        elif key in ("id", "name", "type"):
+        elif key in _HEADER:
             header[key] = text_of(stream.value()).strip()
         else:
             stream.skip()
@@ -46,15 +78,16 @@ def _chat(stream: JsonStream, reading: Reading, place: str, *, nested: bool) -> 
         yield OwnAccount(accounts.pop())
 
 
-def _listed(stream: JsonStream) -> Iterator[int]:
+def _listed(stream: JsonStream, name: str) -> Iterator[str]:
+    """Stands on each chat in turn, and gives its place."""
     for key in stream.keys():  # noqa: SIM118
         if key == "list":
-            yield from stream.items()
+            yield from (f"{_LISTS[name]} {number}, " for number in stream.items())
         else:
             stream.skip()
 
 
-def _message(message: Any, chat: dict[str, str], reading: Reading) -> Said | Skipped:
+def _message(message: Any, chat: Header, reading: Reading) -> Said | Skipped:
     if not isinstance(message, dict):
         raise BadRecord("not a JSON object")
     if text_of(message.get("type")).strip().lower() == "service":

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from dateutil import parser
 
@@ -10,10 +10,26 @@ from dormouse.importers.records import BadRecord
 
 _NUMERIC = re.compile(r"(?<![\d./:-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _HOURS_EAST = {
-    "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3,
-    "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8, "JST": 9,
+    "UTC": 0,
+    "GMT": 0,
+    "Z": 0,
+    "WET": 0,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "EDT": -4,
+    "EST": -5,
+    "CDT": -5,
+    "MDT": -6,
+    "MST": -7,
+    "PDT": -7,
+    "PST": -8,
+    "JST": 9,
 }
 _YEARS = range(1970, 2200)
+_DEFAULTS = (datetime.fromisoformat("2001-01-01"), datetime.fromisoformat("2003-03-03"))
 _UNREADABLE = "a time that cannot be read; write it like 2026-03-03T23:50"
 _AMBIGUOUS = "a date that could have the day or the month first; add --day-first or --month-first"
 
@@ -70,17 +86,19 @@ def _read(text: str, day_first: bool | None) -> datetime:
     # dateutil reads "GMT+1" the POSIX way round, and fills in whatever is missing.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$", "", text)
     readings = {
-        parser.parse(text, datetime(2000 + n, n, n), dayfirst=dayfirst, tzinfos=_offset)  # noqa: DTZ001
-        for n in (1, 3)
+        parser.parse(text, default=default, dayfirst=dayfirst, tzinfos=_zone)
+        for default in _DEFAULTS
     }
     if len(readings) > 1:
         raise ValueError
     return readings.pop()
 
 
-def _offset(name: str | None, seconds: int | None) -> int | None:
-    if seconds is not None or name is None:
-        return seconds
+def _zone(name: str | None, seconds: int | None) -> tzinfo | None:
+    if seconds is not None:
+        return timezone(timedelta(seconds=seconds))
+    if name is None:
+        return None
     if name not in _HOURS_EAST:
         raise ValueError
-    return 3600 * _HOURS_EAST[name]
+    return timezone(timedelta(hours=_HOURS_EAST[name]))

@@ -4,6 +4,7 @@ Each file, and each bullet or paragraph in it, leaves a digest behind. So a seco
 only what is new in the source, and nothing returns that was since edited, deleted or forgotten.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import PurePosixPath
@@ -24,8 +25,15 @@ def imported(memory: Memory) -> Register:
 
 
 def import_notes(
-    home: "Home", found: Iterable[FoundNote | Skipped], total: int, tally: Tally, progress: Progress
+    home: "Home",
+    found: Iterable[FoundNote | Skipped],
+    total: int,
+    tally: Tally,
+    progress: Progress,
+    *,
+    filed: frozenset[str] | None = None,
 ) -> None:
+    """`filed`, for notes from another Dormouse home, is the ids of the facts this one has had."""
     tree, register = home.memory.tree, imported(home.memory)
     seen = register.ids()
     # In lower case, because many file systems take Ada.md and ada.md for one file.
@@ -49,7 +57,7 @@ def import_notes(
             if isinstance(note, Skipped):
                 tally.skip(note)
                 continue
-            path, text, marks = _what_is_new(home.memory, note, seen)
+            path, text, marks = _what_is_new(home.memory, note, seen, filed)
             digests += marks
             if not text:
                 tally.skip(KNOWN)
@@ -70,7 +78,7 @@ def import_notes(
 
 
 def _what_is_new(
-    memory: Memory, note: FoundNote, seen: frozenset[str]
+    memory: Memory, note: FoundNote, seen: frozenset[str], filed: frozenset[str] | None
 ) -> tuple[str, str, list[str]]:
     """Where to write, what to write if anything, and the digests that record it."""
     whole = digest(PurePosixPath(note.path).name, *note.text.split())
@@ -82,6 +90,12 @@ def _what_is_new(
     if existing and existing.text.split() == note.text.split():
         return note.path, "", [whole, *marks]
     old = [mark in seen and bool(block.strip()) for block, mark in zip(blocks, marks, strict=True)]
+    if filed is not None:
+        kept = existing.text if existing else ""
+        old = [
+            was or block.strip() in kept or not filed.isdisjoint(re.findall(r"\w+", block))
+            for block, was in zip(blocks, old, strict=True)
+        ]
     if not any(old):
         return note.path, note.text, [whole, *marks]
     path = note.path
@@ -104,7 +118,7 @@ def _additions(blocks: Sequence[str], old: Sequence[bool], existing: str) -> str
         if not is_old and block.strip():
             text += "".join(above.values()) + block.rstrip("\n") + "\n\n"
             above = {}
-    return text[:-1]
+    return text[:-1] if any(not line.startswith("#") for line in text.split("\n") if line) else ""
 
 
 def _names(path: str) -> Iterable[str]:

@@ -5,9 +5,12 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dormouse.assistant import media
 from dormouse.assistant.imports.messages import import_histories
 from dormouse.assistant.imports.notes import import_notes, imported
-from dormouse.assistant.imports.summary import KNOWN, Imported, Progress, Tally, counted, unwatched
+from dormouse.assistant.imports.restore import restore
+from dormouse.assistant.imports.summary import KNOWN, Imported, Progress, Tally, unwatched
+from dormouse.assistant.wording import counted
 from dormouse.errors import RefusedError, UnreadableError
 from dormouse.importers import (
     NOTE_SUFFIXES,
@@ -17,7 +20,9 @@ from dormouse.importers import (
     Source,
     check_size,
     history_in,
+    is_export,
     notes_in,
+    open_export,
     open_source,
     read_document,
 )
@@ -37,7 +42,7 @@ _SENT_PER_CHAR, _RECEIVED_PER_CHAR = 3, 0.4
 def recognises(path: Path) -> bool:
     """Whether a file is a chat history or an archive, and not a single document."""
     with open_source(path) as source:
-        return not source.is_one_file or bool(_histories(source))
+        return not source.is_one_file or is_export(source) or bool(_histories(source))
 
 
 def import_path(
@@ -53,14 +58,19 @@ def import_path(
     tally, progress = Tally(dry_run), progress or unwatched
     _refuse_own_home(home, path)
     with open_source(path) as source:
-        histories = _histories(source)
-        if histories:
-            import_histories(home, histories, tally, progress, owner=owner, day_first=day_first)
-        if not source.is_one_file:
-            _import_the_rest(home, source, histories, tally, progress)
-        elif not histories:
-            _import_document(home, source.entries[0], tally)
-    cost = _dream_cost(home, tally)
+        if source.is_one_file and not source.entries[0].size:
+            raise UnreadableError(f"{source.name} is empty. Export it again.")
+        if restoring := is_export(source):
+            with open_export(source) as export:
+                restore(home, source.name, export, tally, progress)
+        else:
+            if histories := _histories(source):
+                import_histories(home, histories, tally, progress, owner=owner, day_first=day_first)
+            if not source.is_one_file:
+                _import_the_rest(home, source, histories, tally, progress)
+            elif not histories:
+                _import_document(home, source.entries[0], tally)
+    cost = None if restoring else _dream_cost(home, tally)
     if not dry_run:
         _index(home, progress)
     return tally.summary(cost)
@@ -137,8 +147,6 @@ def _import_the_rest(
 
 
 def _import_document(home: "Home", entry: Entry, tally: Tally) -> None:
-    from dormouse.assistant import media
-
     name = entry.path.name
     if entry.suffix == ".json" or (
         entry.suffix == ".html" and entry.path.stem in ("messages", "chat")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
+from dormouse.assistant.wording import counted
 from dormouse.importers import Skipped
 
 Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
@@ -65,10 +66,6 @@ class Imported:
             if len(omission.places) > _PLACES_SHOWN:
                 lines.append(f"  and {omission.count - _PLACES_SHOWN:,} more")
         return [*lines, *self.remarks]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 @dataclass

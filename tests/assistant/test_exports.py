@@ -1,0 +1,127 @@
+import shutil
+import zipfile
+
+import pytest
+
+from dormouse import settings as configuration
+from dormouse.assistant import Home, exports, facts, reminders, turn
+from dormouse.assistant.imports import import_path
+from dormouse.errors import RefusedError, UnreadableError
+
+KEY = "sk-not-a-real-key-0123456789"
+
+
+@pytest.fixture
+def lived_in(open_home):
+    home = open_home(owner_name="Inès", openai_api_key=KEY, dream_model="none")
+    facts.remember(home, "I keep two beehives")
+    facts.remember(home, "Ada plays the oboe", about="Ada")
+    turn.hear(home, "The smoker is in the shed")
+    reminders.add(home, "every Friday at 9 to feed the bees")
+    home.memory.tree.write("semantic/note/old.md", "- Café\r\n".encode("utf-16"))
+    (home.settings.memory_dir / ".private").mkdir()
+    (home.settings.memory_dir / ".private/diary.md").write_text("Unsaid")
+    return home
+
+
+@pytest.fixture
+def other(tmp_path, clock):
+    home = Home(configuration.load(tmp_path / "other"), clock)
+    yield home
+    home.close()
+
+
+def files(home):
+    root = home.settings.memory_dir
+    found = (path for path in root.rglob("*") if path.is_file() and path.name != "imported")
+    return {str(path.relative_to(root)): path.read_bytes() for path in found}
+
+
+@pytest.mark.parametrize("name", ["all.zip", "all.json", "unpacked"])
+def test_an_empty_home_is_restored_whole(lived_in, other, tmp_path, name):
+    path = exports.export(lived_in, tmp_path / name, private=True).path
+    if name == "unpacked":
+        shutil.unpack_archive(path, path := tmp_path / "folder", "zip")
+    assert import_path(other, path, dry_run=True).reminders == 1
+    assert set(files(other)) == {".dormouse/format"}
+    import_path(other, path)
+    assert files(other) == files(lived_in)
+    assert other.memory.history.latest() == lived_in.memory.history.latest()
+    assert reminders.upcoming(other) == reminders.upcoming(lived_in)
+    assert other.settings.owner_name == "Inès"
+    assert "nothing new" in import_path(other, path).lines()[0]
+    other.memory.undo([other.memory.history.latest()[0].change.id])
+    assert not any("oboe" in fact.text for fact in other.memory.notes.facts())
+
+
+def test_an_export_holds_no_key_and_nothing_private_unasked(lived_in, tmp_path):
+    turn.hear(lived_in, f"my key is {KEY}")
+    path = exports.export(lived_in, tmp_path).path
+    with zipfile.ZipFile(path) as archive:
+        everything = b"".join(map(archive.read, archive.namelist()))
+    assert b"smoker" in everything
+    assert KEY.encode() not in everything and b"Unsaid" not in everything
+    assert path.stat().st_mode & 0o077 == 0
+    with pytest.raises(RefusedError, match="overwrite nothing"):
+        exports.export(lived_in, path)
+
+
+def test_a_home_in_use_keeps_its_own_and_gains_the_rest(lived_in, other, tmp_path):
+    facts.remember(other, "Ada has a lurcher", about="Ada")
+    reminders.add(other, "tomorrow to walk the dog")
+    before = files(other)["profile/ada.md"]
+    import_path(other, exports.export(lived_in, tmp_path).path)
+    assert files(other)["profile/ada.md"] == before
+    known = " ".join(fact.text for fact in other.memory.notes.facts())
+    assert all(word in known for word in ("lurcher", "oboe", "beehives"))
+    assert len(reminders.upcoming(other)) == 2
+    assert any("smoker" in message.text for message in other.memory.journal.messages())
+
+
+def test_an_older_export_brings_back_nothing_that_was_deleted(lived_in, tmp_path):
+    path = exports.export(lived_in, tmp_path).path
+    lived_in.memory.tree.write("profile/ada.md", None)
+    import_path(lived_in, path)
+    assert not any("oboe" in fact.text for fact in lived_in.memory.notes.facts())
+
+
+@pytest.mark.parametrize("word", ["oboe", "café", "feed"])
+def test_an_older_export_brings_back_nothing_that_was_forgotten(dormouse, lived_in, tmp_path, word):
+    path = dormouse("export", tmp_path, "--json").json["path"]
+    assert dormouse("forget", word, "--yes").code == 0
+    assert dormouse("import", path).code == 0
+    memory = lived_in.memory
+    kept = [*memory.notes.all(), *memory.journal.messages(), *reminders.upcoming(lived_in)]
+    assert not any(word in each.text.lower() for each in kept)
+
+
+@pytest.mark.parametrize("name", ["all.zip", "all.json"])
+def test_a_cut_off_export_restores_nothing(lived_in, other, tmp_path, name):
+    path = exports.export(lived_in, tmp_path / name).path
+    path.write_bytes(path.read_bytes()[:-200])
+    with pytest.raises(UnreadableError, match="damaged"):
+        import_path(other, path)
+    assert set(files(other)) == {".dormouse/format"}
+
+
+def test_backups_come_daily_and_rotate_without_touching_other_files(open_home, clock, tmp_path):
+    home = open_home(backup_folder=tmp_path / "backups", backups_kept=2)
+    made = []
+    for _ in range(8):
+        made.append(exports.back_up_if_due(home))
+        (tmp_path / "backups/dormouse-mine.zip").touch()
+        clock.advance(hours=12)
+    assert [bool(each) for each in made] == [True, False] * 4
+    kept = {path.name for path in (tmp_path / "backups").iterdir()}
+    assert kept == {made[4].path.name, made[6].path.name, "dormouse-mine.zip"}
+    assert exports.last_backup(home).path == made[6].path
+
+
+def test_a_failing_backup_is_told_once_and_tried_again(open_home, clock, tmp_path):
+    home = open_home(backup_folder=tmp_path / "drive/backups")
+    assert exports.back_up_if_due(home) is None
+    assert ["backup failed" in notice.text for notice in home.state.notices.untold()] == [True]
+    (tmp_path / "drive").mkdir()
+    clock.advance(hours=1)
+    assert exports.back_up_if_due(home)
+    assert home.state.notices.standing() == []
