@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+import warnings
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
@@ -19,6 +20,7 @@ from telegram.error import (
     TelegramError,
 )
 from telegram.request import HTTPXRequest
+from telegram.warnings import PTBUserWarning
 
 from dormouse.bot.pace import Pace
 from dormouse.errors import DormouseError
@@ -49,6 +51,8 @@ async def connect(settings: Settings) -> AsyncIterator[Bot]:
     if not re.fullmatch(r"[\w:-]+", settings.telegram_bot_token, re.ASCII):
         raise TokenRejected
     server = settings.telegram_url or "https://api.telegram.org"
+    # Both are advice to programmers about choices that are made here on purpose.
+    warnings.filterwarnings("ignore", ".*(getUpdates|retry_after)", PTBUserWarning)
     request = HTTPXRequest(read_timeout=20, write_timeout=20, media_write_timeout=300)
     async with request:
         yield Bot(
@@ -86,7 +90,7 @@ async def download(bot: Bot, file_id: str, pace: Pace) -> bytes:
         return await persist(fetch, pace, tries=6)
     except TelegramError as error:
         raise DormouseError(
-            f"I could not fetch that file from Telegram ({cause(error, bot)}). Please send it again."
+            f"Telegram did not hand over that file ({cause(error, bot)}). Send it again."
         ) from None
 
 

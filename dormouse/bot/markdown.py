@@ -25,7 +25,7 @@ _EMPHASIS: dict[str, Style] = {"*": "italic", "_": "italic", "**": "bold", "~~":
 
 
 class _InlineParser(MarkdownIt):
-    def validateLink(self, url: str) -> bool:  # noqa: N802
+    def validateLink(self, url: str) -> bool:
         """Telegram refuses or drops any other link, so those stay as text."""
         try:
             address = urlsplit(url)
@@ -33,7 +33,7 @@ class _InlineParser(MarkdownIt):
             return False
         return address.scheme in {"http", "https"} and "." in (address.hostname or "")
 
-    def normalizeLink(self, url: str) -> str:  # noqa: N802
+    def normalizeLink(self, url: str) -> str:
         return url
 
 

@@ -99,16 +99,6 @@ def paragraphs(*pieces: Styled | str) -> Styled:
     return join("\n\n", filter(None, pieces))
 
 
-def preview(text: str, length: int = 160) -> str:
-    """The start of a text, on one line."""
-    line = " ".join(text.split())
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def well_formed(text: str) -> str:
     """JSON can carry half of a surrogate pair, which neither UTF-8 nor SQLite can hold."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)

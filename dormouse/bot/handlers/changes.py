@@ -1,0 +1,76 @@
+"""Changes to the notes: showing them as they happen, listing them, and taking one back."""
+
+from collections.abc import Sequence
+
+from dormouse.assistant import Home, history, turn
+from dormouse.assistant.wording import shortened
+from dormouse.bot.cards import Button, Card
+from dormouse.bot.markdown import from_markdown
+from dormouse.bot.paging import PAGE, page
+from dormouse.bot.styled import Styled, bold, italic, lines, paragraphs
+from dormouse.bot.topic import Request, Topic
+from dormouse.memory import Change
+
+topic = Topic("Review")
+
+
+@topic.command("history", "Every change, with who made it and why")
+def listing(home: Home, _request: Request) -> Card:
+    return _page(home, 0, in_place=False)
+
+
+@topic.command("undo", "Take a change back")
+def choose(home: Home, request: Request) -> Card:
+    if request.text:
+        return _undone(history.undo(home, request.text.split()))
+    return _page(home, 0, in_place=False)
+
+
+@topic.action("changes.page", once=False)
+def turn_page(home: Home, start: str) -> Card:
+    return _page(home, int(start), in_place=True)
+
+
+@topic.action("changes.undo")
+def undo(home: Home, *ids: str) -> Card:
+    return _undone(history.undo(home, ids))
+
+
+def answer_card(answer: turn.Answer) -> Card:
+    """What the model's tools changed is told by us, from the changes, and not by the model."""
+    ending = "Stopped." if answer.stopped else "Cut off at the length limit." * answer.cut_off
+    told = lines(*(change.summary for change in answer.changes), ending)
+    text = paragraphs(from_markdown(answer.message.text), italic(told))
+    return Card(text, undo_buttons(answer.changes), journalled=answer.message.id)
+
+
+def changed(changes: Sequence[Change], otherwise: str = "That was settled already.") -> Card:
+    told = lines(*(change.summary for change in changes))
+    return Card(told or otherwise, undo_buttons(changes))
+
+
+def undo_buttons(changes: Sequence[Change]) -> list[list[Button]]:
+    ids = [change.id for change in changes]
+    return [[undo.button("Undo" if len(ids) == 1 else "Undo all", *ids)]] if ids else []
+
+
+def _undone(changes: Sequence[Change]) -> Card:
+    return Card(lines(*(f"Undone: {c.summary}" for c in changes)) or "That was undone already.")
+
+
+def _page(home: Home, start: int, *, in_place: bool) -> Card:
+    entries = history.history(home, start + PAGE + 1)
+    return page(
+        bold("Changes, newest first") if entries else "Nothing has been changed yet.",
+        entries,
+        start,
+        show=_entry,
+        buttons=lambda n, entry: [] if entry.undone else [undo.button(f"Undo {n}", entry.id)],
+        turn=turn_page.button,
+        in_place=in_place,
+    )
+
+
+def _entry(entry: history.Entry) -> Styled:
+    details = [f"{entry.time:%Y-%m-%d %H:%M}", entry.author, entry.reason, "undone" * entry.undone]
+    return lines(shortened(entry.summary, 400), italic(" · ".join(filter(None, details))))

@@ -1,0 +1,73 @@
+"""Archives in and out: a history sent to the bot, /export, and the backups."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+
+from dormouse.assistant import Home, exports, imports
+from dormouse.assistant.wording import counted
+from dormouse.bot.cards import Card
+from dormouse.bot.styled import lines
+from dormouse.bot.topic import Request, Topic
+from dormouse.errors import RefusedError
+
+topic = Topic("Basics")
+
+_LARGEST_UPLOAD = 50 * 2**20
+_OWNER = re.compile(r"(?:i am|i['’]m|-*owner:?|—owner) +(.+)", re.IGNORECASE)
+_DATE_ORDER = re.compile(r"[-—]*\b(day|month)[- ]first", re.IGNORECASE)
+_OPTIONS = "Here, send the file again with that as its caption: “I am NAME”, or “day first”."
+
+
+@topic.command("export", "All of memory as one archive; send one to me to import it", slow=True)
+def export(home: Home, _request: Request) -> Card:
+    with _in_transit(home) as folder:
+        exported = exports.export(home, folder)
+        if exported.bytes > _LARGEST_UPLOAD:
+            raise RefusedError(
+                "The archive is over the 50 MB that Telegram lets a bot send. "
+                "Run “dormouse export” on the machine."
+            )
+        archive = exported.path.name, exported.path.read_bytes()
+    text = f"That is all of memory: {counted(exported.files, 'file')}, without keys or .private."
+    return Card(text, attachment=archive)
+
+
+def import_file(home: Home, name: str, data: bytes, caption: str) -> Card:
+    order = _DATE_ORDER.search(caption)
+    owner = _OWNER.search(_DATE_ORDER.sub("", caption))
+    with _in_transit(home) as folder:
+        path = folder / re.sub(r"[^\w .-]", "_", PureWindowsPath(name).name)[-60:].lstrip(".")
+        path.write_bytes(data)
+        imported = imports.import_path(
+            home,
+            path,
+            owner=owner[1].strip(" ,.") if owner else None,
+            day_first=order[1].lower() == "day" if order else None,
+        )
+    text = lines(*imported.lines())
+    return Card(lines(text, _OPTIONS if re.search("--owner|--day-first", text.text) else ""))
+
+
+@topic.chore("backup", slow=True)
+def back_up(home: Home) -> None:
+    exports.back_up_if_due(home)
+
+
+def clear_transit(home: Home) -> None:
+    """A file that a crash left there would be a copy that `forget` does not know of."""
+    shutil.rmtree(_transit(home), ignore_errors=True)
+
+
+@contextmanager
+def _in_transit(home: Home) -> Iterator[Path]:
+    _transit(home).mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=_transit(home)) as folder:
+        yield Path(folder)
+
+
+def _transit(home: Home) -> Path:
+    return home.settings.data_dir / "transit"

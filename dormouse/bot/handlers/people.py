@@ -1,0 +1,41 @@
+"""People, and what links to whom."""
+
+from dormouse.assistant import Home, links, people
+from dormouse.bot.cards import Card
+from dormouse.bot.styled import bold, lines, paragraphs
+from dormouse.bot.topic import Request, Topic
+
+topic = Topic("People and projects")
+
+
+@topic.command("who", "A person's card", asks="Who?")
+def who(home: Home, request: Request) -> Card:
+    cards = (card.lines() for card in people.who(home, request.text))
+    return Card(paragraphs(*(lines(bold(title), *rest) for title, *rest in cards)))
+
+
+@topic.command("context", "Everything around a person or project", asks="Around whom, or what?")
+def context(home: Home, request: Request) -> Card:
+    return Card(lines(*links.context(home, request.text).lines()))
+
+
+@topic.command(
+    "impact", "What refers to a person or project; add a depth, or “out”", asks="To whom, or what?"
+)
+def impact(home: Home, request: Request) -> Card:
+    words, depth, outgoing = request.text.split(), 3, False
+    while len(words) > 1 and (words[-1] in set("12345678") or words[-1] == "out"):
+        option = words.pop()
+        depth, outgoing = (depth, True) if option == "out" else (int(option), outgoing)
+    found = links.impact(home, " ".join(words), depth=depth, outgoing=outgoing)
+    return Card(lines(*found.lines()))
+
+
+@topic.command("changes", "The notes that a unified diff affects", asks="Paste the diff.")
+def affected(home: Home, request: Request) -> Card:
+    return Card(lines(*links.changes(home, request.text).lines()))
+
+
+@topic.chore("look at ended sessions", slow=True)
+def notice(home: Home) -> None:
+    people.notice_ended_sessions(home)

@@ -1,0 +1,56 @@
+"""What is open: tasks, and what is coming up."""
+
+from dormouse.assistant import Home, tasks
+from dormouse.bot.cards import Card
+from dormouse.bot.handlers import changes
+from dormouse.bot.paging import page
+from dormouse.bot.styled import Styled, bold, lines
+from dormouse.bot.topic import Request, Topic
+
+topic = Topic("Tasks and reminders")
+
+
+@topic.command("today", "Reminders, open tasks and what is coming up")
+def today(home: Home, _request: Request) -> Card:
+    return Card(agenda(home), [[show.button("Tick a task")]] if tasks.open_tasks(home) else [])
+
+
+@topic.command("todo", "Add a task; alone, list and tick them")
+def todo(home: Home, request: Request) -> Card:
+    verb, _, rest = request.text.partition(" ")
+    if verb.lower() == "done" and rest:
+        return changes.changed(tasks.tick(home, rest))
+    return changes.changed([tasks.add(home, request.text)]) if request.text else _page(home, "")
+
+
+@topic.command("archive", "Put a finished project away", asks="Which project?")
+def archive(home: Home, request: Request) -> Card:
+    return changes.changed(tasks.archive(home, request.text), "That is archived already.")
+
+
+@topic.action("tasks.page", once=False)
+def show(home: Home, start: str = "") -> Card:
+    return _page(home, start)
+
+
+@topic.action("tasks.tick")
+def tick(home: Home, id: str) -> Card:
+    return changes.changed(tasks.tick(home, id), "That is ticked already.")
+
+
+def agenda(home: Home) -> Styled:
+    day = tasks.today(home)
+    return lines(bold(f"{day.day:%A} {day.day}"), *day.lines())
+
+
+def _page(home: Home, start: str) -> Card:
+    waiting = tasks.open_tasks(home)
+    return page(
+        bold("Open tasks") if waiting else "No task is open. Add one: /todo buy stamps by Friday",
+        waiting,
+        int(start or 0),
+        show=lambda task: tasks.describe(task, home.now().date()),
+        buttons=lambda n, task: [tick.button(f"Done {n}", task.id)],
+        turn=show.button,
+        in_place=bool(start),
+    )

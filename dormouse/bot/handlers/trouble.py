@@ -1,0 +1,51 @@
+"""Telling the owner what went wrong, and trying again."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from dormouse.assistant import Home
+from dormouse.assistant.wording import counted, shortened
+from dormouse.bot import buttons, inbox
+from dormouse.bot.cards import Card
+from dormouse.bot.handlers.money import raise_button
+from dormouse.bot.styled import paragraphs, quote
+from dormouse.bot.topic import Delivery, Topic
+from dormouse.llm import ModelError, OverBudget
+
+topic = Topic("Trouble")
+
+
+def outage_card(home: Home, error: ModelError, positions: Sequence[int]) -> Card:
+    rows = [[raise_button(home)]] if isinstance(error, OverBudget) else []
+    kept = f"{counted(len(positions), 'message')} saved and not answered yet."
+    return Card(paragraphs(str(error), kept), [*rows, [retry.button("Retry", *positions)]])
+
+
+def aside_card(entry: inbox.Entry, cause: str) -> Card:
+    text = paragraphs(
+        f"I could not deal with this and have set it aside. {cause}",
+        quote(shortened(entry.item.text or entry.item.file_name, 160)),
+    )
+    return Card(text, [[retry.button("Retry", entry.position)]])
+
+
+@topic.action("trouble.retry")
+def retry(home: Home, *positions: str) -> None:
+    inbox.requeue(home.state, map(int, positions))
+
+
+@topic.chore("notice check")
+def tell_notices(home: Home) -> list[Delivery]:
+    return [
+        Delivery(
+            Card(notice.text, [[raise_button(home)]] if notice.key == "spend" else []),
+            partial(home.state.notices.told, notice),
+        )
+        for notice in home.state.notices.untold()
+    ]
+
+
+@topic.chore("clean-up", slow=True)
+def clean_up(home: Home) -> None:
+    inbox.prune(home.state, home.now())
+    buttons.prune(home.state, home.now())

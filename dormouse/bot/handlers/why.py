@@ -1,0 +1,70 @@
+"""What an answer rested on, and the owner's verdict on each piece."""
+
+from dormouse.assistant import Home, facts, why
+from dormouse.assistant.wording import shortened
+from dormouse.bot.cards import Button, Card
+from dormouse.bot.handlers import forget
+from dormouse.bot.handlers.facts import saved_card
+from dormouse.bot.paging import page
+from dormouse.bot.styled import Styled, bold, italic, lines, quote
+from dormouse.bot.topic import Request, Topic
+
+topic = Topic("Memory")
+
+
+@topic.command("why", "What was recalled for the last answer, or the one you reply to")
+def explain(home: Home, request: Request) -> Card:
+    if request.is_reply and not request.reply_to:
+        return Card("Nothing was recalled for that message. Reply with /why to one of my answers.")
+    return _page(why.explain(home, request.reply_to or None), 0, in_place=False)
+
+
+@topic.action("why.page", once=False)
+def turn(home: Home, reply: str, start: str) -> Card:
+    return _page(why.explain(home, reply), int(start), in_place=True)
+
+
+@topic.action("why.useful")
+def useful(home: Home, reply: str, hit: str) -> Card:
+    why.rate(home, reply, hit, useful=True)
+    return Card("Good. That will come up sooner for questions like this one.")
+
+
+@topic.action("why.wrong")
+def wrong(home: Home, reply: str, hit: str, fact: str) -> Card:
+    why.rate(home, reply, hit, useful=False)
+    return Card("I will rank that lower. What is right?", question=correct.button("It is…", fact))
+
+
+@topic.action("why.correct")
+def correct(home: Home, fact: str, text: str) -> Card:
+    return saved_card(facts.correct(home, fact, text) if fact else facts.remember(home, text))
+
+
+def _page(explanation: why.Explanation, start: int, *, in_place: bool) -> Card:
+    reply, question = explanation.reply, shortened(explanation.question, 80)
+
+    def verdicts(n: int, item: why.Recalled) -> list[Button]:
+        return [
+            useful.button(f"Useful {n}", reply, item.id),
+            wrong.button(f"Wrong {n}", reply, item.id, item.id if item.is_fact else ""),
+            forget.ask.button(f"Forget {n}", item.id),
+        ]
+
+    return page(
+        bold(f"{'Recalled' if explanation.recalled else 'Nothing was recalled'} for “{question}”"),
+        explanation.recalled,
+        start,
+        show=_recalled,
+        buttons=verdicts,
+        turn=lambda label, start: turn.button(label, reply, start),
+        in_place=in_place,
+    )
+
+
+def _recalled(item: why.Recalled) -> Styled:
+    return lines(
+        shortened(item.text, 300),
+        italic(f"{item.day or 'undated'} · {item.path}"),
+        quote(shortened(item.words or "", 250)),
+    )

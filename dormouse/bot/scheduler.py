@@ -1,0 +1,81 @@
+"""One interval job that checks what is due.
+
+Due times live in state.sqlite and not in the scheduler, whose own triggers drop a job that a
+sleeping machine missed and misfire around clock changes.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from dormouse.bot.chat import Undeliverable
+from dormouse.bot.faults import reason
+from dormouse.bot.line import Line
+from dormouse.bot.tasks import Background, detached
+from dormouse.bot.topic import Chore
+from dormouse.errors import StorageError
+
+log = logging.getLogger(__name__)
+
+
+class Scheduler:
+    def __init__(self, line: Line, background: Background, chores: Sequence[Chore]) -> None:
+        self._line = line
+        self._background = background
+        self._chores = chores
+        self._running: set[str] = set()
+        self._started: dict[str, float] = {}
+        self._last_tick = 0.0
+
+    async def run(self) -> None:
+        tick = self._line.pace.tick
+        scheduler = AsyncIOScheduler(timezone=UTC)
+        job = scheduler.add_job(
+            self._tick, "interval", seconds=tick, misfire_grace_time=None, coalesce=True
+        )
+        scheduler.start()
+        try:
+            await self._tick()
+            while True:
+                await asyncio.sleep(tick)
+                # A clock that was set back would otherwise stall the job for as long.
+                if time.monotonic() - self._last_tick > 3 * tick:
+                    job.reschedule("interval", seconds=tick)
+        finally:
+            scheduler.shutdown(wait=False)
+
+    async def _tick(self) -> None:
+        """Each chore runs on its own, so that a dream does not hold up a reminder."""
+        now = self._last_tick = time.monotonic()
+        for chore in self._chores:
+            rest = self._line.pace.slow_chores if chore.slow else 0
+            rested = chore.name not in self._started or now - self._started[chore.name] >= rest
+            if rested and chore.name not in self._running:
+                self._running.add(chore.name)
+                self._started[chore.name] = now
+                self._background.start(self._do(chore))
+
+    async def _do(self, chore: Chore) -> None:
+        home, chat = self._line.home, self._line.chat
+        key = f"chore:{chore.name}"
+        try:
+            for delivery in await detached(lambda: chore.check(home)) or ():
+                if not (chat.id and chat.reachable):
+                    break
+                await chat.send(delivery.card)
+                await asyncio.to_thread(delivery.sent)
+            await asyncio.to_thread(home.state.notices.clear, key)
+        except Undeliverable:
+            pass  # still due, and tried again once the owner has written
+        except Exception as error:  # one broken chore must not end the others
+            log.exception("The scheduled %s failed.", chore.name)
+            with suppress(StorageError):
+                text = f"The scheduled {chore.name} failed. {reason(error)}"
+                await asyncio.to_thread(home.state.notices.post, key, text)
+        finally:
+            self._running.discard(chore.name)
