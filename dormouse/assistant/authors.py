@@ -1,0 +1,30 @@
+"""Keeping what an agent writes apart from what the owner does."""
+
+from dormouse.errors import RefusedError
+from dormouse.memory import has_secret, layout
+
+__all__ = ["agent_of", "author_of", "vetted"]
+
+
+def author_of(agent: str | None) -> str:
+    return f"agent:{layout.slug(agent)}" if agent else "owner"
+
+
+def agent_of(path: str) -> str | None:
+    """The agent whose folder a note is in."""
+    parts = path.split("/")
+    return (parts[1] if len(parts) > 2 else "unknown") if parts[0] == layout.AGENTS else None
+
+
+def vetted(text: str, noun: str, longest: int) -> str:
+    """`text`, if it may be stored."""
+    if not text.strip():
+        raise RefusedError(f"The {noun} is empty. Give its text.")
+    if len(text) > longest:
+        raise RefusedError(f"The {noun} is over {longest:,} characters. Shorten it, or split it.")
+    if has_secret(text):
+        raise RefusedError(
+            f"The {noun} holds a password, a key or a card number, so nothing was saved. "
+            "Leave that out and send it again."
+        )
+    return text.strip()
