@@ -6,7 +6,6 @@ says are kept with the origin `document`, so neither becomes a fact unasked.
 
 import hashlib
 import itertools
-import re
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PureWindowsPath
@@ -109,19 +108,18 @@ def _keep(
         header = layout.Place(path, name, "reference").skeleton(
             origin="document", received=time.date(), fingerprint=fingerprint
         )
-        change = changes.create(path, header + _body(document, name), f"Filed {name}")
+        change = changes.create(path, header + _body(document), f"Filed {name}")
         for _, reason in memory.apply([change], "owner", time).refused:
             raise RefusedError(f"{name} was not filed. {reason}")
     return path, True
 
 
-def _body(document: Document, name: str) -> str:
-    """Quoted, so that no line can pass for a heading of ours. Each page's heading cites it."""
+def _body(document: Document) -> str:
+    """Quoted, so that no line can pass for a heading of ours."""
     if not document.paged:
         return f"\n{quoted(document.pages[0])}"
-    cited = re.sub(r"[\\<>&^*`\[\]#|~%]+", " ", name).strip()
     return "".join(
-        f"\n## {cited}, page {number}\n\n{quoted(page)}"
+        f"\n## Page {number}\n\n{quoted(page)}"
         for number, page in enumerate(document.pages, 1)
         if page
     )

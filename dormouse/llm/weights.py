@@ -57,7 +57,7 @@ def loading(source: str, setting: str) -> Iterator[Path]:
     from transformers.utils import logging
 
     # Its advice to programmers and its loading bars do not belong on the owner's terminal.
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         yield folder

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -71,8 +72,7 @@ def test_a_document_is_recalled_with_its_file_and_page(home):
     assert "no text on 1" in filed.summary
     assert filed.message.origin == "document"
     block = home.recall.recall("who looks after the boiler?", home.now(), wait=True).block
-    assert "Lease 2026.pdf, page 3" in block
-    assert "each October" in block
+    assert re.search(r"Lease 2026\.pdf.*Page 3.*\n.*each October", block)
 
 
 def test_a_document_cannot_pass_for_the_owners_facts_or_rules(home):
