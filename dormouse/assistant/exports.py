@@ -22,7 +22,10 @@ PERSONAL_SETTINGS = ("owner_name", "timezone", "languages")
 REPORTS = "data/dream-runs"
 
 # These belong to one running installation, and would mislead another.
-_LOCAL_TABLES = ("vars", "notices", "unwritten", "spend", "inbox", "buttons", "sent_messages")
+_LOCAL_TABLES = (
+    *("vars", "notices", "unwritten", "spend", "dream_plans"),
+    *("inbox", "buttons", "sent_messages"),
+)
 _BACKUP = re.compile(r"dormouse-backup-(\d{8}T\d{6}Z)\.zip")
 _BACKUP_EVERY = timedelta(hours=24)
 _RETRY_AFTER = timedelta(hours=1)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from dormouse.assistant import Home
 
 _LATE_AFTER = timedelta(minutes=5)
+_CLOCK_WAS_WRONG = timedelta(hours=1)
 _LISTED_AFTER_SENDING = timedelta(days=1)
 
 
@@ -82,7 +83,8 @@ def move(home: "Home", id: int, when: str) -> Reminder:
                 f"That reminder repeats {old.wording}. Give its whole new schedule, as in "
                 "“every Monday at 10”, or snooze it to be reminded once more."
             )
-        return _update(home, id, status="waiting", snoozed=None, **_columns(schedule))
+        first = schedule.start.isoformat()
+        return _update(home, id, status="waiting", snoozed=None, first=first, **_columns(schedule))
 
 
 def snooze(home: "Home", id: int, when: str = "10 minutes") -> Reminder:
@@ -114,6 +116,7 @@ def cancel(home: "Home", id: int) -> Reminder:
 
 def due(home: "Home") -> list[Due]:
     """What to send now. However many of its times were missed, a reminder is due once."""
+    _rewind(home)
     now = home.now().astimezone(UTC)
     waiting = _in_order(home, home.state.rows("SELECT * FROM reminders WHERE status = 'waiting'"))
     waits = ((reminder, now - reminder.due.astimezone(UTC)) for reminder in waiting)
@@ -178,6 +181,16 @@ def tools(home: "Home") -> list[Callable[..., str]]:
     return [set_reminder, list_reminders, move_reminder, cancel_reminder]
 
 
+def _rewind(home: "Home") -> None:
+    """A clock that ran far ahead and was put right has used up times that are still to come."""
+    now = home.now()
+    query = "SELECT * FROM reminders WHERE sent > ? AND status IN ('waiting', 'sent')"
+    for row in home.state.rows(query, (_stamp(now + _CLOCK_WAS_WRONG),)):
+        rest = replace(_schedule(row), start=datetime.fromisoformat(row["first"])).after(now)
+        columns = {"status": "waiting", **_columns(rest)} if rest else {}
+        _update(home, row["id"], sent=_stamp(now), **columns)
+
+
 def _insert(home: "Home", schedule: Schedule, text: str) -> Reminder:
     values = {"text": text.encode(errors="replace").decode(), **_columns(schedule)}
     with home.state.transaction() as db:
@@ -190,8 +203,8 @@ def _insert(home: "Home", schedule: Schedule, text: str) -> Reminder:
         row = (
             same
             or db.execute(
-                "INSERT INTO reminders (text, start, rule, wording)"
-                " VALUES (:text, :start, :rule, :wording) RETURNING *",
+                "INSERT INTO reminders (text, first, start, rule, wording)"
+                " VALUES (:text, :start, :start, :rule, :wording) RETURNING *",
                 values,
             ).fetchall()[0]
         )

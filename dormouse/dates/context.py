@@ -19,7 +19,9 @@ _VERBATIM = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SENTENCE_END = re.compile(r"(?<!\b[ap]\.m)(?<!\b[DM]r)[.!?;]+(?:\s|$)|\n")
-_CLAUSE_END = re.compile(r",|\s[-\u2013—]\s|\b(?:and|but|so|because|which|when|while)\b", re.I)
+_CLAUSE_END = re.compile(
+    r",|\s[-\u2013—]\s|\b(?:and|but|so|because|which|that|who|when|while)\b", re.I
+)
 _FUTURE = re.compile(
     r"""\b(?:will|won't|shall|gonna|going\ to|let's|(?:have|has|need|needs|want|wants)\ to|must
     |plan(?:s|ning)?\ to|due|scheduled
@@ -33,6 +35,7 @@ _PAST = re.compile(
     |woke|wore|forgot|chose|rode|quit|been|[a-z]{2,}[a-df-z]ed|died|agreed)\b""",
     re.VERBOSE,
 )
+_PRESENT = re.compile(r"\b(?:am|is|are|leaves|starts|begins|ends|arrives|expires|opens|comes)\b")
 # "is closed", "getting married": a participle that says nothing about the past.
 _PARTICIPLE = re.compile(r"(?:\b(?:am|is|are|be|being|get|gets|getting)|'m|'re|'s) \w+ed\b")
 _HABIT = re.compile(
@@ -94,7 +97,8 @@ class Phrase:
     def tense(self) -> Tense | None:
         """None where the sentence looks back and the phrase's own clause does not say."""
         tense = _tense(self.clause)
-        if tense == "present" and _tense(self.sentence) == "past":
+        unmarked = tense == "present" and not _PRESENT.search(self.clause)
+        if unmarked and _tense(self.sentence) == "past":
             return None
         return tense
 
@@ -118,7 +122,7 @@ class Phrase:
             return False
         if _TITLE_GOES_ON.match(self.after):
             return True
-        if not re.search(r"[^\W\d_] $", self.before):
+        if not re.search(r"[^\W\d_] $", self.before) or self.precedes(r"(?:at )?\d\S*"):
             return False
         return bool(
             re.search(r"(?:\b[Tt]he|\b[A-Z]{2,}|\S [A-Z]\w+(?: of| for)?|^[A-Z]\w+) $", self.before)

@@ -7,6 +7,7 @@ is believed. So whatever can be read in two ways is offered to search, and never
 import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
+from itertools import islice
 
 from dormouse.dates import languages, named, relative
 from dormouse.dates.context import Phrase, verbatim_spans
@@ -27,6 +28,7 @@ _GOVERNED = re.compile(
 _SUBJECT = re.compile(r" (?:is|was|will be|has been|marks|would be)\b", re.IGNORECASE)
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?]\s+|\n)\W*$")
 _OPENS_CLAUSE = re.compile(r"(?:^|[.!?,;:]|\b(?:and|but|that|because|so))\s*$", re.IGNORECASE)
+_MOST_OF_A_KIND = 200  # More than this is a pasted table, which is not worth the time.
 _ANY_DAY = date(2000, 1, 1)
 _GLOSS = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
 
@@ -88,7 +90,7 @@ def _mentions(text: str, said: datetime | date) -> list[_Mention]:
     for rule in _RULES:
         if rule.cues.isdisjoint(cues):
             continue
-        for match in rule.pattern.finditer(text):
+        for match in islice(rule.pattern.finditer(text), _MOST_OF_A_KIND):
             start, end = match.span()
             if any(taken[start:end]):
                 continue
@@ -130,6 +132,8 @@ def _reconciled(text: str, mentions: list[_Mention], today: date) -> list[_Menti
             settled = {day: meaning, week: its_week}
             return [replace(m, meaning=settled.get(m, m.meaning)) for m in mentions]
     starts = {m.start for m in weak if anchors}
+    if _WEEKDAY.search(text):  # "Next week" may be only half of the date.
+        starts |= {m.start for m in anchors if "week of" in m.meaning.noun}
     starts |= {m.start for m in mentions[1:] if text[m.start : m.end].endswith("later")}
     return [
         replace(m, meaning=replace(m.meaning, noun="")) if m.start in starts else m

@@ -37,7 +37,7 @@ _HEDGE = r"""(?:(?<!what\ )(?<!how\ )
 _WEEKDAY_FIRST = rf"(?:(?P<first>{FULL_WEEKDAY}),?\ )?"
 _WEEKDAY_LAST = rf"(?:,?\ on\ (?:a\ )?(?P<last>{FULL_WEEKDAY}))?"
 # After these an amount is a limit, a range or the tail of a longer number.
-_NOT_A_POINT = rf"""than|over|under|within|least|most|up to|for|past|last|next|first|every|many
+_NOT_A_POINT = rf"""than|over|under|within|least|most|up to|past|last|next|first|every|many
 |hundred|thousand|hundred and|\d[\d,]*|{NUMBER} (?:or|to|and)|{UNIT}(?: or| to)?""".replace(
     "\n", ""
 )
@@ -89,6 +89,8 @@ def _counted(phrase: Phrase, length: Amount, sign: int, *, weak: bool = False) -
     \ (?P<way>from|after|before|ago)\ (?P<anchor>{_NEAR}|now){_WEEKDAY_LAST}""",
 )
 def _from_a_near_day(phrase: Phrase) -> Meaning | None:
+    if phrase.follows("for") and phrase["anchor"] != "now":
+        return None  # "Away for two weeks from tomorrow" starts tomorrow.
     sign = -1 if phrase["way"] in ("before", "ago") else 1
     return _counted(phrase, amount(phrase["amount"]), sign)
 
@@ -102,7 +104,11 @@ def _from_a_near_day(phrase: Phrase) -> Meaning | None:
 )
 def _a_week_on(phrase: Phrase) -> Meaning | None:
     # "A week tomorrow" is a day to come, unless it is how long something will have lasted.
-    if not phrase["anchor"] or phrase.tense not in ("future", "present") or phrase.follows("be|in"):
+    if (
+        not phrase["anchor"]
+        or phrase.tense not in ("future", "present")
+        or phrase.follows("be|in|for")
+    ):
         return None
     return _counted(phrase, amount(phrase["amount"]), 1)
 
@@ -161,7 +167,8 @@ def _ahead(phrase: Phrase) -> Meaning | None:
 
 @rule(
     "week",
-    rf"""(?P<first>{WEEKDAY})(?:\ (?P<part>{DAY_PART}))?,?\ (?:(?:of|in)\ )?(?P<step>{STEP})\ week
+    rf"""(?P<first>{WEEKDAY})(?:(?<!day)\.)?(?:\ (?P<part>{DAY_PART}))?
+    ,?\ (?:(?:of|in)\ )?(?P<step>{STEP})\ week
     |(?P<step2>{STEP})\ week(?:'s|,)?\ (?:on\ )?(?P<last>{WEEKDAY})(?:\ (?P<part2>{DAY_PART}))?""",
 )
 def _weekday_of_a_week(phrase: Phrase) -> Meaning | None:

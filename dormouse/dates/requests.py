@@ -11,7 +11,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from dormouse.dates.periods import add_months, following, in_week
 from dormouse.dates.schedule import Schedule, on_the_clock, spoken
 from dormouse.dates.timing import Clock, Timing, TimingError, piece_at
-from dormouse.dates.words import MONTH_NAMES, WEEKDAY_NAMES
+from dormouse.dates.words import MONTH_NAMES, UNIT, WEEKDAY_NAMES
 
 _LONGEST = 2000
 _EXAMPLES = "“on Friday at 9”, “in 20 minutes” or “every weekday at 08:30”"
@@ -26,9 +26,12 @@ _BETWEEN = re.compile(r"[\s,]*(?:(?P<until>until |till )|starting (?:from )?)?")
 _LEAD_IN = re.compile(r"^[\s,:;–—-]*(?:(?:to|that|about|of)\s+)?", re.IGNORECASE)
 # "The weekly report", "my morning run", "a table for Friday".
 _PART_OF_THE_TASK = re.compile(r"\b(?:the|an?|my|our|your|his|their|for|about|from|of|good) $")
-_ANOTHER_ZONE = re.compile(r"\s*(?:utc|gmt|bst|ist|jst|[cew]es?t|[ecmp][sd]t|\w+ time)\b")
+_ANOTHER_ZONE = re.compile(
+    r"\s*(?:utc|gmt|bst|ist|jst|[ce]es?t|[ecmp][sd]t|(?:eastern|central|pacific|uk|their) time)\b"
+)
 _ANOTHER_TIME = re.compile(r"\s*(?:and|&) (?:at )?\d")
-_AN_EXCEPTION = re.compile(r",?\s*(?:except|but not|apart from|before|after|between)\b")
+_AN_EXCEPTION = re.compile(r",?\s*(?:except|but not|apart from|between)\b")
+_COUNTS_FROM = re.compile(rf"{UNIT} (?:before|after) $")
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,14 @@ def read_reminder(request: str, now: datetime) -> tuple[Schedule, str]:
         raise TimingError(f"A reminder can be {_LONGEST:,} characters long. Shorten it.")
     opening = _OPENING.match(request)
     text = " ".join(request[opening.end() if opening else 0 :].split())
+    if re.match(rf"\d+ ?(?:{UNIT}|m)\b(?! (?:before|after|from|later))", text, re.IGNORECASE):
+        text = f"in {text}"
     runs = _chosen(_runs(text, now.date()), len(text.rstrip(".!? ")))
     if not runs:
         raise TimingError(f"I could not tell when to remind you. Add a time such as {_EXAMPLES}.")
     timing = runs[0].timing.joined(runs[-1].timing) or runs[0].timing
     for run in reversed(runs):
-        _refuse_what_would_be_dropped(text[run.end :].lower(), timing)
+        _refuse_what_would_be_dropped(text[: run.start].lower(), text[run.end :].lower(), timing)
         text = f"{text[: run.start].rstrip(' ,')} {text[run.end :].lstrip()}"
     what = _LEAD_IN.sub("", text).removesuffix(" please").rstrip(" ,.?")
     if not re.search(r"[^\s!]", what):
@@ -142,7 +147,9 @@ def _chosen(runs: list[_Run], length: int) -> list[_Run]:
     return [first if first.start == 0 else last]
 
 
-def _refuse_what_would_be_dropped(rest: str, timing: Timing) -> None:
+def _refuse_what_would_be_dropped(before: str, rest: str, timing: Timing) -> None:
+    if _COUNTS_FROM.search(before):
+        raise TimingError("I cannot count back or on from another time. Give the time itself.")
     if timing.clock and _ANOTHER_ZONE.match(rest):
         raise TimingError(
             "Reminders go by your own time zone. Give the time as your clock shows it."

@@ -265,9 +265,9 @@ def _named_hour(match: re.Match[str], today: date) -> Timing:
 
 @_piece(
     rf"""(?P<at>(?:at\ (?:about\ |around\ )?|around\ |by\ |@\ ?))?
-    (?:(?P<offset>half|(?:a\ )?quarter|\d\d?|{NUMBER_WORD})\ (?P<way>past|to)\ )?
+    (?:(?P<offset>half|(?:a\ )?quarter|5|10|20|25|five|ten|twenty)\ (?P<way>past|to)\ )?
     (?!an?\b)(?P<hour>\d\d?|{NUMBER_WORD})
-    (?:[:.h](?P<minute>\d\d)(?::00)?|\ (?P<words>thirty|fifteen))?
+    (?:[:.h]?(?P<minute>\d\d)(?::00)?|\ (?P<words>thirty|fifteen))?
     (?:\ ?(?:{_HALVES}|(?P<sharp>o'?clock)))?"""
 )
 def _clock(match: re.Match[str], today: date) -> Timing | None:

@@ -70,6 +70,17 @@ def test_in_a_new_zone_a_repeat_keeps_its_hour_and_a_single_one_its_moment(open_
     ]
 
 
+def test_a_clock_that_jumps_a_year_ahead_and_back_uses_up_no_reminder(home, clock):
+    reminders.add(home, "every day at 10:00 to stretch")
+    reminders.add(home, "today at 11:00 to dial in")
+    clock.advance(days=365)
+    deliver(home)
+    clock.advance(days=-365)
+    assert deliver(home) == []
+    clock.advance(hours=2)
+    assert [due.reminder.text for due in deliver(home)] == ["stretch", "dial in"]
+
+
 def test_snooze_brings_it_back_and_done_ends_it(home, clock):
     reminder = reminders.add(home, "in 5 minutes tea")
     clock.advance(minutes=5)

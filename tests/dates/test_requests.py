@@ -50,6 +50,10 @@ def times(schedule, count):
         ("at 5pm to book a table for Friday", "03-02 17:00", "book a table for Friday"),
         ("to send the weekly report tomorrow", "03-03 09:00", "send the weekly report"),
         ("to stretch for 10 minutes at 6pm", "03-02 18:00", "stretch for 10 minutes"),
+        ("10m tea", "03-02 14:10", "tea"),
+        ("tomorrow at 1800 go", "03-03 18:00", "go"),
+        ("at 7pm story time", "03-02 19:00", "story time"),
+        ("to call mum at 6 before dinner", "03-02 18:00", "call mum before dinner"),
         ("tomorrow morning run", "03-03 09:00", "run"),
     ],
 )
@@ -111,6 +115,7 @@ def test_a_repeat_by_the_hour_keeps_its_distance_across_a_clock_change():
         ("at 9am EST to dial in", "your own time zone"),
         ("every day at 8 and 20 to take it", "one time of day"),
         ("every day except Sunday to run", "could not follow"),
+        ("a week before 5 June to buy a gift", "cannot count back"),
         ("in 9999 years to wake", "too far off"),
     ],
 )

@@ -3,6 +3,7 @@ CREATE TABLE reminders (
     text    TEXT NOT NULL,                      -- the owner's text
     status  TEXT NOT NULL DEFAULT 'waiting',    -- waiting, sent, done or cancelled
     start   TEXT NOT NULL,                      -- next due: UTC, or with no offset the wall clock
+    first   TEXT NOT NULL,                      -- `start` as it was set
     rule    TEXT NOT NULL DEFAULT '',           -- an iCalendar RRULE, if it repeats
     wording TEXT NOT NULL DEFAULT '',           -- the rule in words
     snoozed TEXT,                               -- UTC: one extra time for a repeating reminder
