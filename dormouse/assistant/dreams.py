@@ -8,7 +8,7 @@ from dormouse.assistant.home import Home
 from dormouse.dream import Digest, Entry, Outcome, Progress, Question, Run, night
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.llm import Model, open_model
-from dormouse.memory import Change, changes
+from dormouse.memory import Change, Erasure, changes
 
 __all__ = [
     "Digest",
@@ -24,6 +24,8 @@ __all__ = [
     "digest_sent",
     "dream",
     "dream_if_due",
+    "dreamer",
+    "erase",
     "estimate",
     "held",
     "last_dream",
@@ -106,6 +108,12 @@ def confirm(home: Home, path: str) -> tuple[Change, ...]:
     for _, reason in outcome.refused:
         raise RefusedError(reason)
     return outcome.applied
+
+
+def erase(home: Home, erasure: Erasure) -> None:
+    """Dreams' part in a forget. A plan that was waiting is dropped whole."""
+    dreaming.discard_plans(home.state)
+    dreaming.report.erase(home.settings.data_dir, erasure)
 
 
 def last_dream(home: Home) -> Run | None:

@@ -1,6 +1,6 @@
 """Dreams: what was said becomes tidy, dated facts, each checked against its quote."""
 
-from dormouse.dream import digest, night
+from dormouse.dream import digest, night, report
 from dormouse.dream.checker import Proposal, Refusal
 from dormouse.dream.conflicts import Bearing, bearing
 from dormouse.dream.consolidate import likely_cost
@@ -36,4 +36,5 @@ __all__ = [
     "night",
     "notice_people",
     "placement",
+    "report",
 ]

@@ -7,9 +7,14 @@ from dormouse.dream.dreamer import Dreamer
 from dormouse.dream.filing import Filing
 from dormouse.dream.known import Known
 from dormouse.dream.log import Log, Run
+from dormouse.errors import DormouseError
 from dormouse.memory import Change, Message
 
 AUTHOR = "dream"
+
+
+class Overtaken(DormouseError):
+    """The owner forgot something during the dream, which may still have the words in hand."""
 
 
 class Desk:
@@ -21,8 +26,13 @@ class Desk:
         self.dreamt: list[Message] = []
         self.refusals: list[str] = []
         self.holding = holding
+        self._forgotten = dreamer.memory.forgotten.ids()
         self._draft = dreamer.memory.draft()
         self._at_start = {fact.id for fact in self.known.current()}
+
+    @property
+    def is_overtaken(self) -> bool:
+        return self.dreamer.memory.forgotten.ids() != self._forgotten
 
     @contextmanager
     def batch(self, dreamt: Sequence[Message] = ()) -> Iterator[Filing]:
@@ -32,9 +42,10 @@ class Desk:
         """
         memory, log = self.dreamer.memory, Log(self.dreamer.state)
         with memory.tree.lock():
+            if self.is_overtaken:
+                raise Overtaken("Something was forgotten meanwhile, so the rest waits.")
             filing = Filing(memory, self._draft if self.holding else memory.draft(), self.known)
-            with filing.draft.attempt():
-                yield filing
+            yield filing
             if self.holding:
                 self.changes += filing.changes
             elif filing.changes or dreamt:
@@ -52,9 +63,6 @@ class Desk:
                 log.hold(self.run, self.dreamer.proposer, self.changes, self.dreamt)
 
     def retired_share(self, more: set[str]) -> tuple[int, int]:
-        """Of the facts known at the start, how many would be gone with `more`, and how many in all."""
+        """How many of the facts known at the start would be gone with `more`, and of how many."""
         gone = {f.id for change in self.changes for f in change.facts if f.status == "superseded"}
         return len((gone | more) & self._at_start), len(self._at_start)
-
-    def diff(self) -> str:
-        return self._draft.diff()

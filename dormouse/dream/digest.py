@@ -64,7 +64,13 @@ def due(dreamer: Dreamer) -> Digest | None:
     pending = sum(fact.status == "pending" for fact in dreamer.memory.notes.facts())
     asked = questions(dreamer.memory, dreamer.state, now.date())
     return Digest(
-        runs[-1].id, tuple(sentences), cost_usd, changes, asked, held and held.plan, pending
+        runs[-1].id,
+        tuple(sentences),
+        cost_usd,
+        changes,
+        asked,
+        held.plan if held else None,
+        pending,
     )
 
 
@@ -76,7 +82,7 @@ def mark_sent(state: State, digest: Digest, today: date) -> None:
 
 
 def changes_of(memory: Memory, state: State, run: int) -> tuple[Entry, ...]:
-    """A dream's changes that still stand, with those of any attempts that crashed just before it."""
+    """A dream's changes that still stand, with those of attempts that crashed just before it."""
     log = Log(state)
     ids = log.change_ids(run)
     for earlier in (one for one in log.recent() if one.id < run):

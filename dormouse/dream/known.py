@@ -1,12 +1,14 @@
 """What is on file, read as statements, so that a new fact can be placed and compared."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from dormouse.dream import shelves
 from dormouse.dream.conflicts import Bearing, bearing
-from dormouse.dream.lexicon import mentions, pattern, stems
-from dormouse.dream.statements import Reader, Statement
+from dormouse.dream.lexicon import mentions, stems
+from dormouse.dream.reader import Reader
+from dormouse.dream.statements import Statement
 from dormouse.dream.subjects import OWNER, Cast, Subject
 from dormouse.memory import Fact, Note, Place, Shelf, folded, layout
 
@@ -14,6 +16,7 @@ Likeness = Callable[[str, Sequence[str]], list[float]]
 """How close in meaning one text is to each of some others: about 0 unrelated, 1 the same."""
 
 PARAPHRASE = 0.75
+_FIRST_PERSON = re.compile(r"\b(?:my|our)\b|^(?:i|we)\b", re.IGNORECASE)
 _NOBODY = {"owner", "user", "me", "unknown"}
 
 
@@ -143,9 +146,9 @@ class Known:
                 continue
             for fact in note.facts:
                 # In other notes a bare "Lives in York" could be about anybody.
-                if fact.status == "current" and fact.done is None:
-                    if whole or pattern(r"\b(?:my|our)\b|^(?:i|we)\b").search(fact.text):
-                        yield fact
+                is_current = fact.status == "current" and fact.done is None
+                if is_current and (whole or _FIRST_PERSON.search(fact.text)):
+                    yield fact
 
     def _worded_alike(
         self, text: str, statements: Sequence[Statement], place: Place

@@ -4,9 +4,11 @@ import re
 import tomllib
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
+
+from pydantic import TypeAdapter
 
 _LIST_NAME = re.compile(r"\{([a-z_]+)\}")
 _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
@@ -41,10 +43,8 @@ def table(name: str) -> dict[str, Any]:
 @cache
 def relations() -> dict[str, Relation]:
     """Every relation by name, in the order in which they are tried."""
-    return {
-        name: Relation(name, **{k: tuple(v) if isinstance(v, list) else v for k, v in keys.items()})
-        for name, keys in table("relations").items()
-    }
+    entries = ({"name": name, **keys} for name, keys in table("relations").items())
+    return {one.name: one for one in TypeAdapter(list[Relation]).validate_python(entries)}
 
 
 @cache
@@ -54,7 +54,7 @@ def given_names() -> frozenset[str]:
 
 @cache
 def pattern(source: str) -> re.Pattern[str]:
-    """A case-blind regular expression in which `{name}` stands for a word list."""
+    """A case-blind regular expression in which `{name}` stands for a word list or a shape."""
     return re.compile(_expand(source), re.IGNORECASE)
 
 
@@ -83,10 +83,11 @@ def stems(text: str) -> frozenset[str]:
     return frozenset(filter(None, map(_stem, words(text))))
 
 
+@lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     if is_a("slight", word):
         return ""
-    return re.sub(r"([^\W\d])\1$", r"\1", _ENDING.sub("", word))
+    return re.sub(r"([^\W\d])\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))
 
 
 def _expand(source: str) -> str:
@@ -95,6 +96,8 @@ def _expand(source: str) -> str:
 
 @cache
 def _alternatives(name: str) -> str:
+    if shape := table("shapes")["shapes"].get(name):
+        return f"(?:{_expand(shape)})"
     entries = [entry.strip() for entry in table("words")[name].split(",")]
     # Longest first, so that "guinea pig" is not cut short by a shorter entry.
     return f"(?:{'|'.join(_expand(entry) for entry in sorted(entries, key=len, reverse=True))})"

@@ -7,7 +7,8 @@ from datetime import datetime
 from filelock import FileLock, Timeout
 
 from dormouse.dream import plans, report, schedule
-from dormouse.dream.desk import AUTHOR, Desk
+from dormouse.dream.consolidate import Stop
+from dormouse.dream.desk import AUTHOR, Desk, Overtaken
 from dormouse.dream.dreamer import Dreamer
 from dormouse.dream.log import Kind, Log, Run, Status, discard_plans
 from dormouse.dream.prune import reindex
@@ -63,7 +64,7 @@ def approve(dreamer: Dreamer, number: int) -> Outcome:
 
 
 def reject(dreamer: Dreamer, number: int) -> bool:
-    """Drop a plan. What a reviewed dream read counts as dreamt, so that it is not proposed again."""
+    """Drop a plan. What a reviewed dream read counts as dreamt, and is not proposed again."""
 
     def rejected() -> Outcome:
         if not (plan := Log(dreamer.state).plan()) or plan.run.id != number:
@@ -100,9 +101,11 @@ def _dream(dreamer: Dreamer, kind: Kind) -> Outcome:
     ]
     cap = max(0.0, dreamer.settings.dream_cap_usd - sum(r.cost_usd for r in crashed))
     allowance = dreamer.ledger.allowance("dream", cap)
+    desk = Desk(dreamer, run, holding=kind == "preview" or dreamer.settings.dream_review)
     try:
-        desk = Desk(dreamer, run, holding=kind == "preview" or dreamer.settings.dream_review)
         stop = dream(desk, allowance)
+    except Overtaken as error:
+        stop = Stop(str(error), failed=False)
     except DormouseError as error:
         # Its message may name a note, and the log keeps nothing that `forget` would miss.
         _tell(dreamer, log.finish(run, "failed", allowance.spent, "It failed."), str(error))
@@ -118,14 +121,18 @@ def _dream(dreamer: Dreamer, kind: Kind) -> Outcome:
 
 
 def _concluded(desk: Desk, run: Run) -> Outcome:
-    entries = tuple(map(Entry.of, desk.changes))
-    outcome = Outcome(
-        True, run.reason, run.cost_usd, entries, failed=run.status == "failed", run=run.id
-    )
-    if desk.holding:
-        return replace(outcome, diff=desk.diff(), plan=run.id if entries else None)
-    report.write(desk.dreamer.settings.data_dir, run, desk.changes, desk.refusals)
-    return outcome
+    dreamer, failed = desk.dreamer, run.status == "failed"
+    outcome = Outcome(True, run.reason, run.cost_usd, failed=failed, run=run.id)
+    # Under the lock and from what is stored, so that nothing forgotten meanwhile is told.
+    with dreamer.memory.tree.lock():
+        if desk.holding:
+            return replace(waits, ran=True, failed=failed) if (waits := held(dreamer)) else outcome
+        records = dreamer.memory.history.among([change.id for change in desk.changes])
+        made = [record.change for record in reversed(records)]
+        report.write(
+            dreamer.settings.data_dir, run, made, [] if desk.is_overtaken else desk.refusals
+        )
+    return replace(outcome, changes=tuple(map(Entry.of, made)))
 
 
 def _tell(dreamer: Dreamer, run: Run, cause: str) -> None:

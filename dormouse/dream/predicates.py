@@ -41,7 +41,8 @@ _PERFECT = (
     (r"^have worked(?=.* (?:for {number}|since))", "work"),
     (r"^have had(?=.* (?:for|since) )", "have"),
     (
-        r"^have (?=(?:\w+ed|got|gone|taken|given|left|quit|sold|bought|become|chosen|come|broken|split|outgrown)\b)",
+        r"^have (?=(?:\w+ed|got|gone|taken|given|left|quit|sold|bought"
+        r"|become|chosen|come|broken|split|outgrown)\b)",
         "",
     ),
 )
@@ -117,9 +118,11 @@ def plain_form(text: str) -> str:
 def _plain_verb(text: str) -> str:
     verb, _, rest = text.partition(" ")
     verb = verb.lower()
+    if verb in ("only", "never", "always", "usually", "normally", "typically") and rest:
+        return f"{verb} {_plain_verb(rest)}"
     if verb in _PLAIN_VERB:
         verb = _PLAIN_VERB[verb]
-    elif verb not in ("was", "always", "sometimes"):
+    elif verb not in ("was", "sometimes"):
         verb = re.sub(r"(?<=\w\w[^s])s$", "", verb)
     return f"{verb} {rest}".strip()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dormouse.dream.log import Run
 from dormouse.errors import storage_error
-from dormouse.memory import Change, escape, one_line
+from dormouse.memory import Change, Erasure, decode, escape, one_line
 
 _FOLDER = "dream-runs"
 _DEEDS = {
@@ -90,6 +90,17 @@ def write(data_dir: Path, run: Run, changes: Sequence[Change], refusals: Sequenc
         file.write_text("\n".join(lines) + "\n", encoding="utf-8")
     except OSError as error:
         raise storage_error(file, error) from error
+
+
+def erase(data_dir: Path, erasure: Erasure) -> None:
+    """Take what is being forgotten out of every report."""
+    for file in (data_dir / _FOLDER).glob("*/changes.md"):
+        try:
+            text = decode(file.read_bytes())
+            if (kept := erasure.without(text)) != text:
+                file.write_text(kept, encoding="utf-8")
+        except OSError as error:
+            raise storage_error(file, error) from error
 
 
 def headlines(data_dir: Path, limit: int) -> tuple[str, ...]:

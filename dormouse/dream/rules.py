@@ -9,9 +9,12 @@ from dormouse.dream.gather import Batch, Stretch
 from dormouse.dream.instructions import correction
 from dormouse.dream.known import Known
 from dormouse.dream.lexicon import mentions
+from dormouse.dream.reader import Reader, Recogniser
 from dormouse.dream.sentences import announces_a_paste, starts_a_game, takes_back
-from dormouse.dream.statements import Reader, Recogniser, Statement
+from dormouse.dream.statements import Statement
 from dormouse.memory import Message
+
+_WORTH_KEEPING = "(?:quit|gave up|given up)(?! the| my| an?)|{pastime}|smoking|drinking|eating"
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def in_earnest(stretch: Stretch) -> Iterator[Message]:
         pasted = before is not None and announces_a_paste(before.text)
         if not playing and not pasted and not (after and takes_back(after.text)):
             yield message
-        playing = playing or starts_a_game(message.text[:200])
+        playing = playing or starts_a_game(message.text)
 
 
 def tells_alone(statement: Statement) -> bool:
@@ -73,7 +76,7 @@ def tells_alone(statement: Statement) -> bool:
     if statement.stance == "past" or name == "parting":
         return False
     if name == "giving_up":
-        return mentions("quit|gave up|given up|{pastime}|smoking|drinking|eating", statement.text)
+        return mentions(_WORTH_KEEPING, statement.text)
     if statement.stance == "denied":
         return not statement.relation.single or name == "diet"
     return statement.stance == "holds" or name not in ("event", "possession")

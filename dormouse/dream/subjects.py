@@ -22,8 +22,6 @@ _SAME_ROLE = {
     "physiotherapist": "physio",
     "landlady": "landlord",
 }
-ROLE = r"(?P<role>(?:(?!{role}'s)[\w'-]+ ){0,2}?{role}(?: {post})?)"
-NAME = r"(?P<name>(?:{title} )?[^\W\d][\w-]*(?:'(?!s\b)\w+)?(?: (?-i:[A-ZÀ-Þ])[\w-]+(?:'(?!s\b)\w+)?)?)"
 
 
 @dataclass(frozen=True)
@@ -42,8 +40,9 @@ class Subject:
         return f"{self.name} ({self.tag})" if self.tag else self.name
 
     @property
-    def key(self) -> str:
-        return fold(self.name)
+    def spoken(self) -> str:
+        """What takes the place of "he" or "she"."""
+        return f"my {self.name}" if self.kind == "unnamed" else self.name
 
 
 OWNER = Subject("owner")
@@ -116,21 +115,6 @@ class Cast:
         known = self.called(name) or self.called(first)
         listed = fold(first) in given_names() or is_a("title", first)
         return bool(known) or listed
-
-    def project_in(self, text: str) -> Subject | None:
-        """The project that a clause names, known or introduced as one."""
-        name = r"(?P<name>(?!{slight} )[^\W\d][\w-]+(?: (?-i:[A-Z])[\w-]+)?)"
-        for shape in (
-            rf"\b(?:project|app|startup|product),? (?:called|named|codenamed) {name}",
-            rf"\bproject (?=(?-i:[A-Z])){name}",
-            rf"^project {name}",
-            rf"\b(?:the|our|my|for|on) {name} project\b",
-        ):
-            found = pattern(shape).search(text)
-            if found and not is_a("any_project", found["name"]):
-                known = [one for one in self.called(found["name"]) if one.kind == "project"]
-                return known[0] if known else Subject("project", capitalised(found["name"]))
-        return next(iter(self.named_in(text, "project")), None)
 
     def named_in(self, text: str, *kinds: Kind) -> list[Subject]:
         """The known subjects of these kinds that the text names, in order."""
