@@ -1,5 +1,9 @@
 import shutil
+import threading
 import zipfile
+from contextlib import closing
+from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -33,7 +37,7 @@ def other(tmp_path, clock):
 
 def files(home):
     root = home.settings.memory_dir
-    found = (path for path in root.rglob("*") if path.is_file() and path.name != "imported")
+    found = (path for path in root.rglob("*") if path.is_file())
     return {str(path.relative_to(root)): path.read_bytes() for path in found}
 
 
@@ -52,6 +56,50 @@ def test_an_empty_home_is_restored_whole(lived_in, other, tmp_path, name):
     assert "nothing new" in import_path(other, path).lines()[0]
     other.memory.undo([other.memory.history.latest()[0].change.id])
     assert not any("oboe" in fact.text for fact in other.memory.notes.facts())
+
+
+def test_an_export_made_while_facts_arrive_is_of_one_moment(lived_in, open_home, other, tmp_path):
+    bot, busy, stop = open_home(), threading.Event(), threading.Event()
+
+    def keep_remembering():
+        for number in count():
+            facts.remember(bot, f"Hive {number} has a queen")
+            busy.set()
+            if stop.wait(0.01):
+                return
+
+    writer = threading.Thread(target=keep_remembering)
+    writer.start()
+    busy.wait(30)
+    path = exports.export(lived_in, tmp_path).path
+    stop.set()
+    writer.join()
+    import_path(other, path)
+    memory = other.memory
+    recorded = {fact.id for record in memory.history.latest() for fact in record.change.new_facts}
+    assert recorded == {fact.id for fact in memory.notes.facts() if fact.sources}
+    assert all(memory.source(fact) for fact in memory.notes.facts() if fact.sources)
+
+
+def test_a_restore_cut_short_at_any_write_is_finished_by_the_next(
+    lived_in, clock, tmp_path, monkeypatch
+):
+    path, replace = exports.export(lived_in, tmp_path, private=True).path, Path.replace
+    for writes in range(len(files(lived_in)) - 1):
+        left = iter(range(writes))
+
+        def dying(file, target, left=left):
+            if next(left, None) is None:
+                raise KeyboardInterrupt
+            return replace(file, target)
+
+        with closing(Home(configuration.load(tmp_path / f"home-{writes}"), clock)) as home:
+            with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+                patched.setattr(Path, "replace", dying)
+                import_path(home, path)
+            import_path(home, path)
+            assert files(home) == files(lived_in)
+            assert home.memory.history.latest() == lived_in.memory.history.latest()
 
 
 def test_an_export_holds_no_key_and_nothing_private_unasked(lived_in, tmp_path):

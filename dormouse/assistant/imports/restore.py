@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from dormouse.assistant.exports import PERSONAL_SETTINGS, REPORTS, carried_tables
 from dormouse.assistant.imports.messages import journal_day
-from dormouse.assistant.imports.notes import import_notes, imported
+from dormouse.assistant.imports.notes import import_notes
 from dormouse.assistant.imports.summary import KNOWN, Progress, Tally
 from dormouse.errors import UnreadableError
 from dormouse.importers import Entry, Export, FoundNote, Skipped, damaged
@@ -32,8 +32,8 @@ def restore(home: "Home", name: str, export: Export, tally: Tally, progress: Pro
     if any(entry.size > _LARGEST_FILE for entry in export.files):
         raise UnreadableError(f"{name} holds a file of over 512 MB. Unpack it and take that out.")
     tables = _tables(home, name, files)
-    mark = digest("export", export.manifest.get("id"))
-    if mark in imported(home.memory):
+    mark = f"restored.{digest(export.manifest.get('id'))}"
+    if home.state.value(mark):
         tally.skip(KNOWN, len(files))
         return
     forgotten = files.get(f"memory/{OWN}/forgotten")
@@ -67,7 +67,7 @@ def restore(home: "Home", name: str, export: Export, tally: Tally, progress: Pro
         _rows(home, name, tables, tally)
     if not tally.dry_run:
         _settings(home, export.manifest.get("settings"))
-        imported(home.memory).add([mark])
+        home.state.set_value(mark, "1")
 
 
 def _day(home: "Home", path: str, data: bytes, tally: Tally, cautious: bool) -> None:
@@ -101,7 +101,7 @@ def _note(
             if not tally.dry_run:
                 tree.write(path, data)
             return []
-    if note and not note.generated:
+    if note and not note.generated and tree.read_bytes(path) != data:
         return [FoundNote(path, path, note.text)]
     tally.skip(KNOWN)
     return []
