@@ -7,7 +7,7 @@ __all__ = ["agent_of", "author_of", "vetted"]
 
 
 def author_of(agent: str | None) -> str:
-    return f"agent:{layout.slug(agent)}" if agent else "owner"
+    return f"agent:{layout.slug(agent)}" if agent is not None else "owner"
 
 
 def agent_of(path: str) -> str | None:

@@ -8,6 +8,7 @@ from typing import Literal
 from dormouse.assistant.graph import is_owners_own
 from dormouse.assistant.home import Home
 from dormouse.assistant.outline import titled
+from dormouse.assistant.patience import can_wait
 from dormouse.assistant.stances import Claim, Stance, Voice
 from dormouse.assistant.wording import shortened
 from dormouse.errors import RefusedError
@@ -86,7 +87,7 @@ def check(home: Home, claim: str) -> Checked:
             f"A claim is one sentence of up to {_LONGEST_CLAIM} characters. Give one."
         )
     asked = Claim(claim, home.memory.notes, home.settings.owner_name)
-    hits = home.recall.search(asked.text, home.now(), _SEARCHED, wait=True)
+    hits = home.recall.search(asked.text, home.now(), _SEARCHED, wait=can_wait(home))
     filed = _weigh_facts(home.memory.notes.all(), asked, {hit.id for hit in hits})
     # A message that became a fact is shown with that fact, which knows whether it still holds.
     cited = {source.id for w in filed if w.stance and w.fact for source in w.fact.sources}

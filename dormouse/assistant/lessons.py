@@ -9,6 +9,7 @@ from typing import Literal
 from dormouse.assistant import facts
 from dormouse.assistant.authors import agent_of, author_of, vetted
 from dormouse.assistant.home import Home
+from dormouse.assistant.patience import can_wait
 from dormouse.assistant.wording import counted, shortened
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Change, Fact, Phrases, changes, folded, layout, mask
@@ -26,6 +27,7 @@ __all__ = [
     "record",
     "remove",
     "restore",
+    "rival_of",
 ]
 
 _OUTCOMES_BEFORE_QUARANTINE = 5
@@ -108,7 +110,7 @@ def listed(home: Home) -> list[Lesson]:
 def applying(home: Home, intent: str) -> list[Lesson]:
     """The lessons that recall would put before the model for this intent."""
     current = {fact.id: fact for fact in _lessons(home) if fact.status == "current"}
-    hits = home.recall.recall(intent, home.now(), wait=True).hits if current else ()
+    hits = home.recall.recall(intent, home.now(), wait=can_wait(home)).hits if current else ()
     return [_lesson(current[hit.id]) for hit in hits if hit.id in current]
 
 
@@ -127,18 +129,15 @@ def add(
             "A lesson needs a situation and advice. Word it as: When packing: take the charger."
         )
     worded = vetted(f"When {trigger}: {advice}", "lesson", _LONGEST)
-    place = layout.agent(agent, "lessons") if agent else layout.LESSONS
+    place = layout.LESSONS if agent is None else layout.agent(agent, "lessons")
     with home.memory.tree.lock():
-        # What only an agent has said is no reason to turn the owner's lesson away.
+        # That an agent has said the same is no reason to turn the owner's lesson away.
         known = [fact for fact in _lessons(home) if agent or not agent_of(fact.path)]
         if same := next((fact for fact in known if _same(fact.text, worded)), None):
             return Learned(_lesson(same), (), "I have that lesson already.")
-        rival = next(
-            (f for f in known if f.status == "current" and _conflict(f.text, worded)), None
-        )
         change = changes.add(place, worded, said=home.now().date(), marks=["lesson"])
         remark = "Lesson saved."
-        if rival:
+        if rival := rival_of(home, worded):
             change = changes.propose(change, "conflict", rival)
             remark = f"It conflicts with “{mask(rival.text)}”, so it waits for review."
         elif staged:
@@ -189,6 +188,12 @@ def remove(home: Home, id: str) -> Learned:
         return Learned(_lesson(fact), facts.apply(home, [change], "owner"), "Removed.")
 
 
+def rival_of(home: Home, text: str) -> Fact | None:
+    """A lesson in use that cannot be followed along with this one."""
+    in_use = (fact for fact in _lessons(home) if fact.status == "current")
+    return next((fact for fact in in_use if _conflict(fact.text, text)), None)
+
+
 def procedures(home: Home) -> list[Procedure]:
     """Those proposed by a dream or an agent, and any other list under procedural/."""
     return [
@@ -211,12 +216,14 @@ def propose_procedure(
     text = vetted(
         f"When {_situation(trigger)}: {'; '.join(steps)}", "procedure", _LONGEST_PROCEDURE
     )
-    place = layout.agent(agent, "procedures") if agent else _PROCEDURES
+    place = _PROCEDURES if agent is None else layout.agent(agent, "procedures")
     with home.memory.tree.lock():
         if any(_same(known.text, text) for known in procedures(home)):
             return ()
         new = changes.add(place, text, said=home.now().date(), marks=["procedure"])
-        proposal = replace(changes.propose(new, "proposed"), reason="A new procedure.")
+        proposal = replace(
+            changes.propose(new, "staged" if agent else "proposed"), reason="A new procedure."
+        )
         return facts.apply(home, [proposal], author_of(agent))
 
 

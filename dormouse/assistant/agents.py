@@ -1,0 +1,244 @@
+"""What another agent may do with this memory.
+
+Any agent may have been talked into anything by the last page it read. So it writes only in its own
+folder, settles only what is its own, and is given no way to name a file.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+
+from dormouse.assistant import facts, lessons, review
+from dormouse.assistant.authors import agent_of, author_of, vetted
+from dormouse.assistant.home import Home
+from dormouse.assistant.patience import can_wait
+from dormouse.assistant.wording import shortened
+from dormouse.dates import absolute
+from dormouse.dream.index import render
+from dormouse.errors import DormouseError, NotFoundError, RefusedError
+from dormouse.memory import (
+    Change,
+    Fact,
+    changes,
+    digest,
+    folded,
+    layout,
+    mask,
+    one_line,
+    quoted,
+)
+from dormouse.recall import Hit
+
+__all__ = [
+    "Fetched",
+    "append_exchange",
+    "fetch",
+    "flag",
+    "index",
+    "ingest",
+    "promote",
+    "rate",
+    "recall",
+    "reject",
+    "remember",
+    "search",
+]
+
+_LONGEST_FACT = 1000
+_LONGEST_REASON = 300
+_LONGEST_TURN = 20_000
+_LONGEST_DOCUMENT = 500_000
+_FULLEST_DAY = 5 * 2**20
+_STANDING_AMONG = 5
+_LONGEST_FETCHED = 20_000
+
+
+@dataclass(frozen=True)
+class Fetched:
+    id: str
+    path: str
+    day: date | None
+    label: str
+    text: str
+    source: str | None
+    """For a fact, the message that it was drawn from."""
+
+    def lines(self) -> list[str]:
+        source = ["Drawn from:", quoted(self.source).rstrip()] if self.source else []
+        heading = f"{self.id} | {self.day or 'undated'} | {self.label} | {self.path}"
+        return [heading, quoted(self.text).rstrip(), *source]
+
+
+def recall(home: Home, query: str, *, budget: int | None = None, hurry: bool = False) -> str:
+    """The block, and what bears on the query in the profile, which an agent's prompt lacks.
+
+    With `hurry`, for a process that lives for one question, spaCy is not waited for.
+    """
+    patient = can_wait(home)
+    if hurry and patient:
+        home.recall.sync()
+    with suppress(DormouseError):  # with no embedder, keywords answer
+        home.recall.embed(["ready"])
+    wait = patient and not hurry
+    block = home.recall.recall(query, home.now(), budget=budget, wait=wait).block
+    profile = {fact.id for fact in home.memory.notes.standing().profile}
+    hits = home.recall.search(query, home.now(), _STANDING_AMONG) if profile else []
+    told = [f"- {hit.day or 'undated'}: {hit.text}" for hit in hits if hit.id in profile]
+    about = "\n".join(["From the owner's profile:", *told]) if told else ""
+    return "\n".join(filter(None, [block, about]))
+
+
+def search(home: Home, query: str, limit: int = 10) -> list[Hit]:
+    return home.recall.search(query, home.now(), limit, wait=can_wait(home))
+
+
+def fetch(home: Home, id: str) -> Fetched:
+    """A fact with its source, a whole message, or a passage of a note."""
+    hit = _passage(home, id)
+    text, source = hit.text, None
+    if hit.kind == "message" and (message := home.memory.journal.get(hit.id, hit.day)):
+        text = mask(message.text)
+    elif hit.kind == "fact" and (fact := home.memory.notes.fact(hit.id)):
+        said = home.memory.source(fact)
+        text, source = mask(fact.text), _cut(mask(said.text)) if said else None
+    return Fetched(hit.id, hit.path, hit.day, hit.label, _cut(text), source)
+
+
+def index(home: Home) -> str:
+    """MEMORY.md as a dream would write it now."""
+    return render(home.memory.notes.all())
+
+
+def rate(home: Home, query: str, id: str, *, useful: bool) -> None:
+    """Lift or demote one result for questions like `query`."""
+    if not query.strip():
+        raise RefusedError(
+            "A rating holds for one kind of question. Give the query that it was for."
+        )
+    home.recall.rate(query, _passage(home, id).id, useful)
+
+
+def remember(home: Home, agent: str, text: str, *, staged: bool = False) -> tuple[Change, ...]:
+    """Save a fact as the agent's own. It supersedes nothing, and saving it twice adds nothing."""
+    text = absolute(one_line(vetted(text, "fact", _LONGEST_FACT)), home.now())
+    change = changes.add(layout.agent(agent), text, said=home.now().date())
+    change = changes.propose(change, "staged") if staged else change
+    with home.memory.tree.lock():
+        if any(folded(fact.text) == folded(text) for fact in _own(home, agent)):
+            return ()
+        return _apply(home, agent, change, "The agent asked for it.")
+
+
+def ingest(home: Home, agent: str, title: str, text: str) -> tuple[Change, ...]:
+    """Keep a text whole, to be searched. Nothing in it becomes a fact."""
+    title = shortened(vetted(title, "title", _LONGEST_FACT), 120)
+    body = _verbatim(vetted(text, "document", _LONGEST_DOCUMENT))
+    path = f"{_folder(agent)}/documents/{layout.slug(title)}-{digest(body, length=6)}.md"
+    header = layout.Place(path, title, "agent").skeleton(date=home.now().date())
+    change = changes.create(path, f"{header}\n{body}", f"Filed “{title}”")
+    with home.memory.tree.lock():
+        filed = home.memory.notes.get(path)
+        return () if filed else _apply(home, agent, change, "The agent handed it in.")
+
+
+def append_exchange(home: Home, agent: str, user: str, reply: str) -> str:
+    """Log a turn of the agent's own conversation, and return the file's path.
+
+    It stays out of the journal: only the agent says that the owner said it.
+    """
+    turns = {"The user, as the agent reports it": user, "The agent": reply}
+    now = home.now()
+    entry = f"\n## {now:%H:%M}\n" + "".join(
+        f"\n{speaker}:\n{_verbatim(vetted(text, 'message', _LONGEST_TURN))}"
+        for speaker, text in turns.items()
+    )
+    place = layout.Place(f"{_folder(agent)}/exchanges/{now.date()}.md", "Exchanges", "agent")
+    tree = home.memory.tree
+    with tree.lock():
+        log = tree.read(place.path) or place.skeleton()
+        if len(log) > _FULLEST_DAY:
+            raise RefusedError("Today's log is full. Save what matters as facts instead.")
+        if not log.endswith(entry):  # a client that timed out sends the same again
+            tree.write(place.path, (log + entry).encode())
+    return place.path
+
+
+def promote(home: Home, agent: str, id: str) -> tuple[Change, ...]:
+    """Make current what this agent staged itself. It stays marked as the agent's."""
+    with home.memory.tree.lock():
+        fact = _own_pending(home, agent, id, "promote")
+        if fact.mark("review") != "staged" or fact.has("replaces") or fact.has("procedure"):
+            raise RefusedError(
+                f"Only the owner can approve {fact.id}. Ask them to look at what is pending."
+            )
+        if fact.has("lesson") and (rival := lessons.rival_of(home, fact.text)):
+            raise RefusedError(f"It conflicts with “{rival.text}”. Ask the owner to choose.")
+        return review.approve(home, [fact.id], author_of(agent))
+
+
+def reject(home: Home, agent: str, id: str) -> tuple[Change, ...]:
+    """Withdraw something of this agent's that waits for review."""
+    with home.memory.tree.lock():
+        fact = _own_pending(home, agent, id, "reject")
+        return review.reject(home, [fact.id], author_of(agent))
+
+
+def flag(home: Home, agent: str, id: str, reason: str) -> tuple[Change, ...]:
+    """Put a fact in doubt. Unless it is the agent's own, it stays in force until the owner agrees.
+
+    Otherwise an agent could switch a standing rule off, or hide an allergy, by flagging it.
+    """
+    reason = one_line(vetted(reason, "reason", _LONGEST_REASON))
+    with home.memory.tree.lock():
+        fact = facts.find(home, id.strip())
+        own = _own(home, agent)
+        if fact.status != "current" or any(f.mark("replaces") == fact.id for f in own):
+            return ()
+        if fact in own:
+            return _apply(home, agent, changes.hold(fact, "doubted"), reason)
+        place = layout.agent(agent, "flags")
+        doubt = changes.add(place, f"Flagged: {reason}", said=home.now().date())
+        change = changes.propose(doubt, "doubted", fact)
+        return _apply(home, agent, replace(change, summary=f"Flagged “{fact.text}”"), reason)
+
+
+def _folder(agent: str) -> str:
+    return f"{layout.AGENTS}/{layout.slug(agent)}"
+
+
+def _own(home: Home, agent: str) -> list[Fact]:
+    name = layout.slug(agent)
+    known = home.memory.notes.facts()
+    return [fact for fact in known if agent_of(fact.path) == name and fact.status != "superseded"]
+
+
+def _own_pending(home: Home, agent: str, id: str, verb: str) -> Fact:
+    fact = facts.find(home, id.strip())
+    if agent_of(fact.path) != layout.slug(agent):
+        raise RefusedError(
+            f"{fact.id} is not this agent's, so only the owner can {verb} it. "
+            "Ask them to look at what is pending."
+        )
+    if fact.status != "pending":
+        raise RefusedError(f"{fact.id} does not wait for review. Flag it if it is wrong.")
+    return fact
+
+
+def _apply(home: Home, agent: str, change: Change, reason: str) -> tuple[Change, ...]:
+    return facts.apply(home, [replace(change, reason=reason)], author_of(agent))
+
+
+def _passage(home: Home, id: str) -> Hit:
+    if hit := home.recall.passage(one_line(id)):
+        return hit
+    raise NotFoundError(f"Nothing has the id {shortened(id, 40)}. Search again for it.")
+
+
+def _verbatim(text: str) -> str:
+    """Quoted, so that no line can pass for a fact, a heading or frontmatter."""
+    return quoted("\n".join(text.encode(errors="replace").decode().replace("\0", "").splitlines()))
+
+
+def _cut(text: str) -> str:
+    over = len(text) - _LONGEST_FETCHED
+    return text if over <= 0 else f"{text[:_LONGEST_FETCHED]}\n[cut: {over:,} more characters]"

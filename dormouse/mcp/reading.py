@@ -1,0 +1,108 @@
+"""The tools that change nothing. Their docstrings are what the model reads."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from dormouse.assistant import Home, agents, claims, history, lessons, links, review, stats
+from dormouse.errors import NotFoundError
+
+Query = Annotated[str, Field(description="A question or a few words, with names spelled out.")]
+
+
+@dataclass(frozen=True)
+class Reading:
+    home: Home
+
+    def tools(self) -> list[Callable[..., str]]:
+        return [
+            self.memory_recall,
+            self.memory_search,
+            self.memory_fetch,
+            self.memory_check,
+            self.memory_links,
+            self.memory_list,
+        ]
+
+    def memory_recall(self, query: Query) -> str:
+        """Recall what bears on a message: dated facts, past conversation and lessons.
+
+        Start here, before answering anything about the user, their people or their projects.
+        """
+        return agents.recall(self.home, query) or "Nothing stored bears on that."
+
+    def memory_search(self, query: Query, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> str:
+        """One-line previews of the best matches, with ids for memory_fetch."""
+        hits = agents.search(self.home, query, limit)
+        lines = (f"{h.id} | {h.day or 'undated'} | {h.label} | {h.preview(query)}" for h in hits)
+        return "\n".join(lines) or "Nothing found."
+
+    def memory_fetch(self, ids: Annotated[list[str], Field(min_length=1, max_length=10)]) -> str:
+        """Read results in full by their ids. A fact comes with the words that it was drawn from."""
+        found = []
+        for id in ids:
+            try:
+                found.append("\n".join(agents.fetch(self.home, id).lines()))
+            except NotFoundError as error:
+                if len(ids) == 1:
+                    raise
+                found.append(str(error))
+        return "\n\n".join(found)
+
+    def memory_check(self, claim: Annotated[str, Field(description="One plain statement.")]) -> str:
+        """The stored evidence for and against a claim, with dates and sources, if there is any."""
+        return "\n".join(claims.check(self.home, claim).lines())
+
+    def memory_links(
+        self,
+        view: Literal["context", "impact", "changes"],
+        subject: Annotated[str, Field(description="A name; for `changes`, a unified diff.")],
+        depth: Annotated[int, Field(ge=1, le=links.DEEPEST)] = links.DEPTH,
+        outgoing: bool = False,
+    ) -> str:
+        """Follow the links between notes.
+
+        `context`: everything around a person or project. `impact`: the notes that refer to it,
+        or with `outgoing` those it refers to. `changes`: the notes that a diff of notes affects.
+        """
+        match view:
+            case "context":
+                lines = links.context(self.home, subject).lines()
+            case "impact":
+                lines = links.impact(self.home, subject, depth=depth, outgoing=outgoing).lines()
+            case "changes":
+                lines = links.changes(self.home, subject, depth=depth).lines()
+        return "\n".join(lines)
+
+    def memory_list(
+        self,
+        what: Literal["pending", "history", "lessons", "procedures", "stats"],
+        limit: Annotated[int, Field(ge=1, le=500)] = 50,
+    ) -> str:
+        """List what waits for review, the latest changes, the lessons or procedures, or counts."""
+        home = self.home
+        match what:
+            case "stats":
+                return "\n".join(stats.stats(home).lines())
+            case "pending":
+                lines = [_pending(item) for item in review.pending(home)]
+            case "history":
+                lines = [_change(entry) for entry in history.history(home, limit + 1)]
+            case "lessons":
+                lines = [f"{lesson.id} {lesson.describe()}" for lesson in lessons.listed(home)]
+            case "procedures":
+                lines = [f"{steps.id} {steps.describe()}" for steps in lessons.procedures(home)]
+        more = ["There are more: raise the limit to see them."] * (len(lines) > limit)
+        return "\n".join([*(f"- {line}" for line in lines[:limit]), *more]) or "There are none."
+
+
+def _pending(item: review.Pending) -> str:
+    replaces = f" It would replace: {item.replaces}" if item.replaces else ""
+    return f"{item.id} {item.text} ({item.path}) {item.why}.{replaces}"
+
+
+def _change(entry: history.Entry) -> str:
+    told = f"{entry.id} {entry.time:%Y-%m-%d %H:%M} {entry.author}: {entry.summary}"
+    return f"{told}{' (undone)' * entry.undone} {entry.reason}".rstrip()
