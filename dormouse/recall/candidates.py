@@ -13,9 +13,11 @@ from dormouse.recall.passage import Trait
 from dormouse.recall.question import Cue, Question
 from dormouse.recall.snapshot import Snapshot
 from dormouse.recall.turns import Turns
-from dormouse.recall.words import terms, words
+from dormouse.recall.words import is_fragment, terms, words
 
-_POOL = 240
+_POOL = 360
+_POOL_TERMS = 5000  # a close look costs by the word, so long passages make the pool smaller
+_LEAST_POOL = 180
 _SEEDS = 160
 _NOTE_SEEDS = 24
 _REACH = np.arange(-6, 10)  # passages around a seed that may hold its answer
@@ -91,7 +93,7 @@ def gather(
     for slots in specific:
         rough[slots] += 0.5
     if Cue.ASSISTANT not in question.cues:
-        rough[catalogue.has(Trait.ASSISTANT)] -= 2
+        rough[catalogue.has(Trait.ASSISTANT)] -= 3.5
     if Cue.VAGUE in question.cues and not question.periods:
         rough += 8 * recency(catalogue["day"], shown)
 
@@ -149,6 +151,9 @@ class _Postings:
         for term in sorted(shares, key=len, reverse=True)[:_MOST_LOOKUPS]:
             count = len(slots := self.of(term))
             rarity = float(np.log1p((total - count) / (max(count, total / 400) + 0.5)))
+            if is_fragment(term) and (len(term) == 1 or not count):
+                # Most pairs of characters straddle two words, and one alone is seldom a word.
+                rarity *= 0.25 if count else 0.02
             found.append(Keyword(term, shares[term] * rarity, slots))
         found.sort(key=lambda keyword: (not len(keyword.slots), -keyword.weight))
         return found[:_MOST_TERMS]
@@ -205,4 +210,6 @@ def _pool(catalogue: Catalogue, order: Integers, rough: Floats, owed: Flags) -> 
         + 0.7 * np.log(catalogue["length"][slots].clip(10, 300))
     )
     spread[owed[slots]] = np.inf
-    return slots[np.sort(_top(spread, np.arange(len(slots)), _POOL))]
+    best = np.argsort(-spread, kind="stable")[:_POOL]
+    affordable = np.searchsorted(np.cumsum(catalogue["size"][slots[best]]), _POOL_TERMS)
+    return slots[np.sort(best[: max(int(affordable), _LEAST_POOL)])]

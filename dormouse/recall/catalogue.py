@@ -9,6 +9,7 @@ from dormouse.recall.snapshot import Snapshot
 _WIDE = ("row", "place", "turn")
 _NARROW = ("day", "until", "traits", "length", "size", "fresh", "refers_from", "refers_to")
 _MOST_DEAD = 2000
+_SAMPLE = 600
 
 
 class Catalogue:
@@ -50,6 +51,12 @@ class Catalogue:
 
     def vectors(self, slots: Integers) -> Floats:
         return self._vectors[slots]
+
+    def usual(self) -> Floats:
+        """The average passage, which is small talk. A small memory has no such thing."""
+        sample = self.vectors(self.order[:: len(self.order) // _SAMPLE + 1])
+        average: Floats = sample.sum(axis=0) / (len(sample) + 20)
+        return average
 
     def cosines(self, vector: Floats, slots: Integers | slice) -> Floats:
         if not self._vectors.size:

@@ -17,6 +17,7 @@ from dormouse.recall.words import Word, is_latin, words
 
 _MOST_WORDS = 96
 _LONGEST_TEXT = 4000
+_USUAL_SPREAD = 0.0824  # that of e5-small-v2
 _ONE_LANGUAGE_VOCABULARY = 60_000  # multilingual models have 100,000 tokens and more
 _FILES = ["*.json", "*.txt", "*.model", "model.safetensors", "[0-9]_*/*.safetensors"]
 
@@ -37,6 +38,8 @@ class Meaning:
 
     vector: Floats
     words: dict[str, Floats]
+    scale: float = 1.0
+    """Brings this model's cosines to the spread of the default model's."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,9 @@ class Embedder:
         self._asking, self._telling = prompts
         self._multilingual = runtime.vocabulary_size > _ONE_LANGUAGE_VOCABULARY
         lines = files(__package__).joinpath("background.txt").read_text("utf-8").splitlines()
-        self._centres = {prompt: self._centre(prompt, lines) for prompt in set(prompts)}
+        read = {prompt: [runtime.encode(prompt + line) for line in lines] for prompt in {*prompts}}
+        self._centres = {prompt: _centre(encoded) for prompt, encoded in read.items()}
+        self._scale = _USUAL_SPREAD / _spread(read[self._asking], read[self._telling])
         self.width = len(self._centres[self._asking][0])
         # The cache lives and dies with the model, so it cannot go stale.
         self.question = lru_cache(maxsize=64)(self._question)
@@ -87,12 +92,19 @@ class Embedder:
         whole, token = self._centres[prompt]
         known = [word for word in words(text) if self.understands(word.term) or word.term.isdigit()]
         by_term = _word_vectors(known, tokens.vectors - token, tokens.spans, len(prompt))
-        return Meaning(unit(tokens.whole - whole), by_term)
+        return Meaning(unit(tokens.whole - whole), by_term, self._scale)
 
-    def _centre(self, prompt: str, lines: list[str]) -> tuple[Floats, Floats]:
-        encoded = [self._runtime.encode(prompt + line) for line in lines]
-        wholes = np.array([tokens.whole for tokens in encoded])
-        return wholes.mean(axis=0), np.concatenate([t.vectors for t in encoded]).mean(axis=0)
+
+def _centre(encoded: list[Tokens]) -> tuple[Floats, Floats]:
+    wholes = np.array([tokens.whole for tokens in encoded])
+    return wholes.mean(axis=0), np.concatenate([tokens.vectors for tokens in encoded]).mean(axis=0)
+
+
+def _spread(asked: list[Tokens], told: list[Tokens]) -> float:
+    """How far the cosines of unrelated sentences stray from zero."""
+    one, other = (np.array([tokens.whole for tokens in side]) for side in (asked, told))
+    cosines = unit(one - one.mean(axis=0)) @ unit(other - other.mean(axis=0)).T
+    return max(0.01, float(cosines[~np.eye(len(one), dtype=bool)].std()))
 
 
 def _word_vectors(

@@ -33,12 +33,15 @@ class Cue(Flag):
     """It asks what the assistant said."""
     PAST = auto()
     """It asks what used to be true."""
+    TEXTBOOK = auto()
+    """It is worded like a request for general knowledge."""
 
 
 _CUES = {
     Cue.PERSONAL: re.compile(
         r"\b(my|mine|myself|our|ours|we|us|remind me|remember|about me|for me|recommend|suggest\w*|let'?s)\b"
-        r"|(?<!how do )(?<!how can )(?<!how would )(?<!how should )\b(i|im|ive)\b(?!\.e)"
+        r"|(?<!how do )(?<!how can )(?<!how would )(?<!how should )\b(i|im|ive)\b"
+        r"(?!\.e| wonder| want to know)"
         r"|\b(ich|mein\w*|wir|unser\w*|je|mon|mes|nous|mis|я|мо[йяеию]\w*|мне|меня|мы|наш\w*)\b|[我私僕]"
     ),
     Cue.WHEN: re.compile(
@@ -51,6 +54,11 @@ _CUES = {
         r"|\b(did|have|had) you\b|\bwe (talked|discussed|spoke)"
         r"|\b(our|previous|last|earlier) (conversation|chat|discussion)"
         r"|\byour (\w+ )?(advice|answer|suggestion|recommendation|plan|list|idea|draft)s?\b"
+    ),
+    Cue.TEXTBOOK: re.compile(
+        r"^\W*(please |(can|could) you )?(explain|define|describe|convert|translate|calculate|solve"
+        r"|write|give me|tell me an?|why (is|are|do|does)|how (to|do|does|can|should|far|many)"
+        r"|what causes|what does .* mean|what('s| is| are) (an? |the [\w -]+ (of|between) ))"
     ),
     Cue.PAST: re.compile(
         r"\b(used? to|before|previous(ly)?|former(ly)?|old|back then|earlier|originally|history)\b"

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from importlib.resources import files
 
 import numpy as np
 
-from dormouse.recall.arrays import Floats, Integers
+from dormouse.recall.arrays import Flags, Floats, Integers
 from dormouse.recall.candidates import Candidates, gather
 from dormouse.recall.catalogue import Catalogue
 from dormouse.recall.embedder import Meaning
@@ -42,16 +42,39 @@ def weights() -> Mapping[str, float]:
 
 @dataclass(frozen=True)
 class Ranking:
-    """Arrays have a value for each candidate. `order` lists their positions, best first."""
+    """Arrays have a value, or a row of values, for each candidate."""
 
     found: Candidates
     evidence: Evidence
     rows: Integers
     names: tuple[str, ...]
     values: Floats
-    weights: Floats
-    scores: Floats
-    order: Integers
+    """A column for each of the signals in `names`."""
+    worth: Mapping[str, float]
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.array([self.worth.get(name, 0.0) for name in self.names])
+
+    @cached_property
+    def scores(self) -> Floats:
+        return np.round(self.values @ self.weights, 3)
+
+    @cached_property
+    def order(self) -> Integers:
+        """The candidates' positions, best first."""
+        return np.argsort(-self.scores, kind="stable")
+
+    @property
+    def lifted(self) -> Flags:
+        """Found useful for a question like this one."""
+        if "rated" not in self.names:
+            return np.zeros(len(self.rows), bool)
+        useful: Flags = self.values[:, self.names.index("rated")] > 0.5
+        return useful
+
+    def reweighed(self, worth: Mapping[str, float]) -> "Ranking":
+        return replace(self, worth=worth)
 
     def verdict(self, at: int) -> tuple[float, dict[str, float]]:
         """A candidate's score, and what each signal adds to it."""
@@ -84,7 +107,4 @@ def rank(
         signals["rated"] = np.array([verdicts.get(id, 0.0) for id in ids])
         signals["recalled together"] = np.array([id in partners for id in ids])
     values = np.array(list(signals.values()), np.float32).T
-    worth = np.array([weights().get(name, 0.0) for name in signals])
-    scores = np.round(values @ worth, 3)
-    order = np.argsort(-scores, kind="stable")
-    return Ranking(found, evidence, rows, tuple(signals), values, worth, scores, order)
+    return Ranking(found, evidence, rows, tuple(signals), values, weights())

@@ -19,7 +19,8 @@ from dormouse.recall.turns import Turns
 
 Signals = dict[str, Floats | Flags]
 
-_SAME_WORD = 0.6  # about what one word scores against itself in another sentence
+_SAME_WORD = np.float32(0.65)  # about what a word scores against itself in another sentence
+_AT_LEAST = np.float32(0.4)
 _SIGN_LOSS = 0.8  # the cosine between a vector and its signs
 _GREETING = r"(?:,|\b(?:hey|hi|hello|thanks|thank you|wow|oh|yeah|yes|bye|congrats|sorry))\s*"
 
@@ -41,16 +42,19 @@ def weigh_up(
     index: Snapshot,
 ) -> Evidence:
     turns = Turns(catalogue["turn"][found.slots])
-    shares = np.array([keyword.weight for keyword in found.keywords] or [1.0], np.float32)
+    shares = np.sqrt([keyword.weight for keyword in found.keywords] or [1.0], dtype=np.float32)
     shares /= shares.sum()
     exact = np.zeros((len(found.slots), len(shares)), np.float32)
     for column, keyword in enumerate(found.keywords):
         exact[:, column] = np.isin(found.slots, keyword.slots, kind="table")
-    matches = np.maximum(_SAME_WORD * exact, _likeness(meaning, found, catalogue, index))
+    likeness = _likeness(meaning, found, catalogue, index)
+    # Where there is no vector to compare, the very same word has to do.
+    matches = np.maximum(likeness, exact * np.where(likeness == 0, _SAME_WORD, _AT_LEAST))
     signals = {
-        **_wording(found, matches, shares, turns, catalogue),
-        **_likeness_to_best(found, turns, catalogue),
-        **_telling(question, found, catalogue),
+        **_wording(found, matches, exact, shares, turns),
+        **_answering(found, turns, catalogue),
+        **_sense(meaning, found, turns, catalogue),
+        **_telling(question, found, turns, catalogue),
         **_who(question, found, catalogue, index),
         **_when(question, found, catalogue),
         **_standing(question, found, catalogue),
@@ -83,44 +87,64 @@ def _likeness(
 
 
 def _wording(
-    found: Candidates, matches: Floats, shares: Floats, turns: Turns, catalogue: Catalogue
+    found: Candidates, matches: Floats, exact: Floats, shares: Floats, turns: Turns
 ) -> Signals:
     """A question's words are often spread over several turns, each of which has only some."""
     usual = np.median(matches, axis=0) * len(matches) / (len(matches) + 20)
     above = (matches - usual).clip(0)
-    strong = (above / above.max(axis=0).clip(0.2)) ** 2
-    asks = catalogue.has(Trait.ASKS, found.slots).astype(np.float32)
-    answers = turns.best(asks, -1)
+    strong = (above / above.max(axis=0).clip(0.1)) ** 2
+    others = matches * (1 - exact)
     return {
-        "meaning": found.cosine,
         "keywords": found.bm25,
         "entities": found.entities,
         "identifier": found.literal,
-        "words": above @ shares,
+        "words": matches @ shares,
         "words, strongly": strong @ shares,
-        "words in the exchange": turns.best(above, -1, 0) @ shares,
-        "words nearby": turns.best(above, -2, -1, 0, 1, 2) @ shares,
-        "words further off": turns.best(above, *range(-5, 4), fading=0.75) @ shares,
+        "kindred words": others @ shares,
+        "kindred words nearby": turns.best(others, -1, 0, 1) @ shares,
+        "words in the exchange": turns.best(matches, -1, 0) @ shares,
+        "words nearby": turns.best(matches, -2, -1, 0, 1, 2) @ shares,
         "words leading up": turns.best(strong, -4, -3, -2, -1, 0) @ shares,
-        "words in the session": turns.best_in_thread(above) @ shares,
-        "answers the keywords": answers * turns.best(found.bm25, -1),
-        "answers the meaning": answers * turns.best(found.cosine.clip(0), -1),
-        "keywords just before": turns.best(found.bm25, -1),
-        "meaning of the turn": turns.best(found.cosine.clip(0), 0),
-        "meaning of the reply": turns.best(found.cosine.clip(0), 1),
+        "words in the session": turns.best_in_thread(matches) @ shares,
     }
 
 
-def _likeness_to_best(found: Candidates, turns: Turns, catalogue: Catalogue) -> Signals:
-    """What resembles the first hits may share no word with the question."""
-    vectors = catalogue.vectors(found.slots)
+def _answering(found: Candidates, turns: Turns, catalogue: Catalogue) -> Signals:
+    answers = turns.best(catalogue.has(Trait.ASKS, found.slots).astype(np.float32), -1)
+    keywords_before = turns.best(found.bm25, -1)
+    return {
+        "answers something": answers,
+        "answers the keywords": answers * keywords_before,
+        "answers the meaning": answers * turns.best(found.cosine.clip(0), -1),
+        "keywords just before": keywords_before,
+    }
+
+
+def _sense(
+    meaning: Meaning | None, found: Candidates, turns: Turns, catalogue: Catalogue
+) -> Signals:
+    vectors, usual = catalogue.vectors(found.slots), catalogue.usual()
+    distinct = unit(vectors - usual) * catalogue.embedded[found.slots, None]
+    # What resembles the first hits may share no word with the question.
     best = np.argsort(-found.rough, kind="stable")[:5]
-    centre = np.exp((found.rough[best] - found.rough[best[0]]) / 2) @ vectors[best]
-    likeness = (vectors @ unit(centre)).clip(0)
-    return {"like the best": likeness, "session like the best": turns.best_in_thread(likeness)}
+    first_hits = unit(np.exp((found.rough[best] - found.rough[best[0]]) / 2) @ distinct[best])
+    like_the_best = (distinct @ first_hits).clip(0)
+    topic = np.zeros_like(usual)
+    if meaning and len(topic):
+        for keyword in found.keywords:
+            topic += keyword.weight * meaning.words.get(keyword.term, 0)
+        topic = unit(topic) + meaning.vector / 2
+    on_topic = distinct @ unit(topic)
+    return {
+        "meaning": on_topic,
+        "meaning of the session": turns.best_in_thread(on_topic.clip(0)),
+        "session like the best": turns.best_in_thread(like_the_best),
+        "follows one like the best": turns.best(like_the_best, -1),
+        "small talk": vectors @ usual,
+    }
 
 
-def _telling(question: Question, found: Candidates, catalogue: Catalogue) -> Signals:
+def _telling(question: Question, found: Candidates, turns: Turns, catalogue: Catalogue) -> Signals:
     """Whether a passage is the kind that tells something, whatever is asked."""
 
     def has(trait: Trait) -> Flags:
@@ -130,6 +154,9 @@ def _telling(question: Question, found: Candidates, catalogue: Catalogue) -> Sig
     return {
         "new words": np.log1p(catalogue["fresh"][found.slots].clip(max=30)),
         "length": np.log(catalogue["length"][found.slots].clip(10, 400) / 100),
+        "length of the turn": np.log(
+            turns.total(catalogue["length"][found.slots]).clip(10, 400) / 100
+        ),
         "late in the session": np.log1p(turn.clip(max=30)),
         "first person": has(Trait.FIRST_PERSON) | has(Trait.NOTE),
         "only asks": has(Trait.ENDS_ASKING),
@@ -153,6 +180,7 @@ def _who(question: Question, found: Candidates, catalogue: Catalogue, index: Sna
     assistant = catalogue.has(Trait.ASSISTANT, found.slots)
     asked = Cue.ASSISTANT in question.cues
     return {
+        "the named speaker's": found.spoke | (about & catalogue.has(Trait.NOTE, found.slots)),
         "someone else's": ~(found.spoke | about) & bool(question.speakers),
         "the assistant's": assistant & (not asked),
         "the assistant's, as asked": assistant & asked,

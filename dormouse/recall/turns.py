@@ -28,6 +28,11 @@ class Turns:
         best: Floats = (padded[found] * shares).max(axis=0)[self._of]
         return best
 
+    def total(self, values: Integers) -> Integers:
+        """For each passage, the sum over its turn."""
+        totals: Integers = np.add.reduceat(values, self._starts)[self._of]
+        return totals
+
     def best_in_thread(self, values: Floats) -> Floats:
         best: Floats = np.maximum.reduceat(values, self._thread_starts)[self._thread_of]
         return best

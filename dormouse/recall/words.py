@@ -19,6 +19,7 @@ _TOKEN = regex.compile(
 _PART = regex.compile(r"[^-_.]+")
 _PLAIN = regex.compile(rf"[{_UNSPACED}]|{_LETTERS}", regex.V1)
 _IDENTIFIER = regex.compile(r"\d.*[-_.]|[-_.].*\d|_|\.\w\w|[+#]$|\p{L}\d|\d\p{L}+\d")
+_FRAGMENT = regex.compile(rf"[{_UNSPACED}]")
 _HAN = regex.compile(r"\p{Han}")
 _CYRILLIC = regex.compile(r"\p{Cyrillic}")
 _FOREIGN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
@@ -103,6 +104,11 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     return unicodedata.normalize("NFC", bare).lower().translate(_UNACCENTED)
+
+
+def is_fragment(term: str) -> bool:
+    """Whether it is a character or two of a script that does not mark its words."""
+    return not term.isascii() and bool(_FRAGMENT.match(term))
 
 
 def is_latin(text: str) -> bool:

@@ -1,0 +1,114 @@
+"""Fit dormouse/recall/weights.json, and show how the fit does on histories it has not seen.
+
+    python benchmarks/recall_fit.py locomo10.json [FOLDER ...] [--write]
+
+The model is a softmax over each question's candidates, linear in the signals, with a ridge.
+LoCoMo counts twice: as published, and cut up as people text. Each FOLDER (see
+recall_cases.read_folder) is one more family of histories.
+"""
+
+import argparse
+import json
+import tempfile
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from recall_cases import History, as_texting, inquiries, percent, read_folder, read_locomo
+
+from dormouse.recall.choosing import recollect
+from dormouse.recall.ranking import SET_WEIGHTS
+
+RIDGE = 0.01
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Example:
+    fold: int
+    family: str
+    values: np.ndarray
+    """A row for each candidate, a column for each fitted signal."""
+    offsets: np.ndarray
+    """What the signals with set weights add."""
+    wanted: np.ndarray
+    """Each candidate's share of the evidence."""
+
+
+def collect(families: dict[str, list[History]], homes: Path) -> tuple[list[str], list[Example]]:
+    examples = []
+    for family, histories in families.items():
+        for number, history in enumerate(histories):
+            for case, inquiry in inquiries(history, homes):
+                ranking = inquiry.ranking
+                fitted = np.array([name not in SET_WEIGHTS for name in ranking.names])
+                ids = inquiry.index.ids(ranking.rows.tolist())
+                wanted = np.array([id.partition(".")[0] in case.evidence for id in ids], float)
+                wanted /= max(wanted.sum(), len(case.evidence))
+                offsets = ranking.values[:, ~fitted] @ ranking.weights[~fitted]
+                values = ranking.values[:, fitted]
+                examples.append(Example(number % FOLDS, family, values, offsets, wanted))
+    return [name for name in ranking.names if name not in SET_WEIGHTS], examples
+
+
+def fit(examples: list[Example]) -> np.ndarray:
+    """Newton's method. A small family counts for more, so that its habits are learned too."""
+    sizes = {f: sum(e.family == f for e in examples) for f in {e.family for e in examples}}
+    importance = np.array([sizes[e.family] ** -0.5 for e in examples])
+    importance /= importance.sum()
+    ridge = np.diag(RIDGE * (np.concatenate([e.values for e in examples]).var(axis=0) + 1e-4))
+    weights = np.zeros(len(ridge))
+    for step in (0.1, 0.2, 0.4, 0.7, 1, 1, 1, 1):
+        slope, curve = ridge @ weights, ridge.copy()
+        for example, share in zip(examples, importance, strict=True):
+            scores = example.values @ weights + example.offsets
+            chances = np.exp(scores - scores.max())
+            chances /= chances.sum()
+            centred, mass = example.values - chances @ example.values, example.wanted.sum()
+            slope -= share * example.wanted @ centred
+            curve += share * mass * (centred.T * chances) @ centred
+        weights -= step * np.linalg.solve(curve, slope)
+    return weights
+
+
+def held_out(
+    families: dict[str, list[History]], homes: Path, names: list[str], examples: list[Example]
+) -> None:
+    """Each history's blocks, with weights that were fitted without it."""
+    by_fold = [fit([e for e in examples if e.fold != fold]) for fold in range(FOLDS)]
+    for family, histories in families.items():
+        shares = defaultdict(list)
+        for number, history in enumerate(histories):
+            chosen = dict(zip(names, by_fold[number % FOLDS], strict=True)) | SET_WEIGHTS
+            for case, inquiry in inquiries(history, homes):
+                reweighed = replace(inquiry, ranking=inquiry.ranking.reweighed(chosen))
+                share = history.shown(case, recollect(reweighed, 4000)[1])
+                shares["all"].append(share)
+                shares[case.kind].append(share)
+        print(family, {kind: percent(values) for kind, values in sorted(shares.items())})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("locomo", type=Path)
+    parser.add_argument("folders", type=Path, nargs="*")
+    parser.add_argument("--homes", type=Path, help="keep the homes here, to embed only once")
+    parser.add_argument("--write", action="store_true", help="replace weights.json")
+    options = parser.parse_args()
+    locomo = read_locomo(options.locomo)
+    families = {"locomo": locomo, "locomo, texted": [as_texting(history) for history in locomo]}
+    families |= {folder.name: read_folder(folder) for folder in options.folders}
+    with tempfile.TemporaryDirectory() as scratch:
+        homes = options.homes or Path(scratch)
+        names, examples = collect(families, homes)
+        held_out(families, homes, names, examples)
+    weights = json.dumps(dict(zip(names, fit(examples).round(2).tolist(), strict=True)), indent=2)
+    print(weights)
+    if options.write:
+        Path(str(files("dormouse.recall") / "weights.json")).write_text(weights + "\n")
+
+
+if __name__ == "__main__":
+    main()
