@@ -2,6 +2,7 @@ import json
 import os
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from io import StringIO
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -9,7 +10,11 @@ import hypothesis
 import pytest
 
 from dormouse import settings as configuration
+from dormouse.assistant import Home, turn
+from dormouse.cli import main
+from dormouse.memory import Memory
 from dormouse.state import State
+from tests.fakes.provider import FakeProvider
 
 SHARED = Path(__file__).parents[2] / "shared"
 ZONE = "Europe/Berlin"
@@ -79,8 +84,6 @@ def state(settings):
 
 @pytest.fixture
 def memory(settings, state):
-    from dormouse.memory import Memory
-
     return Memory(settings.memory_dir, state)
 
 
@@ -100,8 +103,6 @@ def write(settings):
 @pytest.fixture
 def open_home(settings, clock):
     """Opens the test's home, as a start of the program would, with some settings changed."""
-    from dormouse.assistant import Home
-
     homes = []
 
     def opened(**changed):
@@ -119,11 +120,41 @@ def home(open_home):
 
 
 @pytest.fixture
+def provider():
+    with FakeProvider() as fake:
+        yield fake
+
+
+@pytest.fixture
+def talk(open_home, provider):
+    """Says one thing to an assistant whose model is `provider`, and gives its answer."""
+    home = open_home(model="compatible:fake", model_url=provider.url, dream_model="none")
+
+    def said(text, **details):
+        return turn.answer(home, [turn.hear(home, text, **details)], wait=True)
+
+    said.home = home
+    return said
+
+
+@pytest.fixture
+def traces_of(settings):
+    """The files of the home that have a word in their name or, in any case, in their bytes."""
+
+    def found(word):
+        return [
+            str(file.relative_to(settings.home))
+            for file in settings.home.rglob("*")
+            if word.lower() in str(file.relative_to(settings.home)).lower()
+            or (file.is_file() and word.lower().encode() in file.read_bytes().lower())
+        ]
+
+    return found
+
+
+@pytest.fixture
 def dormouse(capsys, monkeypatch):
     """Runs the command line in this process, on the test's home."""
-    from io import StringIO
-
-    from dormouse.cli import main
 
     def run(*arguments, stdin=""):
         monkeypatch.setattr("sys.stdin", StringIO(stdin))

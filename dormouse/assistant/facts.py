@@ -121,7 +121,7 @@ def dictation(home: Home, text: str) -> Message:
 def apply(
     home: Home, plan: Sequence[Change], author: str, source: Message | None = None
 ) -> tuple[Change, ...]:
-    """Apply all of a plan, or raise the reason why not. A `source` from `dictation` goes with it."""
+    """Apply all of a plan, and journal its `source`, or raise the reason why not."""
     with home.memory.tree.lock():
         draft = home.memory.draft(author)
         for change in plan:

@@ -19,7 +19,7 @@ _WHY = {
     "contradiction": "It may contradict what I know",
     "conflict": "It conflicts with another lesson",
     "quarantined": "It failed too often",
-    "repeated": "You have corrected me on this several times",
+    "rule": "You have corrected me on this several times",
     "procedure": "Several lessons point to it",
     "staged": "An agent proposed it",
     "doubted": "An agent doubts it",

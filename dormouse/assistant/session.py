@@ -30,7 +30,8 @@ def before(home: Home, first: Message, room: int) -> list[Message]:
     kept: list[Message] = []
     for message in reversed(said[max(0, end - _MOST_MESSAGES) : end]):
         room -= len(message.text)
-        if room < 0 or not (kept[-1] if kept else first).follows(message):
+        later = kept[-1] if kept else first
+        if room < 0 or not (later.origin == "assistant" or later.follows(message)):
             break
         kept.append(message)
     return kept[::-1]

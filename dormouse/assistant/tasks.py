@@ -98,13 +98,16 @@ def planned(
     if has_secret(text):
         raise RefusedError("That holds a password or a key, which I never file. Leave it out.")
     now = home.now()
-    text = absolute(text, now)
+    text = absolute(one_line(text), now)
     due = due or max(days_in(text, now), default=None)
     text = re.sub(rf"\s+(?:(?:by|on|due|before|for)\s+)*{due}\W*$", "", text)
     existing = home.memory.notes.named(to) if to else []
     place = existing[0].place if existing else layout.TASKS
     if to and not existing:
         place = replace(layout.topic("note", to), type=layout.TASKS.type)
+    for _, known in _live(home):
+        if (known.path, known.done, known.due) == (place.path, False, due) and known.text == text:
+            raise RefusedError(f"“{text}” is on the list already.")
     marks = [f"due {due}"] if due else []
     return changes.add(place, text, evidence, said=now.date(), marks=marks, task=True)
 

@@ -93,7 +93,7 @@ def answer(
         home,
         messages,
         [*earlier, replied] if replied else earlier,
-        recalled_hearsay=any(hit.origin in HEARSAY for hit in recalled.hits),
+        recalled_hearsay=any(any(word in hit.label for word in HEARSAY) for hit in recalled.hits),
     )
     try:
         reply = model.reply(

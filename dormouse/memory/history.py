@@ -47,7 +47,7 @@ def load_changes(text: str) -> list[Change]:
 
 
 def words_in(text: str) -> str:
-    """The people's words and the ids in JSON of ours, a value a line, without its own vocabulary."""
+    """The words and ids in JSON of ours, a value a line, without its own vocabulary."""
 
     def values(node: object) -> Iterator[str]:
         if isinstance(node, dict):

@@ -13,7 +13,7 @@ from dormouse.memory.erasure import Erasure, plan_erasure
 from dormouse.memory.fact import Fact
 from dormouse.memory.history import History, Record
 from dormouse.memory.journal import Journal
-from dormouse.memory.message import Message
+from dormouse.memory.message import Message, message_id
 from dormouse.memory.notes import Notes
 from dormouse.memory.register import Register
 from dormouse.memory.tree import Tree
@@ -107,7 +107,9 @@ class Memory:
         The body runs in the same transaction, to erase the rows that others keep.
         """
         days = self.journal.rewriting(write.path for write in erasure.writes)
-        forgotten = self.forgotten.adding(erasure.ids)
+        # One more id marks that there was a forget, even of lines that have none. A running dream
+        # and the restoring of an older export both look for that.
+        forgotten = self.forgotten.adding({*erasure.ids, message_id()})
         self.tree.sweep()
         with self.tree.commit([*erasure.writes, days, forgotten]):
             yield self.history.erase(erasure.shows_in)

@@ -1,0 +1,130 @@
+import json
+
+import pytest
+
+from dormouse.assistant import dreams, facts, forget, history, reminders, turn
+from dormouse.errors import NotFoundError, RefusedError
+
+
+def journal(home):
+    return [message.text for message in home.memory.journal.messages()]
+
+
+def test_a_forgotten_word_is_in_no_file_whatever_happens_next(dormouse, tmp_path, traces_of):
+    chat = tmp_path / "chat.jsonl"
+    said = ["My therapist is Dr Quillfeather", "I live in Porto", "Quillfeather moved my slot"]
+    chat.write_text(
+        "\n".join(
+            json.dumps(
+                {"time": f"2026-01-0{n}T10:00Z", "speaker": "Ines", "role": "owner", "text": t}
+            )
+            for n, t in enumerate(said, 1)
+        )
+    )
+    dormouse("import", chat)
+    dormouse("dream", "--dry-run")
+    ids = [change["id"] for change in dormouse("dream", "--json").json["changes"]]
+    dormouse("remember", "Quillfeather likes tea", "--about", "Quillfeather")
+    dormouse("remind", "tomorrow at 9 to ring Quillfeather")
+    assert "Quillfeather" in dormouse("recall", "who is my therapist?").out
+
+    assert dormouse("forget", "QUILLFEATHER", "--yes").code == 0
+    assert traces_of("quillfeath") == []
+    for id in ids:
+        dormouse("undo", id)
+    for command in (["import", chat], ["dream", "--force"], ["recall", "my therapist"]):
+        assert dormouse(*command).code == 0
+    assert traces_of("quillfeath") == []
+    assert "Porto" in dormouse("recall", "where do I live?").out
+
+    dormouse("remember", "My therapist is Dr Quillfeather")
+    assert "Quillfeather" in dormouse("facts").out
+
+
+def test_nothing_is_left_in_the_databases_of_a_home_that_stays_open(talk, open_home, traces_of):
+    talk("I was diagnosed with zylophobia")
+    facts.remember(talk.home, "I have zylophobia")
+    reminders.add(talk.home, "tomorrow at 9 to read up on zylophobia")
+    dreams.dream(talk.home)
+    talk("what was my diagnosis?")
+    assert traces_of("zylophobia")
+    receipt = forget.forget(open_home(), "zylophobia")
+    assert traces_of("zylophob") == []
+    assert "zylophobia" not in talk.home.recall.recall("my diagnosis", talk.home.now()).block
+    assert (receipt.reminders, "zylophobia" in str(receipt.lines())) == (1, False)
+
+
+def test_forgetting_al_leaves_also_alone_and_the_other_lines_byte_for_byte(home, write):
+    note = write(
+        "club.md",
+        "---\r\naliases: [Al, the club]\r\n---\r\n* Al's turn\r\n* I also row\r\n"
+        "## With al\r\nWe met\r\nAL there.\r\n## History\r\n* Pal left".encode("utf-16"),
+    )
+    turn.hear(home, "I also like algebra")
+    turn.hear(home, "saw al today")
+    forget.forget(home, "Al")
+    assert journal(home) == ["I also like algebra"]
+    assert note.read_bytes().decode("utf-16") == (
+        "---\r\naliases: [the club]\r\n---\r\n* I also row\r\n"
+        "## …\r\nWe met\r\n## History\r\n* Pal left"
+    )
+
+
+def test_a_person_goes_whole_with_their_aliases_and_their_own_messages(home, write, traces_of):
+    write("profile/bartholomew.md", "---\naliases: [Barty, Sam]\n---\n- Keeps ferrets\n")
+    write("profile/sam.md", "- Sam plays chess\n")
+    write("trips/bartholomew/rome with Bartholomew.md", "- The hotel had a lift\n")
+    turn.hear(home, "lunch with barty")
+    turn.hear(home, "running late", origin="forwarded", speaker="Bartholomew")
+    turn.hear(home, "Sam won again")
+    forget.forget(home, "Bartholomew")
+    assert traces_of("bartholomew") == traces_of("barty") == traces_of("ferrets") == []
+    assert journal(home) == ["Sam won again"]
+    assert [f.text for f in facts.listed(home)] == ["Sam plays chess", "The hotel had a lift"]
+
+
+def test_a_fact_goes_with_its_source_and_the_replies_that_repeated_it(talk, provider, clock):
+    (change,) = facts.remember(talk.home, "Anouk failed her driving test", "Anouk").changes
+    clock.advance(days=1)
+    provider.say("Sadly she failed the driving test.")
+    talk("how did it go for Anouk?")
+    talk("thanks")
+    forget.forget(talk.home, id=change.facts[0].id)
+    assert journal(talk.home) == ["how did it go for Anouk?", "thanks", "Noted."]
+    assert facts.listed(talk.home) == []
+    with pytest.raises(NotFoundError):
+        history.undo(talk.home, [change.id])
+
+
+def test_every_revision_of_a_matching_message_goes(home, traces_of):
+    turn.revise(home, turn.hear(home, "the code word is xanthic"), "never mind")
+    forget.forget(home, "xanthic")
+    assert journal(home) == traces_of("xanthic") == []
+
+
+@pytest.mark.parametrize("word", ["owner", "source", "history", "chat", "2026", "profile", "type"])
+def test_our_own_vocabulary_is_not_mistaken_for_the_owners_words(home, word):
+    facts.remember(home, "I live in Porto")
+    facts.remember(home, "I live in Braga")
+    before = facts.listed(home)
+    forget.forget(home, word)
+    assert facts.listed(home) == before
+
+
+def test_a_preview_erases_nothing_and_no_words_erase_nothing(home):
+    turn.hear(home, "the xanthic plan")
+    assert forget.preview(home, "xanthic").lines() == [
+        "1 message:",
+        "• 2026-03-02 Owner: the xanthic plan",
+    ]
+    with pytest.raises(RefusedError):
+        forget.forget(home, " * ")
+    assert journal(home) == ["the xanthic plan"]
+
+
+def test_the_receipt_names_a_linked_folder_that_still_has_it(open_home, tmp_path):
+    (tmp_path / "vault").mkdir()
+    (tmp_path / "vault" / "a.md").write_text("- xanthic\n")
+    receipt = forget.forget(open_home(linked_folders=(tmp_path / "vault",)), "xanthic")
+    assert "1 note in linked folders" in receipt.lines()[1]
+    assert (tmp_path / "vault" / "a.md").read_text() == "- xanthic\n"

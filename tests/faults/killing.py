@@ -1,0 +1,59 @@
+"""Runs a command once for each of its write steps, killing it at that step.
+
+    python killing.py HOME OUT STDIN COMMAND...
+
+Each run gets a copy of HOME in OUT/<step>. The last copy is from the run that was not killed.
+"""
+
+import io
+import itertools
+import os
+import shutil
+import signal
+import sqlite3
+import sys
+
+import spacy  # noqa: F401 (imported once here, so that no run has to)
+
+import dormouse.assistant.dreams
+import dormouse.assistant.turn
+import dormouse.llm.dialogue
+import dormouse.recall  # noqa: F401
+from dormouse.cli import main
+
+
+def die_at(step):
+    """A step is a rename, a deletion or a commit, and the kill comes just before it."""
+    steps = itertools.count(1)
+
+    def reached():
+        if next(steps) == step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def audit(event, arguments):
+        if event == "os.rename" or (event == "os.remove" and os.path.lexists(arguments[0])):
+            reached()
+
+    def connect(*arguments, real=sqlite3.connect, **options):
+        db = real(*arguments, **options)
+        db.set_trace_callback(lambda sql: sql.startswith(("COMMIT", "VACUUM")) and reached())
+        return db
+
+    sys.addaudithook(audit)
+    sqlite3.connect = connect
+
+
+if __name__ == "__main__":
+    home, out, stdin, *command = sys.argv[1:]
+    for step in itertools.count(1):
+        copy = shutil.copytree(home, f"{out}/{step:03}")
+        if os.fork() == 0:
+            sys.stdin = io.StringIO(stdin)
+            die_at(step)
+            try:
+                main(["--home", copy, *command])
+            except SystemExit as stopped:
+                os._exit(stopped.code or 0)
+        code = os.waitstatus_to_exitcode(os.wait()[1])
+        if code != -signal.SIGKILL:
+            sys.exit(code)

@@ -1,0 +1,95 @@
+"""A real disk that is full or read-only, damaged databases, and no network."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+
+@pytest.fixture
+def disk(tmp_path, monkeypatch):
+    """A small file system of the test's own, with the home on it."""
+    folder = tmp_path / "disk"
+    folder.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", folder]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("mounting a small file system takes root on Linux")
+    monkeypatch.setenv("DORMOUSE_HOME", str(folder / "home"))
+    yield folder
+    subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def texts(dormouse):
+    return [fact["text"] for fact in dormouse("facts", "--json").json]
+
+
+@pytest.mark.parametrize("free_kb", [0, 36, 48, 64, 96])
+def test_a_full_disk_gets_one_line_and_loses_nothing(dormouse, disk, chat, hosted, free_kb):
+    dormouse("remember", "I play the cello")
+    filler = disk / "filler"
+    with suppress(OSError), filler.open("wb", buffering=0) as stream:
+        stream.write(bytes(5 * 2**20))
+    os.truncate(filler, filler.stat().st_size - free_kb * 1024)
+    commands = [["remember", "I keep bees"], ["import", chat], ["dream", "--force"], ["chat"]]
+    runs = [dormouse(*command, stdin="is my cello insured?\n") for command in commands]
+    assert any(run.code for run in runs)
+    for run in runs:
+        assert run.code == 0 or "space" in run.err.splitlines()[-1]
+
+    filler.unlink()
+    assert [dormouse(*command).code for command in commands] == [0, 0, 0, 0]
+    for fact in ("I play the cello", "I keep bees", "I am allergic to kiwi"):
+        assert texts(dormouse).count(fact) == 1
+
+
+def test_a_read_only_home_gets_one_line(dormouse, disk):
+    dormouse("remember", "I play the cello")
+    subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
+    run = dormouse("remember", "I keep bees")
+    (line,) = run.err.splitlines()
+    assert (run.code, "writable" in line) == (1, True)
+    subprocess.run(["mount", "-o", "remount,rw", disk], check=True)
+    assert texts(dormouse) == ["I play the cello"]
+
+
+@pytest.mark.parametrize("name", ["index.sqlite", "state.sqlite"])
+@pytest.mark.parametrize("start", [0, 4096, 20_000])
+def test_a_damaged_database_costs_no_memory(dormouse, settings, chat, name, start):
+    dormouse("import", chat)
+    dormouse("dream")
+    before = texts(dormouse)
+    file = settings.data_dir / name
+    data = file.read_bytes()
+    file.write_bytes(data[:start] + b"\xa5" * (len(data) - start))
+    run = dormouse("recall", "what am I allergic to? where does Anouk live?")
+    assert (run.code, "Ghent" in run.out, "damaged" in run.err) == (0, True, True)
+    dormouse("dream", "--force")
+    assert texts(dormouse) == before
+
+
+def test_with_no_network_recall_goes_on_by_keyword_or_with_what_was_downloaded(chat, tmp_path):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        offline = {**os.environ, "HF_ENDPOINT": f"http://127.0.0.1:{unused.getsockname()[1]}"}
+        offline["DORMOUSE_SPACY_MODEL"] = "blank"
+
+        def run(*command, stdin="", **environment):
+            arguments = [sys.executable, "-m", "dormouse", *command]
+            environment = offline | environment
+            return subprocess.run(
+                arguments, input=stdin, env=environment, capture_output=True, text=True
+            )
+
+        first_start = {"HF_HUB_CACHE": str(tmp_path / "nothing-downloaded")}
+        assert "keyword" in run("import", chat, **first_start).stderr
+        assert "Ghent" in run("recall", "where is Anouk?", **first_start).stdout
+        chatting = run("chat", stdin="hello\n", **first_start)
+        assert (chatting.returncode, "Traceback" in chatting.stderr) == (1, False)
+        assert "download" in chatting.stderr
+
+        subprocess.run([sys.executable, "-m", "dormouse", "import", chat], check=True)
+        assert "kiwi" in run("recall", "which fruit makes me ill?").stdout
