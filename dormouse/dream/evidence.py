@@ -39,9 +39,12 @@ def overreach(text: str, quote: str, message: Message, context: str = "") -> str
     claimed = stems(text)
     if not claimed & stems(quote) or 2 * len(claimed & stems(around)) < len(claimed):
         return "the quote does not say that"
-    if mentions(_UNSURE, quote) and not mentions(_UNSURE, text):
+    if mentions(_UNSURE, f"{_lead_in(quote, message.text)} {quote}") and not mentions(
+        _UNSURE, text
+    ):
         return "the quote only considers it"
-    if is_denial(quote) and not is_denial(text) and len(stems(quote) - claimed) <= 1:
+    denied = is_denial(f"{_lead_in(quote, message.text)} {quote}")
+    if denied and not is_denial(text) and len(stems(quote) - claimed) <= 1:
         return "the quote says the opposite"
     return None
 
@@ -51,6 +54,12 @@ def specifics(text: str) -> frozenset[str]:
     tokens = re.findall(r"[^\W_]+", text)
     marked = [t for t in tokens[1:] if t[0].isupper()] + [t for t in tokens if t[0].isdigit()]
     return stems(" ".join(t for t in marked if not is_a("month", t) and not is_a("weekday", t)))
+
+
+def _lead_in(quote: str, text: str) -> str:
+    """The two words before a quote in its clause, where a "not" may have been cut off."""
+    before = _plain(text).partition(_plain(quote).strip(" .\"'"))[0]
+    return " ".join(re.split(r"[,.;:!?]", before)[-1].split()[-2:])
 
 
 def _is_meant(written: str, message: Message) -> bool:
