@@ -37,6 +37,8 @@ class Hit:
     day: date | None
     kind: str = "message"
     """`message`, `fact`, `text` (a note's prose) or `card` (its name and frontmatter)."""
+    origin: str = "owner"
+    """Whose words: a message's or a note's origin, or `summary` for generated text."""
     label: str = ""
     """Who said it, or which note it is in, and how far it can be trusted."""
     reasons: dict[str, float] = field(default_factory=dict, compare=False)
@@ -53,7 +55,7 @@ class Hit:
         label = _speaker(passage) if _is_said(passage) else passage.heading
         label = f"{label} {_cautions(passage, today)}".strip()
         p = passage
-        return cls(p.id, p.path, p.text, score, p.day, p.kind, label, reasons or {})
+        return cls(p.id, p.path, p.text, score, p.day, p.kind, p.origin, label, reasons or {})
 
     def preview(self, about: str = "", length: int = 160) -> str:
         """One line: the part of the text that has most of the words of `about`."""

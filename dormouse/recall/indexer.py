@@ -7,8 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from dormouse.memory import Memory, Stamp
-from dormouse.memory.tree import is_day
+from dormouse.memory import Memory, Stamp, is_day
 from dormouse.recall import sources
 from dormouse.recall.embedder import Embedder
 from dormouse.recall.index import Index

@@ -6,8 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from dormouse.memory import Memory, Message, Stamp, mask
-from dormouse.memory.message import day_path
+from dormouse.memory import Memory, Message, Stamp, day_path, mask
 from dormouse.recall.catalogue import Catalogue
 from dormouse.recall.embedder import Meaning
 from dormouse.recall.feedback import Feedback
