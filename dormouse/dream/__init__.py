@@ -6,6 +6,7 @@ from dormouse.dream.conflicts import Bearing, bearing
 from dormouse.dream.consolidate import likely_cost
 from dormouse.dream.digest import Digest, Question
 from dormouse.dream.dreamer import Dreamer, Progress
+from dormouse.dream.index import render
 from dormouse.dream.known import Known
 from dormouse.dream.log import Log, Run, discard_plans
 from dormouse.dream.people import notice_people
@@ -36,5 +37,6 @@ __all__ = [
     "night",
     "notice_people",
     "placement",
+    "render",
     "report",
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Literal
 
 from dormouse import dates
@@ -185,7 +186,7 @@ class Checker:
         if clash.repeats and not clash.replaces:
             return Refusal("repeat", f"I already know that: “{clash.repeats[0].text}”.")
         if clash.replaces:
-            return changes.supersede(clash.replaces, new)
+            return changes.supersede(clash.replaces, new, ending_day(new.facts[0], clash.replaces))
         if clash.doubts:
             asked = changes.propose(new, CONTRADICTION, clash.doubts[0])
             question = f"Does “{new.facts[0].text}” replace “{clash.doubts[0].text}”?"
@@ -203,6 +204,13 @@ class Checker:
             return fact.said is not None and fact.said > message.day
         source = self._memory.source(fact)
         return source is not None and source.time.timestamp() > message.time.timestamp()
+
+
+def ending_day(new: Fact, old: Sequence[Fact]) -> date | None:
+    """The day that the new fact names for the change, or failing that the day it was said."""
+    since = max(fact.said or date.min for fact in old)
+    named = dates.days_in(new.text, None)
+    return named[0] if new.said and len(named) == 1 and since <= named[0] <= new.said else new.said
 
 
 def already_drawn(memory: Memory, proposal: Proposal) -> bool:

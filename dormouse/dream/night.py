@@ -1,6 +1,7 @@
 """Starting a dream: one at a time, when it may, and with a record of what came of it."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 
@@ -17,7 +18,10 @@ from dormouse.dream.run import dream
 from dormouse.errors import DormouseError
 
 _NOTICE = "dream"
-_AWAITS = "A dream is waiting for your approval."
+
+
+class Busy(DormouseError):
+    """Another thread or process is dreaming."""
 
 
 def start(
@@ -25,16 +29,24 @@ def start(
 ) -> Outcome:
     """Dream, or say why not. A preview needs no rest, and starts none."""
 
-    def gated() -> Outcome:
-        if not preview and (waits := held(dreamer)) and _is_under_review(dreamer):
-            return replace(waits, reason=_AWAITS)
+    def barred() -> Outcome | None:
+        if not preview and (waits := _under_review(dreamer)):
+            return replace(waits, reason="A dream is waiting for your approval.")
         if not force and not preview and (reason := _resting(dreamer, scheduled=if_due)):
             return Outcome(ran=False, reason=reason, resting=True)
         if if_due and (reason := _not_due(dreamer)):
             return Outcome(ran=False, reason=reason)
-        return _dream(dreamer, "preview" if preview else "scheduled" if if_due else "asked")
+        return None
 
-    return _alone(dreamer, gated)
+    # Asked before taking the lock too, so that the scheduler's look is in nobody's way.
+    if outcome := barred():
+        return outcome
+    kind: Kind = "preview" if preview else "scheduled" if if_due else "asked"
+    try:
+        with _alone(dreamer):
+            return barred() or _dream(dreamer, kind)
+    except Busy as busy:
+        return Outcome(ran=False, reason=str(busy))
 
 
 def held(dreamer: Dreamer) -> Outcome | None:
@@ -43,12 +55,14 @@ def held(dreamer: Dreamer) -> Outcome | None:
         return None
     tried = plans.rehearse(plan, dreamer.memory, dreamer.memory.journal.undreamt())
     entries, run = tuple(map(Entry.of, tried.changes)), plan.run
+    if not entries:
+        return None
     return Outcome(False, run.reason, run.cost_usd, entries, tried.draft.diff(), run.id, run=run.id)
 
 
 def approve(dreamer: Dreamer, number: int) -> Outcome:
-    def approved() -> Outcome:
-        log, now = Log(dreamer.state), dreamer.now
+    log, now = Log(dreamer.state), dreamer.now
+    with _alone(dreamer):
         if not (plan := log.plan()) or plan.run.id != number:
             return Outcome(ran=False, reason="That plan no longer waits. Ask for a new preview.")
         run = plan.run
@@ -56,51 +70,42 @@ def approve(dreamer: Dreamer, number: int) -> Outcome:
             run = log.finish(log.begin("asked", now, now, _month_spend(dreamer)), "done", 0, "")
         desk = Desk(dreamer, run, holding=False)
         stale = plans.carry_out(plan, desk, dreamer.memory.journal.undreamt())
-        reason = f"{stale} of its changes no longer fit the notes, and wait for the next dream."
         reindex(desk)
-        return replace(_concluded(desk, run), cost_usd=0.0, reason=reason if stale else "")
-
-    return _alone(dreamer, approved)
+        reason = f"{stale} of its changes no longer fit the notes, and wait for the next dream."
+        made = _concluded(desk, run)
+        return replace(made, cost_usd=0.0, reason=reason if stale else "", failed=False)
 
 
 def reject(dreamer: Dreamer, number: int) -> bool:
     """Drop a plan. What a reviewed dream read counts as dreamt, and is not proposed again."""
-
-    def rejected() -> Outcome:
+    with _alone(dreamer):
         if not (plan := Log(dreamer.state).plan()) or plan.run.id != number:
-            return Outcome(ran=False)
+            return False
         if plan.run.kind != "preview":
             read = [m for m in dreamer.memory.journal.undreamt() if m.version in plan.messages]
             dreamer.memory.apply([], AUTHOR, dreamer.now, dreamt=read)
         discard_plans(dreamer.state)
-        return Outcome(ran=True)
-
-    return _alone(dreamer, rejected).ran
+        return True
 
 
-def _alone(dreamer: Dreamer, work: Callable[[], Outcome]) -> Outcome:
+@contextmanager
+def _alone(dreamer: Dreamer) -> Iterator[None]:
     # The system frees this lock when its process dies, so a crash blocks nothing.
-    lock = FileLock(dreamer.settings.data_dir / "dream.lock")
     try:
-        lock.acquire(timeout=0)
+        holding = FileLock(dreamer.settings.data_dir / "dream.lock").acquire(timeout=0)
     except Timeout:
-        return Outcome(ran=False, reason="Another dream is under way.")
-    try:
-        return work()
-    finally:
-        lock.release()
+        raise Busy("Another dream is under way. Try again when it is over.") from None
+    with holding:
+        yield
 
 
 def _dream(dreamer: Dreamer, kind: Kind) -> Outcome:
     log, now = Log(dreamer.state), dreamer.now
+    if kind == "preview" and (waits := _under_review(dreamer)):
+        return waits  # A second plan would take its place, and slip past the review.
     counts_from = _window(dreamer).opens if kind == "scheduled" else now
     run = log.begin(kind, now, counts_from, _month_spend(dreamer))
-    # A dream that is killed again and again must not get a fresh cap each time.
-    crashed = [
-        r for r in log.recent() if r.status == "crashed" and schedule.resting([r.started], now)
-    ]
-    cap = max(0.0, dreamer.settings.dream_cap_usd - sum(r.cost_usd for r in crashed))
-    allowance = dreamer.ledger.allowance("dream", cap)
+    allowance = dreamer.ledger.allowance("dream", _cap(dreamer))
     desk = Desk(dreamer, run, holding=kind == "preview" or dreamer.settings.dream_review)
     try:
         stop = dream(desk, allowance)
@@ -120,6 +125,13 @@ def _dream(dreamer: Dreamer, kind: Kind) -> Outcome:
     return _concluded(desk, run)
 
 
+def _cap(dreamer: Dreamer) -> float:
+    """A dream that is killed again and again does not get a fresh cap each time."""
+    crashed = (run for run in Log(dreamer.state).recent() if run.status == "crashed")
+    spent = sum(run.cost_usd for run in crashed if schedule.resting([run.started], dreamer.now))
+    return max(0.0, dreamer.settings.dream_cap_usd - spent)
+
+
 def _concluded(desk: Desk, run: Run) -> Outcome:
     dreamer, failed = desk.dreamer, run.status == "failed"
     outcome = Outcome(True, run.reason, run.cost_usd, failed=failed, run=run.id)
@@ -129,9 +141,8 @@ def _concluded(desk: Desk, run: Run) -> Outcome:
             return replace(waits, ran=True, failed=failed) if (waits := held(dreamer)) else outcome
         records = dreamer.memory.history.among([change.id for change in desk.changes])
         made = [record.change for record in reversed(records)]
-        report.write(
-            dreamer.settings.data_dir, run, made, [] if desk.is_overtaken else desk.refusals
-        )
+        refusals = [] if desk.is_overtaken else desk.refusals
+        report.write(dreamer.settings.data_dir, run, made, refusals)
     return replace(outcome, changes=tuple(map(Entry.of, made)))
 
 
@@ -144,9 +155,10 @@ def _tell(dreamer: Dreamer, run: Run, cause: str) -> None:
         dreamer.state.notices.clear(_NOTICE)
 
 
-def _is_under_review(dreamer: Dreamer) -> bool:
+def _under_review(dreamer: Dreamer) -> Outcome | None:
     plan = Log(dreamer.state).plan()
-    return plan is not None and plan.run.kind != "preview" and plan.run.status != "running"
+    finished = plan and plan.run.kind != "preview" and plan.run.status != "running"
+    return held(dreamer) if finished else None
 
 
 def _counted(dreamer: Dreamer, *, scheduled: bool) -> list[Run]:
@@ -157,17 +169,16 @@ def _counted(dreamer: Dreamer, *, scheduled: bool) -> list[Run]:
 
 def _resting(dreamer: Dreamer, *, scheduled: bool) -> str | None:
     starts = [run.started for run in _counted(dreamer, scheduled=scheduled)]
-    # With the record lost, a dream may have run just before.
-    reset = dreamer.state.value("reset") if dreamer.model else None
-    return schedule.resting(
-        [*starts, datetime.fromisoformat(reset)] if reset else starts, dreamer.now
-    )
+    # With the record lost, a paid dream may have run just before.
+    if dreamer.model and (reset := dreamer.state.value("reset")):
+        starts.append(datetime.fromisoformat(reset))
+    return schedule.resting(starts, dreamer.now)
 
 
 def _not_due(dreamer: Dreamer) -> str | None:
     last = next(iter(_counted(dreamer, scheduled=True)), None)
-    window, now = _window(dreamer), dreamer.now
     latest = next(iter(Log(dreamer.state).recent()), None)
+    window, now = _window(dreamer), dreamer.now
     return schedule.too_soon(last, window, now) or schedule.too_little(
         dreamer.memory.journal.undreamt(), latest, window, now
     )

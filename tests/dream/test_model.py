@@ -187,7 +187,8 @@ def test_chat_goes_on_during_a_dream_and_a_second_dream_does_not(
     second = dreams.dream(live(**model_settings).home, force=True)
     release.set()
     dreaming.join()
-    assert (second.ran, second.reason) == (False, "Another dream is under way.")
+    assert not second.ran
+    assert "Another dream" in second.reason
     assert modelled.waiting() == ["said in the night"]
 
 

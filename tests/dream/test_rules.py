@@ -147,6 +147,14 @@ def test_a_superseded_fact_moves_to_history_with_its_end_and_successor(life):
     assert old.successor.id == new.id
 
 
+def test_a_fact_ends_on_the_day_that_its_successor_names(life):
+    life.say("I live in Pau")
+    life.clock.advance(days=9)
+    life.say("We moved to Dax yesterday")
+    life.dream()
+    assert life.facts("superseded")[0].until == date(2026, 3, 10)
+
+
 def test_an_older_fact_that_arrives_later_goes_straight_to_history(life):
     life.say("I live in Ghent")
     life.dream()

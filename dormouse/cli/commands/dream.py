@@ -81,8 +81,7 @@ def _decide(home: "Home", approve: bool) -> "Outcome":
         raise NotFoundError("No plan is waiting. Make one with `dormouse dream --dry-run`.")
     if approve:
         return dreams.approve(home, held.plan)
-    if not dreams.reject(home, held.plan):
-        raise DormouseError("Another dream is under way. Try again when it is over.")
+    dreams.reject(home, held.plan)
     return dreams.Outcome(ran=False, reason="The plan is dropped, and no note has changed.")
 
 
