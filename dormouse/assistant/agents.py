@@ -14,7 +14,7 @@ from dormouse.assistant.home import Home
 from dormouse.assistant.patience import can_wait
 from dormouse.assistant.wording import shortened
 from dormouse.dates import absolute
-from dormouse.dream.index import render
+from dormouse.dream import render
 from dormouse.errors import DormouseError, NotFoundError, RefusedError
 from dormouse.memory import (
     Change,
@@ -27,7 +27,7 @@ from dormouse.memory import (
     one_line,
     quoted,
 )
-from dormouse.recall import Hit
+from dormouse.recall import Hit, terms
 
 __all__ = [
     "Fetched",
@@ -39,6 +39,7 @@ __all__ = [
     "promote",
     "rate",
     "recall",
+    "recall_unasked",
     "reject",
     "remember",
     "search",
@@ -49,7 +50,6 @@ _LONGEST_REASON = 300
 _LONGEST_TURN = 20_000
 _LONGEST_DOCUMENT = 500_000
 _FULLEST_DAY = 5 * 2**20
-_STANDING_AMONG = 5
 _LONGEST_FETCHED = 20_000
 
 
@@ -69,23 +69,21 @@ class Fetched:
         return [heading, quoted(self.text).rstrip(), *source]
 
 
-def recall(home: Home, query: str, *, budget: int | None = None, hurry: bool = False) -> str:
-    """The block, and what bears on the query in the profile, which an agent's prompt lacks.
+def recall(home: Home, query: str) -> str:
+    """The block, and then the owner's profile, which the block takes to be in the prompt."""
+    block = home.recall.recall(query, home.now(), wait=can_wait(home)).block
+    return f"{block}\n{_profile(home)}".strip()
 
-    With `hurry`, for a process that lives for one question, spaCy is not waited for.
-    """
-    patient = can_wait(home)
-    if hurry and patient:
+
+def recall_unasked(home: Home, prompt: str, budget: int) -> str:
+    """For a process that lives for one prompt: spaCy is not waited for, and it may say nothing."""
+    if can_wait(home):
         home.recall.sync()
     with suppress(DormouseError):  # with no embedder, keywords answer
         home.recall.embed(["ready"])
-    wait = patient and not hurry
-    block = home.recall.recall(query, home.now(), budget=budget, wait=wait).block
-    profile = {fact.id for fact in home.memory.notes.standing().profile}
-    hits = home.recall.search(query, home.now(), _STANDING_AMONG) if profile else []
-    told = [f"- {hit.day or 'undated'}: {hit.text}" for hit in hits if hit.id in profile]
-    about = "\n".join(["From the owner's profile:", *told]) if told else ""
-    return "\n".join(filter(None, [block, about]))
+    block, profile = home.recall.recall(prompt, home.now(), budget=budget).block, _profile(home)
+    touched = set(terms(prompt)).intersection(terms(profile.partition("\n")[2]))
+    return f"{block}\n{profile}".strip() if block or touched else ""
 
 
 def search(home: Home, query: str, limit: int = 10) -> list[Hit]:
@@ -200,6 +198,12 @@ def flag(home: Home, agent: str, id: str, reason: str) -> tuple[Change, ...]:
         doubt = changes.add(place, f"Flagged: {reason}", said=home.now().date())
         change = changes.propose(doubt, "doubted", fact)
         return _apply(home, agent, replace(change, summary=f"Flagged “{fact.text}”"), reason)
+
+
+def _profile(home: Home) -> str:
+    known = home.memory.notes.standing().profile
+    lines = [f"- {fact.said or 'undated'}: {mask(fact.text)}" for fact in known]
+    return "\n".join(["The owner's profile:", *lines]) if lines else ""
 
 
 def _folder(agent: str) -> str:

@@ -7,6 +7,7 @@ from dormouse.errors import UnreadableError
 __all__ = ["read_diff"]
 
 _RENAME = re.compile(r"(?:rename|copy) (?:from|to) (.+)")
+_INVISIBLE = re.compile(r"\A\ufeff|\x1b\[[0-9;]*m")  # a BOM, and the colours of `git diff --color`
 _OCTAL = re.compile(rb"\\([0-3][0-7]{2})")
 
 
@@ -15,7 +16,7 @@ def read_diff(diff: str) -> dict[str, list[str]]:
 
     The counts in hunk headers are not relied on: a diff that was pasted often has them wrong.
     """
-    lines = [line.rstrip() for line in re.split(r"\r\n?|\n", diff.lstrip("\ufeff"))]
+    lines = [line.rstrip() for line in re.split(r"\r\n?|\n", _INVISIBLE.sub("", diff))]
     files: dict[str, list[str]] = {}
     edited: list[str] = []
     at = 0

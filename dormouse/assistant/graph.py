@@ -8,7 +8,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from dormouse.memory import Note, Phrases, Shelf, folded, layout
-from dormouse.recall.watchlist import WatchList, short_forms
+from dormouse.recall import WatchList, short_forms
 
 __all__ = ["Graph", "is_owners_own", "lines_of"]
 

@@ -13,7 +13,7 @@ from dormouse.assistant.patience import can_wait
 from dormouse.assistant.wording import counted, shortened
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Change, Fact, Phrases, changes, folded, layout, mask
-from dormouse.recall.words import terms
+from dormouse.recall import terms
 
 __all__ = [
     "Learned",

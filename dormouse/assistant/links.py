@@ -12,7 +12,7 @@ from dormouse.assistant.outline import titled
 from dormouse.assistant.wording import counted, shortened
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Fact, Note, Phrases, mask
-from dormouse.recall.words import terms, words
+from dormouse.recall import terms, words
 
 __all__ = [
     "DEEPEST",
@@ -33,6 +33,7 @@ DEEPEST = 8
 _MESSAGES = 5
 _SHOWN = 40
 _MOST_STALE = 8
+_FIRST_PERSON = Phrases(["I", "my", "me", "we", "our"])
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Line:
     """Why it is not simply the owner's word today: `until 2026-03-01`, `from an agent`..."""
 
     def describe(self) -> str:
-        told = ", ".join(filter(None, [self.day and str(self.day), self.caution, self.path]))
+        told = ", ".join(filter(None, [str(self.day or ""), self.caution, self.path]))
         return f"{shortened(self.text, 300)} ({told})"
 
 
@@ -132,18 +133,24 @@ def context(home: Home, name: str) -> Context:
         for line in _lines(graph.notes[path])
         if (graph.targets(line.text, path).intersection(paths) if paths else named(line.text))
     ]
+    past = [
+        _line(fact, note)
+        for note in graph.notes.values()
+        for fact in note.facts
+        if fact.status == "superseded" and (note.path in paths or (not own and named(fact.text)))
+    ]
     title = own[0].name if len(own) == 1 else name
     hits = home.recall.search(title, home.now(), 10 * _MESSAGES)
     filed = {source.id for note in own for fact in note.facts for source in fact.sources}
     said = [h for h in hits if h.kind == "message" and h.id not in filed and named(h.text)]
     said = sorted(said, key=lambda hit: hit.day or date.min)[-_MESSAGES:]
-    if not (own or mentions or said):
+    if not (own or mentions or past or said):
         raise _unknown(name)
     return Context(
         title,
         tuple(paths),
         tuple(line for note in own for line in _lines(note)),
-        tuple(_line(f, note) for note in own for f in note.facts if f.status == "superseded"),
+        tuple(past),
         tuple(mentions),
         tuple(sorted({target for path in paths for target in graph.outgoing[path]} - set(paths))),
         tuple(sorted(referring)),
@@ -220,7 +227,7 @@ def _given_up(graph: Graph, old: Fact, successor: Fact | None) -> set[str]:
 def _same_subject(graph: Graph, old: Fact, fact: Fact) -> bool:
     def subjects(one: Fact) -> set[str]:
         note = graph.notes.get(one.path)
-        first_person = Phrases(["I", "my", "me", "we", "our"])(one.text)
+        first_person = _FIRST_PERSON(one.text)
         owners = note and note.origin == "owner" and not (note.is_person or note.is_project)
         own = owners and note and (first_person or is_owners_own(note) or one.done is not None)
         return {one.path, *graph.targets(one.text, one.path), *(["owner"] if own else [])}

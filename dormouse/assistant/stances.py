@@ -8,10 +8,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from dormouse.dream.conflicts import Bearing, bearing
-from dormouse.dream.known import Known
+from dormouse.dream import Bearing, Known, bearing
 from dormouse.memory import Place, Shelf, folded
-from dormouse.recall.words import terms
+from dormouse.recall import terms
 
 __all__ = ["Claim", "Stance", "Voice"]
 
@@ -99,6 +98,10 @@ class Claim:
             for number, clause in enumerate(_CLAUSE_END.split(sentence)):
                 said = self._words_of(clause, "i" if voice.is_owner else subject[0])
                 elided = [[*subject, *said], [*subject, "be", *said]] if number == 0 else []
+                if self._has_other_figure(said) and not (
+                    _NOT.search(clause) or _PAST.search(clause)
+                ):
+                    return "against"
                 if not any(map(self._is_in, [said, *elided])):
                     continue
                 over = bool(_USED_TO.search(clause)) and not self.is_past
@@ -119,6 +122,15 @@ class Claim:
                 if listed or (rest[:1] == [last] and rest[1:2] != ["s"]):
                     return True
         return False
+
+    def _has_other_figure(self, said: list[str]) -> bool:
+        """The rent is 900 or it is 950, whereas rooms 3 and 4 can both be free."""
+        if self._denies or self.is_past or "be" not in self._words or len(said) != len(self._words):
+            return False
+        pairs = enumerate(zip(self._words, said, strict=True))
+        differing = [(at, mine + theirs) for at, (mine, theirs) in pairs if mine != theirs]
+        verb = self._words.index("be")
+        return bool(differing) and all(at > verb and both.isdigit() for at, both in differing)
 
     def _words_of(self, text: str, speaker: str) -> list[str]:
         """Stems and small words, without negations, and with `speaker` for "I"."""

@@ -24,7 +24,7 @@ def notes(write):
         "- 2026-01-05: Ines lives in Porto\n- Plays the cello\n- Ines's brother keeps bees\n"
         "- Ines owes Marek 40 euros\n- Ines might buy a boat\n- Ines used to smoke\n",
     )
-    write("profile/marek.md", "- Marek is a baker\n- Marek says Ines hates olives\n")
+    write("profile/marek.md", "- Marek's rent is 900\n- Marek says Ines hates olives\n")
     write("semantic/project/heron.md", "- Heron launches after Easter\n\nHeron runs on Postgres.\n")
     write("semantic/note/tasks.md", "- [ ] Renew my passport\n")
     write("agent-memory/helper/notes.md", "- Marek owns a tractor\n")
@@ -50,6 +50,7 @@ VERDICTS = {
         "Ines doesn't play the cello",
         "I am not allergic to walnuts",
         "Ines smokes",
+        "Marek's rent is 950",
     ],
     "unknown": [
         "I live in Porto",

@@ -1,6 +1,6 @@
 import pytest
 
-from dormouse.assistant import history, lessons, review
+from dormouse.assistant import dreams, history, lessons, review, turn
 from dormouse.errors import NotFoundError, RefusedError
 
 DEPLOY = "When deploying the website: run the migrations first"
@@ -140,6 +140,16 @@ def test_a_proposed_procedure_waits_for_the_owner_and_is_no_standing_rule(home):
     review.approve(home, [procedure.id])
     assert lessons.procedures(home)[0].status == "current"
     assert home.memory.notes.standing().rules == ()
+
+
+def test_a_dream_proposes_a_procedure_from_five_related_lessons(open_home):
+    home = open_home(dream_model="none")
+    for advice in ("tag it", "sign it", "test it", "back up", "tell the team"):
+        lessons.add(home, f"When releasing the app: {advice}", agent="helper")
+    turn.hear(home, "good night")
+    dreams.dream(home, force=True)
+    [procedure] = lessons.procedures(home)
+    assert procedure.status == "pending" and "tag it; sign it" in procedure.text
 
 
 def test_lessons_on_the_command_line(dormouse):

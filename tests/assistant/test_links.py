@@ -55,7 +55,9 @@ def test_context_shows_what_was_said_and_not_yet_dreamt(home):
     assert "second sponsor" in links.context(home, "Heron").messages[0].text
 
 
-def test_something_with_no_note_is_found_where_it_is_mentioned(home):
+def test_something_with_no_note_is_found_where_it_is_mentioned(home, write):
+    write("profile_owner.md", "## History\n- I work at Brightwell\n")
+    assert [line.path for line in links.context(home, "brightwell").history] == ["profile_owner.md"]
     assert [line.path for line in links.context(home, "brightwell").mentions] == [YEAR]
     assert depths(links.impact(home, "Brightwell").notes) == {YEAR: 1}
 
@@ -107,6 +109,12 @@ def test_names_that_git_quotes_and_bare_renames_are_read(home, write):
     text = '--- "a/profile/zo\\303\\253.md"\n+++ "b/profile/zo\\303\\253.md"\n@@ -1 +1 @@\n-a\n+b\n'
     text += f"diff --git a/old.md b/{YEAR}\nrename from old.md\nrename to {YEAR}\n"
     assert links.changes(home, text).changed == ("profile/zoë.md", "old.md", YEAR)
+
+
+def test_a_coloured_diff_reads_like_a_plain_one(home):
+    plain = diff(HERON, "- Due in May", "- Will is the tester")
+    coloured = "".join(f"\x1b[1;32m{line}\x1b[m\n" for line in plain.splitlines())
+    assert links.changes(home, coloured) == links.changes(home, plain)
 
 
 def test_text_that_is_no_diff_is_refused_and_an_empty_one_changes_nothing(home):

@@ -90,7 +90,7 @@ def test_the_tools_are_few_and_say_which_of_them_only_read(agent):
 
 def test_recall_reaches_notes_and_the_profile(agent):
     assert "cello" in agent.call("recall", query="which instrument does ines play?")
-    assert "profile:\n" in agent.call("recall", query="where do I live?")
+    assert "Trondheim" in agent.call("recall", query="where do I live?").partition("profile:")[2]
 
 
 def test_what_an_agent_remembers_is_its_own_and_recalled_as_such(agent, owner):
