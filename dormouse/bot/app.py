@@ -98,9 +98,10 @@ async def _prepare(home: Home, bot: Bot) -> None:
     """Nothing waits for this: until the models are loaded, recall goes by keyword."""
 
     def load() -> None:
-        home.recall.start()
+        # The model first, since no reply can do without it.
         with suppress(DormouseError):  # the first turn meets it again, and tells the owner
             home.model.warm()
+        home.recall.start()
 
     await asyncio.gather(detached(load), attempt(bot.set_my_commands(handlers.menu())))
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from telegram import (
     Message,
     MessageEntity,
 )
-from telegram.error import BadRequest, InvalidToken, NetworkError
+from telegram.error import BadRequest, Forbidden, InvalidToken, TelegramError
 
 from dormouse.assistant import Home
 from dormouse.bot.buttons import Buttons
@@ -33,10 +34,15 @@ Markup = InlineKeyboardMarkup | ForceReply | None
 # For a preview Telegram fetches the link, and a model that was misled by a forwarded text could
 # have put memory in the address.
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+_TRIES = 8  # about half a minute of backing off
 
 
-class Undeliverable(Exception):
-    """Telegram refused a message for good."""
+class Undeliverable(DormouseError):
+    """Telegram will not take this message, though it may take others."""
+
+
+class Blocked(Exception):
+    """The owner has blocked the bot, or has never started it."""
 
 
 class Disconnected(Exception):
@@ -84,16 +90,8 @@ class Chat:
                         await asyncio.to_thread(on_part, number)
                     if sent != Sent():
                         await asyncio.to_thread(self._note, message_id, sent)
-        except InvalidToken:
-            raise Disconnected from None
-        except PERMANENT as error:
-            self.reachable = False
-            log.error(
-                "Telegram refused a message to the owner (%s). If the bot is blocked or was "
-                "never started, open its chat and press Start.",
-                cause(error, self._bot),
-            )
-            raise Undeliverable from None
+        except TelegramError as error:
+            raise self._refusal(error) from None
         return message_id
 
     async def rewrite(self, message_id: int, card: Card) -> int:
@@ -160,33 +158,40 @@ class Chat:
             )
 
     async def _send_part(self, part: Styled, markup: Markup) -> int:
-        try:
+        with suppress(BadRequest):
             return (await self._send_text(part, markup)).message_id
-        except BadRequest:
-            if not part.spans:
-                raise
         *earlier, last = split(part.plain())
         for piece in earlier:
             await self._send_text(piece, None)
         return (await self._send_text(last, markup)).message_id
 
     async def _send_text(self, part: Styled, markup: Markup) -> Message:
-        return await persist(
-            lambda: self._bot.send_message(
-                self.id, reply_markup=markup, link_preview_options=_NO_PREVIEW, **_content(part)
-            ),
-            self._pace,
-        )
+        options = {"reply_markup": markup, "link_preview_options": _NO_PREVIEW, **_content(part)}
+        return await self._deliver(lambda: self._bot.send_message(self.id, **options))
 
     async def _send_file(self, name: str, data: bytes) -> None:
+        await self._deliver(lambda: self._bot.send_document(self.id, data, filename=name))
+
+    async def _deliver(self, send: Callable[[], Awaitable[Message]]) -> Message:
+        """Waits out any outage, but gives up on a message that fails while all else works."""
         try:
-            await persist(
-                lambda: self._bot.send_document(self.id, data, filename=name), self._pace, tries=5
-            )
-        except NetworkError as error:
-            raise DormouseError(
-                f"Telegram did not take {name} ({cause(error, self._bot)}). Try again later."
-            ) from None
+            return await persist(send, self._pace, _TRIES)
+        except PERMANENT:
+            raise
+        except TelegramError:
+            await persist(self._bot.get_me, self._pace)
+        return await persist(send, self._pace, _TRIES)
+
+    def _refusal(self, error: TelegramError) -> Exception:
+        why = cause(error, self._bot)
+        log.error("Telegram refused a message to the owner (%s).", why)
+        if isinstance(error, InvalidToken):
+            return Disconnected()
+        if isinstance(error, Forbidden) or "chat not found" in why.lower():
+            log.error("Open the bot's chat in Telegram and press Start.")
+            self.reachable = False
+            return Blocked()
+        return Undeliverable(f"Telegram would not take my message ({why}). Try again later.")
 
 
 def _content(part: Styled) -> dict[str, Any]:

@@ -7,9 +7,9 @@ import warnings
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from telegram import Bot
+from telegram import Bot, Update
 from telegram.error import (
     BadRequest,
     ChatMigrated,
@@ -28,7 +28,9 @@ from dormouse.settings import Settings
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+Json = dict[str, Any]
 
+_WANTED = [Update.MESSAGE, Update.EDITED_MESSAGE, Update.CALLBACK_QUERY, Update.MY_CHAT_MEMBER]
 PERMANENT = (BadRequest, ChatMigrated, Conflict, Forbidden, InvalidToken)
 
 
@@ -51,8 +53,8 @@ async def connect(settings: Settings) -> AsyncIterator[Bot]:
     if not re.fullmatch(r"[\w:-]+", settings.telegram_bot_token, re.ASCII):
         raise TokenRejected
     server = settings.telegram_url or "https://api.telegram.org"
-    # Both are advice to programmers about choices that are made here on purpose.
-    warnings.filterwarnings("ignore", ".*(getUpdates|retry_after)", PTBUserWarning)
+    # The library announces that some durations will change type. Both types are handled.
+    warnings.filterwarnings("ignore", ".*timedelta", PTBUserWarning)
     request = HTTPXRequest(read_timeout=20, write_timeout=20, media_write_timeout=300)
     async with request:
         yield Bot(
@@ -79,6 +81,14 @@ def unreachable(error: TelegramError, bot: Bot) -> DormouseError:
         f"Telegram could not be reached ({cause(error, bot)}). "
         "Check the network, and DORMOUSE_TELEGRAM_URL if it is set."
     )
+
+
+async def raw_updates(bot: Bot, offset: int | None, wait: int) -> list[Json]:
+    """Unparsed, because `get_updates` fails a whole batch, for good, over one odd update."""
+    query = {"offset": offset, "timeout": wait, "allowed_updates": _WANTED}
+    # The public `do_api_request` is this call, plus a warning to use `get_updates` instead.
+    batch: list[Json] = await bot._post("getUpdates", query, read_timeout=wait + 15)
+    return batch
 
 
 async def download(bot: Bot, file_id: str, pace: Pace) -> bytes:

@@ -75,6 +75,8 @@ class Conversation:
         """None if the turn is to be taken again, with the rest of its burst."""
         async with typing(self._line), draft.streaming():
             heard = [await hear(self._line, entry.item) for entry in entries]
+            if failure := next((each.failure for each in heard if each.failure), None):
+                raise failure
             remarks = paragraphs(*dict.fromkeys(each.remark for each in heard))
             messages = [message for each in heard for message in each.messages]
             if not messages:

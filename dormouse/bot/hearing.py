@@ -11,15 +11,20 @@ from dormouse.bot.incoming import Incoming
 from dormouse.bot.line import Line
 from dormouse.bot.styled import Styled, quote
 from dormouse.errors import DormouseError, StorageError
-from dormouse.memory import Message
+from dormouse.llm import CannotSee, ModelError
+from dormouse.memory import Change, Message
 
 
 @dataclass(frozen=True)
 class Heard:
-    """The messages that want an answer, and what the bot has to say before it."""
+    """The messages that want an answer, and what the bot has to say before it.
+
+    A `failure` is kept and not raised, so that the rest of a burst is journalled all the same.
+    """
 
     messages: tuple[Message, ...] = ()
     remark: Styled | str = ""
+    failure: ModelError | None = None
 
 
 async def hear(line: Line, item: Incoming) -> Heard:
@@ -29,6 +34,8 @@ async def hear(line: Line, item: Incoming) -> Heard:
     except StorageError:
         raise
     except DormouseError as error:
+        if isinstance(error, ModelError) and not isinstance(error, CannotSee):
+            return Heard(failure=error)
         kept = " I have kept your caption." if item.text and item.kind != "text" else ""
         return Heard(remark=f"{error}{kept}")
 
@@ -38,11 +45,12 @@ async def fetch(line: Line, item: Incoming) -> bytes:
     return await download(line.bot, item.file_id, line.pace)
 
 
-def revise(line: Line, item: Incoming) -> None:
+def revise(line: Line, item: Incoming) -> tuple[Change, ...]:
     """An edit of something that was never journalled, such as a command, changes nothing."""
     earlier = _known(line, item, line.inbox.journal_id(item.message_id))
     if earlier and item.text and item.text != earlier.text:
-        turn.revise(line.home, earlier, item.text)
+        return turn.revise(line.home, earlier, item.text)
+    return ()
 
 
 def replied_to(line: Line, item: Incoming) -> str:
@@ -78,7 +86,7 @@ async def _photo(line: Line, item: Incoming) -> Heard:
         id=line.inbox.journal_id(item.message_id, "content"),
         time=_time(line, item),
     )
-    return Heard((seen, *caption))
+    return Heard((*caption, seen))
 
 
 async def _document(line: Line, item: Incoming) -> Heard:
@@ -91,7 +99,7 @@ async def _document(line: Line, item: Incoming) -> Heard:
         id=line.inbox.journal_id(item.message_id, "content"),
         time=_time(line, item),
     )
-    return Heard((filed.message, *caption) if caption else (), filed.summary)
+    return Heard((*caption, filed.message) if caption else (), filed.summary)
 
 
 async def _unreadable(line: Line, item: Incoming) -> Heard:

@@ -7,23 +7,19 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import timedelta
-from typing import Any
 
 from telegram import Chat, Update
 from telegram.error import Conflict, InvalidToken, TelegramError
 
 from dormouse.bot import incoming
 from dormouse.bot.access import Access
-from dormouse.bot.client import TokenRejected, attempt, cause, persist
+from dormouse.bot.client import Json, TokenRejected, attempt, cause, persist, raw_updates
 from dormouse.bot.faults import STORAGE_ERRORS
 from dormouse.bot.incoming import Incoming
 from dormouse.bot.line import Line
 
 log = logging.getLogger(__name__)
 
-Json = dict[str, Any]
-
-_WANTED = [Update.MESSAGE, Update.EDITED_MESSAGE, Update.CALLBACK_QUERY, Update.MY_CHAT_MEMBER]
 # After a quiet week Telegram picks the next id at random, and an old offset above it would
 # confirm that update unseen.
 _OFFSET_LIFETIME = timedelta(days=1)
@@ -77,15 +73,9 @@ class Poller:
             await attempt(self._line.bot.leave_chat(group))
 
     async def _fetch(self) -> list[Json]:
-        """Not `get_updates`, which fails the whole batch, for good, over one odd update."""
         if self._line.home.now() - self._last_update > _OFFSET_LIFETIME:
             self._offset = None
-        wait = self._line.pace.long_poll
-        query = {"offset": self._offset, "timeout": wait, "allowed_updates": _WANTED}
-        batch: list[Json] = await self._line.bot.do_api_request(
-            "getUpdates", query, read_timeout=wait + 15
-        )
-        return batch
+        return await raw_updates(self._line.bot, self._offset, self._line.pace.long_poll)
 
     def _store(self, batch: list[Json]) -> tuple[list[Incoming], set[int]]:
         """Returns what is new from the owner, and the groups that the bot finds itself in."""

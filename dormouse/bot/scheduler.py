@@ -6,6 +6,7 @@ sleeping machine missed and misfire around clock changes.
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +14,7 @@ from datetime import UTC
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from dormouse.bot.chat import Undeliverable
+from dormouse.bot.chat import Blocked, Disconnected
 from dormouse.bot.faults import reason
 from dormouse.bot.line import Line
 from dormouse.bot.tasks import Background, detached
@@ -28,8 +29,7 @@ class Scheduler:
         self._line = line
         self._background = background
         self._chores = chores
-        self._running: set[str] = set()
-        self._started: dict[str, float] = {}
+        self._resting_until: dict[str, float] = {}
         self._last_tick = 0.0
 
     async def run(self) -> None:
@@ -53,16 +53,13 @@ class Scheduler:
         """Each chore runs on its own, so that a dream does not hold up a reminder."""
         now = self._last_tick = time.monotonic()
         for chore in self._chores:
-            rest = self._line.pace.slow_chores if chore.slow else 0
-            rested = chore.name not in self._started or now - self._started[chore.name] >= rest
-            if rested and chore.name not in self._running:
-                self._running.add(chore.name)
-                self._started[chore.name] = now
+            if now >= self._resting_until.get(chore.name, now):
+                self._resting_until[chore.name] = math.inf  # while it runs
                 self._background.start(self._do(chore))
 
     async def _do(self, chore: Chore) -> None:
         home, chat = self._line.home, self._line.chat
-        key = f"chore:{chore.name}"
+        key, rests = f"chore:{chore.name}", chore.slow
         try:
             for delivery in await detached(lambda: chore.check(home)) or ():
                 if not (chat.id and chat.reachable):
@@ -70,12 +67,13 @@ class Scheduler:
                 await chat.send(delivery.card)
                 await asyncio.to_thread(delivery.sent)
             await asyncio.to_thread(home.state.notices.clear, key)
-        except Undeliverable:
-            pass  # still due, and tried again once the owner has written
+        except (Blocked, Disconnected):
+            pass  # still due, and tried again once the owner can be reached
         except Exception as error:  # one broken chore must not end the others
+            rests = True
             log.exception("The scheduled %s failed.", chore.name)
             with suppress(StorageError):
                 text = f"The scheduled {chore.name} failed. {reason(error)}"
                 await asyncio.to_thread(home.state.notices.post, key, text)
         finally:
-            self._running.discard(chore.name)
+            self._resting_until[chore.name] = time.monotonic() + rests * self._line.pace.slow_chores

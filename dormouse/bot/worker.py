@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from dormouse.bot import handlers, hearing
 from dormouse.bot.bursts import LONGEST_BURST, first_turn, may_be_split
-from dormouse.bot.chat import Disconnected, Undeliverable
+from dormouse.bot.chat import Blocked, Disconnected, Undeliverable
 from dormouse.bot.client import TokenRejected, attempt
 from dormouse.bot.conversation import Conversation
 from dormouse.bot.dispatch import dispatch, is_for_a_handler, is_slow
@@ -100,13 +100,15 @@ class Worker:
     async def _handle(self, entries: Sequence[Entry]) -> None:
         inbox = self._line.inbox
         if entries[0].strikes >= HOPELESS:
-            await self._set_aside(entries[0], "I was stopped each time that I worked on it.")
+            await self._set_aside(entries, "I was stopped each time that I worked on it.")
             return
         await asyncio.to_thread(inbox.strike, entries)
         try:
             await self._route(entries)
-        except Undeliverable:
+        except Blocked:
             await asyncio.to_thread(inbox.finish, entries)
+        except Undeliverable as error:
+            await self._set_aside(entries, str(error))
         except Disconnected:
             raise
         except StorageError:
@@ -116,14 +118,15 @@ class Worker:
             log.exception("Update %d failed.", entries[0].item.update_id)
             await asyncio.to_thread(inbox.strike, entries, ERROR_STRIKES)
             if len(entries) == 1 and entries[0].strikes + 1 + ERROR_STRIKES >= HOPELESS:
-                await self._set_aside(entries[0], reason(error))
+                await self._set_aside(entries, reason(error))
 
     async def _route(self, entries: Sequence[Entry]) -> None:
         line, item = self._line, entries[0].item
         if item.kind == "command" and item.command[0] in {STOP, ""}:
             pass  # it took effect on arrival, or was forgotten while it waited
         elif item.kind == "edit":
-            await asyncio.to_thread(hearing.revise, line, item)
+            if held := await asyncio.to_thread(hearing.revise, line, item):
+                await line.chat.send(handlers.changed(held))
         elif await asyncio.to_thread(is_for_a_handler, line, item):
             await dispatch(line, item)
         else:
@@ -131,7 +134,7 @@ class Worker:
             return
         await asyncio.to_thread(line.inbox.finish, entries)
 
-    async def _set_aside(self, entry: Entry, cause: str) -> None:
-        with suppress(Undeliverable):
-            await self._line.chat.send(handlers.aside_card(entry, cause))
-        await asyncio.to_thread(self._line.inbox.set_aside, [entry], journalled=False)
+    async def _set_aside(self, entries: Sequence[Entry], cause: str) -> None:
+        with suppress(Blocked, Undeliverable):
+            await self._line.chat.send(handlers.aside_card(entries, cause))
+        await asyncio.to_thread(self._line.inbox.set_aside, entries, journalled=False)

@@ -87,6 +87,7 @@ class FakeTelegram:
         self.shown = []
         self.updates = []
         self.unsupported = set()
+        self.off_spec = False  # set by a test that sends what the Bot API does not describe
         self.chaos = lambda method: None
         self.next_update_id = 500
         self._pending = []

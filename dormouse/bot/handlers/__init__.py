@@ -19,7 +19,7 @@ from dormouse.bot.handlers import (
     trouble,
     why,
 )
-from dormouse.bot.handlers.changes import answer_card
+from dormouse.bot.handlers.changes import answer_card, changed
 from dormouse.bot.handlers.files import clear_transit, import_file
 from dormouse.bot.handlers.trouble import aside_card, outage_card
 from dormouse.bot.styled import bold, lines, paragraphs
@@ -31,6 +31,7 @@ __all__ = [
     "COMMANDS",
     "answer_card",
     "aside_card",
+    "changed",
     "clear_transit",
     "import_file",
     "menu",

@@ -21,12 +21,13 @@ def outage_card(home: Home, error: ModelError, positions: Sequence[int]) -> Card
     return Card(paragraphs(str(error), kept), [*rows, [retry.button("Retry", *positions)]])
 
 
-def aside_card(entry: inbox.Entry, cause: str) -> Card:
+def aside_card(entries: Sequence[inbox.Entry], cause: str) -> Card:
+    first = entries[0].item
     text = paragraphs(
         f"I could not deal with this and have set it aside. {cause}",
-        quote(shortened(entry.item.text or entry.item.file_name, 160)),
+        quote(shortened(first.text or first.file_name, 160)),
     )
-    return Card(text, [[retry.button("Retry", entry.position)]])
+    return Card(text, [[retry.button("Retry", *(entry.position for entry in entries))]])
 
 
 @topic.action("trouble.retry")
