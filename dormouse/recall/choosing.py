@@ -18,7 +18,7 @@ from dormouse.recall.words import terms
 _CONSIDERED = 110
 _LEADERS = 3  # taken on their score alone, and shortened if they must be
 _SURE_TO_FIT = 12
-_THRIFT = 0.8  # how much of a passage's length is held against it
+_THRIFT = 0.9  # how much of a passage's length is held against it
 _FOR_A_PERSON = 3
 _NOTES_SHARE = 0.2  # of the block, while messages as good are waiting
 _SHORTEST_EXCERPT = 40
@@ -183,8 +183,9 @@ class _Choice:
         said = _gist(passage)
         if at in self._taken or said in self._said:
             return
-        if _is_bare(passage) and passage.path not in self._question.people:
-            self._take_opening(passage)
+        if _is_bare(passage) and self._take_opening(passage):
+            return
+        if passage.kind == "message" and self._is_filed(passage):
             return
         for form in self._forms(passage, at_most):
             if self.block.add(form):
@@ -202,12 +203,19 @@ class _Choice:
             if room >= _SHORTEST_EXCERPT:
                 yield replace(passage, text=excerpt(passage.text, self._question.terms, room))
 
-    def _take_opening(self, card: Passage) -> None:
-        """A note that is found by its name alone is shown by its best line."""
+    def _take_opening(self, card: Passage) -> bool:
+        """A note that is found by its name alone is shown by its best line, if it has any."""
         order, rows = self._ranking.order, self._ranking.rows
         inside = np.isin(rows, self._index.rows_in([card.path]))
         for at in order[(inside & ~self._is(Trait.CARD | Trait.LESSON))[order]][:1].tolist():
             self._take(at)
+        return inside.sum() > 1 or card.path not in self._question.people
+
+    def _is_filed(self, message: Passage) -> bool:
+        """Whether a fact in the block has all of its words already."""
+        facts = (p for p in self._taken.values() if p.kind == "fact" and p.day == message.day)
+        said = message.text.casefold().rstrip(".!")
+        return any(2 * len(said) > len(p.text) and said in p.text.casefold() for p in facts)
 
     def _take_its_question(self, at: int) -> None:
         """ "The 14th" means nothing without "When do you fly?"."""

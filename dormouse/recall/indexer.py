@@ -43,10 +43,10 @@ class Indexer:
         if files != self._notes:
             self._follow(files, self._notes, set(self._notes), self._read_note, until)
 
-    def follow_days(self, until: float | None = None) -> None:
+    def follow_days(self, until: float | None = None, progress: Progress | None = None) -> None:
         self._check_edition()
         files = self._memory.tree.journal_files()
-        self._follow(files, self._days, set(self._days), self._read_day, until)
+        self._follow(files, self._days, set(self._days), self._read_day, until, progress)
 
     def follow_latest_days(self, paths: Collection[str], until: float | None) -> None:
         """These days, and those named last time, since the reply came after that."""
@@ -121,10 +121,14 @@ class Indexer:
         formerly: Iterable[str],
         read: Callable[[str], list[Passage]],
         until: float | None,
+        progress: Progress | None = None,
     ) -> None:
         changed = [path for path, stamp in files.items() if known.get(path) != stamp]
         changed.sort(key=lambda path: (files[path][0], path), reverse=True)
-        for path in [*(path for path in formerly if path not in files), *changed]:
+        changed[:0] = [path for path in formerly if path not in files]
+        for done, path in enumerate(changed):
+            if progress:
+                progress(done, len(changed))
             left = None if until is None else until - time.monotonic()
             if self.stopping.is_set() or (left is not None and left <= 0):
                 return

@@ -52,9 +52,9 @@ class Library:
             named = self._named = (files, Names(self._memory.notes))
         return named[1]
 
-    def index_keywords(self) -> None:
+    def index_keywords(self, progress: Progress | None = None) -> None:
         self.indexer.follow_notes(self._memory.tree.note_files())
-        self.indexer.follow_days()
+        self.indexer.follow_days(progress=progress)
 
     def embed(self, progress: Progress | None = None, *, hurry: bool = False) -> None:
         if self.indexer.has_unembedded() and (embedder := self.models.embedder()):

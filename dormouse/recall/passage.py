@@ -75,6 +75,7 @@ class Trait(IntFlag):
     FIRST_PERSON = auto()
     TIME_WORDS = auto()
     NUMBERS = auto()
+    SUMMARY = auto()
 
 
 _WORDED = {
@@ -93,6 +94,7 @@ def traits(passage: Passage) -> Trait:
     held = {trait: bool(pattern.search(text)) for trait, pattern in _WORDED.items()} | {
         Trait.NOTE: passage.kind != "message",
         Trait.PERSON: bool(passage.speaker) and passage.origin in ("owner", "other", "forwarded"),
+        Trait.SUMMARY: passage.origin == "summary",
         Trait.CARD: passage.kind == "card",
         Trait.ASSISTANT: passage.origin == "assistant",
         Trait.SUPERSEDED: "superseded" in passage.marks,

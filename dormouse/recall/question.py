@@ -39,10 +39,12 @@ class Cue(Flag):
 
 _CUES = {
     Cue.PERSONAL: re.compile(
-        r"\b(my|mine|myself|our|ours|we|us|remind me|remember|about me|for me|recommend|suggest\w*|let'?s)\b"
+        r"\b(my|mine|myself|our|ours|we|us|remind me|remember|about me|for me|let'?s)\b"
+        r"|\b(you (recommend|suggest)|any (\w+ )?(recommendations|suggestions|ideas|tips|advice))\b"
         r"|(?<!how do )(?<!how can )(?<!how would )(?<!how should )\b(i|im|ive)\b"
         r"(?!\.e| wonder| want to know)"
-        r"|\b(ich|mein\w*|wir|unser\w*|je|mon|mes|nous|mis|я|мо[йяеию]\w*|мне|меня|мы|наш\w*)\b|[我私僕]"
+        r"|\b(ich|mir|mich|mein\w*|wir|unser\w*|je|mon|mes|nous|mis)\b"
+        r"|\b(я|мо[йяеию]\w*|мне|меня|мы|наш\w*)\b|[我私僕]"
     ),
     Cue.WHEN: re.compile(
         r"\b(when|how long|(which|what) (year|month|day|date)|first"
@@ -57,8 +59,10 @@ _CUES = {
     ),
     Cue.TEXTBOOK: re.compile(
         r"^\W*(please |(can|could) you )?(explain|define|describe|convert|translate|calculate|solve"
-        r"|write|give me|tell me an?|why (is|are|do|does)|how (to|do|does|can|should|far|many)"
-        r"|what causes|what does .* mean|what('s| is| are) (an? |the [\w -]+ (of|between) ))"
+        r"|write|spell|give me|tell me an?|is an?|why (is|are|do|does)|what causes"
+        r"|how (to|do|does|can|should|far|many(?!.* (did|has|have)\b))|what does .* mean"
+        r"|who (wrote|painted|invented|discovered|composed|was the)"
+        r"|what('s| is| are) (an? |the \w+est |the [\w -]+ (of|for) ))|\bdifference between\b"
     ),
     Cue.PAST: re.compile(
         r"\b(used? to|before|previous(ly)?|former(ly)?|old|back then|earlier|originally|history)\b"
@@ -69,9 +73,10 @@ _OF_NO_TOPIC = frozenset(
         "talk discuss chat speak say tell leave left catch remind recap summarise summarize happen "
         "going go get work lately recently new last time earlier know remember thing stuff ok okay "
         "miss anything everything something plate pick continue let conversation back right now "
-        "please hey hi today yesterday week month next busy life"
+        "up new update news status please hey hi today yesterday week month next busy life"
     )
 )
+_WHAT_IS_UP = re.compile(r"\W*(recap|what happened|what('s| is) (new|going on|happening|next))\b")
 _POINTS_BACK = re.compile(
     r"^\W*(ok\W+|okay\W+)?(and|also|but|what about|how about)\b"
     r"|\b(he|she|him|her|his|hers|they|them|their|it|its|that one|those|there)\b|\b(that|this)\W*$"
@@ -131,7 +136,7 @@ def cues_in(text: str) -> Cue:
         if pattern.search(folded):
             found |= cue
     about_us = found & (Cue.PERSONAL | Cue.ASSISTANT) or "me" in (w.term for w in spelling(text))
-    if about_us and _OF_NO_TOPIC.issuperset(terms(text)):
+    if (about_us or _WHAT_IS_UP.match(folded)) and _OF_NO_TOPIC.issuperset(terms(text)):
         found |= Cue.VAGUE | Cue.PERSONAL
     return found
 

@@ -74,11 +74,14 @@ class Recall:
             self._worker.join(3)
         self._library.index.close()
 
-    def sync(self, progress: Progress | None = None) -> None:
-        """Return once all is indexed and, if there is an embedder to be had, embedded."""
+    def sync(self, progress: Progress | None = None, keywords: Progress | None = None) -> None:
+        """Return once all is indexed and, if there is an embedder to be had, embedded.
+
+        `keywords` follows the first part, in days; `progress` the second, in passages.
+        """
 
         def catch_up() -> None:
-            self._library.index_keywords()
+            self._library.index_keywords(keywords)
             self._library.embed(progress, hurry=True)
 
         self._mending(catch_up)

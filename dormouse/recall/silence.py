@@ -12,10 +12,10 @@ from dormouse.recall.ranking import Ranking
 from dormouse.recall.turns import Turns
 
 _MOSTLY = 0.6  # of a question's very words: enough, whatever the vectors say
-_ASSISTANT_DOUBT = 0.3  # its replies range over the whole world, so they match by chance
-_TRAILING = 8.0  # how far behind the best score a passage may be
-_SHARE_OF_BEST = 0.4
-_AMPLE = 0.4
+_ASSISTANT_DOUBT = 0.4  # its replies range over the whole world, so they match by chance
+_TRAILING = 7.5  # how far behind the best score a passage may be
+_SHARE_OF_BEST = 0.5
+_AMPLE = 0.55
 
 
 def fitting(inquiry: Inquiry, ranking: Ranking, searching: bool = False) -> Flags:
@@ -23,6 +23,9 @@ def fitting(inquiry: Inquiry, ranking: Ranking, searching: bool = False) -> Flag
     question, found = inquiry.question, ranking.found
     strength = _strength(inquiry, ranking)
     close = ranking.scores > ranking.scores.max() - _TRAILING
+    if not searching:
+        # A month's summary only repeats what is elsewhere, so it is for questions about that month.
+        close &= ~inquiry.catalogue.has(Trait.SUMMARY, found.slots) | (found.timely > 0.3)
     personal = searching or bool(
         question.cues & (Cue.PERSONAL | Cue.ASSISTANT)
         or question.speakers + question.people + question.projects
@@ -45,9 +48,11 @@ def _strength(inquiry: Inquiry, ranking: Ranking) -> Floats:
     strength = by_words
     if meaning:
         by_meaning = meaning.scale * (2 * found.cosine + evidence.coverage)
-        by_either = np.maximum(by_meaning, by_words * (evidence.exact >= _MOSTLY))
+        # "Why is the sky blue?" has nothing to do with a remark on a blue sky.
+        decisive = (evidence.exact >= _MOSTLY) & (Cue.TEXTBOOK not in inquiry.question.cues)
+        by_either = np.maximum(by_meaning, by_words * decisive)
         strength = np.where(inquiry.catalogue.embedded[found.slots], by_either, by_words)
-    if Cue.ASSISTANT not in inquiry.question.cues:
+    if not inquiry.question.cues & (Cue.ASSISTANT | Cue.PERSONAL):
         strength = strength - _ASSISTANT_DOUBT * inquiry.catalogue.has(Trait.ASSISTANT, found.slots)
     strongest: Floats = np.maximum(strength, 1.5 * (found.literal | ranking.lifted))
     return strongest

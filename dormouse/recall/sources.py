@@ -1,5 +1,6 @@
 """The tree's files as passages: a day of the journal, or a note."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,6 +19,7 @@ _LONGEST_TURN = 8
 _LATE_REPLY = 12 * 3600
 _APART = 16  # turns between one fact and the next, so that neither is the other's context
 _LONGEST_CARD = 2000
+_JOURNAL_LINK = re.compile(r"(?: ·)? ?\(?\[[^][]*\]\([^()\s]*#\^[mf][0-9a-f]{12}\)\)?")
 _SECTIONS = {layout.HISTORY.casefold(): "superseded", layout.PENDING.casefold(): "pending"}
 _ONLY_FILING = {*_SECTIONS, layout.WHO.casefold()}
 
@@ -48,7 +50,8 @@ def of_note(note: Note) -> list[Passage]:
         if layout.EVIDENCE.casefold() not in keys:
             # In a document, History is only a chapter.
             ours = [_SECTIONS[key] for key in keys if key in _SECTIONS and origin == "owner"]
-            below = (h.text for h in headings if h.text != note.name)
+            titles = (re.sub(r"\\(?=[\W_])", "", heading.text) for heading in headings)
+            below = (title for title in titles if title != note.name)
             section = replace(
                 blank, heading=_path(blank.heading, *below), marks=(*blank.marks, *ours)
             )
@@ -162,7 +165,10 @@ def _sections(note: Note) -> Iterator[tuple[list[Heading], str]]:
 
 
 def _prose(text: str, blank: Passage) -> Iterator[Passage]:
-    for part in split(mask(text.replace("\r\n", "\n").replace("\r", "\n"))):
+    text = _JOURNAL_LINK.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    if blank.origin == "document":
+        text = re.sub(r"(?m)^> ?", "", text)  # it is filed as a quotation
+    for part in split(mask(text)):
         if found := terms(part):
             id = _text_id(blank.path, blank.heading + part)
             yield replace(blank, id=id, source=id, text=part, fresh=len(found))
@@ -185,7 +191,8 @@ def _path(*headings: str) -> str:
 
 
 def _day_of(path: str) -> date | None:
-    return _day_in(PurePosixPath(path).stem)
+    stem = PurePosixPath(path).stem
+    return _day_in(f"{stem}-01" if re.fullmatch(r"\d{4}-\d\d", stem) else stem)
 
 
 def _day_in(text: str) -> date | None:
