@@ -23,9 +23,9 @@ _FOR_A_PERSON = 3
 _NOTES_SHARE = 0.2  # of the block, while messages as good are waiting
 _SHORTEST_EXCERPT = 40
 _SHORT_ANSWER = 80
-_LESSON_COSINE = 0.4
+_LESSON_COSINE = 0.3
 _WITHHELD = {"pending", "superseded", "quarantined"}
-_NEAR_COPY = 0.9
+_NEAR_COPY = 0.83
 _MOST_COPIES = 2
 
 
@@ -101,11 +101,12 @@ class _Choice:
 
     def take_lessons(self) -> None:
         order = self._ranking.order
+        scale = self._inquiry.meaning.scale if self._inquiry.meaning else 0.0
         lessons = order[self._is(Trait.LESSON)[order]][:8].tolist()
         for at, lesson in zip(lessons, self.passages(lessons), strict=True):
             trigger = terms(lesson.trigger)
             shared = sum(term in self._question.terms for term in trigger)
-            alike = self._ranking.found.cosine[at] > _LESSON_COSINE
+            alike = scale * self._ranking.found.cosine[at] > _LESSON_COSINE
             if (alike or 2 * shared > len(trigger)) and not _WITHHELD & set(lesson.marks):
                 self._take(at)
 

@@ -63,7 +63,8 @@ class Embedder:
         lines = files(__package__).joinpath("background.txt").read_text("utf-8").splitlines()
         read = {prompt: [runtime.encode(prompt + line) for line in lines] for prompt in {*prompts}}
         self._centres = {prompt: _centre(encoded) for prompt, encoded in read.items()}
-        self._scale = _USUAL_SPREAD / _spread(read[self._asking], read[self._telling])
+        # The best chance match grows faster than the spread does: the power is from three models.
+        self._scale = (_USUAL_SPREAD / _spread(read[self._asking], read[self._telling])) ** 1.5
         self.width = len(self._centres[self._asking][0])
         # The cache lives and dies with the model, so it cannot go stale.
         self.question = lru_cache(maxsize=64)(self._question)

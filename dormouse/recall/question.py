@@ -40,7 +40,8 @@ class Cue(Flag):
 _CUES = {
     Cue.PERSONAL: re.compile(
         r"\b(my|mine|myself|our|ours|we|us|remind me|remember|about me|for me|let'?s)\b"
-        r"|\b(you (recommend|suggest)|any (\w+ )?(recommendations|suggestions|ideas|tips|advice))\b"
+        r"|\b(recommend\w*|suggest\w*|any (\w+ )?(ideas|tips|advice)|tonight|tomorrow|weekend)\b"
+        r"|^\W*(please )?(book|order|plan|schedule|buy|draft|email|call|text|ask|find me)\b"
         r"|(?<!how do )(?<!how can )(?<!how would )(?<!how should )\b(i|im|ive)\b"
         r"(?!\.e| wonder| want to know)"
         r"|\b(ich|mir|mich|mein\w*|wir|unser\w*|je|mon|mes|nous|mis)\b"
@@ -63,6 +64,7 @@ _CUES = {
         r"|how (to|do|does|can|should|far|many(?!.* (did|has|have)\b))|what does .* mean"
         r"|who (wrote|painted|invented|discovered|composed|was the)"
         r"|what('s| is| are) (an? |the \w+est |the [\w -]+ (of|for) ))|\bdifference between\b"
+        r"|^\W*(erklare|ubersetze|schreibe|warum|was (ist|sind|bedeutet)|wie (funktioniert|viele))\b"
     ),
     Cue.PAST: re.compile(
         r"\b(used? to|before|previous(ly)?|former(ly)?|old|back then|earlier|originally|history)\b"
@@ -71,12 +73,13 @@ _CUES = {
 _OF_NO_TOPIC = frozenset(
     terms(
         "talk discuss chat speak say tell leave left catch remind recap summarise summarize happen "
-        "going go get work lately recently new last time earlier know remember thing stuff ok okay "
+        "going lately recently new last earlier know remember thing stuff ok okay "
         "miss anything everything something plate pick continue let conversation back right now "
-        "up new update news status please hey hi today yesterday week month next busy life"
+        "up new update news status please hey hi today yesterday week month next"
     )
 )
 _WHAT_IS_UP = re.compile(r"\W*(recap|what happened|what('s| is) (new|going on|happening|next))\b")
+_IDIOMS = re.compile(r"\b(working on|work on|last time|g[eo]t to|my life|busy with)\b")
 _POINTS_BACK = re.compile(
     r"^\W*(ok\W+|okay\W+)?(and|also|but|what about|how about)\b"
     r"|\b(he|she|him|her|his|hers|they|them|their|it|its|that one|those|there)\b|\b(that|this)\W*$"
@@ -136,7 +139,9 @@ def cues_in(text: str) -> Cue:
         if pattern.search(folded):
             found |= cue
     about_us = found & (Cue.PERSONAL | Cue.ASSISTANT) or "me" in (w.term for w in spelling(text))
-    if (about_us or _WHAT_IS_UP.match(folded)) and _OF_NO_TOPIC.issuperset(terms(text)):
+    if (about_us or _WHAT_IS_UP.match(folded)) and _OF_NO_TOPIC.issuperset(
+        terms(_IDIOMS.sub("", folded))
+    ):
         found |= Cue.VAGUE | Cue.PERSONAL
     return found
 

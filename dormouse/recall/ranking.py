@@ -27,8 +27,8 @@ SET_WEIGHTS = {
     "superseded": -3.0,
     "true then": 3.0,
     "newer": 0.2,
-    "where we were": 12.0,
-    "rated": 4.0,
+    "where we were": 9.0,
+    "rated": 5.0,
     "recalled together": 0.7,
 }
 _MOST_RATED = 20
@@ -66,13 +66,11 @@ class Ranking:
         """The candidates' positions, best first."""
         return np.argsort(-self.scores, kind="stable")
 
-    @property
-    def lifted(self) -> Flags:
-        """Found useful for a question like this one."""
-        if "rated" not in self.names:
+    def holds(self, signal: str) -> Flags:
+        if signal not in self.names:
             return np.zeros(len(self.rows), bool)
-        useful: Flags = self.values[:, self.names.index("rated")] > 0.5
-        return useful
+        held: Flags = self.values[:, self.names.index(signal)] > 0.5
+        return held
 
     def reweighed(self, worth: Mapping[str, float]) -> "Ranking":
         return replace(self, worth=worth)

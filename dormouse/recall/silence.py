@@ -38,7 +38,8 @@ def fitting(inquiry: Inquiry, ranking: Ranking, searching: bool = False) -> Flag
         return close & timely
     turns = Turns(inquiry.catalogue["turn"][found.slots])
     in_good_company = turns.best(strength.clip(0), -2, -1, 0, 1, 2)
-    return close & (timely | (in_good_company >= min(_AMPLE, _SHARE_OF_BEST * strength.max())))
+    near_enough = in_good_company >= min(_AMPLE, _SHARE_OF_BEST * strength.max())
+    return (close & (timely | near_enough)) | ranking.holds("recalled together")
 
 
 def _strength(inquiry: Inquiry, ranking: Ranking) -> Floats:
@@ -54,7 +55,7 @@ def _strength(inquiry: Inquiry, ranking: Ranking) -> Floats:
         strength = np.where(inquiry.catalogue.embedded[found.slots], by_either, by_words)
     if not inquiry.question.cues & (Cue.ASSISTANT | Cue.PERSONAL):
         strength = strength - _ASSISTANT_DOUBT * inquiry.catalogue.has(Trait.ASSISTANT, found.slots)
-    strongest: Floats = np.maximum(strength, 1.5 * (found.literal | ranking.lifted))
+    strongest: Floats = np.maximum(strength, 1.5 * (found.literal | ranking.holds("rated")))
     return strongest
 
 
