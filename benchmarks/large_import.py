@@ -85,9 +85,9 @@ def measure(export: Path) -> dict[str, float]:
                 found.update(keywords=first[0], embeddings=now + (total - done) / rate)
                 raise EnoughError
 
-        if stage == "Indexing":
+        if stage == "Indexing keywords":
             found["journal"] = time.perf_counter() - started
-        yield embedding if stage == "Indexing" else lambda done, total: None
+        yield embedding if stage.endswith("embedding") else lambda done, total: None
 
     with suppress(EnoughError):
         imports.import_path(home, export, progress=progress)

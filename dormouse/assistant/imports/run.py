@@ -2,6 +2,9 @@
 
 import hashlib
 import math
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -188,5 +191,13 @@ def _dream_cost(home: "Home", tally: Tally) -> float | None:
 
 
 def _index(home: "Home", progress: Progress) -> None:
-    with progress("Indexing") as tell:
-        home.recall.sync(tell)
+    """Two stages, so that the owner of a long import can see when keywords are done."""
+    with ExitStack() as stage:
+        keywords = stage.enter_context(progress("Indexing keywords"))
+
+        @cache
+        def embedding() -> Callable[[int, int], None]:
+            stage.close()
+            return stage.enter_context(progress("Searchable by keyword; embedding"))
+
+        home.recall.sync(lambda done, total: embedding()(done, total), keywords)
