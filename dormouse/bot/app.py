@@ -3,7 +3,7 @@
 import asyncio
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 from telegram import Bot, User
@@ -36,9 +36,10 @@ def run(home: Home, say: Say) -> None:
             signal.signal(number, signal.SIG_DFL)  # a second one does not wait
             loop.call_soon_threadsafe(stop.set)
 
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, on_signal)
-        await serve(home, stop, say, Pace())
+        with ExitStack() as restore:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                restore.callback(signal.signal, number, signal.signal(number, on_signal))
+            await serve(home, stop, say, Pace())
 
     with discreet_logging(home.settings):
         asyncio.run(until_signalled())

@@ -8,7 +8,7 @@ from functools import partial
 
 from dormouse.assistant import turn
 from dormouse.bot import handlers
-from dormouse.bot.bursts import LONGEST_BURST, continues
+from dormouse.bot.bursts import LONGEST_BURST, first_turn
 from dormouse.bot.cards import Card
 from dormouse.bot.hearing import hear
 from dormouse.bot.inbox import Entry
@@ -44,14 +44,10 @@ class Conversation:
 
         This is why a lone message need not wait to see whether more will follow.
         """
-        if self._in_hand is None:
-            return
-        entries, draft = self._in_hand
-        waiting = await asyncio.to_thread(self._line.inbox.waiting, LONGEST_BURST)
-        later = next((entry for entry in waiting if entry.position > entries[-1].position), None)
-        # After a crash the answer may be in the journal already.
-        if later and not entries[0].strikes and continues(entries[-1], later, self._line.pace):
-            draft.abandon()
+        if self._in_hand:
+            entries, draft = self._in_hand
+            if await asyncio.to_thread(self._goes_on, entries):
+                draft.abandon()
 
     async def take(self, entries: Sequence[Entry]) -> None:
         draft = Draft(self._line)
@@ -81,6 +77,7 @@ class Conversation:
             messages = [message for each in heard for message in each.messages]
             if not messages:
                 return Card(remarks)
+            await self.reconsider()
             if draft.outdated:
                 return None
             answer = await detached(
@@ -98,6 +95,11 @@ class Conversation:
         self._outage = None
         card = handlers.answer_card(answer)
         return replace(card, text=paragraphs(remarks, card.text))
+
+    def _goes_on(self, entries: Sequence[Entry]) -> bool:
+        waiting = self._line.inbox.waiting(LONGEST_BURST)
+        later = [entry for entry in waiting if entry.position > entries[-1].position]
+        return len(first_turn(self._line, [*entries, *later])) > len(entries)
 
     async def _report(self, error: ModelError, entries: Sequence[Entry]) -> None:
         """Further messages in the same outage join its notice instead of getting their own."""

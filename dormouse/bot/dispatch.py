@@ -18,6 +18,7 @@ from dormouse.errors import DormouseError
 T = TypeVar("T")
 
 _ARCHIVES = {".json", ".jsonl", ".zip"}
+_LARGE_ARCHIVE = 200_000
 
 
 def is_for_a_handler(line: Line, item: Incoming) -> bool:
@@ -77,6 +78,8 @@ async def _archive(line: Line, item: Incoming) -> None:
             "If it is yours, save it and send it to me directly."
         )
     data = await fetch(line, item)
+    if len(data) > _LARGE_ARCHIVE:
+        await line.chat.send(Card("Importing. That can take a while, and we can talk meanwhile."))
     card = await _run(
         line, lambda: handlers.import_file(line.home, item.file_name, data, item.text)
     )
@@ -84,7 +87,8 @@ async def _archive(line: Line, item: Incoming) -> None:
 
 
 async def _run(line: Line, handler: Callable[[], T]) -> T:
-    async with typing(line):
+    # Not at once: editing a message, as turning a page does, would leave the sign showing.
+    async with typing(line, after=0.4):
         return await detached(handler)
 
 

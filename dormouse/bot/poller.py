@@ -17,6 +17,7 @@ from dormouse.bot.client import Json, TokenRejected, attempt, cause, persist, ra
 from dormouse.bot.faults import STORAGE_ERRORS
 from dormouse.bot.incoming import Incoming
 from dormouse.bot.line import Line
+from dormouse.state import Notice
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ class Poller:
         self._arrived = arrived
         self._offset: int | None = None
         self._last_update = line.home.now()
+        self._reported = ""
 
     async def run(self) -> None:
         failures = 0
@@ -53,8 +55,7 @@ class Poller:
                 # One conflict is ordinary: the last run's poll may still be open.
                 if failures == 1:
                     troubled = True
-                    log.error(problem := self._explain(error))
-                    await asyncio.to_thread(notices.post, _NOTICE, problem)
+                    await asyncio.to_thread(self._report, self._explain(error))
             except STORAGE_ERRORS as error:
                 await self._line.chat.report_storage_trouble(error)
             failures += 1
@@ -91,6 +92,16 @@ class Poller:
                 if raw.get("message", {}).get("chat", {}).get("id") == self._line.chat.id:
                     items.append(Incoming(raw["update_id"], "unreadable", 0, 0, medium="message"))
         return self._line.inbox.store(list(filter(None, items)), self._line.home.now()), groups
+
+    def _report(self, problem: str) -> None:
+        """Two pollers win by turns, so the trouble comes and goes. The chat hears of it once."""
+        log.error(problem)
+        state = self._line.home.state
+        with state.transaction():
+            state.notices.post(_NOTICE, problem)
+            if problem == self._reported:
+                state.notices.told(Notice(_NOTICE, problem))
+        self._reported = problem
 
     def _explain(self, error: TelegramError) -> str:
         reason = cause(error, self._line.bot)

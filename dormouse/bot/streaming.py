@@ -21,14 +21,14 @@ _LAST_CALL = 0.3
 
 
 @asynccontextmanager
-async def typing(line: Line) -> AsyncIterator[None]:
+async def typing(line: Line, after: float = 0) -> AsyncIterator[None]:
     over = asyncio.Event()
 
     async def keep_typing() -> None:
-        while True:
+        pause = after
+        while not (pause and await within(pause, over)):
             await attempt(line.bot.send_chat_action(line.chat.id, ChatAction.TYPING))
-            if await within(line.pace.typing, over):
-                return
+            pause = line.pace.typing
 
     task = asyncio.create_task(keep_typing())
     try:

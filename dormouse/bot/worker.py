@@ -80,11 +80,8 @@ class Worker:
 
     def _next(self, beside: set[int]) -> tuple[list[Entry], bool]:
         waiting = self._line.inbox.waiting(LONGEST_BURST + len(beside))
-        entries = first_turn([e for e in waiting if e.position not in beside], self._line.pace)
-        for index, entry in enumerate(entries):
-            if is_for_a_handler(self._line, entry.item):
-                return entries[: index or 1], not index and is_slow(self._line, entry.item)
-        return entries, False
+        entries = first_turn(self._line, [e for e in waiting if e.position not in beside])
+        return entries, bool(entries) and is_slow(self._line, entries[0].item)
 
     async def _paste_goes_on(self, entries: Sequence[Entry]) -> bool:
         waits = may_be_split(entries[-1]) and len(entries) < LONGEST_BURST

@@ -53,6 +53,17 @@ def test_a_command_tapped_in_the_menu_asks_for_its_text(bot, telegram, provider)
     assert provider.requests == []
 
 
+def test_an_answer_to_a_question_is_not_part_of_the_burst_around_it(bot, telegram, provider):
+    question = telegram.ask("/remember")
+    with telegram.together():
+        telegram.say("one moment")
+        telegram.say("I keep bees", reply_to=question)
+        telegram.say("there")
+    bot.settled(telegram)
+
+    assert (facts(bot), len(provider.requests)) == (["I keep bees"], 2)
+
+
 def test_the_owners_text_is_never_taken_for_markup(bot, telegram):
     telegram.ask("/remember The sign says **no** <i>entry</i> to `carts`")
 

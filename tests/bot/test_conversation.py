@@ -23,7 +23,8 @@ def test_typing_shows_and_the_reply_streams_as_drafts(bot, telegram, provider):
 
 
 @pytest.mark.parametrize("how", ["button", "command"])
-def test_stop_ends_a_reply_and_keeps_what_was_written(bot, telegram, provider, how):
+def test_stop_ends_a_reply_and_keeps_what_was_written(start, telegram, provider, how):
+    bot = start(replace(BRISK, stop_button=0.1))
     provider.say("and on " * 1000, delay=0.02)
     control = telegram.ask("go on for ever")
     assert control.buttons == ["Stop"]
@@ -33,6 +34,7 @@ def test_stop_ends_a_reply_and_keeps_what_was_written(bot, telegram, provider, h
         telegram.say("/stop")
     bot.settled(telegram)
 
+    telegram.wait(lambda: control not in telegram.shown)
     (reply,) = telegram.shown
     assert reply.text.startswith("and on")
     assert reply.text.endswith("Stopped.")

@@ -248,7 +248,7 @@ def test_the_token_does_not_reach_the_chat(bot, telegram, provider):
 def test_a_reply_cut_off_between_its_parts_goes_on_where_it_stopped(start, telegram, provider):
     provider.say("a" * 4000 + "\n\n" + "b" * 4000)
     telegram.chaos = lambda method: 500 if method == "sendMessage" and telegram.shown else None
-    bot = start(replace(BRISK, farewell=0, stop_button=60))
+    bot = start(replace(BRISK, farewell=0))
     telegram.say("two pages, please")
     telegram.wait(lambda: len(telegram.called("sendMessage")) > 1)
     bot.stop()
