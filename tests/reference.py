@@ -1,9 +1,12 @@
 """Prints docs/reference.md from the program itself. `make reference` saves it."""
 
 import asyncio
+import sys
+import tempfile
 from datetime import time
 
 import typer
+from mcp import Client, StdioServerParameters
 
 from dormouse import settings
 from dormouse.cli.app import application
@@ -43,9 +46,13 @@ def usage(parameter):
 
 
 def mcp_tools():
-    from dormouse.mcp import server
+    async def listed(home):
+        arguments = ["-m", "dormouse", "--home", home, "mcp"]
+        async with Client(StdioServerParameters(command=sys.executable, args=arguments)) as client:
+            return (await client.list_tools()).tools
 
-    return asyncio.run(server(lambda: None).list_tools())
+    with tempfile.TemporaryDirectory() as home:
+        return asyncio.run(listed(home))
 
 
 def shown(default):

@@ -26,7 +26,7 @@ class Reading:
             query: What to look for, with any names and dates.
         """
         hits = self._home.recall.search(query, self._home.now(), 12)
-        self.saw_hearsay |= any(any(word in hit.label for word in HEARSAY) for hit in hits)
+        self.saw_hearsay |= any(hit.origin in HEARSAY for hit in hits)
         lines = (f"{h.id} {h.day or 'undated'} {h.label}: {h.preview(query, 240)}" for h in hits)
         return "\n".join(lines) or "Nothing found."
 

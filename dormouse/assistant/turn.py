@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from dormouse.assistant import prompt, session, why
+from dormouse.assistant import session, why
 from dormouse.assistant.home import Home
+from dormouse.assistant.prompt import Prompt, SmallPrompt
 from dormouse.assistant.reading import HEARSAY
 from dormouse.assistant.tools import Toolbox
 from dormouse.llm import ModelError, Reply
@@ -78,7 +79,10 @@ def answer(
     if given := home.memory.journal.get(reply_id, now.date()):
         return Answer(given)
 
-    system = prompt.system(home)
+    prompt = (SmallPrompt if model.embedded else Prompt)(
+        home.memory.notes.standing(), home.settings
+    )
+    system = prompt.system()
     room = max(0, model.context_chars - len(system) - sum(len(m.text) for m in messages))
     budget = min(home.settings.recall_budget, max(room * 2 // 3, 1000))
     earlier = session.before(home, messages[0], room - budget)
@@ -93,12 +97,12 @@ def answer(
         home,
         messages,
         [*earlier, replied] if replied else earlier,
-        recalled_hearsay=any(any(word in hit.label for word in HEARSAY) for hit in recalled.hits),
+        recalled_hearsay=any(hit.origin in HEARSAY for hit in recalled.hits),
     )
     try:
         reply = model.reply(
             system,
-            prompt.turns(earlier, messages, recalled.block, now, quote),
+            prompt.turns(earlier, messages, recalled, now, quote),
             home.ledger.allowance("chat"),
             tools=() if model.embedded else toolbox.tools(),
             on_text=on_text,

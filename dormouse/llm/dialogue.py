@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pydantic_ai
@@ -41,7 +41,9 @@ _REPLY_TOKENS = range(256, 4097)
 _EXTRACTION_TOKENS = range(512, 8193)
 _DESCRIPTION_TOKENS = range(256, 2049)
 
-Toolbox = Mapping[str, pydantic_ai.Tool[Any]]
+Described = tuple[ToolDefinition, Callable[[str], dict[str, Any]]]
+"""What the model is told of a tool, and the reader of its arguments."""
+Toolbox = Mapping[str, tuple[Tool, Described]]
 
 
 class Dialogue:
@@ -51,6 +53,7 @@ class Dialogue:
         self._endpoint = endpoint
         self._name = endpoint.name
         self._meter = Meter(endpoint, price)
+        self._descriptions: dict[str, Described] = {}
         self._takes_tools = self._streams = self._takes_schemas = True
 
     def reply(
@@ -62,7 +65,7 @@ class Dialogue:
         on_text: OnText | None,
         stop: threading.Event | None,
     ) -> Reply:
-        toolbox = {tool.__name__: pydantic_ai.Tool(tool, takes_ctx=False) for tool in tools}
+        toolbox = {tool.__name__: (tool, self._described(tool)) for tool in tools}
         history = [_message(turn) for turn in alternating(turns)]
         work: list[ModelMessage] = []
         earlier = shown = ""
@@ -140,6 +143,14 @@ class Dialogue:
             raise self._silence(response)
         return description
 
+    def _described(self, tool: Tool) -> Described:
+        """Each turn brings the same tools, newly bound, and their schemas are slow to build."""
+        if tool.__qualname__ not in self._descriptions:
+            built = pydantic_ai.Tool(tool, takes_ctx=False)
+            read = built.function_schema.validator.validate_json
+            self._descriptions[tool.__qualname__] = (built.tool_def, read)
+        return self._descriptions[tool.__qualname__]
+
     def _next(
         self,
         system: str,
@@ -153,7 +164,7 @@ class Dialogue:
         stop: threading.Event | None,
     ) -> ModelResponse | None:
         """One response, giving up streaming, tools or the oldest of `history` where it must."""
-        offered = [tool.tool_def for tool in toolbox.values()] if self._takes_tools else []
+        offered = [told for _, (told, _) in toolbox.values()] if self._takes_tools else []
         lacks_tools = False
         while True:
             request = Request(
@@ -258,14 +269,15 @@ def _results(calls: Sequence[ToolCallPart], toolbox: Toolbox) -> ModelRequest:
 
 def _run(call: ToolCallPart, toolbox: Toolbox) -> str:
     """A mistake of the model's goes back to the model, which can mend it or own up to it."""
-    if (tool := toolbox.get(call.tool_name)) is None:
+    if call.tool_name not in toolbox:
         return "Not done: there is no such tool."
+    tool, (_, read) = toolbox[call.tool_name]
     try:
-        arguments = tool.function_schema.validator.validate_json(_arguments(call))
+        arguments = read(_arguments(call))
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         return f"Not done: {'; '.join(problems)}"
     try:
-        return str(tool.function_schema.function(**arguments))
+        return str(tool(**arguments))
     except DormouseError as error:
         return f"Not done: {error}"

@@ -55,6 +55,7 @@ class Tree:
             name += f"-{len(self.linked) + 1}" if name in self.linked else ""
             self.linked[name] = folder.expanduser()
         self._state = state
+        self._day_names: frozenset[str] = frozenset()
         self._turn = threading.RLock()
         self._file_lock = FileLock(state.path.with_name("memory.lock"))
         with self.lock():
@@ -170,6 +171,8 @@ class Tree:
 
     def _walk(self, folder: Path, prefix: str, days: bool = False) -> Iterator[tuple[str, Stamp]]:
         try:
+            if prefix == f"{JOURNAL}/" and not days and self._holds_only_days(folder):
+                return
             with os.scandir(folder) as listing:
                 entries = list(listing)
         except OSError as error:
@@ -195,6 +198,12 @@ class Tree:
                     continue
                 with suppress(FileNotFoundError):
                     yield path, _stamp(entry.stat())
+
+    def _holds_only_days(self, journal: Path) -> bool:
+        """Each turn looks for notes, and years of days are too many to examine one by one."""
+        names = set(os.listdir(journal))  # noqa: PTH208 (no Path is made for each)
+        self._day_names |= {name for name in names - self._day_names if is_day(f"{JOURNAL}/{name}")}
+        return names <= self._day_names
 
     def _file(self, path: str) -> Path:
         parts, file = path.split("/"), self.root
