@@ -23,10 +23,10 @@ A_DAY = 40
 PEOPLE = "Anouk Bertil Chidi Dagny Emeka Farah Gunnar Hana Idris Jolanta Kenji Leda".split()  # noqa: SIM905
 PROJECTS = ["Heron", "Juniper", "Lantern", "Marlin", "Nutmeg", "Osprey"]
 _PLACES = "Porto Tartu Ghent Leeds Graz Turku Split Nantes Bergen Brno".split()  # noqa: SIM905
-_THINGS = (
-    "bicycle violin allotment boiler passport mortgage kayak telescope sofa laptop tent piano "  # noqa: SIM905
-    "greenhouse camera dishwasher bookshelf aquarium van loom kiln"
-).split()
+_THINGS = """
+    bicycle violin allotment boiler passport mortgage kayak telescope sofa laptop tent piano
+    greenhouse camera dishwasher bookshelf aquarium van loom kiln
+""".split()  # noqa: SIM905
 _SAID = [
     "I met {person} in {place} yesterday and we talked about the {thing} for an hour.",
     "The {project} budget went up to {number} euros, so {person} wants a new plan by Friday.",

@@ -31,7 +31,9 @@ def associate(
             slots = slots[~catalogue.has(_UNFIT, slots) & (catalogue["length"][slots] < _LONGEST)]
             if len(slots):
                 fit = (
-                    catalogue.cosines(meaning.vector, slots) if meaning else catalogue["day"][slots]
+                    catalogue.vectors.cosines(meaning.vector, slots)
+                    if meaning
+                    else catalogue["day"][slots]
                 )
                 (passage,) = index.passages([int(catalogue["row"][slots[np.argmax(fit)]])])
                 if passage.thread != leader.thread:

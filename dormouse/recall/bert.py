@@ -74,7 +74,7 @@ class Bert:
 
 class _Graph:
     def __init__(self, read: Callable[[str], Floats], config: dict[str, Any]) -> None:
-        self._read = lambda name: read(name).astype(np.float32)
+        self._read: Callable[[str], Floats] = lambda name: read(name).astype(np.float32)
         self._config = config
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -83,7 +83,7 @@ class _Graph:
         state = self._normalised("embedded", "embeddings")
         for layer in range(self._config["num_hidden_layers"]):
             state = self._layer(state, f"encoder.layer.{layer}")
-        shape = [1, "tokens", self._config["hidden_size"]]
+        shape: list[int | str] = [1, "tokens", self._config["hidden_size"]]
         inputs, outputs = (
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)]
             for name in ("embedded", state)

@@ -14,7 +14,7 @@ _SAVED, _SAID, _RELATED = "Saved notes:\n", "Past conversation:\n", "Related:\n"
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _INVISIBLE = r"[\u00ad\u200b-\u200f\u2060\ufeff]*"
 _TAG = re.compile(rf"[<＜](?=[\s/\\\u200b-\u200f]*{_INVISIBLE.join('memory')})", re.IGNORECASE)
-_BREAKS = re.compile(r"(?:[ \t]*[\n\r\v\f\x1c-\x1e\x85\u2028\u2029])+")
+_BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _MARKS = {
     "decision": "decision",
     "lesson": "lesson",
@@ -79,11 +79,12 @@ class Block:
     def add(self, passage: Passage) -> bool:
         if len(passage.text) > 2 * self.room:
             return False
-        cost = self.framing(passage) + len(_safe(passage.text))
+        frames = {part: size for part, size in self._frames(passage) if part not in self._parts}
+        cost = sum(frames.values()) + len(_safe(passage.text))
         if cost > self.room:
             return False
         self.room -= cost
-        self._parts.update(part for part, _ in self._frames(passage))
+        self._parts.update(frames)
         self._passages.append(passage)
         return True
 
@@ -154,6 +155,8 @@ def _is_said(passage: Passage) -> bool:
 
 def _safe(text: str) -> str:
     """Unable to close the block or, since its later lines are indented, to forge an entry."""
+    if text.isprintable() and "<" not in text and "＜" not in text:
+        return text
     return _BREAKS.sub("\n ", _TAG.sub("‹", text))
 
 

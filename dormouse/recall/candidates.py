@@ -19,6 +19,8 @@ _POOL = 360
 _POOL_TERMS = 5000  # a close look costs by the word, so long passages make the pool smaller
 _LEAST_POOL = 180
 _SEEDS = 160
+_MEASURED = 3000
+_MEANING = 10  # what a cosine counts for in the rough score
 _NOTE_SEEDS = 24
 _REACH = np.arange(-6, 10)  # passages around a seed that may hold its answer
 _MOST_TERMS = 16
@@ -72,13 +74,6 @@ def gather(
     postings = _Postings(catalogue, index, shown)
     keywords = postings.keywords(question.terms)
     bm25 = _bm25(keywords, catalogue)
-    cosine = np.zeros(len(shown), np.float32)
-    if meaning and notes_only:
-        cosine[order] = catalogue.cosines(meaning.vector, order)
-    elif meaning:
-        cosine[:] = catalogue.cosines(meaning.vector, slice(len(shown)))
-    # Until it is embedded, a passage's keywords stand in for its meaning.
-    cosine = np.where(catalogue.embedded & bool(meaning), cosine, 0.4 * bm25)
     timely = _timely(question, catalogue["day"], shown)
     numbers = [catalogue.speakers.get(name, -1) for name in question.speakers]
     spoke = postings.flags([np.flatnonzero(catalogue["speaker"] == n) for n in numbers])
@@ -86,7 +81,7 @@ def gather(
     specific = postings.most_specific([e for e in question.entities if e not in question.names])
     literal = postings.flags([postings.of(w.term) for w in words(question.text) if w.exact][:8])
 
-    rough = 10 * cosine + 3 * bm25 + 2 * timely
+    rough = 3 * bm25 + 2 * timely
     rough[spoke | mentions] += 1
     rough[spoke] += 1
     rough[literal] += 3
@@ -97,6 +92,12 @@ def gather(
     if Cue.VAGUE in question.cues and not question.periods:
         rough += 8 * recency(catalogue["day"], shown)
 
+    # Until it is embedded, a passage's keywords stand in for its meaning.
+    cosine = 0.4 * bm25
+    if meaning:
+        _measure(meaning.vector, cosine, rough, order, catalogue)
+    rough += _MEANING * cosine
+
     owed = [catalogue.slots(list(wanted_rows)), *(_top(rough, slots, 3) for slots in specific)]
     for path in (*question.people, *question.projects):
         owed.append(_top(rough, catalogue.slots(index.rows_in([path])), 12))
@@ -104,12 +105,28 @@ def gather(
     owed.append(_top(rough, notes, _NOTE_SEEDS))
     owed.append(_top(rough, notes[catalogue.has(Trait.LESSON, notes)], 5))
     slots = _pool(catalogue, order, rough, postings.flags(owed))
+    if meaning:
+        known = slots[catalogue.embedded[slots]]
+        cosine[known] = catalogue.vectors.cosines(meaning.vector, known)
     return Candidates(
         *(slots, keywords, rough[slots], cosine[slots], bm25[slots], timely[slots]),
         *(spoke[slots], mentions[slots]),
-        sum((np.isin(slots, having) for having in specific), np.zeros(len(slots))),
+        np.sum([np.zeros(len(slots)), *(np.isin(slots, having) for having in specific)], axis=0),
         literal[slots],
     )
+
+
+def _measure(
+    vector: Floats, cosine: Floats, rough: Floats, order: Integers, catalogue: Catalogue
+) -> None:
+    """Fill in `cosine`: an estimate for all, and the true value for those that might matter."""
+    if len(order) > _MEASURED:
+        np.copyto(
+            cosine, catalogue.vectors.estimates(vector, len(cosine)), where=catalogue.embedded
+        )
+    likely = _top(rough + _MEANING * cosine, order, _MEASURED)
+    likely = likely[catalogue.embedded[likely]]
+    cosine[likely] = catalogue.vectors.cosines(vector, likely)
 
 
 def recency(days: Integers, shown: Flags) -> Floats:

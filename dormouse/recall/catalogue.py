@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from dormouse.recall.arrays import Flags, Floats, Integers, unit
+from dormouse.recall.arrays import Flags, Floats, Integers
 from dormouse.recall.passage import Trait
 from dormouse.recall.snapshot import Snapshot
+from dormouse.recall.vectors import Vectors
 
 _WIDE = ("row", "place", "turn")
 _NARROW = ("day", "until", "traits", "length", "size", "fresh", "refers_from", "refers_to")
@@ -23,7 +24,8 @@ class Catalogue:
         self._marks = {"passages": 0, "removed": 0, "vectors": 0}
         self._columns: dict[str, Integers] = {name: np.zeros(0, np.int64) for name in _WIDE}
         self._columns |= {name: np.zeros(0, np.int32) for name in (*_NARROW, "speaker")}
-        self._vectors: Floats = np.zeros((0, 0), np.float32)
+        self.vectors = Vectors()
+        self._usual: Floats | None = None
         self.speakers: dict[str, int] = {}
         self.alive: Flags = np.zeros(0, bool)
         self.embedded: Flags = np.zeros(0, bool)
@@ -49,19 +51,12 @@ class Catalogue:
         """The speakers of the messages that are there, other than the assistant and documents."""
         return self._people
 
-    def vectors(self, slots: Integers) -> Floats:
-        return self._vectors[slots]
-
     def usual(self) -> Floats:
         """The average passage, which is small talk. A small memory has no such thing."""
-        sample = self.vectors(self.order[:: len(self.order) // _SAMPLE + 1])
-        average: Floats = sample.sum(axis=0) / (len(sample) + 20)
-        return average
-
-    def cosines(self, vector: Floats, slots: Integers | slice) -> Floats:
-        if not self._vectors.size:
-            return np.zeros(len(self), np.float32)[slots]
-        return self._vectors[slots] @ vector.astype(np.float32)
+        if self._usual is None:
+            sample = self.vectors[self.order[:: len(self.order) // _SAMPLE + 1]]
+            self._usual = sample.sum(axis=0) / (len(sample) + 20)
+        return self._usual
 
     def follow(self, index: Snapshot) -> None:
         edition, marks = index.edition(), index.high_marks()
@@ -72,7 +67,7 @@ class Catalogue:
         if marks == self._marks:
             return
         # Should a read fail half way, the next call starts afresh.
-        self._edition, known = None, len(self)
+        self._edition, self._usual, known = None, None, len(self)
         if known:
             gone = [
                 r for r in index.removed(self._marks["removed"]) if r <= self._marks["passages"]
@@ -80,7 +75,9 @@ class Catalogue:
             self.alive[np.isin(self["row"], gone)] = False
         self._add(index)
         for batch in index.vectors(self._marks["passages"], self._marks["vectors"]):
-            self._embed(batch)
+            slots = self.slots([row for row, _ in batch])
+            self.vectors.put(slots, [vector for _, vector in batch])
+            self.embedded[slots] = True
         order = np.concatenate([self.order[self.alive[self.order]], np.arange(known, len(self))])
         self.order = order[np.argsort(self["place"][order], kind="stable")]
         self.mean_size = max(1.0, self["size"][self.alive].sum() / max(1, len(order)))
@@ -102,23 +99,7 @@ class Catalogue:
             self._columns[name] = np.concatenate([self[name], values.astype(self[name].dtype)])
         self.alive = np.concatenate([self.alive, np.ones(len(table), bool)])
         self.embedded = np.concatenate([self.embedded, np.zeros(len(table), bool)])
-        self._make_room(self._vectors.shape[1])
+        self.vectors.make_room(len(self))
 
     def _speaker(self, name: str) -> int:
         return self.speakers.setdefault(name, len(self.speakers))
-
-    def _embed(self, batch: list[tuple[int, bytes]]) -> None:
-        rounded = np.frombuffer(b"".join(vector for _, vector in batch), np.int8)
-        vectors = unit(rounded.reshape(len(batch), -1).astype(np.float32))
-        self._make_room(vectors.shape[1])
-        slots = self.slots([row for row, _ in batch])
-        self._vectors[slots] = vectors
-        self.embedded[slots] = True
-
-    def _make_room(self, width: int) -> None:
-        held = self._vectors
-        if len(held) < len(self) or held.shape[1] != width:
-            # Zeroed pages take no memory until they are written to.
-            self._vectors = np.zeros((len(self) * 3 // 2 + 256, width), np.float32)
-            if held.size:
-                self._vectors[: len(held)] = held

@@ -22,6 +22,8 @@ _THRIFT = 0.9  # how much of a passage's length is held against it
 _FOR_A_PERSON = 3
 _NOTES_SHARE = 0.2  # of the block, while messages as good are waiting
 _SHORTEST_EXCERPT = 40
+_LEAST_FRAMING = 3
+_SECOND_THOUGHTS = 16
 _SHORT_ANSWER = 80
 _LESSON_COSINE = 0.3
 _WITHHELD = {"pending", "superseded", "quarantined"}
@@ -80,7 +82,7 @@ class _Choice:
         self._taken: dict[int, Passage] = {}
         self._said: set[tuple[str, str, object]] = set()
         self._copies = np.zeros(len(self._slots), int)
-        self._vectors = self._catalogue.vectors(self._slots)
+        self._vectors = self._catalogue.vectors[self._slots]
         self._first: list[int] = []
         self.block = Block(budget, self._question.today)
 
@@ -88,11 +90,11 @@ class _Choice:
         """Each named person's best lines, in turn, so that all of them get a place."""
         order, rows = self._ranking.order, self._ranking.rows
         notes = [
-            order[np.isin(rows[order], self._index.rows_in([p]))] for p in self._question.people
+            self._telling(order[np.isin(rows[order], self._index.rows_in([p]))][:5].tolist())
+            for p in self._question.people
         ]
         for depth in range(_FOR_A_PERSON):
             for lines in notes:
-                lines = self._telling(lines.tolist())
                 within = depth == 0 or self._budget - self.block.room < _NOTES_SHARE * self._budget
                 if depth < len(lines) and within:
                     share = max(self._budget // (2 * len(notes)), 2 * _SHORTEST_EXCERPT)
@@ -119,18 +121,19 @@ class _Choice:
         """By worth for each character. Notes get a share, and whatever room is left at the end."""
         lengths = self._catalogue["length"][self._slots]
         worth = self._ranking.scores - _THRIFT * np.log(lengths + 12)
-        waiting = sorted(self._ordinary(fits), key=lambda at: -worth[at])[:_CONSIDERED]
-        self.passages(waiting[: _CONSIDERED // 2])
+        waiting = np.array(self._ordinary(fits), int)
+        waiting = waiting[np.argsort(-worth[waiting], kind="stable")[:_CONSIDERED]]
+        self.passages(waiting[np.cumsum(lengths[waiting]) < self._budget].tolist())
         notes, put_off = self._is(Trait.NOTE), []
-        for at in waiting:
-            if lengths[at] > self.block.room:
+        for at, length in zip(waiting.tolist(), lengths[waiting].tolist(), strict=True):
+            if length + _LEAST_FRAMING > self.block.room:
                 continue
             if self._copies[at] >= _MOST_COPIES or (notes[at] and self._is_repeat(at)):
                 put_off.append(at)
             else:
                 self._take(at)
-        for at in put_off:
-            if lengths[at] <= self.block.room:
+        for at in put_off[:_SECOND_THOUGHTS]:
+            if lengths[at] + _LEAST_FRAMING <= self.block.room:
                 self._take(at)
 
     def hits(self) -> list[Hit]:

@@ -20,7 +20,7 @@ from dormouse.recall.words import terms
 _PATH = ".dormouse/feedback.jsonl"
 _MOST_RATINGS = 4000
 _MOST_TIES = 5
-# Agreement between two questions' signs: below the first they are unrelated, above the second alike.
+# Bounds on the agreement between two questions' signs, which is zero by chance.
 _UNRELATED, _ALIKE = 0.35, 0.65
 
 

@@ -196,7 +196,8 @@ class Index:
         """Leave no byte of any removed passage in the file, its keywords or its log."""
         with self._writer.use("BEGIN IMMEDIATE") as db:
             db.execute(
-                "DELETE FROM vectors WHERE model != ? OR digest NOT IN (SELECT digest FROM passages)",
+                "DELETE FROM vectors WHERE model != ?"
+                " OR digest NOT IN (SELECT digest FROM passages)",
                 (self._model,),
             )
             db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")

@@ -18,6 +18,8 @@ Progress = Callable[[int, int], None]
 _BATCH = 48
 _NOTE = math.inf  # in the queue for embedding, later than any message
 _MOST_THREADS = 8
+# Bytes that can be read within a turn. A larger file is left to the background.
+_LARGEST_NOTE, _LARGEST_DAY = 400_000, 1_000_000
 _FEW_DAYS = 120  # so few that a turn can afford to look at the stamps of them all
 
 
@@ -58,6 +60,10 @@ class Indexer:
         watched |= self._watched
         files = {path: stamp for path in watched if (stamp := self._memory.tree.stamp(path))}
         self._follow(files, self._days, watched & self._days.keys(), self._read_day, until)
+
+    def is_current(self, path: str) -> bool:
+        known = self._days.get(path) or self._notes.get(path)
+        return known is not None and known == self._memory.tree.stamp(path)
 
     def has_unembedded(self) -> bool:
         with self._embedding:
@@ -133,6 +139,8 @@ class Indexer:
             if self.stopping.is_set() or (left is not None and left <= 0):
                 return
             stamp = files.get(path)
+            if left and stamp and stamp[1] > (_LARGEST_DAY if is_day(path) else _LARGEST_NOTE):
+                continue
             if known.get(path) != stamp and self._reindex(path, stamp, read, left):
                 if stamp:
                     known[path] = stamp

@@ -14,6 +14,7 @@ from dormouse.recall.index import BusyIndexError, Index
 from dormouse.recall.indexer import Indexer, Progress
 from dormouse.recall.models import Models
 from dormouse.recall.names import Names, carried_over
+from dormouse.recall.passage import Passage
 from dormouse.recall.question import Question, shortened
 from dormouse.recall.ranking import Ranking, rank
 from dormouse.recall.snapshot import Snapshot
@@ -64,6 +65,15 @@ class Library:
         self.indexer.follow_notes(self._memory.tree.note_files())
         if embedder := self.models.embedder():
             self.indexer.embed(embedder, hurry=True, notes_only=True)
+
+    def passage(self, id: str) -> Passage | None:
+        with self.index.snapshot() as index:
+            found = index.passage(id)
+        if found and self.indexer.is_current(found.path):
+            return found
+        self.index_keywords()
+        with self.index.snapshot() as index:
+            return index.passage(id)
 
     def warm(self) -> None:
         self.names()

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
@@ -30,6 +30,8 @@ class Models:
         self._pipeline: Future[Language] | None = None
         self._overdue: Future[Meaning | None] | None = None
         self._failed_at = 0.0
+        self._telling = threading.Lock()
+        self._closed = False
         self.problem: str | None = None
         """Why there is no embedder."""
 
@@ -51,7 +53,7 @@ class Models:
             return self._pipeline
 
     def loaded_pipeline(self) -> "Language | None":
-        return self._pipeline and _within(self._pipeline, 0)
+        return _within(self._pipeline, 0) if self._pipeline else None
 
     def understand(self, text: str, until: float | None) -> Callable[[], Meaning | None]:
         """Starts to embed a question. What is returned gives the result, or None at `until`."""
@@ -64,9 +66,14 @@ class Models:
             return embedder.question(text) if embedder and embedder.understands(text) else None
 
         def result() -> Meaning | None:
-            meaning = _within(working, left())
-            self._overdue = None if working.done() else working
-            return meaning
+            self._overdue = None if wait([working], left()).done else working
+            if self._overdue:
+                return None
+            if error := working.exception():
+                cause = f"The embedder failed ({type(error).__name__}), so recall went by keywords."
+                self.tell("embedder", f"{cause} If it goes on, set another with DORMOUSE_EMBEDDER.")
+                return None
+            return working.result()
 
         if until is not None and self._overdue and not self._overdue.done():
             self.tell(
@@ -80,7 +87,9 @@ class Models:
 
     def tell(self, key: str, text: str | None) -> None:
         """Post a notice, or clear it. Recall must not fail for want of a place to say so."""
-        with suppress(StorageError):
+        with self._telling, suppress(StorageError):
+            if self._closed:
+                return
             if text:
                 self._notices.post(key, text)
             else:
@@ -88,8 +97,14 @@ class Models:
 
     def withdraw_once_told(self, key: str) -> None:
         """For trouble that has mended itself."""
-        if all(notice.key != key for notice in self._notices.untold()):
-            self._notices.clear(key)
+        with self._telling:
+            if not self._closed and all(notice.key != key for notice in self._notices.untold()):
+                self._notices.clear(key)
+
+    def close(self) -> None:
+        """A model may finish loading after the home has closed, and must then tell nothing."""
+        with self._telling:
+            self._closed = True
 
     def _load_embedder(self) -> Embedder | None:
         try:

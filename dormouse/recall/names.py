@@ -1,5 +1,7 @@
 """What the notes know by name, and a message read in that light."""
 
+import difflib
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -7,10 +9,10 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from dormouse.memory import Message, Note, Shelf, folded, mask
-from dormouse.recall import entities, question
+from dormouse.memory import Message, Note, Shelf, Standing, folded, layout, mask, one_line
+from dormouse.recall import entities, question, sources
 from dormouse.recall.question import Cue, Question
-from dormouse.recall.watchlist import WatchList, short_forms
+from dormouse.recall.watchlist import Mention, WatchList, short_forms
 from dormouse.recall.words import terms
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 _CARRIED_OVER = 0.5
 _MOST_PEOPLE = 6
+_CAPITALISED = re.compile(r"(?<=\w )(?!May|March|April|June|July|August)[A-Z][a-z]{2,}")
 _NOT_NAMES = {"", "user", "assistant", "owner", "me", "you", "unknown", "dormouse", "photo"}
 
 
@@ -35,7 +38,8 @@ class Names:
     def __init__(self, shelf: Shelf) -> None:
         notes = [note for note in shelf.all() if not note.generated]
         self.watched = WatchList(pair for note in notes for pair in _watched(note))
-        self.standing = {fact.id for fact in shelf.standing().facts}
+        self.standing = _standing(shelf.standing(), notes)
+        """The ids of what is in every system prompt."""
         self._paths: dict[str, list[str]] = defaultdict(list)
         for note in notes:
             for name in note.names:
@@ -60,8 +64,11 @@ class Names:
         notes = list(dict.fromkeys(note for mention in mentions for note in mention.named))
         talkers = _speakers(tuple(speakers))
         # A speaker who is named anew takes the place of the one who was being spoken of.
-        named_in = text if talkers.mentions(text) else subject
-        spoken = talkers.mentions(named_in)
+        for named_in in (text, subject):
+            spoken = talkers.mentions(named_in)
+            spoken += [] if notes else _nearly(named_in, speakers, spoken)
+            if spoken:
+                break
         names = tuple(dict.fromkeys(named_in[m.start : m.end] for m in spoken))
         known = [note.name for note in notes] + list(names)
         written = [both[m.start : m.end] for m in self.watched.mentions(both)]
@@ -102,6 +109,15 @@ def carried_over(text: str, recent: Sequence[Message]) -> tuple[str, str]:
     return question.subject(said), earlier[-1].text[:600]
 
 
+def _standing(standing: Standing, notes: list[Note]) -> set[str]:
+    profiles = (note for note in notes if layout.type_of(note.path) == "profile")
+    prose = (p for note in profiles for p in sources.of_note(note) if p.kind == "text")
+    introduction = one_line(standing.introduction)
+    return {f.id for f in standing.facts} | {
+        p.id for p in prose if one_line(p.text) in introduction
+    }
+
+
 def _watched(note: Note) -> list[tuple[str, Watched]]:
     if note.origin != "owner" or not (note.is_person or note.is_project):
         return []
@@ -117,8 +133,26 @@ def _watched(note: Note) -> list[tuple[str, Watched]]:
 
 @lru_cache(maxsize=2)
 def _speakers(speakers: tuple[str, ...]) -> WatchList[str]:
-    people = (name for name in speakers if name.casefold() not in _NOT_NAMES)
+    people = _people(speakers)
     return WatchList((form, name) for name in people for form in short_forms(name)[:2])
+
+
+def _nearly(text: str, speakers: Collection[str], exact: list[Mention[str]]) -> list[Mention[str]]:
+    """Speakers who are named in short, or with a slip: Mel for Melanie, Jonatan for Jonathan."""
+    firsts = {short_forms(name)[:2][-1].casefold(): name for name in _people(speakers)}
+    found = []
+    for word in _CAPITALISED.finditer(text):
+        written = word[0].casefold()
+        if not any(mention.start <= word.start() < mention.end for mention in exact):
+            close = [first for first in firsts if first.startswith(written)]
+            close += difflib.get_close_matches(written, firsts, 1, 0.8) if len(written) > 4 else []
+            if len(set(close)) == 1:
+                found.append(Mention((firsts[close[0]],), *word.span()))
+    return found
+
+
+def _people(speakers: Collection[str]) -> list[str]:
+    return [name for name in speakers if name.casefold() not in _NOT_NAMES]
 
 
 def _plain(name: str) -> str:

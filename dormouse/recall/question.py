@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import Flag, auto
@@ -12,7 +13,8 @@ from dormouse.recall.words import fold, spelling, terms
 LONGEST = 2000  # characters of a message that are searched for: its start and its end
 
 _PLEASANTRY = re.compile(
-    r"(?:(?:hi+|hello+|hey+|heya|hiya|yo|howdy|greetings|good (?:morning|afternoon|evening|night|day)"
+    r"(?:(?:hi+|hello+|hey+|heya|hiya|yo|howdy|greetings"
+    r"|good (?:morning|afternoon|evening|night|day)"
     r"|morning|evening|night|goodnight|gm|bye|goodbye|see you|cheers|thanks?(?: you)?|thx|ty"
     r"|how are you(?: doing)?|ok(?:ay)?|k+|yes|yeah|yep|yup|no|nope|nah|sure|right|correct|cool"
     r"|great|nice|fine|good|perfect|done|got it|agreed|alright|exactly|confirm(?:ed)?|lol|(?:ha)+"
@@ -60,11 +62,12 @@ _CUES = {
     ),
     Cue.TEXTBOOK: re.compile(
         r"^\W*(please |(can|could) you )?(explain|define|describe|convert|translate|calculate|solve"
-        r"|write|spell|give me|tell me an?|is an?|why (is|are|do|does)|what causes"
-        r"|how (to|do|does|can|should|far|many(?!.* (did|has|have)\b))|what does .* mean"
+        r"|write|spell|summari[sz]e|give me|tell me an?|is an?|why (is|are|do|does)|what causes"
+        r"|how (to|do|does|can|should|far|many(?!.* (did|has)\b))|what does .* mean"
         r"|who (wrote|painted|invented|discovered|composed|was the)"
         r"|what('s| is| are) (an? |the \w+est |the [\w -]+ (of|for) ))|\bdifference between\b"
-        r"|^\W*(erklare|ubersetze|schreibe|warum|was (ist|sind|bedeutet)|wie (funktioniert|viele))\b"
+        r"|^\W*(erklare|ubersetze|schreibe|warum|was (ist|sind|bedeutet)"
+        r"|wie (funktioniert|viele))\b"
     ),
     Cue.PAST: re.compile(
         r"\b(used? to|before|previous(ly)?|former(ly)?|old|back then|earlier|originally|history)\b"
@@ -80,6 +83,12 @@ _OF_NO_TOPIC = frozenset(
 )
 _WHAT_IS_UP = re.compile(r"\W*(recap|what happened|what('s| is) (new|going on|happening|next))\b")
 _IDIOMS = re.compile(r"\b(working on|work on|last time|g[eo]t to|my life|busy with)\b")
+# Someone who goes by one name is more likely a friend than a figure from history.
+_ABOUT_SOMEONE = re.compile(
+    r"\b[A-Z][a-z]+['’]s\b(?<!What.s)(?<!Who.s)(?<!Where.s)(?<!How.s)(?<!It.s)"
+    r"|\b(did|does|has|had|was|would) [A-Z][a-z]+ [a-z]"
+)
+_EITHER_WAY = re.compile(r"\b([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4})\b")
 _POINTS_BACK = re.compile(
     r"^\W*(ok\W+|okay\W+)?(and|also|but|what about|how about)\b"
     r"|\b(he|she|him|her|his|hers|they|them|their|it|its|that one|those|there)\b|\b(that|this)\W*$"
@@ -138,6 +147,8 @@ def cues_in(text: str) -> Cue:
     for cue, pattern in _CUES.items():
         if pattern.search(folded):
             found |= cue
+    if Cue.TEXTBOOK not in found and _ABOUT_SOMEONE.search(text):
+        found |= Cue.PERSONAL
     about_us = found & (Cue.PERSONAL | Cue.ASSISTANT) or "me" in (w.term for w in spelling(text))
     if (about_us or _WHAT_IS_UP.match(folded)) and _OF_NO_TOPIC.issuperset(
         terms(_IDIOMS.sub("", folded))
@@ -147,4 +158,10 @@ def cues_in(text: str) -> Cue:
 
 
 def periods_of(text: str, now: datetime) -> tuple[Period, ...]:
-    return tuple(periods_in(text, now))[:4]
+    """10.01.2024 is read both ways: for a search, the wrong one only finds nothing."""
+    found = [*periods_in(text, now)]
+    for one, other, year in _EITHER_WAY.findall(text):
+        for day, month in ((one, other), (other, one)):
+            with suppress(ValueError):
+                found.append(Period.day(date(int(year), int(month), int(day))))
+    return tuple(dict.fromkeys(found))[:4]

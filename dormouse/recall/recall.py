@@ -30,6 +30,7 @@ Result = TypeVar("Result")
 
 _IDLE = 30.0  # seconds between looks at the tree when nobody asks anything
 _SETTLE = 0.2  # seconds for which indexing leaves the cores to a reply
+_LONGEST_REST = 2.0
 _NO_PARTICULAR_TIME = datetime(1900, 1, 1, tzinfo=UTC)
 
 
@@ -72,6 +73,7 @@ class Recall:
         self._nudge.set()
         if self._worker.is_alive():
             self._worker.join(3)
+        self._models.close()
         self._library.index.close()
 
     def sync(self, progress: Progress | None = None, keywords: Progress | None = None) -> None:
@@ -138,13 +140,8 @@ class Recall:
         return self._mending(ask) if text.strip() else []
 
     def passage(self, id: str) -> Hit | None:
-        def look_up() -> Hit | None:
-            with self._library.index.snapshot() as index:
-                found = index.passage(id)
-            return found and Hit.of(found, None)
-
-        self._mending(self._library.index_keywords)
-        return self._mending(look_up)
+        found = self._mending(lambda: self._library.passage(id))
+        return Hit.of(found, None) if found else None
 
     def related_facts(self, text: str, limit: int = 10) -> list[Fact]:
         """The facts most like `text`, whatever their status. Waits for the embedder."""
@@ -229,6 +226,7 @@ class Recall:
     def _keep_up(self) -> None:
         while not self._stopping.is_set():
             self._nudge.clear()
+            started = time.monotonic()
             try:
                 self._mending(self._library.index_keywords)
                 self._mending(self._library.warm)
@@ -240,5 +238,8 @@ class Recall:
                 pass
             except StorageError as error:
                 self._models.tell("index", f"{error} Until then, what is new is not recalled.")
+            # In a large tree a look costs more, so a burst of turns gets fewer of them.
+            rest = min(_LONGEST_REST, _SETTLE + 20 * (time.monotonic() - started))
+            self._stopping.wait(rest)
             self._nudge.wait(_IDLE)
             self._stopping.wait(_SETTLE)

@@ -123,7 +123,7 @@ def _answering(found: Candidates, turns: Turns, catalogue: Catalogue) -> Signals
 def _sense(
     meaning: Meaning | None, found: Candidates, turns: Turns, catalogue: Catalogue
 ) -> Signals:
-    vectors, usual = catalogue.vectors(found.slots), catalogue.usual()
+    vectors, usual = catalogue.vectors[found.slots], catalogue.usual()
     distinct = unit(vectors - usual) * catalogue.embedded[found.slots, None]
     # What resembles the first hits may share no word with the question.
     best = np.argsort(-found.rough, kind="stable")[:5]

@@ -22,7 +22,7 @@ def fitting(inquiry: Inquiry, ranking: Ranking, searching: bool = False) -> Flag
     """Which candidates may be shown. Whoever is `searching` has asked to see what there is."""
     question, found = inquiry.question, ranking.found
     strength = _strength(inquiry, ranking)
-    close = ranking.scores > ranking.scores.max() - _TRAILING
+    close: Flags = ranking.scores > ranking.scores.max() - _TRAILING
     if not searching:
         # A month's summary only repeats what is elsewhere, so it is for questions about that month.
         close &= ~inquiry.catalogue.has(Trait.SUMMARY, found.slots) | (found.timely > 0.3)
@@ -31,14 +31,14 @@ def fitting(inquiry: Inquiry, ranking: Ranking, searching: bool = False) -> Flag
         or question.speakers + question.people + question.projects
     )
     if Cue.VAGUE in question.cues or (question.speakers and not question.terms):
-        return close & (found.timely > 0.1 if found.timely.max() > 0.1 else True)
+        return close & (found.timely > 0.1) if found.timely.max() > 0.1 else close
     # A period is reason enough only for a question about the owner: not for "Who won in 1998?".
-    timely = (found.timely > 0.1) & (personal or len(question.terms) <= 2)
+    timely: Flags = (found.timely > 0.1) & (personal or len(question.terms) <= 2)
     if strength.max() < _bar(inquiry, ranking, personal):
         return close & timely
     turns = Turns(inquiry.catalogue["turn"][found.slots])
     in_good_company = turns.best(strength.clip(0), -2, -1, 0, 1, 2)
-    near_enough = in_good_company >= min(_AMPLE, _SHARE_OF_BEST * strength.max())
+    near_enough: Flags = in_good_company >= min(_AMPLE, _SHARE_OF_BEST * strength.max())
     return (close & (timely | near_enough)) | ranking.holds("recalled together")
 
 
@@ -66,5 +66,5 @@ def _bar(inquiry: Inquiry, ranking: Ranking, personal: bool) -> float:
         return min(0.3 + 0.045 * size, 0.62) if inquiry.meaning else 0.01
     bar = min(0.64 + 0.04 * size, 1.0)
     if Cue.TEXTBOOK in inquiry.question.cues:
-        return bar + 0.15
+        return bar * 1.22
     return bar - 0.15 * bool(ranking.found.entities.any())

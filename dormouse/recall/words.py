@@ -51,13 +51,15 @@ _IRREGULAR = {
     form: base
     for base, *forms in map(
         str.split,
-        """go went gone, buy bought, make made, take took taken, get got, meet met, see saw seen,
+        """
+        go went gone, buy bought, make made, take took taken, get got, meet met, see saw seen,
         run ran, win won, write wrote written, give gave given, find found, lose lost,
         begin began begun, eat ate eaten, tell told, feel felt, child children, pay paid, say said,
         spend spent, teach taught, build built, break broke broken, drive drove driven,
         fly flew flown, sell sold, send sent, come came, choose chose chosen, draw drew drawn,
         bring brought, keep kept, speak spoke spoken, swim swam, sing sang, wear wore worn,
-        catch caught, grow grew grown, sleep slept, lend lent, ride rode""".split(","),
+        catch caught, grow grew grown, sleep slept, lend lent, ride rode
+        """.split(","),  # noqa: SIM905
     )
     for form in forms
 }

@@ -114,15 +114,21 @@ def test_a_reply_hours_later_still_belongs_to_its_question(say, ask):
     assert "marzipan" in ask("What is my kitten's name?").block
 
 
-def test_a_named_speaker_comes_first(say, ask):
+@pytest.mark.parametrize("name", ["jonathan", "Jonathan Pike", "Jon", "Jonatan"])
+def test_a_named_speaker_comes_first(say, ask, name):
     say("I adore Thai food.", 3)
-    say("I adore Greek food.", 9, origin="other")
-    assert "Greek" in ask("What food does Ilse like?").hits[0].text
+    say("I adore Greek food.", 9, origin="other", speaker="Jonathan Pike")
+    assert "Greek" in ask(f"What food does {name} like?").hits[0].text
 
 
 @pytest.mark.parametrize(
     ("when", "dish"),
-    [("yesterday", "risotto"), ("two weeks ago", "goulash"), ("last March", "dal")],
+    [
+        ("yesterday", "risotto"),
+        ("two weeks ago", "goulash"),
+        ("last March", "dal"),
+        ("on 01.03.2026", "risotto"),
+    ],
 )
 def test_a_time_in_the_question_picks_the_day(say, ask, when, dish):
     for days_ago, cooked in ((1, "risotto"), (14, "goulash"), (350, "dal")):
@@ -147,7 +153,7 @@ def test_the_assistants_replies_are_found_but_do_not_come_first(say, ask):
 
 
 def test_what_is_in_the_prompt_is_not_injected_again(home, write, say, ask):
-    write("profile_owner.md", "- I am allergic to walnuts.\n")
+    write("profile_owner.md", "No walnuts for me, ever.\n\n- I am allergic to walnuts.\n")
     write("procedural/rules.md", "- Never suggest walnuts.\n")
     say("The walnut cake made me ill.")
     recent = [say("I bought walnuts for Ilse.", 0), say("can I eat walnuts?", 0)]
