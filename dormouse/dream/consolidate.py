@@ -49,8 +49,7 @@ def consolidate(
     batches: Sequence[Batch], desk: Desk, bearings: Bearings, allowance: Allowance
 ) -> Stop | None:
     dreamer = desk.dreamer
-    with desk.batch() as filing:
-        people.settle(filing)
+    people.settle(desk)
     stop, failures = None, 0
     try:
         for done, batch in enumerate(_in_order(batches, dreamer, allowance)):

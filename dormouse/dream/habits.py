@@ -65,7 +65,7 @@ def _unused_corrections(dreamer: Dreamer) -> list[Message]:
 
 def _procedures(desk: Desk) -> Iterator[Change]:
     dreamer, place = desk.dreamer, shelves.PROCEDURES
-    facts = desk.known.shelf.facts()
+    facts = [fact for note in desk.known.everything for fact in note.facts]
     lessons = [f.text for f in facts if f.has("lesson") and f.status == "current" and ":" in f.text]
     if len(lessons) < LESSONS:
         return

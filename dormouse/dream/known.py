@@ -3,20 +3,23 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from dormouse.dream import shelves
 from dormouse.dream.conflicts import Bearing, bearing
-from dormouse.dream.lexicon import mentions, stems
+from dormouse.dream.lexicon import cues, mentions, stems
 from dormouse.dream.reader import Reader
 from dormouse.dream.statements import Statement
 from dormouse.dream.subjects import OWNER, Cast, Subject
-from dormouse.memory import Fact, Note, Place, Shelf, folded, layout
+from dormouse.memory import Fact, Note, Place, Shelf, folded
 
 Likeness = Callable[[str, Sequence[str]], list[float]]
 """How close in meaning one text is to each of some others: about 0 unrelated, 1 the same."""
 
 PARAPHRASE = 0.75
 _FIRST_PERSON = re.compile(r"\b(?:my|our)\b|^(?:i|we)\b", re.IGNORECASE)
+_INTRODUCES = re.compile(r"\b(?:my|our|called|named)\b", re.IGNORECASE)
+_SWEEPING = ("occupation", "death")
 _NOBODY = {"owner", "user", "me", "unknown"}
 
 
@@ -43,23 +46,30 @@ class Known:
         self.likeness = likeness
         self._owner_name = owner_name
         self._readings: dict[tuple[str, str], list[Statement]] = {}
+        self._stems = cache(stems)
+        self._homes: dict[Subject, str] = {}
+        self._kinds: dict[str, str] = {}
+        self.notes: dict[str, Note] = {}
         self.look(shelf)
 
     def look(self, shelf: Shelf) -> None:
-        """Take in the notes as they are now."""
-        self.shelf = shelf
-        self.notes = {n.path: n for n in shelf.all() if n.origin == "owner" and not n.generated}
-        self.profile = shelf.profile(self._owner_name)
-        self._homes: dict[Subject, str] = {}
-        for note in self.notes.values():
+        """Take in the notes as they are now. Only those that changed are read again."""
+        self.shelf, before = shelf, self.notes
+        self.everything = shelf.all()
+        self.notes = {n.path: n for n in self.everything if n.origin == "owner" and not n.generated}
+        self._homes = {who: path for who, path in self._homes.items() if path in self.notes}
+        changed = [note for path, note in self.notes.items() if before.get(path) is not note]
+        for note in changed:
             self._introduce(note)
+        if self.notes.keys() != before.keys() or not before:
+            self.profile = shelf.profile(self._owner_name)
         for name in (self._owner_name, self.profile.name):
             self.call_owner(name)
         # Reading "Priya is my sister" is what teaches the cast who "my sister" is.
-        for note in self.notes.values():
-            if note.is_person or note.path == shelves.new_place(Subject("pet")).path:
+        for note in changed:
+            if note.is_person or note.path == shelves.PETS.path:
                 for fact in note.facts:
-                    if fact.status == "current" and mentions("my|our|called|named", fact.text):
+                    if fact.status == "current" and _INTRODUCES.search(fact.text):
                         self.reading(fact)
 
     def refresh(self, paths: Iterable[str]) -> None:
@@ -137,17 +147,28 @@ class Known:
         )
 
     def _about(self, statement: Statement, place: Place) -> Iterable[Fact]:
-        """The current facts that could bear on a statement."""
-        own = {place.path, self._homes.get(statement.subject), layout.RULES.path}
-        ties = "role" in (statement.relation.name, *statement.relation.also_ends)
-        for note in self.notes.values():
-            whole = note.path in own or note.type in ("profile", "user")
-            if not whole and (note.is_project or (note.is_person and not ties)):
+        """The current facts that could bear on a statement. The rest need not be read at all."""
+        relation = statement.relation
+        own = {place.path, self._homes.get(statement.subject), self.profile.path}
+        ties = "role" in (relation.name, *relation.also_ends) or relation.name == "death"
+        # "I moved to York" can replace a fact with which it has no word in common.
+        sweeping = bool(statement.slot) or not statement.value or relation.name in _SWEEPING
+        telling = statement.value | statement.detail | statement.instead_of
+        if sweeping:
+            telling |= stems(statement.text) | cues(relation)
+        for path, note in self.notes.items():
+            kind = self._kinds[path]
+            whole = path in own or kind in ("profile", "user", "rules")
+            if not whole and (kind == "project" or (kind == "person" and not ties)):
                 continue
+            every = sweeping and (path in own or kind == "person")
             for fact in note.facts:
                 # In other notes a bare "Lives in York" could be about anybody.
-                is_current = fact.status == "current" and fact.done is None
-                if is_current and (whole or _FIRST_PERSON.search(fact.text)):
+                if (
+                    (fact.status == "current" and fact.done is None)
+                    and (whole or _FIRST_PERSON.search(fact.text))
+                    and (every or not telling.isdisjoint(self._stems(fact.text)))
+                ):
                     yield fact
 
     def _worded_alike(
@@ -164,14 +185,16 @@ class Known:
         facts = [
             fact
             for fact in facts
-            if said and said <= stems(fact.text) and not (statements and self.reading(fact))
+            if said and said <= self._stems(fact.text) and not (statements and self.reading(fact))
             if is_denial(fact.text) == is_denial(text)
         ]
         scores = self.likeness(text, [fact.text for fact in facts]) if facts else []
         return tuple(fact for fact, score in zip(facts, scores, strict=True) if score >= PARAPHRASE)
 
     def _introduce(self, note: Note) -> None:
-        if (subject := shelves.subject_of(note.place)) != OWNER:
+        subject = shelves.subject_of(note.place)
+        self._kinds[note.path] = note.type if subject == OWNER else subject.kind
+        if subject != OWNER:
             self._homes.setdefault(subject, note.path)
             self.cast.add(subject, *note.names)
 

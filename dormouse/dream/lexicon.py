@@ -48,6 +48,13 @@ def relations() -> dict[str, Relation]:
 
 
 @cache
+def cues(relation: Relation) -> frozenset[str]:
+    """The words of a relation's patterns: a sentence with none of them is about something else."""
+    shapes = " ".join([relation.name, *relation.says, *relation.ends])
+    return stems(re.sub(r"\\\w", " ", _expand(shapes.replace("{when}", ""))))
+
+
+@cache
 def given_names() -> frozenset[str]:
     return frozenset(_read("names.txt").split())
 
@@ -70,6 +77,8 @@ def is_a(word_list: str, text: str) -> bool:
 
 def fold(text: str) -> str:
     """Without case or accents, so that "Zoë" and "zoe" are one name."""
+    if text.isascii():
+        return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.casefold())
     return "".join(char for char in decomposed if not unicodedata.combining(char))
 

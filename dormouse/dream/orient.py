@@ -21,6 +21,8 @@ class Bearings:
 
 
 def orient(desk: Desk) -> Bearings:
+    if desk.dreamer.model is None:
+        return Bearings((), (), ())  # The rules need only the cast, which the desk has read.
     notes = sorted(desk.known.notes.values(), key=lambda n: not (n.is_person or n.is_project))
     return Bearings(
         tuple(map(summary_line, notes)),

@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 from dormouse.dream import rules
 from dormouse.dream.checker import CONTRADICTION, Refusal, already_drawn
+from dormouse.dream.desk import Desk
 from dormouse.dream.filing import Filing
 from dormouse.dream.gather import Batch, Stretch
 from dormouse.dream.known import Known
@@ -43,12 +44,18 @@ def notice_people(
         return list(memory.apply(filing.changes, "assistant", now).applied)
 
 
-def settle(filing: Filing) -> None:
+def settle(desk: Desk) -> None:
     """Accept what was noticed, oldest first, or turn it into a question for the owner."""
-    notes = filing.known.notes.values()
-    noticed = [fact for note in notes for fact in note.facts if fact.mark("review") == NOTICED]
-    for fact in sorted(noticed, key=lambda fact: fact.said or date.min):
-        filing.add(_settled(fact, filing.known))
+    if _noticed(desk.known):
+        with desk.batch() as filing:
+            for fact in _noticed(filing.known):
+                filing.add(_settled(fact, filing.known))
+
+
+def _noticed(known: Known) -> list[Fact]:
+    facts = (fact for note in known.notes.values() for fact in note.facts)
+    noticed = (f for f in facts if f.status == "pending" and f.mark("review") == NOTICED)
+    return sorted(noticed, key=lambda fact: fact.said or date.min)
 
 
 def _settled(fact: Fact, known: Known) -> Change:

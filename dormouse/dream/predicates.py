@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from dormouse.dream.lexicon import Relation, mentions, pattern, relations, table
@@ -92,7 +93,7 @@ def read_abroad(text: str) -> Predicate | None:
         plain = _without(f"{abroad['denial']}|{abroad['longer']}", plain)
     for name, shapes in abroad["says"].items():
         for shape in shapes:
-            found = _matched(relations()[name], shape, plain, stance)
+            found = _predicate(relations()[name], _whole_words(shape).match(plain), stance)
             if (
                 found
                 and found.value
@@ -128,22 +129,33 @@ def _plain_verb(text: str) -> str:
 
 
 def _first_match(plain: str, stance: Stance) -> Predicate | None:
-    for relation in relations().values():
-        for shape in relation.ends if stance == "holds" else ():
-            if found := _matched(relation, shape, plain, "ended"):
-                return found
-        for shape in relation.says:
-            if (found := _matched(relation, shape, plain, stance)) and found.value:
-                return found
+    for relation, shape, ends in _shapes():
+        if (found := shape.match(plain)) and not (ends and stance != "holds"):
+            said = _predicate(relation, found, "ended" if ends else stance)
+            if said and (said.value or ends):
+                return said
     return None
 
 
-def _matched(relation: Relation, shape: str, plain: str, stance: Stance) -> Predicate | None:
-    # A match may not stop inside a Latin or Cyrillic word.
-    found = pattern(rf"(?:{shape})(?:(?<![a-zа-я])|(?![a-zа-я]))").match(plain)
+@cache
+def _shapes() -> list[tuple[Relation, re.Pattern[str], bool]]:
+    """Every English pattern in the order of trial, with whether it ends its relation."""
+    return [
+        (relation, _whole_words(shape), shape in relation.ends)
+        for relation in relations().values()
+        for shape in relation.ends + relation.says
+    ]
+
+
+def _whole_words(shape: str) -> re.Pattern[str]:
+    """A match may not stop inside a Latin or Cyrillic word."""
+    return pattern(rf"(?:{shape})(?:(?<![a-zа-я])|(?![a-zа-я]))")
+
+
+def _predicate(relation: Relation, found: re.Match[str] | None, stance: Stance) -> Predicate | None:
     if not found:
         return None
-    after = plain[found.end() :].strip()
+    after = found.string[found.end() :].strip()
     value = found.groupdict().get("value")
     rest = after if value is None else f"{value} {after}"
     value = after if value is None else value

@@ -14,6 +14,8 @@ from dormouse.dream.subjects import OWNER, Cast, Kind, Subject, role_key
 Recogniser = Callable[[str], list[str]]
 """The names of people in a text, as a trained pipeline finds them."""
 
+_GLANCE = 2000  # characters of a message that states nothing
+
 
 class Reader:
     """Reads one conversation in order. Whoever it meets joins the cast."""
@@ -34,7 +36,7 @@ class Reader:
             said = self._clause(_put_plainly(clause.text, text))
             found += (replace(statement, quote=clause.quote) for statement in said)
         if not clauses:
-            self._notice_people(text)
+            self._notice_people(text[:_GLANCE])
         return found
 
     def fact(self, text: str, subject: Subject) -> list[Statement]:

@@ -7,6 +7,7 @@ from dormouse.dream.subjects import OWNER, Subject
 from dormouse.memory import Place, layout
 
 MISCELLANY = layout.topic("user", "Miscellany")
+PETS = layout.topic("user", "Pets")
 PROCEDURES = Place("procedural/procedures.md", "Procedures", "procedure")
 
 _SECTIONS = {
@@ -29,7 +30,7 @@ def new_place(subject: Subject) -> Place:
         return layout.person(subject.title, (subject.name,) if subject.tag else ())
     if subject.kind == "project":
         return layout.topic("project", subject.name)
-    return layout.topic("user", "Pets" if subject.kind == "pet" else "People")
+    return PETS if subject.kind == "pet" else layout.topic("user", "People")
 
 
 def owners_place(statement: Statement, profile: Place) -> Place:

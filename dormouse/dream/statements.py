@@ -98,7 +98,11 @@ def attribute(subject: Subject, thing: str, value: str, text: str) -> Statement 
         specific = mentions(r"(?-i:[A-Z])\w*|\d\w*|{month}|{car}|{phone}", value)
         as_predicate = Predicate(relations()[thing], value, value)
         return predicated(subject, as_predicate, text) if specific or thing == "employer" else None
-    their_kin = subject != OWNER and is_a("role", thing) and value[0].isupper()
+    their_kin = (
+        subject != OWNER
+        and is_a("role", thing)
+        and bool(pattern("(?:called )?(?-i:[A-Z])").match(value))
+    )
     known = their_kin or is_a("attribute", thing)
     return plain(subject, "attribute", text, value, slot=thing) if known else None
 

@@ -21,7 +21,7 @@ def tidy(filing: Filing) -> None:
 def _fix_dates(note: Note, filing: Filing) -> None:
     """In bullets typed by hand. One with no date is left alone: nobody knows its "tomorrow"."""
     for fact in note.facts:
-        typed = fact.status == "current" and not fact.sources and fact.done is None
+        typed = fact.said and fact.status == "current" and not fact.sources and fact.done is None
         if typed and (text := dates.absolute(fact.text, fact.said)) != fact.text:
             dated, reason = replace(fact, text=text), f"It was written on {fact.said}"
             filing.add(changes.annotate(fact, dated, reason=reason, verb="Dated"))

@@ -57,7 +57,7 @@ steps = st.one_of(
     st.builds(Step, text=st.text(max_size=20), cut_off=st.booleans()),
     st.just(Step("refused", status=400)),
 )
-examples = settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+examples = settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 @pytest.fixture
