@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from dormouse.dream import projects, statements
 from dormouse.dream.instructions import standing_topic
-from dormouse.dream.lexicon import is_a, mentions, pattern, stems, table
+from dormouse.dream.lexicon import mentions, pattern, stems, table
 from dormouse.dream.predicates import read_abroad, read_predicate
 from dormouse.dream.sentences import asserted
 from dormouse.dream.statements import Statement
-from dormouse.dream.subjects import OWNER, Cast, Kind, Subject, role_key
+from dormouse.dream.subjects import OWNER, Cast, Kind, Subject, is_held_by_one, role_key
 
 Recogniser = Callable[[str], list[str]]
 """The names of people in a text, as a trained pipeline finds them."""
@@ -100,9 +100,13 @@ class Reader:
 
     def _mine(self, my: str, body: str, when: str) -> list[Statement]:
         """What follows "my": "sister Priya lives in York", "dentist is Dr Wu", "rent is 900"."""
-        if not (tie := pattern("{tie}(?=[ ,']|$)").match(body)):
+        tie = pattern("{tie}(?=[ ,']|$)").match(body)
+        if not tie and (guess := pattern("{something_is}").match(body)):
+            # A role that no list has counts if somebody's name follows: "my farrier is Anna".
+            tie = guess if self._cast.is_surely_somebody(guess["name"]) else None
+        if not tie:
             return _listed(statements.possessed(OWNER, body, when + my + body))
-        role, rest = tie["role"], body[tie.end() :]
+        role, rest = tie["role"], body[tie.end("role") :]
         if found := pattern("{is_called}").match(rest):
             announced = bool(found["said"] or found["called"])
             if holder := self._holder(role, found["name"], surely=announced):
@@ -126,7 +130,8 @@ class Reader:
         typed, rest = found["name"], body[found.end() :]
         name = subject.name if typed.islower() and subject != OWNER else typed
         surely = self._cast.is_surely_somebody(typed)
-        if tie := pattern("{is_my}").match(rest):
+        guessed = (surely or typed[0].isupper()) and pattern("{is_my_something}").match(rest)
+        if tie := pattern("{is_my}").match(rest) or guessed:
             holder = self._holder(tie["role"], typed, surely=True) or subject
             return [self._role(tie["role"], holder, when + name + rest, ended=bool(tie["over"]))]
         if (tie := pattern("{role_after_name}").match(rest)) and surely:
@@ -169,7 +174,7 @@ class Reader:
         if not ended:
             self._cast.give_role(key, holder)
         self._last, self._carried = holder, (holder.name, holder)
-        slot = key if is_a("post", key.split()[-1]) else ""
+        slot = key if is_held_by_one(key) else ""
         said = statements.plain(OWNER, "role", text, holder.name, slot)
         detail = said.value | stems(key)
         return replace(said, detail=detail, stance="ended" if ended else "holds", about=holder)
@@ -193,9 +198,13 @@ class Reader:
 
     def _must_be_a_person(self, name: str, said: Statement) -> bool:
         """For a name never met: only people have employers, but soup can be vegan."""
+        if said.relation.name == "occupation" and not mentions("{occupation}|works?", said.text):
+            return False  # "Docker is a contender" only looks like a trade.
         loose = said.relation.name in ("diet", "condition", "like", "dislike")
         if said.relation.personal and (name[0].isupper() or not loose):
             return True
+        if said.relation.name == "trait":
+            return False  # It fits any noun at all.
         return self._recognise is not None and name in self._recognise(said.text)
 
     def _notice_people(self, text: str) -> None:

@@ -59,8 +59,12 @@ def said_of(subject: Subject, rest: str, text: str) -> Statement | None:
     """`rest` follows the subject: "lives in York". `text` is the whole, as it is to be filed."""
     if predicate := read_predicate(rest):
         return predicated(subject, predicate, text) if _lasts(predicate, text) else None
-    tie = pattern("{somebodys_tie}").match(plain_form(rest))
-    return plain(subject, "family", text, tie[0]) if tie and subject != OWNER else None
+    if subject == OWNER or mentions("{passing}|{ahead}", text):
+        return None
+    if pattern("{somebodys_tie}").match(plain_form(rest)):
+        return plain(subject, "family", text, rest)
+    general = pattern("{in_general}").match(rest.strip()) and not pattern("{runs_on}").match(rest)
+    return plain(subject, "trait", text, rest) if general else None
 
 
 def predicated(subject: Subject, predicate: Predicate, text: str) -> Statement:

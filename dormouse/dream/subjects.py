@@ -66,7 +66,7 @@ class Cast:
 
     def give_role(self, role: str, subject: Subject) -> None:
         holders = self.roles.setdefault(role, [])
-        if is_a("post", role):
+        if is_held_by_one(role):
             holders.clear()
         if subject not in holders:
             holders.append(subject)
@@ -130,6 +130,11 @@ def role_key(role: str) -> str:
     if not is_a("post", role.split()[-1]):
         role = found[0] if (found := pattern(r"\b{role}$").search(role)) else role
     return _SAME_ROLE.get(role, role)
+
+
+def is_held_by_one(role: str) -> bool:
+    """One has many cousins, but one dentist at a time."""
+    return is_a("post", role) or not any(is_a(many, role) for many in ("kin", "peer", "pet"))
 
 
 def capitalised(name: str) -> str:

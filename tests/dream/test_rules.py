@@ -34,6 +34,9 @@ NOT_FACTS = [
     "```\nI work at Initech\n```",
     "Nobody lives in Pripyat",
     "Curry is vegan",
+    "Kyoto is a strong contender",
+    "Coffee is my lifesaver",
+    "Marta says hi",
     "Never mind",
     "My password is hunter2",
     "Marta's address is 4 Mill Lane, LS6 2AB",
@@ -236,7 +239,7 @@ def test_the_trained_pipeline_recognises_a_name_that_no_list_has(live):
     assert life.texts() == ["Winston Abernathy plays the cello"]
 
 
-@pytest.mark.parametrize("name", ["spring", "lowercase", "wordy"])
+@pytest.mark.parametrize("name", ["spring", "lowercase", "wordy", "trades"])
 def test_rules_get_three_quarters_of_a_story_right_with_no_junk(life, name):
     folder = None if name == "spring" else Path(__file__).parent / "stories"
     score = score_model(life.home, Story.read(name, folder))
