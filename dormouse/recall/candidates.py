@@ -104,6 +104,8 @@ def gather(
     notes = order[catalogue.has(Trait.NOTE)[order]]
     owed.append(_top(rough, notes, _NOTE_SEEDS))
     owed.append(_top(rough, notes[catalogue.has(Trait.LESSON, notes)], 5))
+    if Cue.TASKS in question.cues:
+        owed.append(_top(rough, notes[catalogue.has(Trait.OPEN_TASK, notes)], _NOTE_SEEDS))
     slots = _pool(catalogue, order, rough, postings.flags(owed))
     if meaning:
         known = slots[catalogue.embedded[slots]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -52,9 +53,13 @@ def results(inquiry: Inquiry, limit: int) -> list[Hit]:
     if (ranking := inquiry.ranking) is None:
         return []
     fits = fitting(inquiry, ranking, searching=True)
-    best = ranking.order[fits[ranking.order]][: 2 * limit]
+    best = ranking.order[fits[ranking.order]][: 3 * limit + 60]
     hits: dict[tuple[str, str], Hit] = {}
-    for at, passage in zip(best, inquiry.index.passages(ranking.rows[best].tolist()), strict=True):
+    passages = inquiry.index.passages(ranking.rows[best].tolist())
+    opened = {passage.path for passage in passages if passage.kind != "card"}
+    for at, passage in zip(best, passages, strict=True):
+        if passage.path in opened and _is_bare(passage):
+            continue
         hit = Hit.of(passage, inquiry.question.today, *ranking.verdict(at))
         hits.setdefault((hit.text, hit.label), hit)
     return list(hits.values())[:limit]
@@ -240,4 +245,8 @@ def _gist(passage: Passage) -> tuple[str, str, object]:
 
 
 def _is_bare(passage: Passage) -> bool:
-    return passage.kind == "card" and set(terms(passage.text)) <= set(terms(passage.heading))
+    """A card that has nothing but its note's name."""
+    if passage.kind != "card":
+        return False
+    name = f"{passage.heading} {PurePosixPath(passage.path).stem.replace('_', ' ')}"
+    return set(terms(passage.text)) <= set(terms(name))

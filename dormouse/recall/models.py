@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+_STALLED = "The embedder has stalled, so recall goes by keywords alone. If it lasts, restart me."
 _RETRY = 600.0  # seconds before a failed download is tried again
 
 
@@ -76,9 +77,7 @@ class Models:
             return working.result()
 
         if until is not None and self._overdue and not self._overdue.done():
-            self.tell(
-                "embedder slow", "The embedder has stalled, so recall goes by keywords alone."
-            )
+            self.tell("embedder slow", _STALLED)
             return lambda: None
         if self._overdue:
             self.tell("embedder slow", None)

@@ -76,6 +76,7 @@ class Trait(IntFlag):
     TIME_WORDS = auto()
     NUMBERS = auto()
     SUMMARY = auto()
+    OPEN_TASK = auto()
 
 
 _WORDED = {
@@ -95,6 +96,8 @@ def traits(passage: Passage) -> Trait:
         Trait.NOTE: passage.kind != "message",
         Trait.PERSON: bool(passage.speaker) and passage.origin in ("owner", "other", "forwarded"),
         Trait.SUMMARY: passage.origin == "summary",
+        Trait.OPEN_TASK: "open" in passage.marks
+        and not {"superseded", "archived"} & {*passage.marks},
         Trait.CARD: passage.kind == "card",
         Trait.ASSISTANT: passage.origin == "assistant",
         Trait.SUPERSEDED: "superseded" in passage.marks,

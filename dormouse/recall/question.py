@@ -35,6 +35,8 @@ class Cue(Flag):
     """It asks what the assistant said."""
     PAST = auto()
     """It asks what used to be true."""
+    TASKS = auto()
+    """It asks what there is to do."""
     TEXTBOOK = auto()
     """It is worded like a request for general knowledge."""
 
@@ -68,6 +70,9 @@ _CUES = {
         r"|what('s| is| are) (an? |the \w+est |the [\w -]+ (of|for) ))|\bdifference between\b"
         r"|^\W*(erklare|ubersetze|schreibe|warum|was (ist|sind|bedeutet)"
         r"|wie (funktioniert|viele))\b"
+    ),
+    Cue.TASKS: re.compile(
+        r"\b(my plate|to-?dos?|(my|open) tasks|do i (still )?(have|need) to do)\b"
     ),
     Cue.PAST: re.compile(
         r"\b(used? to|before|previous(ly)?|former(ly)?|old|back then|earlier|originally|history)\b"

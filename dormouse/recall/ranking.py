@@ -21,6 +21,7 @@ from dormouse.recall.snapshot import Snapshot
 SET_WEIGHTS = {
     "identifier": 3.0,
     "saved": 1.0,
+    "still to do": 8.0,
     "generated": -4.0,
     "important": 1.5,
     "unconfirmed": -1.0,

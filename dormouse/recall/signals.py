@@ -214,6 +214,7 @@ def _standing(question: Question, found: Candidates, catalogue: Catalogue) -> Si
         true_then |= (since <= period.end.toordinal()) & (period.start.toordinal() < until)
     return {
         "saved": catalogue.has(Trait.NOTE, found.slots) & ~catalogue.has(Trait.CARD, found.slots),
+        "still to do": catalogue.has(Trait.OPEN_TASK, found.slots) & (Cue.TASKS in question.cues),
         "generated": catalogue.has(Trait.SUMMARY, found.slots),
         "important": catalogue.has(Trait.IMPORTANT, found.slots),
         "unconfirmed": catalogue.has(Trait.PENDING, found.slots),

@@ -55,7 +55,8 @@ def _strength(inquiry: Inquiry, ranking: Ranking) -> Floats:
         strength = np.where(inquiry.catalogue.embedded[found.slots], by_either, by_words)
     if not inquiry.question.cues & (Cue.ASSISTANT | Cue.PERSONAL):
         strength = strength - _ASSISTANT_DOUBT * inquiry.catalogue.has(Trait.ASSISTANT, found.slots)
-    strongest: Floats = np.maximum(strength, 1.5 * (found.literal | ranking.holds("rated")))
+    asked_for = found.literal | ranking.holds("rated") | ranking.holds("still to do")
+    strongest: Floats = np.maximum(strength, 1.5 * asked_for)
     return strongest
 
 

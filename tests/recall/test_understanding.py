@@ -261,3 +261,13 @@ def test_related_facts_are_facts_and_the_nearest_comes_first(home, write, say):
         "Is employed by the harbour office.",
         "Grows dahlias.",
     ]
+
+
+@pytest.mark.parametrize("text", ["what's on my plate?", "What do I still have to do?"])
+def test_asking_what_is_to_do_brings_the_open_tasks(write, ask, text):
+    write(
+        "semantic/note/tasks.md", "- [ ] Descale the kettle due 2026-03-05\n- [x] Post the form\n"
+    )
+    recalled = ask(text)
+    assert recalled.hits[0].text == "Descale the kettle"
+    assert "(open task, due 2026-03-05): Descale the kettle" in recalled.block
