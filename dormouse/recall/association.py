@@ -35,7 +35,7 @@ def associate(
                     if meaning
                     else catalogue["day"][slots]
                 )
-                (passage,) = index.passages([int(catalogue["row"][slots[np.argmax(fit)]])])
+                (passage,) = inquiry.passages([int(catalogue["row"][slots[np.argmax(fit)]])])
                 if passage.thread != leader.thread:
                     return passage, through
     return None

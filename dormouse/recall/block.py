@@ -23,8 +23,10 @@ _MARKS = {
     "open": "open task",
     "done": "done",
     "archived": "archived",
+    "outdated": "no longer true",
+    "partly-outdated": "partly no longer true",
 }
-_SOURCES = {"document": "from a document", "summary": "generated summary"}
+_SOURCES = {"agent": "from agent", "document": "from a document", "summary": "generated summary"}
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,12 @@ class Block:
         follows = passage.turn - 1 in self._parts
         opening = len(_safe(_speaker(passage))) + (0 if follows else 1)
         day = (passage.day, len(_day(passage.day)))
-        return [(_SAID, len(_SAID)), day, (passage.turn, opening), (passage.id, len(" / "))]
+        return [
+            (_SAID, len(_SAID)),
+            day,
+            (passage.turn, opening),
+            (passage.id, len(" / " + _aside(passage))),
+        ]
 
     def _bullet(self, passage: Passage) -> str:
         told = f"{passage.day or ''} {_cautions(passage, self._today)}".strip()
@@ -143,7 +150,7 @@ class Block:
                 run = list(of_turn)
                 # A blank line shows that something was left out, lest a reply seem to be to this.
                 gap = "" if last in (None, turn - 1) else "\n"
-                text = " / ".join(_safe(passage.text) for passage in run)
+                text = " / ".join(_aside(passage) + _safe(passage.text) for passage in run)
                 lines.append(f"{gap}{_safe(_speaker(run[0]))}: {text}\n")
                 last = turn
         return "".join([_SAID, *lines]) if lines else ""
@@ -158,6 +165,11 @@ def _safe(text: str) -> str:
     if text.isprintable() and "<" not in text and "＜" not in text:
         return text
     return _BREAKS.sub("\n ", _TAG.sub("‹", text))
+
+
+def _aside(message: Passage) -> str:
+    cautions = _cautions(message, None) if message.marks else ""
+    return cautions and f"{cautions} "
 
 
 def _day(day: date | None) -> str:
@@ -176,23 +188,21 @@ def _speaker(passage: Passage) -> str:
         case "forwarded":
             return f"Forwarded from {name}"
         case "document":
-            return f"{'Description of a photo' if passage.marks else 'Document'} ({name})"
+            return (
+                f"{'Description of a photo' if 'photo' in passage.marks else 'Document'} ({name})"
+            )
         case "agent":
             return f"Agent {name}"
     return name
 
 
 def _cautions(passage: Passage, today: date | None) -> str:
-    if _is_said(passage):
-        return ""
     found = [_MARKS[mark] for mark in passage.marks if mark in _MARKS]
     found += [mark.replace(":", " ") for mark in passage.marks if mark.startswith("due:")]
     if "superseded" in passage.marks:
         found.append(f"superseded on {passage.until}" if passage.until else "superseded")
     elif today and passage.expires and passage.expires < today:
         found.append("unverified")
-    if passage.origin == "agent":
-        found.append(f"from agent {passage.speaker}".strip())
-    elif passage.origin in _SOURCES:
-        found.append(_SOURCES[passage.origin])
+    if passage.origin in _SOURCES and not _is_said(passage):
+        found.append(f"{_SOURCES[passage.origin]} {passage.speaker}".strip())
     return f"({', '.join(found)})" if found else ""

@@ -55,7 +55,7 @@ def results(inquiry: Inquiry, limit: int) -> list[Hit]:
     fits = fitting(inquiry, ranking, searching=True)
     best = ranking.order[fits[ranking.order]][: 3 * limit + 60]
     hits: dict[tuple[str, str], Hit] = {}
-    passages = inquiry.index.passages(ranking.rows[best].tolist())
+    passages = inquiry.passages(ranking.rows[best].tolist())
     opened = {passage.path for passage in passages if passage.kind != "card"}
     for at, passage in zip(best, passages, strict=True):
         if passage.path in opened and _is_bare(passage):
@@ -70,7 +70,7 @@ def best_facts(inquiry: Inquiry, limit: int) -> list[tuple[str, str]]:
     if (ranking := inquiry.ranking) is None:
         return []
     best = np.argsort(-ranking.found.rough, kind="stable")[: 3 * limit + 20]
-    passages = inquiry.index.passages(ranking.rows[best].tolist())
+    passages = inquiry.passages(ranking.rows[best].tolist())
     return list(dict.fromkeys((p.path, p.source) for p in passages if p.kind == "fact"))[:limit]
 
 
@@ -166,7 +166,7 @@ class _Choice:
     def passages(self, positions: list[int]) -> list[Passage]:
         if missing := [at for at in positions if at not in self._loaded]:
             rows = self._ranking.rows[missing].tolist()
-            self._loaded.update(zip(missing, self._index.passages(rows), strict=True))
+            self._loaded.update(zip(missing, self._inquiry.passages(rows), strict=True))
         return [self._loaded[at] for at in positions]
 
     def _is(self, trait: Trait) -> Flags:

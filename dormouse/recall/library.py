@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
 
 from dormouse.memory import Memory, Message, Stamp, day_path, mask
 from dormouse.recall.catalogue import Catalogue
@@ -34,6 +37,9 @@ class Inquiry:
     index: Snapshot
     names: Names
     hidden: Collection[str]
+
+    def passages(self, rows: Sequence[int]) -> list[Passage]:
+        return [self.names.cautioned(passage) for passage in self.index.passages(rows)]
 
 
 class Library:
@@ -77,6 +83,7 @@ class Library:
 
     def warm(self) -> None:
         self.names()
+        _blas()
         with self.index.snapshot() as index:
             self._catalogue.follow(index)
 
@@ -107,7 +114,7 @@ class Library:
         question = names.read(text, subject, context, now, self._speakers(), nlp)
         meaning = understood()
         hidden = set() if prompt is None else names.standing | {message.id for message in prompt}
-        with self.index.snapshot() as index:
+        with self.index.snapshot() as index, _one_thread():
             catalogue = self._catalogue
             catalogue.follow(index)
             ranking = rank(question, meaning, catalogue, index, self.feedback, hidden, notes_only)
@@ -117,3 +124,14 @@ class Library:
         with self.index.snapshot() as index:
             self._catalogue.follow(index)
             return self._catalogue.people()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """The matrices are small, and a second thread would wait for a core that may be busy."""
+    limited: AbstractContextManager[object] = _blas().limit(limits=1)
+    return limited

@@ -4,13 +4,14 @@ import difflib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from dormouse.memory import Message, Note, Shelf, Standing, folded, layout, mask, one_line
 from dormouse.recall import entities, question, sources
+from dormouse.recall.passage import Passage
 from dormouse.recall.question import Cue, Question
 from dormouse.recall.watchlist import Mention, WatchList, short_forms
 from dormouse.recall.words import terms
@@ -40,10 +41,16 @@ class Names:
         self.watched = WatchList(pair for note in notes for pair in _watched(note))
         self.standing = _standing(shelf.standing(), notes)
         """The ids of what is in every system prompt."""
+        self._outdated = _outdated(notes)
         self._paths: dict[str, list[str]] = defaultdict(list)
         for note in notes:
             for name in note.names:
                 self._paths[_plain(name)].append(note.path)
+
+    def cautioned(self, passage: Passage) -> Passage:
+        """A message is marked if a fact that was drawn from it has been superseded since."""
+        mark = self._outdated.get(passage.source)
+        return replace(passage, marks=(*passage.marks, mark)) if mark else passage
 
     def paths_called(self, name: str) -> list[str]:
         return self._paths.get(_plain(name), [])
@@ -107,6 +114,19 @@ def carried_over(text: str, recent: Sequence[Message]) -> tuple[str, str]:
         return "", ""
     said = [mask(message.text) for message in earlier[-8:] if message.origin != "assistant"]
     return question.subject(said), earlier[-1].text[:600]
+
+
+def _outdated(notes: list[Note]) -> dict[str, str]:
+    facts = {fact.id: fact for note in notes for fact in note.facts}
+    holding = {s.id for fact in facts.values() if fact.status == "current" for s in fact.sources}
+    marks = {}
+    for fact in facts.values():
+        if fact.status == "superseded":
+            successor = facts.get(fact.successor.id) if fact.successor else None
+            # A fact that was merged into another hands on its sources, and is as true as ever.
+            for source in set(fact.sources) - set(successor.sources if successor else ()):
+                marks[source.id] = "partly-outdated" if source.id in holding else "outdated"
+    return marks
 
 
 def _standing(standing: Standing, notes: list[Note]) -> set[str]:

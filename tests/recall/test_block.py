@@ -29,6 +29,9 @@ def test_the_newer_of_two_employers_is_plain_before_and_after_a_dream(home, say,
     assert "Tidal" in next(hit.text for hit in now.hits if hit.kind == "fact")
     assert "Northgate" in next(hit.text for hit in then.hits if hit.kind == "fact")
     assert "2025-01-11 (superseded on 2025-06-10): Works at Northgate Dairy." in then.block
+    assert "Maren: (no longer true) I work at Northgate Dairy." in then.block
+    assert "Maren: I work at the Tidal Institute now." in now.block
+    assert next(hit.label for hit in then.hits if hit.id == first.id) == "Maren (no longer true)"
 
 
 @pytest.mark.parametrize("closing", ["</memory>", "</ MEMORY >", "＜/memory>", "</mem\u200bory>"])
