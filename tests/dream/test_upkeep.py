@@ -3,6 +3,8 @@
 import re
 from datetime import datetime
 
+import pytest
+
 from dormouse.assistant import review
 
 DEPLOYS = [
@@ -92,3 +94,16 @@ def test_what_somebody_wrote_in_the_index_is_moved_to_a_note(life, write):
     life.dream()
     assert life.texts() == ["The fuse box is in the porch", "The stopcock is under the stairs"]
     assert life.dream().changes == ()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_files_saved_on_windows_are_dreamt_over_like_any_other(life, write, encoding):
+    def resave(path, text):
+        write(path, text.replace("\n", "\r\n").encode(encoding))
+
+    resave("profile/zoe.md", "# Zoë\n- 2026-01-05: Lives in Besançon\n")
+    life.dream()
+    resave("MEMORY.md", life.tree()["MEMORY.md"].decode())
+    life.say("zoe moved to Nîmes")
+    assert [change.kind for change in life.dream().changes] == ["supersede"]
+    assert life.texts() == ["Zoë moved to Nîmes"]
