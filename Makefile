@@ -23,7 +23,7 @@ lint: .venv/.developing
 	$(BIN)/lint-imports
 
 reference: .venv/.developing
-	$(BIN)/python -m tests.reference > docs/reference.md
+	$(BIN)/python -m tests.release.reference > docs/reference.md
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

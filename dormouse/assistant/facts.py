@@ -31,6 +31,7 @@ __all__ = [
     "dictation",
     "find",
     "listed",
+    "place_of",
     "remember",
     "remove_rule",
     "rules",
@@ -91,8 +92,15 @@ def correct(home: Home, id: str, text: str) -> Saved:
     old = find(home, id)
     if old.status == "superseded":
         raise RefusedError(f"“{old.text}” is in History already. Save the new fact by itself.")
-    note = home.memory.notes.get(old.path)
-    return _dictate(home, text, note.place if note else None, replaces=(old,))
+    return _dictate(home, text, place_of(home, old), replaces=(old,))
+
+
+def place_of(home: Home, fact: Fact) -> Place | None:
+    """Where a correction of this fact belongs: in its note, under its heading."""
+    note = home.memory.notes.get(fact.path)
+    if note and fact.status == "current":
+        return replace(note.place, section=fact.section)
+    return note.place if note else None
 
 
 def rules(home: Home) -> list[Fact]:

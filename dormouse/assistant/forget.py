@@ -9,7 +9,8 @@ from dormouse.assistant import dreams, why
 from dormouse.assistant.home import UNSCRUBBED, Home
 from dormouse.assistant.wording import counted, shortened
 from dormouse.errors import RefusedError
-from dormouse.memory import Erasure, Fact, Phrases, folded, mask
+from dormouse.memory import Erasure, Fact, Phrases, folded, mask, subjects
+from dormouse.recall import WatchList
 
 __all__ = ["Preview", "Receipt", "forget", "preview"]
 
@@ -18,7 +19,7 @@ _ALWAYS_OUT_OF_REACH = (
     "Telegram's copy of the chat",
     "what a model's provider has kept",
     "exports and backups",
-    "memory/.private",
+    "memory/.private, other hidden folders and files that are not markdown",
 )
 
 
@@ -29,6 +30,7 @@ class Preview:
     messages: tuple[str, ...]
     other_lines: tuple[str, ...]
     reminders: tuple[str, ...]
+    changes: tuple[str, ...]
 
     @property
     def found(self) -> bool:
@@ -50,6 +52,7 @@ class Preview:
             "message": self.messages,
             "other line": self.other_lines,
             "reminder": self.reminders,
+            "past change": self.changes,
         }
 
 
@@ -85,12 +88,14 @@ def preview(home: Home, phrase: str = "", id: str | None = None) -> Preview:
     """What `forget` would erase."""
     erasure = _plan(home, phrase, id)
     reminders = home.state.rows("SELECT text FROM reminders")
+    history = home.memory.history
     return Preview(
         erasure.notes,
         tuple(fact.text for fact in erasure.facts),
         tuple(f"{m.day} {m.speaker}: {m.text}" for m in erasure.messages),
         erasure.lines,
         tuple(row["text"] for row in reminders if erasure.wording(row["text"])),
+        tuple(record.change.summary for record in history.among(history.showing(erasure.shows_in))),
     )
 
 
@@ -128,12 +133,19 @@ def _plan(home: Home, phrase: str, id: str | None) -> Erasure:
 
 
 def _other_names(home: Home, name: str) -> list[str]:
-    """A person's other names, but for those that somebody else goes by too."""
-    named = Phrases([name])
+    """A person's aliases, but for those that are somebody else's too, or a word such as "will"."""
     people = home.memory.notes.people()
-    meant = [note for note in people if named(note.name) or named(note.stem)]
-    others = " , ".join(name for note in people if note not in meant for name in note.names)
-    return [name for note in meant for name in note.names if not Phrases([name])(others)]
+    meant = subjects(people, Phrases([name]))
+    others = ". ".join(
+        [home.owner, *(n for note in people if note not in meant for n in note.names)]
+    )
+    return [
+        alias
+        for note in meant
+        for alias in note.names
+        if not Phrases([alias])(others)
+        if WatchList([(alias, alias)]).named_in(f"it {alias.lower()} it")
+    ]
 
 
 def _repeating(home: Home, fact: Fact) -> list[str]:

@@ -30,7 +30,7 @@ _SECOND_PERSON = {
     "our": "your",
 }
 _FIRST_PERSON = re.compile(rf"\b(?:{'|'.join(_SECOND_PERSON)})\b", re.IGNORECASE | re.ASCII)
-_OUTDATED = re.compile("superseded|no longer true")
+_OUTDATED = re.compile(r"superseded|\(no longer true")
 _FEW_HITS = 4
 
 
@@ -65,15 +65,14 @@ class Prompt:
             for message in earlier
         ]
         latest = _paragraphs(
-            f"<now>{now:%A %Y-%m-%d %H:%M} ({now.tzinfo})</now>",
-            self._memory(recalled),
+            self._context(recalled, now),
             quote and _quoted("the earlier message that this one replies to", quote),
             *(_late(message, now) + _shown(message) for message in messages),
         )
         return [*history, Turn("user", latest)]
 
-    def _memory(self, recalled: "Recollection") -> str:
-        return recalled.block
+    def _context(self, recalled: "Recollection", now: datetime) -> str:
+        return _paragraphs(f"<now>{now:%A %Y-%m-%d %H:%M} ({now.tzinfo})</now>", recalled.block)
 
     def _rules(self) -> str:
         rules = [f"- {rule.text}" for rule in self._standing.rules]
@@ -90,15 +89,14 @@ class SmallPrompt(Prompt):
     def system(self) -> str:
         return _paragraphs(_wording("small_system"), self._rules())
 
-    def _memory(self, recalled: "Recollection") -> str:
-        name = self._settings.owner_name
+    def _context(self, recalled: "Recollection", now: datetime) -> str:
         # It cannot weigh dates, so it is not shown what has stopped being true.
         hits = [hit for hit in recalled.hits if not _OUTDATED.search(hit.label)][:_FEW_HITS]
-        about = [name and f"my name is {name}", self._standing.introduction]
-        about += [fact.text for fact in self._standing.profile]
+        about = [*(fact.text for fact in self._standing.profile), self._standing.introduction]
+        about.append(f"It is now {now:%A %Y-%m-%d %H:%M}")
         lines = dict.fromkeys([*map(_note, hits), *(_to_owner(mask(x)) for x in about if x)])
         notes = "\n".join(f"- {_defused(line)}" for line in reversed(lines))
-        return _wording("small_memory").format(notes=notes) if lines else ""
+        return _wording("small_memory").format(notes=notes)
 
 
 def _note(hit: "Hit") -> str:

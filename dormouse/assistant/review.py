@@ -59,7 +59,7 @@ def approve(home: Home, ids: Sequence[str], author: str = "owner") -> tuple[Chan
     plan = []
     for id in ids:
         if (fact := draft.fact(id)) and fact.status == "pending":
-            plan.append(_approval(fact, draft))
+            plan.append(_approval(home, fact, draft))
             draft.apply(plan[-1])
     return facts.apply(home, plan, author)
 
@@ -77,8 +77,12 @@ def flag(home: Home, id: str, reason: str = "", author: str = "owner") -> tuple[
     return facts.apply(home, [held] if fact.status == "current" else [], author)
 
 
-def _approval(fact: Fact, draft: Draft) -> Change:
+def _approval(home: Home, fact: Fact, draft: Draft) -> Change:
     note, old = draft.get(fact.path), draft.fact(fact.mark("replaces") or "")
     assert note
     old = old if old and old.status == "current" else None
-    return changes.approve(fact, note, old, reason="Approved in review.")
+    # One that was flagged goes back under its heading, and a new one under that of the old.
+    past = (f for r in home.memory.history.touching(fact.path) for f in r.change.old_facts)
+    earlier = [f for f in past if f.id == fact.id and f.status == "current"] or [old]
+    section = earlier[-1].section if earlier[-1] and earlier[-1].path == fact.path else ""
+    return changes.approve(fact, note, old, reason="Approved in review.", section=section)

@@ -137,7 +137,9 @@ def tick(home: Home, task: str, author: str = "owner") -> tuple[Change, ...]:
     if len(found) > 1:
         choices = "; ".join(fact.text for fact in found[:5])
         raise RefusedError(f"Several tasks match “{task}”: {choices}. Say which.")
-    done = replace(found[0], done=True).marked(done=home.now().date())
+    done = replace(found[0], done=True)
+    if done.sources:
+        done = done.marked(done=home.now().date())
     ticked = changes.annotate(found[0], done, verb="Ticked")
     return facts.apply(home, [] if found[0].done else [ticked], author)
 

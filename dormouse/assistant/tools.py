@@ -87,8 +87,8 @@ class Toolbox:
             quote: The owner's exact words that say it.
         """
         wrong = self._current(old)
-        note = self._home.memory.notes.get(wrong.path) if wrong else None
-        return self._file(fact, quote, note.place if note else None, (wrong,) if wrong else ())
+        place = facts.place_of(self._home, wrong) if wrong else None
+        return self._file(fact, quote, place, (wrong,) if wrong else ())
 
     def add_rule(self, quote: str) -> str:
         """Keep a standing instruction of the owner's, such as "always answer in German".
@@ -112,10 +112,13 @@ class Toolbox:
         if self._home.memory.notes.get(place.path):
             place = layout.topic("note", f"{title} {digest(reply.id, length=4)}")
         evidence = [Evidence.of(self._asking()), Evidence.of(reply)]
+        if self._reading.saw_hearsay:
+            # A note cannot wait for review, but one long bullet can.
+            return self._apply(self._reviewed(changes.add(place, mask(reply.text), evidence)))
         note = changes.create(place.path, f"{place.skeleton()}\n{quoted(mask(reply.text))}", "")
         entry = changes.add(place, f"Saved from the assistant's reply: {title}", evidence)
-        entry = self._reviewed(replace(entry, summary=f"Saved “{title}”"))
-        return self._apply(replace(entry, edits=note.edits + entry.edits))
+        edits = note.edits + entry.edits
+        return self._apply(replace(entry, summary=f"Saved “{title}”", edits=edits))
 
     def add_task(self, text: str, due: date | None = None, list_name: str = "") -> str:
         """Add a task, or an item to a list. For a nudge at a set time use set_reminder.
@@ -134,6 +137,8 @@ class Toolbox:
         Args:
             task: Its words, as whats_open gives them.
         """
+        if any(message.origin != "owner" for message in self._messages):
+            raise RefusedError("Not on somebody else's word. The owner can tick it with /todo.")
         ticked = tasks.tick(self._home, task, "assistant")
         self.changes += ticked
         return ticked[0].summary if ticked else "It was ticked already."

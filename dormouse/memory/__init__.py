@@ -5,7 +5,7 @@ from dormouse.memory.changes import Change, Evidence
 from dormouse.memory.contacts import contact_detail
 from dormouse.memory.draft import Draft
 from dormouse.memory.entry import Day, Entry, read_day
-from dormouse.memory.erasure import Erasure
+from dormouse.memory.erasure import Erasure, subjects
 from dormouse.memory.fact import Fact, Source, Status
 from dormouse.memory.history import Record, dump_changes, load_changes, words_in
 from dormouse.memory.layout import Place
@@ -77,5 +77,6 @@ __all__ = [
     "read_note",
     "sessions",
     "split_lines",
+    "subjects",
     "words_in",
 ]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from dormouse.errors import RefusedError, UnreadableError
 from dormouse.memory.changes import Change, Edit, FactEdit, FileEdit, HeaderEdit
-from dormouse.memory.fact import Fact, write_bullet
-from dormouse.memory.note import BULLET, Note
+from dormouse.memory.fact import Fact, rewritten, write_bullet
+from dormouse.memory.note import Note
 from dormouse.memory.notes import Notes, Shelf
 from dormouse.memory.page import Page
 from dormouse.memory.text import decode, encoding_of, split_lines
@@ -76,9 +76,12 @@ class Draft(Shelf):
                 raise RefusedError(f"{path} is in a linked folder. Edit it there.")
             try:
                 data = self._found[path] = self._tree.read_bytes(path)
-                self._pages[path] = None if data is None else Page(path, decode(data, path))
+                page = None if data is None else Page(path, decode(data, path))
             except UnreadableError as error:
                 raise RefusedError(str(error)) from error
+            if page and data and encoding_of(data).encode(page.text) != data:
+                raise RefusedError(f"{path} mixes encodings, so I leave it be. Save it as UTF-8.")
+            self._pages[path] = page
         return self._pages[path]
 
     def put(self, path: str, page: Page | None) -> None:
@@ -127,18 +130,19 @@ class Draft(Shelf):
     def _edit_fact(self, edit: FactEdit) -> Trace:
         before, after = edit.before, edit.after
         order: tuple[str, ...] = ()
+        nested = ""
         if before:
             page = self.page(before.path)
             found = page.note.fact(before.id) if page else None
             if not page or not found or not _as_expected(found, before):
                 raise _overtaken(before.path)
             if after and (after.path, after.section) == (found.path, found.section):
-                dash = BULLET.match(found.written)
-                bullet = (dash[0] if dash else "- ") + write_bullet(after)
-                self.put(found.path, page.replacing(found, bullet))
+                self.put(found.path, page.replacing(found, rewritten(found, after)))
                 return Trace()
-            order = page.neighbours(found)
-            self.put(found.path, page.without(found))
+            order, nested = page.neighbours(found), page.nested(found)
+            if nested and not after:
+                raise RefusedError(f"“{found.text}” has lines under it. Edit {found.path} by hand.")
+            self.put(found.path, page.without(found, nested))
         if not after:
             return Trace(order)
         existing = self.page(after.path)
@@ -148,7 +152,7 @@ class Draft(Shelf):
         new_section = not page.has_section(after.section)
         if new_section:
             page = page.with_section(after.section)
-        page = page.appending(after.section, f"- {write_bullet(after)}")
+        page = page.appending(after.section, f"- {write_bullet(after)}", nested)
         landed = page.note.fact(after.id)
         if not landed or landed.status != after.status:
             raise RefusedError(

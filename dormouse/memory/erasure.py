@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 
 from dormouse.memory import layout
 from dormouse.memory.entry import Day, write_entry
-from dormouse.memory.fact import Fact, write_bullet
+from dormouse.memory.fact import Fact, rewritten
 from dormouse.memory.header import field_span, write_field
 from dormouse.memory.journal import Journal
 from dormouse.memory.markup import unescape
 from dormouse.memory.message import Message
-from dormouse.memory.note import BULLET, Note
+from dormouse.memory.note import Note
 from dormouse.memory.phrase import Phrases
 from dormouse.memory.text import decode, digest, encoding_of, split_lines
 from dormouse.memory.tree import Tree, Write
@@ -61,7 +61,7 @@ def plan_erasure(
     """Whatever has one of `phrases` or `ids`, the replies to it, and the facts drawn from it."""
     matches = Phrases(phrases)
     notes = [note for note in notes if not tree.is_linked(note.path)]
-    whole = [note for note in notes if _is_about(note, matches)]
+    whole = subjects(notes, matches)
     chosen = {*ids, *(fact.id for note in whole for fact in note.facts)}
     every_fact = [fact for note in notes for fact in note.facts]
     chosen |= {source.id for f in every_fact if f.id in chosen for source in f.sources}
@@ -82,7 +82,7 @@ def plan_erasure(
         for fact in every_fact
         if fact.id in chosen
         or matches(fact.text)
-        or (fact.sources and fact.sources[0].id in messages)
+        or (fact.sources and all(source.id in messages for source in fact.sources))
     ]
     # A fact of a word or two would match far more than the lines that repeat it.
     wording = Phrases([*phrases, *(fact.text for fact in facts if len(fact.text) > 12)])
@@ -105,13 +105,15 @@ def plan_erasure(
     return replace(plan, notes=tuple(n.path for n in whole), lines=tuple(lines), writes=writes)
 
 
-def _is_about(note: Note, matches: Phrases) -> bool:
-    if note.generated or note.origin == "document":
-        return matches.whole(note.stem) and note.path != layout.INDEX
-    if note.is_person:
-        return matches(note.name) or matches(note.stem)
-    ours = note.type in ("profile", "rules", "lessons", "tasks")
-    return not ours and (matches.whole(note.name) or matches.whole(note.stem))
+def subjects(notes: Sequence[Note], matches: Phrases) -> list[Note]:
+    """The notes that go whole. A part of a name will do only where one person alone has it."""
+    people = [n for n in notes if n.is_person and (matches(n.name) or matches(n.stem))]
+    return [
+        note
+        for note in notes
+        if note.path != layout.INDEX and note.type not in ("profile", "rules", "lessons", "tasks")
+        if matches.whole(note.name) or matches.whole(note.stem) or people == [note]
+    ]
 
 
 def _holds(message: Message, matches: Phrases) -> bool:
@@ -180,13 +182,13 @@ def _note_without(note: Note, plan: Erasure, matches: Phrases, erased: list[str]
             kept[index] = f"{'#' * heading.level} …{ending}"
         elif fence := re.match(r"\s*(```+|~~~+)", line):
             kept[index] = fence[0] + ending
-        elif key == "aliases":
-            aliases = tuple(alias for alias in note.aliases if not matches(alias))
-            span = field_span(lines, key)
-            kept[span] = [""] * (span.stop - span.start)
-            kept[index] = write_field(key, aliases) + ending
         else:
-            kept[index] = ""
+            # A frontmatter key takes the lines of its value with it.
+            span = field_span(lines, key.replace("-", "_")) if key else slice(0, 0)
+            if span.start == index:
+                kept[span] = [""] * (span.stop - span.start)
+            aliases = tuple(alias for alias in note.aliases if not matches(alias))
+            kept[index] = write_field(key, aliases) + ending if key == "aliases" else ""
     return kept
 
 
@@ -203,9 +205,8 @@ def _unlinked(fact: Fact, gone: Collection[str], matches: Phrases) -> str:
     )
     if left == fact:
         return fact.written
-    dash = BULLET.match(fact.written)
     ending = fact.written[len(fact.written.rstrip("\r\n")) :]
-    return f"{dash[0] if dash else '- '}{write_bullet(left)}{ending}"
+    return rewritten(fact, left) + ending
 
 
 def _renamed(path: str, matches: Phrases) -> str:

@@ -14,6 +14,7 @@ from dormouse.memory.message import MESSAGE_ID, Message, day_path
 from dormouse.memory.text import digest, folded, one_line
 
 Status = Literal["current", "superseded", "pending"]
+BULLET = re.compile(r"[ \t]*[-*+][ \t]+(?=\S)")
 FACT_ID = r"f[0-9a-f]{12}"
 
 _ISO = r"\d{4}-\d\d-\d\d"
@@ -61,6 +62,8 @@ class Fact:
     """Each a word, or a word and a value: `important`, `due 2026-03-04`, `until 2026-03-01`."""
     done: bool | None = None
     """None unless it is a task."""
+    markup: str = ""
+    """The text as it was typed, which a rewrite of the bullet keeps unless the text changes."""
     line: int = 0
     written: str = ""
     """The bullet as it stands in the file, line endings included. A change expects just this."""
@@ -119,7 +122,9 @@ def write_bullet(fact: Fact) -> str:
     if wrong := [mark for mark in fact.marks if not _MARK.fullmatch(mark)]:
         raise ValueError(f"not a mark: {wrong[0]!r}")
     text = escape(one_line(fact.text))
-    if fact.said is None:
+    if fact.markup and unescape(fact.markup) == fact.text:
+        text = fact.markup.replace("·", "&#183;")
+    elif fact.said is None:
         # With no date before it, the text could pass for a date, a box or a block of its own.
         text = re.sub(r"^(\d*)([-\[#>*+`~.)])", r"\1\\\2", text)
     box = "" if fact.done is None else "[x] " if fact.done else "[ ] "
@@ -131,6 +136,18 @@ def write_bullet(fact: Fact) -> str:
     if fact.successor:
         parts.append(f"[successor]({link(fact.successor.path)}#^{fact.successor.id})")
     return f"{' · '.join(parts)} ^{fact.id}"
+
+
+def rewritten(found: Fact, after: Fact) -> str:
+    """The bullet of `found`, dash and indent included, changed to hold `after`."""
+    dash = BULLET.findall(found.written)[0]
+    if (
+        None not in (found.done, after.done)
+        and replace(after, done=found.done, line=found.line) == found
+    ):
+        # Only the box changes, so a task typed by hand stays as it was typed.
+        return f"{dash}[{'x' if after.done else ' '}]{found.written[len(dash) + 3 :]}"
+    return dash + write_bullet(after)
 
 
 def read_bullet(content: str, path: str) -> Fact:
@@ -162,6 +179,7 @@ def read_bullet(content: str, path: str) -> Fact:
     return Fact(
         id=ours[1] if ours else "",
         text=unescape(text).strip(),
+        markup="" if text == escape(unescape(text)) else text.strip(),
         path=path,
         said=said,
         sources=tuple(sources),

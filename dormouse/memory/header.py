@@ -36,17 +36,18 @@ def read_header(lines: Sequence[str]) -> tuple[dict[str, object], str | None]:
     Every value stays text: YAML's guesses would turn 12:30 into 750, and NO into False.
     """
     text = "".join(lines)
+    if len(text) > LARGEST_HEADER:
+        return {}, f"is over {LARGEST_HEADER // 1024} KB"
     try:
-        if len(text) > LARGEST_HEADER:
-            return {}, f"is over {LARGEST_HEADER // 1024} KB"
-        if _too_tangled(text):
-            return {}, f"nests over {DEEPEST_VALUE} deep or expands to over {MOST_VALUES} values"
-        values = YAMLHandler().load(text, Loader=yaml.BaseLoader)
-    except yaml.YAMLError:
-        values = None
-    if not isinstance(values, dict):
-        # Most broken YAML is an unquoted colon, and reads well enough line by line.
-        values = {found[1]: found[2].strip() for line in lines if (found := _KEY.match(line))}
+        values = _mapping(text)
+        if values is None:
+            # Most broken YAML is one unquoted colon or template, so each key is read by itself.
+            values = {}
+            for field in re.split(r"(?<=[\r\n])(?=[^\s-])", text):
+                if found := _KEY.match(field):
+                    values |= _mapping(field) or {found[1]: found[2].strip()}
+    except RecursionError:
+        return {}, f"nests over {DEEPEST_VALUE} deep or expands to over {MOST_VALUES} values"
     return {str(key).casefold().replace("-", "_"): value for key, value in values.items()}, None
 
 
@@ -56,7 +57,8 @@ def words_of(value: object) -> list[str]:
         value = list(value.values())
     if isinstance(value, list):
         return [word for part in value for word in words_of(part)]
-    return [text] if value and (text := one_line(str(value))) else []
+    text = one_line(str(value or ""))
+    return [] if text in ("", "null", "~") else [text]
 
 
 def write_field(key: str, value: Value) -> str:
@@ -85,7 +87,16 @@ def _scalar(text: str) -> str:
     return text if plain else json.dumps(text, ensure_ascii=False)
 
 
-def _too_tangled(text: str) -> bool:
+def _mapping(text: str) -> dict[object, object] | None:
+    try:
+        _check_size(text)
+        values = YAMLHandler().load(text, Loader=yaml.BaseLoader)
+    except yaml.YAMLError:
+        return None
+    return values if isinstance(values, dict) else None
+
+
+def _check_size(text: str) -> None:
     """Counts values as aliases would expand them, without expanding any."""
     total = 0
     sizes: dict[str, int] = {}
@@ -96,7 +107,11 @@ def _too_tangled(text: str) -> bool:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = opened.pop()
             sizes[anchor or ""] = total - before
-        total += sizes.get(event.anchor or "", 1) if isinstance(event, yaml.AliasEvent) else 1
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor or ""] = 1
+        # An alias to a value that is still open is endless.
+        total += (
+            sizes.get(event.anchor or "", MOST_VALUES) if isinstance(event, yaml.AliasEvent) else 1
+        )
         if total > MOST_VALUES or len(opened) > DEEPEST_VALUE:
-            return True
-    return False
+            raise RecursionError

@@ -112,12 +112,14 @@ class History:
         with self._state.transaction() as db:
             db.execute("UPDATE changes SET undone = 1 WHERE id = ?", (id,))
 
-    def erase(self, shows: Callable[[str], bool]) -> int:
-        """Delete every change in whose text something `shows`, and count them."""
+    def showing(self, shows: Callable[[str], bool]) -> list[str]:
+        """The ids of the changes in whose text something `shows`."""
+        rows = self._state.rows("SELECT id, change, traces FROM changes")
+        return [row[0] for row in rows if shows(words_in(row[1]) + words_in(row[2]))]
+
+    def erase(self, ids: Sequence[str]) -> int:
         with self._state.transaction() as db:
-            rows = db.execute("SELECT id, change, traces FROM changes").fetchall()
-            ids = [(row[0],) for row in rows if shows(words_in(row[1]) + words_in(row[2]))]
-            db.executemany("DELETE FROM changes WHERE id = ?", ids)
+            db.executemany("DELETE FROM changes WHERE id = ?", [(id,) for id in ids])
         return len(ids)
 
     def _about(self, subject: str) -> list[Record]:

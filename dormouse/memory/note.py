@@ -8,12 +8,10 @@ from datetime import date, timedelta
 from pathlib import PurePosixPath
 
 from dormouse.memory import layout
-from dormouse.memory.fact import Fact, Status, iso_date, read_bullet
+from dormouse.memory.fact import BULLET, Fact, Status, iso_date, read_bullet
 from dormouse.memory.header import header_length, read_header, words_of
 from dormouse.memory.message import Origin
 from dormouse.memory.text import digest, folded, split_lines, storable
-
-BULLET = re.compile(r"[ \t]*[-*+][ \t]+(?=\S)")
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
@@ -66,7 +64,8 @@ class Note:
 
     @property
     def aliases(self) -> tuple[str, ...]:
-        listed = (self.value("aliases") or self.value("alias")).split(",")
+        given = self.header.get("aliases") or self.header.get("alias")
+        listed = words_of(given.split(",") if isinstance(given, str) else given)
         return tuple(name for alias in listed if (name := alias.strip(" []\"'")))
 
     @property

@@ -1,7 +1,9 @@
 """A note open for editing. Lines that an edit does not touch stay byte for byte."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import takewhile
 
 from dormouse.memory import layout
 from dormouse.memory.fact import Fact
@@ -31,16 +33,21 @@ class Page:
     def note(self) -> Note:
         return read_note(self.path, self.text)
 
-    def without(self, fact: Fact) -> "Page":
-        return self._spliced(fact.line - 1, fact.end, "")
+    def nested(self, fact: Fact) -> str:
+        """The lines indented under a bullet, which go wherever it goes."""
+        depth = _indent(self._lines[fact.line - 1])
+        return "".join(takewhile(lambda line: _indent(line) > depth, self._lines[fact.end :]))
+
+    def without(self, fact: Fact, nested: str = "") -> "Page":
+        return self._spliced(fact.line - 1, fact.end + len(split_lines(nested)), "")
 
     def replacing(self, fact: Fact, bullet: str) -> "Page":
         return self._spliced(fact.line - 1, fact.end, bullet)
 
-    def appending(self, section: str, bullet: str) -> "Page":
+    def appending(self, section: str, bullet: str, nested: str = "") -> "Page":
         """With `bullet` at the end of a section that exists."""
         end = self._last_written(*self._span(section))
-        return self._spliced(end, end, bullet)
+        return self._spliced(end, end, self._ended(bullet) + nested)
 
     def has_section(self, section: str) -> bool:
         return not section or self._heading(section) is not None
@@ -59,9 +66,12 @@ class Page:
         if self._heading(section) is None:
             return self
         start, end = self._span(section)
-        if self._last_written(start, end) > start or start < 2 or self._lines[start - 2].strip():
+        if self._last_written(start, end) > start:
             return self
-        return self._spliced(start - 2, start, "")
+        if start > 1 and not self._lines[start - 2].strip():
+            return self._spliced(start - 2, start, "")
+        # A bullet was put back after its blank line, and the spare one is now below the heading.
+        return self._spliced(start - 1, min(start + 1, end), "")
 
     def field(self, key: str) -> str:
         """The lines of one frontmatter key, as written."""
@@ -79,36 +89,40 @@ class Page:
     def neighbours(self, fact: Fact) -> tuple[str, ...]:
         """The order of the lines around a fact, as ids and digests, for `reinserting`."""
         keys = [key for key, _ in self._keys(fact.section)]
-        at = keys.index(fact.id) if fact.id in keys else 0
+        at = keys.index(fact.id)
         return tuple(keys[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS])
 
-    def reinserting(self, fact: Fact, orders: Iterable[Sequence[str]]) -> "Page":
+    def reinserting(self, fact: Fact, nested: str, orders: Iterable[Sequence[str]]) -> "Page":
         """With a bullet back after the last of the lines that are known to have stood above it."""
         keys = self._keys(fact.section)
         present = [key for key, _ in keys]
-        best = -1
+        places = []
         for order in (order for order in orders if fact.id in order):
             above = order[: order.index(fact.id)]
-            anchors = [n for n, key in enumerate(above) if key and key in present]
-            if anchors:
+            if anchors := [n for n, key in enumerate(above) if key and key in present]:
                 at = present.index(above[anchors[-1]])
                 blanks = above[anchors[-1] :].count("")
                 while blanks and present[at + 1 : at + 2] == [""]:
                     at, blanks = at + 1, blanks - 1
-                best = max(best, at)
-        if best < 0:
-            return self.appending(fact.section, fact.written)
-        return self._spliced(keys[best][1], keys[best][1], fact.written)
+                places.append(keys[at][1])
+        if not places:
+            return self.appending(fact.section, fact.written, nested)
+        return self._spliced(max(places), max(places), self._ended(fact.written) + nested)
 
     def _keys(self, section: str) -> list[tuple[str, int]]:
-        """A key for the section's start and for each fact or line in it, with where that ends."""
-        at, end = self._span(section)
+        """A key for the note's start, each line, and each fact of `section`, with where it ends.
+
+        The facts of other sections are no landmarks: they may be those that were moved.
+        """
         facts = {fact.line - 1: fact for fact in self.note.facts}
-        keys = [("start", at)]
-        while at < end:
+        at = self.note.header_lines
+        keys, seen = [("start", at)], Counter[str]()
+        while at < len(self._lines):
             fact, line = facts.get(at), self._lines[at].strip()
             at = fact.end if fact else at + 1
-            keys.append((fact.id if fact else line and digest(line, length=6), at))
+            seen[line] += 1
+            if not fact or fact.section == section:
+                keys.append((fact.id if fact else line and digest(line, seen[line], length=6), at))
         return keys
 
     def _heading(self, section: str) -> Heading | None:
@@ -130,7 +144,12 @@ class Page:
         return end
 
     def _spliced(self, start: int, end: int, written: str) -> "Page":
-        if written and not written.endswith(("\n", "\r")):
-            written += self._ending
-        text = "".join([*self._lines[:start], written, *self._lines[end:]])
+        text = "".join([*self._lines[:start], self._ended(written), *self._lines[end:]])
         return Page(self.path, text.removesuffix(self._ending) if self._open_end else text)
+
+    def _ended(self, written: str) -> str:
+        return written if written.endswith(("\n", "\r")) or not written else written + self._ending
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip()) if line.strip() else 0

@@ -10,14 +10,16 @@ import regex
 # These scripts put no spaces between words, so a word may start or end anywhere in them.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Hangul}ー"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
-_GAP = r"(?:[\s_>*-]|%20)+"
+_GAP = r"(?:%20|[^\p{L}\p{M}\p{N}.!?]|\.(?!\s)|(?<=\b\w\w?)\.)+"
+"""What may stand between two words of a phrase: markup and punctuation, but no sentence's end."""
+_JOINT = regex.compile(r"[.,]?\s+|(?<=\w)['._-](?=\w)")
 
 
 class Phrases:
-    """Matches text that has any of the phrases. "Al" is in "Al's" and not in "also"."""
+    """Matches text that has any of the phrases. "Don" is in "Don's", not in "don't"."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
-        patterns = [_pattern(words) for phrase in phrases if (words := _plain(phrase).split())]
+        patterns = [_pattern(words) for phrase in phrases if (words := _words(phrase))]
         self._regex = regex.compile("|".join(patterns) or "(?!)", regex.V1)
 
     def __call__(self, text: str) -> bool:
@@ -48,7 +50,12 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFC", folded).replace("’", "'")
 
 
+def _words(phrase: str) -> list[str]:
+    """Split also where a file name would be: O'Brien is in o-brien.md."""
+    return [word for word in _JOINT.split(_plain(phrase)) if word]
+
+
 def _pattern(words: list[str]) -> str:
     starts = f"(?<!{_LETTER})" if regex.match(_LETTER, words[0][0], regex.V1) else ""
-    ends = f"(?!{_LETTER})" if regex.match(_LETTER, words[-1][-1], regex.V1) else ""
+    ends = f"(?!{_LETTER}|'t\\b)" if regex.match(_LETTER, words[-1][-1], regex.V1) else ""
     return starts + _GAP.join(map(regex.escape, words)) + ends

@@ -112,7 +112,7 @@ class Memory:
         forgotten = self.forgotten.adding({*erasure.ids, message_id()})
         self.tree.sweep()
         with self.tree.commit([*erasure.writes, days, forgotten]):
-            yield self.history.erase(erasure.shows_in)
+            yield self.history.erase(self.history.showing(erasure.shows_in))
 
     def source(self, fact: Fact) -> Message | None:
         """The message that a fact was first drawn from."""

@@ -26,6 +26,7 @@ Stamp = tuple[int, int, int]
 """Modification time, size and change time: when these are the same, so is the file."""
 
 _DAY = re.compile(rf"{JOURNAL}/\d{{4}}-\d\d-\d\d\.md")
+_UNUSABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\\]")
 _SYNC_CONFLICT = re.compile(r"\.sync-conflict-|conflicted copy|\(conflict[ )]", re.IGNORECASE)
 
 
@@ -58,8 +59,10 @@ class Tree:
         self._day_names: frozenset[str] = frozenset()
         self._turn = threading.RLock()
         self._file_lock = FileLock(state.path.with_name("memory.lock"))
-        with self.lock():
-            self._check_format()
+        self._check_format()
+        # What cannot be finished now stops the next write, with its reason, but no reading.
+        with suppress(StorageError), self.lock():
+            pass
 
     def note_files(self) -> dict[str, Stamp]:
         """Every markdown file but the journal's days."""
@@ -121,12 +124,13 @@ class Tree:
         lock copies them to their files, should this process die before it has.
         """
         with self.lock():
+            writes = [write for write in writes if write.before != write.after]
             for write in writes:
-                self._writable(write.path)
+                _check_folder(self._writable(write.path))
             with self._state.transaction() as db:
                 db.executemany(
                     "INSERT INTO unwritten (path, expected, content) VALUES (?, ?, ?)",
-                    [(w.path, _digest(w.before), w.after) for w in writes if w.before != w.after],
+                    [(w.path, _digest(w.before), w.after) for w in writes],
                 )
                 yield
             self._finish()
@@ -185,7 +189,7 @@ class Tree:
             # No link is followed: one inside the tree could still lead to .private, or in a circle.
             if entry.name.startswith(".") or entry.is_symlink() or is_day(path) != days:
                 continue
-            if not path.isprintable() or "\\" in path:
+            if _UNUSABLE.search(path):
                 self.problems[ascii(path)] = f"{path!a} has a name that I cannot use. Rename it."
             elif entry.is_dir():
                 if path.count("/") < DEEPEST:
@@ -230,6 +234,13 @@ def _stamp(status: os.stat_result) -> Stamp:
 
 def _digest(content: bytes | None) -> str | None:
     return None if content is None else hashlib.sha256(content).hexdigest()
+
+
+def _check_folder(file: Path) -> None:
+    """Before a commit, since one that can never be finished would stop every later write."""
+    folder = next(parent for parent in file.parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise StorageError(f"Cannot write into {folder}. Make it a writable folder.")
 
 
 def _replace(file: Path, content: bytes | None) -> None:

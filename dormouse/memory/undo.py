@@ -1,5 +1,6 @@
 """Taking one change back while later changes and hand edits stay."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from dormouse.errors import RefusedError
@@ -20,14 +21,17 @@ class Undoing:
         self._records: dict[str, list[Record]] = {}
 
     def undo(self, record: Record) -> None:
+        # If what it added has been replaced in its turn, what it replaced is still out of date.
+        added = (self._draft.fact(f.id) for f in record.change.new_facts if f.status == "current")
+        overtaken = any(fact and fact.status == "superseded" and fact.successor for fact in added)
         with self._draft.attempt():
             for edit, trace in reversed(list(zip(record.change.edits, record.traces, strict=True))):
-                if isinstance(edit, FactEdit):
-                    self._undo_fact(edit, record)
-                elif isinstance(edit, HeaderEdit):
+                if isinstance(edit, HeaderEdit):
                     self._undo_field(edit, trace, record)
-                else:
+                elif isinstance(edit, FileEdit):
                     self._undo_file(edit, record)
+                elif not (overtaken and edit.before and record.change.kind == "supersede"):
+                    self._undo_fact(edit, record)
         self._undone.append(record)
 
     def tidy(self) -> None:
@@ -49,12 +53,15 @@ class Undoing:
             self._draft.put(path, None if page and page.text in skeletons else page)
 
     def _undo_fact(self, edit: FactEdit, record: Record) -> None:
-        before, after = edit.before, edit.after
+        before, after, nested = edit.before, edit.after, ""
         if after:
             page = self._draft.page(after.path)
             found = (page and page.note.fact(after.id)) or self._draft.fact(after.id)
             if not found:
-                return  # Deleted by hand, or by another undo, and it stays deleted.
+                # Deleted by hand, or by another undo, and it stays deleted.
+                if before:
+                    self._revive_predecessors(before)
+                return
             if found.text != after.text or (before and not _same(found, after)):
                 raise _conflict(record, f"“{after.text}”")
             page = self._draft.page(found.path)
@@ -62,13 +69,21 @@ class Undoing:
             if before and (before.path, before.section) == (after.path, after.section):
                 self._draft.put(found.path, page.replacing(found, _bullet(before)))
                 return
-            self._draft.put(found.path, page.without(found))
+            nested = page.nested(found) if before else ""
+            self._draft.put(found.path, page.without(found, nested))
             if before and before.path == after.path:
                 before = replace(before, path=found.path)  # The note may have been renamed.
         if before:
-            self._put_back(replace(before, written=_bullet(before)), record)
+            self._put_back(replace(before, written=_bullet(before)), nested, record)
 
-    def _put_back(self, fact: Fact, record: Record) -> None:
+    def _revive_predecessors(self, fact: Fact) -> None:
+        """Finish the undo of the change that added `fact`, now that nothing replaces it."""
+        for record in self._touching(fact.path):
+            if record.undone and fact.id in {new.id for new in record.change.new_facts}:
+                with suppress(RefusedError):
+                    self.undo(record)
+
+    def _put_back(self, fact: Fact, nested: str, record: Record) -> None:
         page = self._draft.page(fact.path)
         if page is None:
             raise _conflict(record, fact.path)
@@ -80,7 +95,7 @@ class Undoing:
             for edit, trace in zip(other.change.edits, other.traces, strict=True)
             if isinstance(edit, FactEdit) and edit.before and edit.before.section == fact.section
         ]
-        self._draft.put(fact.path, page.reinserting(fact, orders))
+        self._draft.put(fact.path, page.reinserting(fact, nested, orders))
 
     def _undo_field(self, edit: HeaderEdit, trace: Trace, record: Record) -> None:
         page = self._draft.page(edit.path)

@@ -104,3 +104,15 @@ def test_the_profile_takes_the_owners_name_once_it_is_known(home):
     home.configure(owner_name="Inês")
     assert [(n.path, n.name) for n in home.memory.notes.all()] == [("profile_inês.md", "Inês")]
     assert [fact.text for fact in home.memory.notes.standing().profile] == ["I live in Porto"]
+
+
+def test_a_fact_stays_under_its_heading_through_review_and_correction(home, write):
+    write("profile/anouk.md", "## Sensitivities\n- Her divorce\n")
+    (fact,) = home.memory.notes.facts()
+    review.flag(home, fact.id)
+    review.approve(home, [fact.id])
+    facts.correct(home, fact.id, "Her separation")
+    assert [(f.section, f.text) for f in home.memory.notes.facts()] == [
+        ("Sensitivities", "Her separation"),
+        ("History", "Her divorce"),
+    ]

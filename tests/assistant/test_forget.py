@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from dormouse.assistant import dreams, facts, forget, history, reminders, turn
+from dormouse.assistant import dreams, facts, forget, history, reminders, review, turn
 from dormouse.errors import NotFoundError, RefusedError
+from dormouse.memory import Evidence, changes, layout
 
 
 def journal(home):
@@ -128,3 +129,36 @@ def test_the_receipt_names_a_linked_folder_that_still_has_it(open_home, tmp_path
     receipt = forget.forget(open_home(linked_folders=(tmp_path / "vault",)), "xanthic")
     assert "1 note in linked folders" in receipt.lines()[1]
     assert (tmp_path / "vault" / "a.md").read_text() == "- xanthic\n"
+
+
+def test_an_alias_that_is_a_word_and_a_shared_surname_take_nothing_innocent(home, write):
+    write("profile/william-hart.md", "---\nname: William Hart\naliases: [Will]\n---\n- Rows\n")
+    write("profile/anna-hart.md", "---\nname: Anna Hart\naliases: [Mum]\n---\n- Sings\n")
+    write("profile/olga-hart.md", "---\nname: Olga Hart\n---\n- Paints\n")
+    said = ["I will move to York", "Mum called"]
+    for text in said:
+        turn.hear(home, text)
+    forget.forget(home, "William Hart")
+    forget.forget(home, "Hart")
+    assert journal(home) == said
+    assert [fact.text for fact in facts.listed(home)] == ["Sings", "Paints"]
+
+
+def test_a_fact_with_another_source_stays(home, clock):
+    said = [turn.hear(home, text) for text in ("told Zeb I row", "I row")]
+    new = changes.add(layout.owner(), "I row", [Evidence.of(m, "I row") for m in said])
+    home.memory.apply([new], "dream", clock())
+    forget.forget(home, "Zeb")
+    assert [(fact.text, fact.source) for fact in facts.listed(home)] == [("I row", "I row")]
+
+
+def test_what_only_the_history_holds_is_found(home, write, traces_of):
+    write("a.md", "---\nxanthic:\n  - one\nname: A\n---\n- Zebulon owes me\n")
+    (fact,) = home.memory.notes.facts()
+    review.flag(home, fact.id)
+    review.reject(home, [fact.id])
+    assert forget.preview(home, "Zebulon").found
+    forget.forget(home, "Zebulon")
+    forget.forget(home, "xanthic")
+    assert traces_of("zebulon") == []
+    assert home.memory.tree.read("a.md").startswith("---\nname: A\n---\n")

@@ -5,6 +5,7 @@
 Each run gets a copy of HOME in OUT/<step>. The last copy is from the run that was not killed.
 """
 
+import gc
 import io
 import itertools
 import os
@@ -12,14 +13,27 @@ import shutil
 import signal
 import sqlite3
 import sys
+from importlib import import_module
 
-import spacy  # noqa: F401 (imported once here, so that no run has to)
+import spacy
 
-import dormouse.assistant.dreams
-import dormouse.assistant.turn
-import dormouse.llm.dialogue
-import dormouse.recall  # noqa: F401
 from dormouse.cli import main
+
+
+def preload():
+    """Import once what would otherwise take most of each run."""
+    spacy.blank("en")
+    for name in (
+        "assistant.turn",
+        "assistant.imports",
+        "assistant.forget",
+        "llm.dialogue",
+        "recall",
+    ):
+        import_module(f"dormouse.{name}")
+    for name in ("pydantic_ai.models.openai", "openai.resources.chat", "genai_prices.data"):
+        import_module(name)
+    gc.freeze()
 
 
 def die_at(step):
@@ -45,6 +59,7 @@ def die_at(step):
 
 if __name__ == "__main__":
     home, out, stdin, *command = sys.argv[1:]
+    preload()
     for step in itertools.count(1):
         copy = shutil.copytree(home, f"{out}/{step:03}")
         if os.fork() == 0:

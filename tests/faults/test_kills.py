@@ -1,6 +1,7 @@
 """A kill at every write step of each operation that writes."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the runs are forked")
 
+ANOUK = "memory/profile/anouk.md"
 NOW = ("--now", "2026-01-09T12:00+01:00")
 
 
@@ -72,10 +74,22 @@ def test_a_killed_import_resumes(killed, chat):
         assert "kiwi" in left.run("recall", "am I allergic to anything?").out
 
 
+def check_that_a_hand_edit_wins(left):
+    (left.home / ANOUK).parent.mkdir(exist_ok=True)
+    (left.home / ANOUK).write_text("- Anouk keeps bees\n")
+    assert "kept your version" in left.run("dream", "--force", *NOW).err
+    about = " ".join(fact["text"] for fact in left.facts() if fact["path"] in ANOUK)
+    assert "keeps bees" in about
+    assert "Ghent" in about
+
+
 def test_a_killed_dream_leaves_all_or_none_and_the_next_finishes(killed, dormouse, chat):
     dormouse("import", chat)
     interrupted, finished = killed("dream", *NOW)
     assert len(finished.facts()) >= 4
+    # At the last step before a note is written, its content is committed and waits to be copied.
+    unwritten = [left.home for left in interrupted if not (left.home / ANOUK).exists()][-1]
+    check_that_a_hand_edit_wins(Left(dormouse, shutil.copytree(unwritten, f"{unwritten}-edited")))
     for left in interrupted:
         assert left.facts() in ([], finished.facts())
         assert left.run("dream", "--force", *NOW).code == 0
@@ -104,17 +118,3 @@ def test_a_killed_forget_is_either_not_begun_or_finished_by_the_next_start(kille
             assert left.run("forget", "Anouk", "--yes").code == 0
         assert left.facts() == finished.facts()
         assert left.holds("anouk") == []
-
-
-def test_a_hand_edit_made_after_a_kill_wins_over_the_unfinished_write(killed, dormouse, chat):
-    dormouse("import", chat)
-    interrupted, _ = killed("dream", *NOW)
-    for left in interrupted:
-        note = left.home / "memory/profile/anouk.md"
-        if not note.exists():
-            note.parent.mkdir(exist_ok=True)
-            note.write_text("- Anouk keeps bees\n")
-            left.run("dream", "--force", *NOW)
-            about = [fact["text"] for fact in left.facts() if fact["path"] == "profile/anouk.md"]
-            assert "Anouk keeps bees" in about
-            assert any("Ghent" in text for text in about)

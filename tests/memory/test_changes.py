@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from dormouse.errors import NotFoundError, RefusedError
+from dormouse.errors import NotFoundError, RefusedError, StorageError
 from dormouse.memory import changes, dump_changes, layout, load_changes
 
 WORK = layout.topic("user", "Work")
@@ -124,3 +124,52 @@ def test_independent_changes_can_be_undone_in_any_order(memory, write, adding, a
     for id in chance.sample(ids, 4):
         memory.undo([id])
     assert snapshot(memory) == before
+
+
+NESTED = (
+    "# Meds\n## Anna\n### Daily\n- metformin\n## Ben\n### Daily\n- iron\n\n"
+    "- **warfarin** for [[Ben]] ^w1\n  - 5 mg at night\n"
+)
+
+
+def test_a_bullet_moves_with_its_markup_and_nested_lines_and_returns_to_its_place(
+    memory, write, apply
+):
+    file = write("meds.md", NESTED)
+    change = apply(changes.retire(memory.notes.facts()[2], date(2026, 3, 1)))
+    assert statuses(memory)["5 mg at night"] == "superseded"
+    assert "## History\n- **warfarin** for [[Ben]] ^w1 · until 2026-03-01" in file.read_text()
+    memory.undo([change.id])
+    assert file.read_text() == NESTED
+
+
+def test_ticking_a_task_typed_by_hand_changes_only_its_box(memory, write, apply):
+    file = write("a.md", "\t* [ ] #home fix ![[tap.png]] 📅 2026-05-01 ^tap\n")
+    (task,) = memory.notes.facts()
+    apply(changes.annotate(task, replace(task, done=True)))
+    assert file.read_text() == "\t* [x] #home fix ![[tap.png]] 📅 2026-05-01 ^tap\n"
+
+
+def test_undoing_the_middle_of_a_chain_leaves_one_fact_current(memory, write, adding, apply):
+    file = write(WORK.path, "- York\n")
+    ids = [
+        apply(changes.supersede(memory.notes.facts()[:1], adding(WORK, town))).id
+        for town in ("Leeds", "Hull")
+    ]
+    memory.undo(ids[:1])
+    assert statuses(memory) == {"Hull": "current", "York": "superseded"}
+    memory.undo(ids[1:])
+    assert file.read_text() == "- York\n"
+
+
+def test_a_note_that_cannot_be_written_stops_nothing_else(memory, write, adding, say, clock):
+    write("profile", "a file where the folder should be")
+    with pytest.raises(StorageError, match="writable folder"):
+        memory.apply([adding(layout.person("Anouk"), "Anouk rows")], "owner", clock())
+    assert memory.journal.get(say("still here").id)
+
+
+def test_a_note_with_a_stray_byte_is_read_but_not_rewritten(memory, write, clock):
+    write("a.md", "- Zoë's café\n".encode() + b"- it\x92s old\n")
+    retiring = changes.retire(memory.notes.facts()[0], date(2026, 3, 1))
+    assert "mixes encodings" in memory.apply([retiring], "owner", clock()).refused[0][1]

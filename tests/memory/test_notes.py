@@ -157,3 +157,11 @@ def test_a_tree_from_a_newer_version_is_refused(settings, state, write):
 )
 def test_a_name_becomes_a_safe_file_name(name, file):
     assert layout.person(name).path == f"profile/{file}.md"
+
+
+def test_one_broken_key_does_not_cost_the_others(memory, write):
+    header = 'created: {{date}}\nname: null\nabout: a: b\naliases:\n  - "Hart, Robert"\n  - Bob\n'
+    write("👨‍👩‍👧\u00a0Family.md", f"---\n{header}---\n")
+    (note,) = memory.notes.all()
+    assert (note.aliases, note.value("about")) == (("Hart, Robert", "Bob"), "a: b")
+    assert note.name.endswith("Family")

@@ -74,6 +74,13 @@ def test_contact_details_are_told_from_dates_prices_and_order_numbers(text, foun
         ("C++", "I like c++.", True),
         ("oak lane", "notes/oak-lane.md", True),
         ("a.b", "axb", False),
+        ("Don", "I don’t eat pork", False),
+        ("O'Brien", "o-brien-wedding.md", True),
+        ("Anouk Maes", "[[Anouk]] Maes", True),
+        ("Dr Maes", "Dr. Maes", True),
+        ("Dr. Maes", "dr maes", True),
+        ("12 Elm Road York", "12 Elm Road, York", True),
+        ("oak lane", "An old oak. Lane two is shut", False),
     ],
 )
 def test_a_phrase_matches_as_whole_words(phrase, text, matches):
