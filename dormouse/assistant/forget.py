@@ -127,9 +127,10 @@ def _plan(home: Home, phrase: str, id: str | None) -> Erasure:
     if fact := home.memory.notes.fact(id):
         return home.memory.plan_erasure([], {id, *_repeating(home, fact)})
     passage = home.recall.passage(id)
-    if passage and passage.kind != "message":
-        return home.memory.plan_erasure([line for line in passage.text.splitlines() if " " in line])
-    return home.memory.plan_erasure([], {passage.source if passage else id})
+    if passage is None or passage.kind == "message":
+        return home.memory.plan_erasure([], {id.partition(".")[0]})
+    # A note's prose has no id of its own. A line of one word would match far too much.
+    return home.memory.plan_erasure([line for line in passage.text.splitlines() if " " in line])
 
 
 def _other_names(home: Home, name: str) -> list[str]:

@@ -47,9 +47,8 @@ def pending(home: Home) -> list[Pending]:
             old, source = known.get(fact.mark("replaces") or ""), home.memory.source(fact)
             why = _WHY.get(fact.mark("review") or "", "It waits for your word")
             words = mask(source.text) if source else None
-            found.append(
-                Pending(fact.id, fact.text, fact.path, fact.said, why, old and old.text, words)
-            )
+            replaces = old.text if old else None
+            found.append(Pending(fact.id, fact.text, fact.path, fact.said, why, replaces, words))
     return found
 
 
@@ -83,6 +82,6 @@ def _approval(home: Home, fact: Fact, draft: Draft) -> Change:
     old = old if old and old.status == "current" else None
     # One that was flagged goes back under its heading, and a new one under that of the old.
     past = (f for r in home.memory.history.touching(fact.path) for f in r.change.old_facts)
-    earlier = [f for f in past if f.id == fact.id and f.status == "current"] or [old]
-    section = earlier[-1].section if earlier[-1] and earlier[-1].path == fact.path else ""
+    earlier = [old, *(f for f in past if f.id == fact.id and f.status == "current")][-1]
+    section = earlier.section if earlier and earlier.path == fact.path else ""
     return changes.approve(fact, note, old, reason="Approved in review.", section=section)

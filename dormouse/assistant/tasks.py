@@ -78,9 +78,10 @@ class Today:
 
 
 def describe(task: Task, today: date) -> str:
-    due = task.due and f"{'overdue since' if task.due < today else 'due'} {task.due}"
-    remarks = ", ".join(filter(None, [task.list != layout.TASKS.name and task.list, due]))
-    return f"{task.text} ({remarks})" if remarks else task.text
+    remarks = [] if task.list == layout.TASKS.name else [task.list]
+    if task.due:
+        remarks.append(f"{'overdue since' if task.due < today else 'due'} {task.due}")
+    return f"{task.text} ({', '.join(remarks)})" if remarks else task.text
 
 
 def add(home: Home, text: str, *, to: str | None = None) -> Change:

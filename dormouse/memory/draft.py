@@ -99,7 +99,7 @@ class Draft(Shelf):
 
     def diff(self) -> str:
         """A unified diff of all that was applied."""
-        lines = []
+        lines: list[str] = []
         for write in self.writes():
             old, new = (
                 [line.rstrip("\r\n") for line in split_lines(decode(data or b""))]

@@ -140,7 +140,7 @@ def write_bullet(fact: Fact) -> str:
 
 def rewritten(found: Fact, after: Fact) -> str:
     """The bullet of `found`, dash and indent included, changed to hold `after`."""
-    dash = BULLET.findall(found.written)[0]
+    dash: str = BULLET.findall(found.written)[0]
     if (
         None not in (found.done, after.done)
         and replace(after, done=found.done, line=found.line) == found

@@ -162,3 +162,14 @@ def test_what_only_the_history_holds_is_found(home, write, traces_of):
     forget.forget(home, "xanthic")
     assert traces_of("zebulon") == []
     assert home.memory.tree.read("a.md").startswith("---\nname: A\n---\n")
+
+
+def test_a_search_result_is_forgotten_by_its_id(home, write, traces_of):
+    write("trip.md", "# Trip\n\nThe hostel had **xanthic** walls.\n\n## Food\n\nGood soup.\n")
+    turn.hear(home, "the zebulon plan is off")
+    turn.hear(home, "soup again")
+    for word in ("xanthic", "zebulon"):
+        forget.forget(home, id=home.recall.search(word, home.now(), wait=True)[0].id)
+        assert traces_of(word) == []
+    assert journal(home) == ["soup again"]
+    assert "Good soup." in home.memory.tree.read("trip.md")

@@ -8,16 +8,9 @@ from dormouse.errors import DormouseError
 from dormouse.llm import CannotSee
 from dormouse.memory import message_id
 from tests.fakes.documents import pdf
-from tests.fakes.provider import FakeProvider
 from tests.fakes.speech import voice_note
 
 LEASE = pdf("The rent is 900 a month.", "", "The landlord services the boiler each October.")
-
-
-@pytest.fixture
-def provider():
-    with FakeProvider() as provider:
-        yield provider
 
 
 @pytest.fixture

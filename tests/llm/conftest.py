@@ -2,13 +2,6 @@ import pytest
 
 from dormouse.llm import Ledger, open_model
 from dormouse.settings import load
-from tests.fakes.provider import FakeProvider
-
-
-@pytest.fixture
-def provider():
-    with FakeProvider() as provider:
-        yield provider
 
 
 @pytest.fixture
