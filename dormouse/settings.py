@@ -229,9 +229,11 @@ def _read(file: Path) -> str:
     except OSError as error:
         raise storage_error(file, error) from error
     try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+        text = data.decode("cp1252", "replace")
+    # A line pasted from a web page often has no-break spaces round its equals sign.
+    return re.sub(r"\xa0(?==)|(?<==)\xa0", " ", re.sub(r"\r(?!\n)", "\n", text))
 
 
 def _write(file: Path, text: str) -> None:

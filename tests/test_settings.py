@@ -31,7 +31,7 @@ def test_the_environment_wins_unless_it_is_empty(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_config_as_people_save_it(tmp_path, encoding):
-    text = 'DORMOUSE_TIMEZONE = "europe/paris"\r\nOwner-Name = "Inès"\r\n'
+    text = 'DORMOUSE_TIMEZONE = "europe/paris"\rOwner-Name\xa0=\xa0"Inès"\r\n'
     settings = configured(tmp_path, text.encode(encoding))
     assert (settings.timezone, settings.owner_name) == ("Europe/Paris", "Inès")
 

@@ -14,7 +14,7 @@ from dormouse.memory.message import MESSAGE_ID, Message, day_path
 from dormouse.memory.text import digest, folded, one_line
 
 Status = Literal["current", "superseded", "pending"]
-BULLET = re.compile(r"[ \t]*[-*+][ \t]+(?=\S)")
+BULLET = re.compile(r"[ \t\xa0]*[-*+][ \t\xa0]+(?=\S)")
 FACT_ID = r"f[0-9a-f]{12}"
 
 _ISO = r"\d{4}-\d\d-\d\d"

@@ -13,7 +13,7 @@ from dormouse.memory.header import header_length, read_header, words_of
 from dormouse.memory.message import Origin
 from dormouse.memory.text import digest, folded, split_lines, storable
 
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
 _RULE = re.compile(r"[ \t]*([-*_])(?:[ \t]*\1){2,}\s*")
 _CONTINUATION = re.compile(r"(?: {2}|\t)[ \t]*(?!\d+[.)]\s|[-*+]\s|>|```|~~~)\S")

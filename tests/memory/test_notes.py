@@ -25,6 +25,7 @@ def texts(memory):
         NOTE.encode("utf-16-le"),
         NOTE.encode("cp1252"),
         NOTE.rstrip().encode(),
+        NOTE.replace("- 2026", "-\xa02026").encode(),
         NOTE.replace("name:", "Name:").replace("[Zo]", "\n  - Zo").encode(),
         NOTE.replace("aliases: [Zo]", "aliases: Zo\ndescription: a: b: [c").encode(),
     ],
