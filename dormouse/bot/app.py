@@ -98,13 +98,13 @@ async def _identify(bot: Bot, pace: Pace) -> User:
 async def _prepare(home: Home, bot: Bot) -> None:
     """Nothing waits for this: until the models are loaded, recall goes by keyword."""
 
-    def load() -> None:
+    async def load() -> None:
         # The model first, since no reply can do without it.
         with suppress(DormouseError):  # the first turn meets it again, and tells the owner
-            home.model.warm()
-        home.recall.start()
+            await detached(lambda: home.model.warm())
+        await asyncio.to_thread(lambda: home.recall.start())
 
-    await asyncio.gather(detached(load), attempt(bot.set_my_commands(handlers.menu())))
+    await asyncio.gather(load(), attempt(bot.set_my_commands(handlers.menu())))
 
 
 @contextmanager

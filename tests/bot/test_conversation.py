@@ -89,6 +89,15 @@ def test_an_edit_is_a_revision_that_recall_uses(bot, telegram, provider, clock):
     assert "number 41" not in provider.requests[-1].text
 
 
+def test_an_edit_that_removes_a_facts_quote_says_that_it_waits(bot, telegram, provider):
+    provider.call("remember", fact="My bicycle is a green tandem", quote="is a green tandem")
+    message = telegram.say("my bicycle is a green tandem")
+    telegram.reply()
+    telegram.edit(message, "my bicycle is a red one")
+
+    assert "waits for review" in telegram.reply().text
+
+
 def test_an_edited_command_does_not_run_again(bot, telegram):
     message = telegram.say("/remember I take the early train")
     telegram.reply()

@@ -1,8 +1,10 @@
 """`dormouse run` as a process: signals, crashes and what it prints."""
 
+import logging
 import signal
 import threading
 
+from dormouse.bot.faults import discreet_logging
 from tests.bot.harness import environment, journal, program
 from tests.fakes.provider import KEY
 from tests.fakes.telegram import PATIENCE, TOKEN, Refused
@@ -57,3 +59,16 @@ def test_a_rejected_token_ends_the_run_with_one_line(telegram, provider):
     (line,) = output.splitlines()
     assert "BotFather" in line
     assert "revoked-yesterday" not in line
+
+
+def test_a_traceback_gives_the_place_but_not_the_words_or_the_token(settings, capsys):
+    words = "something private"
+    with discreet_logging(settings.model_copy(update={"telegram_bot_token": TOKEN})):
+        try:
+            int(words)
+        except ValueError:
+            logging.getLogger("any.library").exception("GET /bot%s failed", TOKEN)
+    log = capsys.readouterr().err
+
+    assert all(part in log for part in ("failed", "test_program.py", "ValueError"))
+    assert not any(secret in log for secret in (words, TOKEN))
