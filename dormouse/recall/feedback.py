@@ -20,8 +20,9 @@ from dormouse.recall.words import terms
 _PATH = ".dormouse/feedback.jsonl"
 _MOST_RATINGS = 4000
 _MOST_TIES = 5
-# Bounds on the agreement between two questions' signs, which is zero by chance.
-_UNRELATED, _ALIKE = 0.35, 0.65
+# Agreement between two questions' signs, zero by chance, over which a rating comes into force.
+# What is wrong for one question often answers its neighbour, so that verdict reaches less far.
+_REACH = {True: (0.45, 0.85), False: (0.7, 0.9)}
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ class Feedback:
                 likeness = 1.0
             elif signs and rating.model == self._model and len(rating.signs) == len(signs):
                 agreement = 1 - (int(rating.signs, 16) ^ bits).bit_count() / (2 * len(signs))
-                likeness = min(1.0, (agreement - _UNRELATED) / (_ALIKE - _UNRELATED))
+                unrelated, alike = _REACH[bool(rating.useful)]
+                likeness = min(1.0, (agreement - unrelated) / (alike - unrelated))
             # The verdict under the most alike question holds, so ratings never pile up.
             if likeness > 0 and likeness >= abs(found.get(rating.hit, 0.0)):
                 found[rating.hit] = likeness if rating.useful else -likeness
