@@ -1,15 +1,14 @@
 """`dormouse recall`: the recall that precedes a reply."""
 
 import json
-import sys
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dormouse.cli.piped import read_input
 from dormouse.cli.shell import Json, Now, emit_json, open_home, parse_time, progress, say, warn
-from dormouse.errors import DormouseError, storage_error
+from dormouse.errors import DormouseError
 
 if TYPE_CHECKING:
     from dormouse.recall import Hit, Recollection
@@ -82,18 +81,7 @@ def _reasons(hit: "Hit") -> dict[str, float]:
 
 def _questions(file: str) -> list[tuple[str, datetime | None]]:
     """All are checked before any is answered, so that answers and questions stay in step."""
-    from dormouse.memory import decode
-
-    name = "standard input" if file == "-" else file
-    try:
-        if file == "-" and not hasattr(sys.stdin, "buffer"):
-            content = sys.stdin.read()
-        else:
-            content = decode(
-                sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes(), name
-            )
-    except OSError as error:
-        raise storage_error(file, error) from error
+    name, content = "standard input" if file == "-" else file, read_input(file)
     lines = enumerate(content.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
     return [_question(line, f"Line {number} of {name}") for number, line in lines if line.strip()]
 
