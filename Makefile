@@ -14,7 +14,7 @@ demo: .venv/.installed
 		$(BIN)/dormouse --home "$$home" chat
 
 test: .venv/.developing
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest $(ARGS)
 
 lint: .venv/.developing
 	$(BIN)/ruff check .
