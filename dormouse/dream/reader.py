@@ -65,7 +65,9 @@ class Reader:
             found = [statements.predicated(OWNER, abroad, text)]
         if found:
             return [projects.under_project(one, self._cast) for one in found]
-        self._last, self._carried = last, carried if self._carried == carried else None
+        self._last = last
+        if self._carried != carried and not pattern("{self_description}").fullmatch(body):
+            self._carried = None
         self._notice_people(text)
         return _listed(projects.news(text, self._cast))
 
@@ -73,6 +75,8 @@ class Reader:
         if found := pattern("(?:i|we)(?=[ '])").match(body):
             name = "I" if len(found[0]) == 1 else found[0].lower()
             return self._of(OWNER, name, body[found.end() :], when)
+        if found := pattern("{companion} and i(?=[ '])").match(body):
+            return self._of(OWNER, f"{found[0][:-1]}I", body[found.end() :], when)
         if found := pattern("(?:my|our) ").match(body):
             return self._mine(found[0].lower(), body[found.end() :], when)
         if found := pattern("(?:s?he|who)(?= |'s)|(his|her) ").match(body):

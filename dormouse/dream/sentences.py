@@ -125,7 +125,10 @@ def _quotes_somebody(sentence: str) -> bool:
 
 
 def _clauses(sentence: str) -> list[Clause]:
-    cuts = list(pattern("{clause_end}").finditer(_straight(sentence)))
+    straight = _straight(sentence)
+    cuts = list(pattern("{clause_end}").finditer(straight))
+    if pattern(r"{chatter_before}{companion} and i\b").match(straight):
+        cuts = [cut for cut in cuts if cut.start() != straight.lower().find(" and i")]
     starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), None]
     quotes = (sentence[start:end].strip() for start, end in zip(starts, ends, strict=True))
     return [Clause(quote, trim(quote), sentence) for quote in quotes]

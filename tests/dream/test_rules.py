@@ -37,6 +37,10 @@ NOT_FACTS = [
     "Kyoto is a strong contender",
     "Coffee is my lifesaver",
     "Marta says hi",
+    "I'm with Tom, a nurse at St Mary's",
+    "I'm no longer with Tom",
+    "First day at Disneyland was great",
+    "I see her on Tuesdays",
     "Never mind",
     "My password is hunter2",
     "Marta's address is 4 Mill Lane, LS6 2AB",
@@ -65,6 +69,24 @@ def test_a_neighbouring_message_can_show_that_one_is_not_meant(life, messages):
     life.say(*messages)
     life.dream()
     assert life.texts() == []
+
+
+@pytest.mark.parametrize(
+    ("said", "filed"),
+    [
+        ("btw Noor and I got married in 2019", ["Noor and I got married in 2019"]),
+        ("My wife and I live in Ghent", ["My wife and I live in Ghent"]),
+        ("Thanks and I live in York", ["I live in York"]),
+        (
+            "I'm Dev, 34, a nurse at St Mary's, based in Cork",
+            ["I am 34", "I am a nurse at St Mary's", "I am based in Cork"],
+        ),
+    ],
+)
+def test_each_clause_keeps_its_whole_subject(life, said, filed):
+    life.say(said)
+    life.dream()
+    assert sorted(life.texts()) == filed
 
 
 def test_of_a_pasted_log_and_an_allergy_only_the_allergy_is_filed(life):
