@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from dormouse.assistant import facts
 from dormouse.assistant.home import Home
 from dormouse.errors import NotFoundError
 from dormouse.memory import Message, mask
 
-__all__ = ["Explanation", "Recalled", "explain", "rate", "record", "replies_using"]
+__all__ = ["Explanation", "Recalled", "correct", "explain", "rate", "record", "replies_using"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Explanation:
     """The reply's id in the journal."""
     question: str
     recalled: tuple[Recalled, ...]
-    """Best first. What has since been forgotten or deleted is left out."""
+    """Best first, less what has since been deleted and any message that a fact here quotes."""
 
 
 def record(home: Home, reply: str, question: Message, hits: Sequence[str]) -> None:
@@ -42,14 +43,15 @@ def record(home: Home, reply: str, question: Message, hits: Sequence[str]) -> No
 def explain(home: Home, reply: str | None = None) -> Explanation:
     """For one reply, named by its own id or its question's; by default for the latest."""
     reply, question, hits = _answer(home, reply)
-    facts = {fact.id: fact for fact in home.memory.notes.facts()}
+    saved = {fact.id: fact for fact in home.memory.notes.facts() if fact.id in hits}
+    quoted = {source.id for fact in saved.values() for source in fact.sources[:1]}
     recalled = []
     for id in hits:
-        if fact := facts.get(id):
+        if fact := saved.get(id):
             source = home.memory.source(fact)
             words = mask(source.text) if source else None
             recalled.append(Recalled(id, mask(fact.text), fact.said, fact.path, words, True))
-        elif passage := home.recall.passage(id):
+        elif id not in quoted and (passage := home.recall.passage(id)):
             recalled.append(Recalled(id, passage.text, passage.day, passage.path, None, False))
     return Explanation(reply, mask(question), tuple(recalled))
 
@@ -60,6 +62,16 @@ def rate(home: Home, reply: str | None, hit: str, *, useful: bool) -> None:
     if hit not in hits or not question:
         raise NotFoundError(f"{hit} was not recalled for that reply. /why lists what was.")
     home.recall.rate(question, hit, useful, [other for other in hits if other != hit])
+
+
+def correct(home: Home, hit: str, text: str) -> facts.Saved:
+    """Save what is right, in place of the wrong fact or of the one drawn from the wrong message."""
+    wrong = [
+        fact
+        for fact in home.memory.notes.facts()
+        if fact.status != "superseded" and hit in (fact.id, *(source.id for source in fact.sources))
+    ]
+    return facts.correct(home, wrong[0].id, text) if len(wrong) == 1 else facts.remember(home, text)
 
 
 def replies_using(home: Home, ids: Collection[str]) -> set[str]:

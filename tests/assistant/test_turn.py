@@ -96,9 +96,17 @@ def test_why_gives_each_hit_its_date_note_and_the_owners_words(talk, clock):
     first = talk("when was Anouk's viva?")
     talk("thanks")
     assert why.explain(talk.home).recalled == ()
-    (hit,) = [hit for hit in why.explain(talk.home, first.message.id).recalled if hit.is_fact]
+    (hit,) = why.explain(talk.home, first.message.id).recalled
     assert (str(hit.day), hit.path) == ("2026-03-02", "profile/anouk.md")
     assert (hit.text, hit.words) == ("Anouk's viva is on 2026-03-03", "Anouk's viva is tomorrow")
+
+
+def test_correcting_a_message_supersedes_the_fact_drawn_from_it(home):
+    facts.remember(home, "The Larkspur project launches in Ghent")
+    (message,) = home.memory.journal.messages()
+    why.correct(home, message.id, "The Larkspur project launches in Lille")
+    standing = {fact.text.split()[-1]: fact.status for fact in home.memory.notes.facts()}
+    assert standing == {"Ghent": "superseded", "Lille": "current"}
 
 
 def test_the_embedded_model_answers_from_memory(home, write):

@@ -68,7 +68,8 @@ def json_keys(dormouse, home):
         run(name, NOW)
     for name in ("who", "context", "impact", "recall", "search", "agent recall"):
         run(name, "Anouk")
-    run("check", "Anouk lives in Tartu")
+    for town in ("Tartu", "Oban"):
+        run("check", f"Anouk lives in {town}")
     run("changes", stdin="--- a/profile/anouk.md\n+++ b/profile/anouk.md\n@@ -1 +1 @@\n-a\n+b\n")
     run("agent fetch", fact("Tartu"))
     run("agent rate", fact("Tartu"), "useful", "where is Anouk?")

@@ -1,6 +1,6 @@
 """What an answer rested on, and the owner's verdict on each piece."""
 
-from dormouse.assistant import Home, facts, why
+from dormouse.assistant import Home, why
 from dormouse.assistant.wording import shortened
 from dormouse.bot.cards import Button, Card
 from dormouse.bot.handlers import forget
@@ -31,14 +31,14 @@ def useful(home: Home, reply: str, hit: str) -> Card:
 
 
 @topic.action("why.wrong")
-def wrong(home: Home, reply: str, hit: str, fact: str) -> Card:
+def wrong(home: Home, reply: str, hit: str) -> Card:
     why.rate(home, reply, hit, useful=False)
-    return Card("I will rank that lower. What is right?", question=correct.button("It is…", fact))
+    return Card("I will rank that lower. What is right?", question=correct.button("It is…", hit))
 
 
 @topic.action("why.correct")
-def correct(home: Home, fact: str, text: str) -> Card:
-    return saved_card(facts.correct(home, fact, text) if fact else facts.remember(home, text))
+def correct(home: Home, hit: str, text: str) -> Card:
+    return saved_card(why.correct(home, hit, text))
 
 
 def _page(explanation: why.Explanation, start: int, *, in_place: bool) -> Card:
@@ -47,7 +47,7 @@ def _page(explanation: why.Explanation, start: int, *, in_place: bool) -> Card:
     def verdicts(n: int, item: why.Recalled) -> list[Button]:
         return [
             useful.button(f"Useful {n}", reply, item.id),
-            wrong.button(f"Wrong {n}", reply, item.id, item.id if item.is_fact else ""),
+            wrong.button(f"Wrong {n}", reply, item.id),
             forget.ask.button(f"Forget {n}", item.id),
         ]
 
