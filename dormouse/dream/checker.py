@@ -219,7 +219,7 @@ def already_drawn(memory: Memory, proposal: Proposal) -> bool:
     return any(
         same_words(evidence.quote, proposal.quote) and is_quoted(evidence.quote, message.text)
         for record in memory.history.citing(message.id)
-        if record.change.new_facts
+        if memory.has_filed(record.change)
         for evidence in record.change.evidence
         if evidence.source.id == message.id
     )

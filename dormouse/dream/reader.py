@@ -46,12 +46,13 @@ class Reader:
         for clause in asserted(text):
             self._last = subject if subject.kind == "person" else None
             self._carried = self._carried if found else (subject.name or "I", subject)
-            if label := pattern("{label}").fullmatch(clause.text):
+            plainly = _put_plainly(clause.text, text)
+            if label := pattern("{label}").fullmatch(plainly):
                 found += _listed(
                     statements.attribute(subject, label["thing"], label["value"], text)
                 )
             else:
-                found += self._clause(_put_plainly(clause.text, text))
+                found += self._clause(plainly)
         return found
 
     def _clause(self, text: str) -> list[Statement]:

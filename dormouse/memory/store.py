@@ -114,6 +114,10 @@ class Memory:
         with self.tree.commit([*erasure.writes, days, forgotten]):
             yield self.history.erase(self.history.showing(erasure.shows_in))
 
+    def has_filed(self, change: Change) -> bool:
+        """False for a change with no new fact, and for one that a hand edit overtook."""
+        return any(fact.id in self._filed for fact in change.new_facts)
+
     def source(self, fact: Fact) -> Message | None:
         """The message that a fact was first drawn from."""
         found = (self.journal.get(source.id, source.day) for source in fact.sources)

@@ -89,7 +89,8 @@ def test_a_killed_dream_leaves_all_or_none_and_the_next_finishes(killed, dormous
     assert len(finished.facts()) >= 4
     # At the last step before a note is written, its content is committed and waits to be copied.
     unwritten = [left.home for left in interrupted if not (left.home / ANOUK).exists()][-1]
-    check_that_a_hand_edit_wins(Left(dormouse, shutil.copytree(unwritten, f"{unwritten}-edited")))
+    edited = shutil.copytree(unwritten, unwritten.with_suffix(".edited"))
+    check_that_a_hand_edit_wins(Left(dormouse, edited))
     for left in interrupted:
         assert left.facts() in ([], finished.facts())
         assert left.run("dream", "--force", *NOW).code == 0
