@@ -25,3 +25,11 @@ def unit(vectors: Floats) -> Floats:
     """Scaled to length one along the last axis. A zero vector stays zero."""
     scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
     return scaled
+
+
+def flags(count: int, groups: list[Integers]) -> Flags:
+    """True at every position that is in one of the groups."""
+    held = np.zeros(count, bool)
+    for positions in groups:
+        held[positions] = True
+    return held

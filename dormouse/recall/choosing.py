@@ -128,7 +128,8 @@ class _Choice:
         worth = self._ranking.scores - _THRIFT * np.log(lengths + 12)
         waiting = np.array(self._ordinary(fits), int)
         waiting = waiting[np.argsort(-worth[waiting], kind="stable")[:_CONSIDERED]]
-        self.passages(waiting[np.cumsum(lengths[waiting]) < self._budget].tolist())
+        # In one query, and twice what fits, since some will be passed over.
+        self.passages(waiting[np.cumsum(lengths[waiting]) < 2 * self._budget].tolist())
         notes, put_off = self._is(Trait.NOTE), []
         for at, length in zip(waiting.tolist(), lengths[waiting].tolist(), strict=True):
             if length + _LEAST_FRAMING > self.block.room:

@@ -107,6 +107,7 @@ class _Connection:
 
 def _prepare(db: sqlite3.Connection) -> None:
     db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA cache_size = -16000")  # KB: a question reads some hundreds of rows
     db.execute("PRAGMA journal_size_limit = 8000000")
     if db.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
         return

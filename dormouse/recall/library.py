@@ -21,6 +21,7 @@ from dormouse.recall.passage import Passage
 from dormouse.recall.question import Question, shortened
 from dormouse.recall.ranking import Ranking, rank
 from dormouse.recall.snapshot import Snapshot
+from dormouse.recall.sweep import sweep
 from dormouse.settings import Settings
 from dormouse.state import Notices
 
@@ -101,7 +102,7 @@ class Library:
         until = None if deadline is None else time.monotonic() + deadline
         subject, context = carried_over(text, prompt or ())
         text = shortened(mask(text).encode(errors="replace").decode())
-        # On another thread, and so on another core, while this one looks at the files.
+        # On another thread, and so on another core, while this one does all that it can without.
         understood = self.models.understand(f"{subject} {text}".strip(), until)
         files = self._memory.tree.note_files()
         with suppress(BusyIndexError):
@@ -112,12 +113,14 @@ class Library:
         names = self.names(files)
         nlp = None if notes_only else self.models.loaded_pipeline()
         question = names.read(text, subject, context, now, self._speakers(), nlp)
-        meaning = understood()
         hidden = set() if prompt is None else names.standing | {message.id for message in prompt}
         with self.index.snapshot() as index, _one_thread():
             catalogue = self._catalogue
             catalogue.follow(index)
-            ranking = rank(question, meaning, catalogue, index, self.feedback, hidden, notes_only)
+            swept = sweep(question, catalogue, index, hidden, notes_only)
+            meaning, ranking = understood(), None
+            if swept:
+                ranking = rank(question, meaning, swept, catalogue, index, self.feedback)
             yield Inquiry(question, meaning, ranking, catalogue, index, names, hidden)
 
     def _speakers(self) -> list[str]:

@@ -1,7 +1,7 @@
 """From a question to its candidates in order, best first."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
@@ -16,6 +16,7 @@ from dormouse.recall.feedback import Feedback
 from dormouse.recall.question import Question
 from dormouse.recall.signals import Evidence, weigh_up
 from dormouse.recall.snapshot import Snapshot
+from dormouse.recall.sweep import Sweep
 
 # The labelled histories hold no notes, identifiers or ratings, so these are set, not fitted.
 SET_WEIGHTS = {
@@ -85,18 +86,15 @@ class Ranking:
 def rank(
     question: Question,
     meaning: Meaning | None,
+    swept: Sweep,
     catalogue: Catalogue,
     index: Snapshot,
     feedback: Feedback,
-    hidden: Collection[str] = (),
-    notes_only: bool = False,
-) -> Ranking | None:
+) -> Ranking:
     verdicts = feedback.verdicts(question.text, meaning)
     strongest = sorted(verdicts, key=verdicts.__getitem__, reverse=True)[:_MOST_RATED]
     lifted = index.rows_of([id.partition(".")[0] for id in strongest if verdicts[id] > 0])
-    found = gather(question, meaning, catalogue, index, hidden, lifted, notes_only)
-    if found is None:
-        return None
+    found = gather(question, meaning, swept, catalogue, index, lifted)
     evidence = weigh_up(question, meaning, found, catalogue, index)
     rows, signals = catalogue["row"][found.slots], dict(evidence.signals)
     ties = feedback.ties()

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from dormouse.recall.arrays import Flags, Floats, unit
-from dormouse.recall.candidates import Candidates, recency
+from dormouse.recall.candidates import Candidates
 from dormouse.recall.catalogue import Catalogue
 from dormouse.recall.embedder import Meaning
 from dormouse.recall.passage import THREAD_BITS, Trait
 from dormouse.recall.question import Cue, Question
 from dormouse.recall.snapshot import Snapshot
+from dormouse.recall.sweep import recency
 from dormouse.recall.turns import Turns
 
 Signals = dict[str, Floats | Flags]

@@ -1,5 +1,7 @@
 """Who spoke before and after: letting a passage share in the evidence around it."""
 
+from functools import reduce
+
 import numpy as np
 
 from dormouse.recall.arrays import Floats, Integers
@@ -16,16 +18,13 @@ class Turns:
     def __init__(self, turns: Integers) -> None:
         self._keys, self._starts, self._of = np.unique(turns, True, True)
         _, self._thread_starts, self._thread_of = np.unique(turns >> THREAD_BITS, True, True)
+        self._neighbours: dict[int, Integers] = {}
 
-    def best(self, values: Floats, *offsets: int, fading: float = 1.0) -> Floats:
+    def best(self, values: Floats, *offsets: int) -> Floats:
         """For each passage, the highest value in the turns that far from its own."""
         by_turn = np.maximum.reduceat(values, self._starts)
         padded = np.concatenate([by_turn, np.zeros_like(by_turn[:1])])
-        wanted = self._keys + np.array(offsets)[:, None]
-        found = np.searchsorted(self._keys, wanted)
-        found[self._keys[found.clip(max=len(by_turn) - 1)] != wanted] = len(by_turn)
-        shares = (fading ** np.abs(offsets)).astype(values.dtype).reshape(-1, *[1] * values.ndim)
-        best: Floats = (padded[found] * shares).max(axis=0)[self._of]
+        best: Floats = reduce(np.maximum, (padded.take(self._at(n), axis=0) for n in offsets))
         return best
 
     def total(self, values: Integers) -> Integers:
@@ -36,3 +35,12 @@ class Turns:
     def best_in_thread(self, values: Floats) -> Floats:
         best: Floats = np.maximum.reduceat(values, self._thread_starts)[self._thread_of]
         return best
+
+    def _at(self, offset: int) -> Integers:
+        """For each passage, which turn is that far from its own: one past the last if none is."""
+        if offset not in self._neighbours:
+            wanted = self._keys + offset
+            found = np.searchsorted(self._keys, wanted)
+            found[self._keys.take(found, mode="clip") != wanted] = len(self._keys)
+            self._neighbours[offset] = found[self._of]
+        return self._neighbours[offset]
