@@ -95,9 +95,11 @@ class _Graph:
 
     def _layer(self, state: str, name: str) -> str:
         heads = self._config["num_attention_heads"]
-        parts = [
-            self._dense(state, f"{name}.attention.self.{p}") for p in ("query", "key", "value")
-        ]
+        joined = self._dense(
+            state, *(f"{name}.attention.self.{p}" for p in ("query", "key", "value"))
+        )
+        parts = [f"{joined}.{n}" for n in range(3)]
+        self._nodes.append(helper.make_node("Split", [joined], parts, axis=2))
         attended = self._node("MultiHeadAttention", *parts, domain=_FUSED, num_heads=heads)
         state = self._added(state, attended, f"{name}.attention.output")
         wide = self._node("Gelu", self._dense(state, f"{name}.intermediate.dense"), domain=_FUSED)
@@ -113,8 +115,9 @@ class _Graph:
         epsilon = self._config["layer_norm_eps"]
         return self._node("LayerNormalization", state, scale, bias, epsilon=epsilon)
 
-    def _dense(self, state: str, name: str) -> str:
-        weight, bias = self._read(f"{name}.weight").T, self._read(f"{name}.bias")
+    def _dense(self, state: str, *names: str) -> str:
+        weight = np.concatenate([self._read(f"{name}.weight") for name in names]).T
+        bias = np.concatenate([self._read(f"{name}.bias") for name in names])
         scale = np.abs(weight).max(axis=0).clip(1e-12) / _WEIGHT_RANGE
         rounded = np.round(weight / scale).astype(np.int8)
         return self._node("DynamicQuantizeMatMul", state, rounded, scale, "", bias, domain=_FUSED)

@@ -109,7 +109,7 @@ def _pool(catalogue: Catalogue, order: Integers, rough: Floats, owed: Flags) -> 
     """The best passages and those around them, since an answer follows its question."""
     seeds = _top(rough[order], np.arange(len(order)), _SEEDS)
     around = (seeds[:, None] + _REACH).clip(0, len(order) - 1).ravel()
-    slots = order[np.union1d(around, np.flatnonzero(owed[order]))]
+    slots = order[flags(len(order), [around]) | owed[order]]
     own, turns = rough[slots], Turns(catalogue["turn"][slots])
     above = (own - np.median(own)).clip(0)
     spread = (

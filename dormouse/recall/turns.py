@@ -16,8 +16,9 @@ class Turns:
     """
 
     def __init__(self, turns: Integers) -> None:
-        self._keys, self._starts, self._of = np.unique(turns, True, True)
-        _, self._thread_starts, self._thread_of = np.unique(turns >> THREAD_BITS, True, True)
+        self._starts, self._of = _runs(turns)
+        self._thread_starts, self._thread_of = _runs(turns >> THREAD_BITS)
+        self._keys = turns[self._starts]
         self._neighbours: dict[int, Integers] = {}
 
     def best(self, values: Floats, *offsets: int) -> Floats:
@@ -44,3 +45,10 @@ class Turns:
             found[self._keys.take(found, mode="clip") != wanted] = len(self._keys)
             self._neighbours[offset] = found[self._of]
         return self._neighbours[offset]
+
+
+def _runs(values: Integers) -> tuple[Integers, Integers]:
+    """Where each run of equal values starts, and which run each value is in."""
+    opens = np.ones(len(values), bool)
+    opens[1:] = values[1:] != values[:-1]
+    return np.flatnonzero(opens), np.cumsum(opens) - 1
