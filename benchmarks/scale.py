@@ -70,6 +70,9 @@ def measure(original: Path, soak: int) -> dict[str, float]:
                 note.write(f"- Anouk grows {word}\n")
             assert word in home.recall.recall(f"who grows {word}?", now).block
 
+        def night() -> None:
+            assert dreams.dream(home, force=True).ran
+
         def command(*arguments: str) -> None:
             program = [sys.executable, "-m", "dormouse", "--home", str(folder), *arguments]
             subprocess.run(program, check=True, capture_output=True)
@@ -87,7 +90,11 @@ def measure(original: Path, soak: int) -> dict[str, float]:
         figures["One turn (ms)"] = timed(one_turn, 100)
         figures["A hand edit, and the recall that finds it (ms)"] = timed(one_edit, 20)
         home.recall.sync()
-        figures["A night's dream by rules, 200 messages (ms)"] = timed(lambda: dreams.dream(home))
+        figures["The first dream, which summarises every past month (ms)"] = timed(night)
+        for _ in range(100):
+            one_turn()
+        home.recall.sync()
+        figures["A night's dream by rules, 200 messages (ms)"] = timed(night)
         figures["Forgetting a word (ms)"] = timed(lambda: forget.forget(home, "quince7"))
         for name in ("memory", "data"):
             files = (file for file in (folder / name).rglob("*") if file.is_file())

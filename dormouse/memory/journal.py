@@ -16,6 +16,7 @@ from dormouse.memory.register import Register
 from dormouse.memory.text import decode
 from dormouse.memory.tree import OWN, Stamp, Tree, Write
 
+_FEW_DAYS = 100
 _CACHED_DAYS = 16
 # Time zones span 26 hours, so after a change of zone a message's day can move by two.
 _NEARBY = [timedelta(days) for days in (0, -1, 1, -2, 2)]
@@ -103,7 +104,10 @@ class Journal:
 
     def messages(self, start: date = date.min, end: date = date.max) -> Iterator[Message]:
         """Day by day, both ends included."""
-        for day in self.days():
+        span = (end - start).days
+        # A few weeks are found sooner by their names than in a listing of years.
+        few = (start + timedelta(n) for n in range(span + 1))
+        for day in few if span < _FEW_DAYS else self.days():
             if start <= day <= end:
                 yield from self.day(day).messages
 

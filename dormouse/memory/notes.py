@@ -62,15 +62,16 @@ class Shelf(ABC):
     def profile(self, owner_name: str | None = None) -> layout.Place:
         """The owner's profile: the one that exists, whatever it is called, or else a new one."""
         new = layout.owner(owner_name)
-        found = self.get(new.path) or next(iter(self._profiles()), None)
+        found = self.get(new.path) or next(iter(_profiles(self.all())), None)
         return found.place if found else new
 
     def standing(self) -> Standing:
         """Each part is cut to a size that every prompt can afford; the rest is left to recall."""
-        profiles = self._profiles()
+        notes = self.all()
+        profiles = _profiles(notes)
         rules = [
             note
-            for note in self.all()
+            for note in notes
             if note.path.startswith("procedural/") and note.origin == "owner"
             if note.path == layout.RULES.path or note.type in ("rule", "rules")
         ]
@@ -80,9 +81,6 @@ class Shelf(ABC):
             _newest(rules, RULES_CHARS),
             introduction[:PROFILE_CHARS],
         )
-
-    def _profiles(self) -> list[Note]:
-        return [note for note in self.all() if layout.type_of(note.path) == "profile"]
 
 
 class Notes(Shelf):
@@ -121,6 +119,10 @@ class Notes(Shelf):
                 text, self._tree.problems[path] = None, str(error)
             self._cache[path] = (stamp, None if text is None else read_note(path, text))
         return self._cache[path][1]
+
+
+def _profiles(notes: list[Note]) -> list[Note]:
+    return [note for note in notes if layout.type_of(note.path) == "profile"]
 
 
 def _newest(notes: list[Note], room: int) -> tuple[Fact, ...]:

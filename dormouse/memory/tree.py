@@ -210,17 +210,18 @@ class Tree:
         return names <= self._day_names
 
     def _file(self, path: str) -> Path:
-        parts, file = path.split("/"), self.root
+        parts, root = path.split("/"), self.root
         if self.is_linked(path):
-            parts, file = parts[2:], self.linked["/".join(parts[:2])]
+            parts, root = parts[2:], self.linked["/".join(parts[:2])]
+        file = str(root)  # a turn comes here dozens of times, and a Path is slow to extend
         for depth, part in enumerate(parts):
-            hidden = part.startswith(".") and (depth, part, file) != (0, OWN, self.root)
-            if hidden or not part or re.search(r"[\\\0]", part) or Path(part).drive:
+            hidden = part.startswith(".") and (depth, part, root) != (0, OWN, self.root)
+            if hidden or not part or re.search(r"[\\\0]", part) or os.path.splitdrive(part)[0]:
                 raise RefusedError(f"{path!r} is not a path inside memory/. Use a plain name.")
-            file /= part
+            file += os.sep + part
             if os.path.islink(file):  # noqa: PTH114 (Path.is_symlink raises on an overlong name)
                 raise RefusedError(f"{path} is behind a link, and I follow none. Use a real file.")
-        return file
+        return Path(file)
 
     def _writable(self, path: str) -> Path:
         if self.is_linked(path):
