@@ -16,7 +16,9 @@ _NAME = re.compile(r"(?<=[^\W\d_] )[A-ZÀ-ÞА-Я][^\W\d_]{2,}")
 _CALENDAR = re.compile(r"\w+day|\w+ber|\w+uary|March|April|May|June|July|August")
 _RARE = 4  # passages
 _LONGEST = 400
-_UNFIT = Trait.ASSISTANT | Trait.SUPERSEDED | Trait.PENDING | Trait.CARD | Trait.LESSON
+_UNFIT = (
+    Trait.ASSISTANT | Trait.SUPERSEDED | Trait.PENDING | Trait.CARD | Trait.LESSON | Trait.SUMMARY
+)
 
 
 def associate(

@@ -11,6 +11,7 @@ from dormouse.recall.embedder import Meaning
 from dormouse.recall.passage import Trait
 from dormouse.recall.question import Cue, Question
 from dormouse.recall.snapshot import Snapshot
+from dormouse.recall.succession import Successors, rows_replacing
 from dormouse.recall.sweep import Keyword, Sweep
 from dormouse.recall.turns import Turns
 
@@ -51,6 +52,7 @@ def gather(
     catalogue: Catalogue,
     index: Snapshot,
     wanted_rows: Sequence[int],
+    successors: Successors,
 ) -> Candidates:
     """`wanted_rows` always get a close look."""
     order, specific = swept.order, swept.specific
@@ -64,7 +66,9 @@ def gather(
     for path in (*question.people, *question.projects):
         owed.append(_top(rough, catalogue.slots(index.rows_in([path])), 12))
     notes = order[catalogue.has(Trait.NOTE)[order]]
-    owed.append(_top(rough, notes, _NOTE_SEEDS))
+    owed.append(seeds := _top(rough, notes, _NOTE_SEEDS))
+    replacing = rows_replacing(catalogue["row"][seeds], rough[seeds], successors, index)
+    owed.append(catalogue.slots([row for _, row in replacing]))
     owed.append(_top(rough, notes[catalogue.has(Trait.LESSON, notes)], 5))
     if Cue.TASKS in question.cues:
         owed.append(_top(rough, notes[catalogue.has(Trait.OPEN_TASK, notes)], _NOTE_SEEDS))

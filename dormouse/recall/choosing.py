@@ -57,8 +57,11 @@ def results(inquiry: Inquiry, limit: int) -> list[Hit]:
     hits: dict[tuple[str, str], Hit] = {}
     passages = inquiry.passages(ranking.rows[best].tolist())
     opened = {passage.path for passage in passages if passage.kind != "card"}
+    filed = {(passage.text, passage.day) for passage in passages if passage.kind == "fact"}
     for at, passage in zip(best, passages, strict=True):
         if passage.path in opened and _is_bare(passage):
+            continue
+        if passage.kind == "message" and (passage.text, passage.day) in filed:
             continue
         hit = Hit.of(passage, inquiry.question.today, *ranking.verdict(at))
         hits.setdefault((hit.text, hit.label), hit)

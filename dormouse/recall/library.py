@@ -120,7 +120,9 @@ class Library:
             swept = sweep(question, catalogue, index, hidden, notes_only)
             meaning, ranking = understood(), None
             if swept:
-                ranking = rank(question, meaning, swept, catalogue, index, self.feedback)
+                ranking = rank(
+                    question, meaning, swept, catalogue, index, self.feedback, names.successors
+                )
             yield Inquiry(question, meaning, ranking, catalogue, index, names, hidden)
 
     def _speakers(self) -> list[str]:

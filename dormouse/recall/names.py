@@ -13,6 +13,7 @@ from dormouse.memory import Message, Note, Shelf, Standing, folded, layout, mask
 from dormouse.recall import entities, question, sources
 from dormouse.recall.passage import Passage
 from dormouse.recall.question import Cue, Question
+from dormouse.recall.succession import successors
 from dormouse.recall.watchlist import Mention, WatchList, short_forms
 from dormouse.recall.words import terms
 
@@ -41,6 +42,7 @@ class Names:
         self.watched = WatchList(pair for note in notes for pair in _watched(note))
         self.standing = _standing(shelf.standing(), notes)
         """The ids of what is in every system prompt."""
+        self.successors = successors([fact for note in notes for fact in note.facts])
         self._outdated = _outdated(notes)
         self._paths: dict[str, list[str]] = defaultdict(list)
         for note in notes:

@@ -13,9 +13,10 @@ from dormouse.recall.candidates import Candidates, gather
 from dormouse.recall.catalogue import Catalogue
 from dormouse.recall.embedder import Meaning
 from dormouse.recall.feedback import Feedback
-from dormouse.recall.question import Question
-from dormouse.recall.signals import Evidence, weigh_up
+from dormouse.recall.question import Cue, Question
+from dormouse.recall.signals import Evidence, Signals, weigh_up
 from dormouse.recall.snapshot import Snapshot
+from dormouse.recall.succession import Successors, lifts
 from dormouse.recall.sweep import Sweep
 
 # The labelled histories hold no notes, identifiers or ratings, so these are set, not fitted.
@@ -28,6 +29,7 @@ SET_WEIGHTS = {
     "unconfirmed": -1.0,
     "superseded": -3.0,
     "true then": 3.0,
+    "replaces a match": 1.0,
     "newer": 0.2,
     "where we were": 9.0,
     "rated": 5.0,
@@ -90,11 +92,12 @@ def rank(
     catalogue: Catalogue,
     index: Snapshot,
     feedback: Feedback,
+    successors: Successors,
 ) -> Ranking:
     verdicts = feedback.verdicts(question.text, meaning)
     strongest = sorted(verdicts, key=verdicts.__getitem__, reverse=True)[:_MOST_RATED]
     lifted = index.rows_of([id.partition(".")[0] for id in strongest if verdicts[id] > 0])
-    found = gather(question, meaning, swept, catalogue, index, lifted)
+    found = gather(question, meaning, swept, catalogue, index, lifted, successors)
     evidence = weigh_up(question, meaning, found, catalogue, index)
     rows, signals = catalogue["row"][found.slots], dict(evidence.signals)
     ties = feedback.ties()
@@ -104,5 +107,12 @@ def rank(
         partners = {partner for id in leading for partner in ties.get(id, ())}
         signals["rated"] = np.array([verdicts.get(id, 0.0) for id in ids])
         signals["recalled together"] = np.array([id in partners for id in ids])
-    values = np.array(list(signals.values()), np.float32).T
-    return Ranking(found, evidence, rows, tuple(signals), values, weights())
+
+    def weighed(signals: Signals) -> Ranking:
+        values = np.array(list(signals.values()), np.float32).T
+        return Ranking(found, evidence, rows, tuple(signals), values, weights())
+
+    ranking = weighed(signals)
+    if not successors or Cue.PAST in question.cues or signals["true then"].any():
+        return ranking
+    return weighed(signals | {"replaces a match": lifts(rows, ranking.scores, successors, index)})

@@ -39,6 +39,7 @@ def fitting(inquiry: Inquiry, ranking: Ranking, searching: bool = False) -> Flag
     turns = Turns(inquiry.catalogue["turn"][found.slots])
     in_good_company = turns.best(strength.clip(0), -2, -1, 0, 1, 2)
     near_enough: Flags = in_good_company >= min(_AMPLE, _SHARE_OF_BEST * strength.max())
+    near_enough |= ranking.holds("replaces a match")
     return (close & (timely | near_enough)) | ranking.holds("recalled together")
 
 
