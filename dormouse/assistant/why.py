@@ -21,6 +21,7 @@ class Recalled:
     words: str | None
     """For a fact, the message that it was drawn from."""
     is_fact: bool
+    superseded: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def explain(home: Home, reply: str | None = None) -> Explanation:
         if fact := saved.get(id):
             source = home.memory.source(fact)
             words = mask(source.text) if source else None
-            recalled.append(Recalled(id, mask(fact.text), fact.said, fact.path, words, True))
+            over = fact.status == "superseded"
+            recalled.append(Recalled(id, mask(fact.text), fact.said, fact.path, words, True, over))
         elif id not in quoted and (passage := home.recall.passage(id)):
             recalled.append(Recalled(id, passage.text, passage.day, passage.path, None, False))
     return Explanation(reply, mask(question), tuple(recalled))

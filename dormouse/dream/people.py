@@ -73,7 +73,8 @@ def _settled(fact: Fact, known: Known) -> Change:
         return replace(changes.annotate(fact, asked), summary=question)
     section = known.place(statements[0]).section if statements else ""
     replaced = next(iter(clash.replaces), None)
-    return changes.approve(fact, note, replaced, section=section, reason=f"Said on {fact.said}")
+    settled = changes.approve(fact, note, replaced, section=section, reason=f"Said on {fact.said}")
+    return settled if replaced else replace(settled, summary=f"Confirmed “{fact.text}”")
 
 
 def _waits(text: str, facts: Sequence[Fact]) -> bool:

@@ -77,7 +77,12 @@ class Reader:
             name = "I" if len(found[0]) == 1 else found[0].lower()
             return self._of(OWNER, name, body[found.end() :], when)
         if found := pattern("{companion} and i(?=[ '])").match(body):
-            return self._of(OWNER, f"{found[0][:-1]}I", body[found.end() :], when)
+            holder = found["name"] and self._holder(found["role"], found["name"], surely=False)
+            met = holder and self._role(
+                found["role"], holder, f"{holder.name} is my {found['role']}"
+            )
+            joint = self._of(OWNER, f"{found[0][:-1]}I", body[found.end() :], when)
+            return [met, *joint] if met else joint
         if found := pattern("(?:my|our) ").match(body):
             return self._mine(found[0].lower(), body[found.end() :], when)
         if found := pattern("(?:s?he|who)(?= |'s)|(his|her) ").match(body):

@@ -109,6 +109,8 @@ def _filed(month: date, desk: Desk) -> Iterator[str]:
     ]
     for fact in sorted(facts, key=lambda fact: fact.sources[0].day)[:_FACTS]:
         yield _cited(fact.text, fact.sources[0].day, fact.sources[0].id)
+    if len(facts) > _FACTS:
+        yield f"- And {len(facts) - _FACTS} more, in the notes."
 
 
 def _cited(text: str, day: date, message: str) -> str:

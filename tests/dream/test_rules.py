@@ -76,6 +76,10 @@ def test_a_neighbouring_message_can_show_that_one_is_not_meant(life, messages):
     [
         ("btw Noor and I got married in 2019", ["Noor and I got married in 2019"]),
         ("My wife and I live in Ghent", ["My wife and I live in Ghent"]),
+        (
+            "my wife Noor and I live in Ghent",
+            ["My wife Noor and I live in Ghent", "Noor is my wife"],
+        ),
         ("Thanks and I live in York", ["I live in York"]),
         (
             "I'm Dev, 34, a nurse at St Mary's, based in Cork",

@@ -65,6 +65,6 @@ def _page(explanation: why.Explanation, start: int, *, in_place: bool) -> Card:
 def _recalled(item: why.Recalled) -> Styled:
     return lines(
         shortened(item.text, 300),
-        italic(f"{item.day or 'undated'} · {item.path}"),
+        italic(f"{item.day or 'undated'} · {item.path}{' · superseded' * item.superseded}"),
         quote(shortened(item.words or "", 250)),
     )

@@ -37,7 +37,8 @@ def explain(
             return
         found = why.explain(home, reply)
     lines = [
-        f"{hit.id}  {hit.day or 'undated'}  {hit.path}\n  {shortened(hit.text, 300)}"
+        f"{hit.id}  {hit.day or 'undated'}  {hit.path}{'  superseded' * hit.superseded}"
+        + f"\n  {shortened(hit.text, 300)}"
         + (f"\n  Said as: {shortened(hit.words, 300)}" if hit.words else "")
         for hit in found.recalled
     ]
