@@ -22,7 +22,9 @@ class Catalogue:
     def _start(self, edition: int | None) -> None:
         self._edition = edition
         self._marks = {"passages": 0, "removed": 0, "vectors": 0}
-        self._columns: dict[str, Integers] = {name: np.zeros(0, np.int64) for name in _WIDE}
+        self._columns: dict[str, Integers] = {
+            name: np.zeros(0, np.int64) for name in (*_WIDE, "vector")
+        }
         self._columns |= {name: np.zeros(0, np.int32) for name in (*_NARROW, "speaker")}
         self.vectors = Vectors()
         self._usual: Floats | None = None
@@ -75,8 +77,10 @@ class Catalogue:
             self.alive[np.isin(self["row"], gone)] = False
         self._add(index)
         for batch in index.vectors(self._marks["passages"], self._marks["vectors"]):
-            slots = self.slots([row for row, _ in batch])
-            self.vectors.put(slots, [vector for _, vector in batch])
+            rows, numbers, vectors = map(list, zip(*batch, strict=True))
+            slots = self.slots(rows)
+            self.vectors.put(slots, vectors)
+            self["vector"][slots] = numbers
             self.embedded[slots] = True
         order = np.concatenate([self.order[self.alive[self.order]], np.arange(known, len(self))])
         self.order = order[np.argsort(self["place"][order], kind="stable")]
@@ -99,6 +103,7 @@ class Catalogue:
             self._columns[name] = np.concatenate([self[name], values.astype(self[name].dtype)])
         self.alive = np.concatenate([self.alive, np.ones(len(table), bool)])
         self.embedded = np.concatenate([self.embedded, np.zeros(len(table), bool)])
+        self._columns["vector"] = np.pad(self["vector"], (0, len(table)))
         self.vectors.make_room(len(self))
 
     def _speaker(self, name: str) -> int:

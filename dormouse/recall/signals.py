@@ -23,6 +23,7 @@ Signals = dict[str, Floats | Flags]
 _SAME_WORD = np.float32(0.65)  # about what a word scores against itself in another sentence
 _AT_LEAST = np.float32(0.4)
 _SIGN_LOSS = 0.8  # the cosine between a vector and its signs
+_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1) * np.float32(2) - 1
 _GREETING = r"(?:,|\b(?:hey|hi|hello|thanks|thank you|wow|oh|yeah|yes|bye|congrats|sorry))\s*"
 
 
@@ -71,17 +72,18 @@ def _likeness(
     if meaning is None:
         return likeness
     width = len(meaning.vector)
-    stored = index.word_signs(catalogue["row"][found.slots].tolist())
+    stored = index.word_signs(catalogue["vector"][found.slots].tolist())
     counts = np.array([len(signs) for signs in stored]) // -(-width // 8)
     if counts.any():
         nothing = np.zeros(width)
         wanted = [meaning.words.get(k.term, nothing) for k in found.keywords] or [meaning.vector]
         asked = (np.array(wanted).T / (_SIGN_LOSS * width**0.5)).astype(np.float32)
         packed = np.frombuffer(b"".join(stored), np.uint8).reshape(counts.sum(), -1)
-        # In pieces that stay in the processor's cache.
-        pieces = np.array_split(packed, len(packed) // 256 + 1)
-        ones = [np.unpackbits(p, axis=1, count=width).astype(np.float32) @ asked for p in pieces]
-        cosines = 2 * np.concatenate(ones) - asked.sum(axis=0)
+        # What each of a byte's 256 values adds, at each place: quicker than unpacking the bits.
+        tables = _SIGNS @ np.pad(asked, ((0, -width % 8), (0, 0))).reshape(-1, 8, len(wanted))
+        cosines = np.zeros((len(packed), len(wanted)), np.float32)
+        for table, values in zip(tables, np.ascontiguousarray(packed.T), strict=True):
+            cosines += table.take(values, axis=0)
         starts = (np.cumsum(counts) - counts)[counts > 0]
         likeness[counts > 0] = np.maximum.reduceat(cosines, starts)
     return likeness

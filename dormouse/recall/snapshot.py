@@ -67,9 +67,11 @@ class Snapshot:
     def removed(self, after: int) -> list[int]:
         return self._numbers("SELECT row FROM removed WHERE number > ?", [after])
 
-    def vectors(self, after_row: int, after_vector: int) -> Iterator[list[tuple[int, bytes]]]:
-        """The vectors of new rows, then the new vectors of old rows."""
-        query = "SELECT row, vector FROM {} CROSS JOIN {} USING (digest) WHERE model = ? AND {}"
+    def vectors(self, after_row: int, after_vector: int) -> Iterator[list[tuple[int, int, bytes]]]:
+        """The vectors of new rows, then the new vectors of old rows, as (row, number, vector)."""
+        query = (
+            "SELECT row, number, vector FROM {} CROSS JOIN {} USING (digest) WHERE model = ? AND {}"
+        )
         new_rows = query.format("passages", "vectors", "row > ?")
         yield from self._batches(new_rows, self._model, after_row)
         if after_row:
@@ -110,14 +112,11 @@ class Snapshot:
         found = dict(self._db.execute(query, rows))
         return [found[row] for row in rows]
 
-    def word_signs(self, rows: Sequence[int]) -> list[bytes]:
-        """Empty for a row that is not embedded yet."""
-        query = (
-            "SELECT row, words FROM passages CROSS JOIN vectors USING (digest)"
-            f" WHERE model = ? AND row IN ({marks(rows)})"
-        )
-        found = dict(self._db.execute(query, (self._model, *rows)))
-        return [found.get(row, b"") for row in rows]
+    def word_signs(self, numbers: Sequence[int]) -> list[bytes]:
+        """Of the vectors with these numbers. Empty for 0, which stands for none yet."""
+        query = f"SELECT number, words FROM vectors WHERE number IN ({marks(numbers)})"
+        found = dict(self._db.execute(query, numbers))
+        return [found.get(number, b"") for number in numbers]
 
     def unembedded(self, after: int) -> list[tuple[int, int]]:
         """Rows past `after` with no vector, each with its moment: 0 in a note."""
