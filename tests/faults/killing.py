@@ -31,7 +31,12 @@ def preload():
         "recall",
     ):
         import_module(f"dormouse.{name}")
-    for name in ("pydantic_ai.models.openai", "openai.resources.chat", "genai_prices.data"):
+    for name in (
+        "pydantic_ai.models.openai",
+        "openai.resources.chat",
+        "genai_prices.data",
+        "sentence_transformers",
+    ):
         import_module(name)
     gc.freeze()
 
