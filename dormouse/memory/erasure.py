@@ -68,7 +68,7 @@ def plan_erasure(
 
     messages: dict[str, Message] = {}
     days = []
-    for path in tree.journal_files():
+    for path in tree.journal_paths():
         day = journal.day(path)
         for message in (entry.message for entry in day.entries):
             answers_one = message.origin == "assistant" and message.reply_to in messages

@@ -7,14 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import groupby
-from pathlib import PurePosixPath
 
 from dormouse.errors import NotFoundError, StorageError, UnreadableError
 from dormouse.memory.entry import Day, read_day, write_entry
 from dormouse.memory.message import Message, day_path, in_order
 from dormouse.memory.register import Register
 from dormouse.memory.text import decode
-from dormouse.memory.tree import OWN, Stamp, Tree, Write
+from dormouse.memory.tree import JOURNAL, OWN, Stamp, Tree, Write
 
 _FEW_DAYS = 100
 _CACHED_DAYS = 16
@@ -84,9 +83,9 @@ class Journal:
 
     def days(self) -> list[date]:
         found = []
-        for path in self._tree.journal_files():
+        for path in self._tree.journal_paths():
             with suppress(ValueError):
-                found.append(date.fromisoformat(PurePosixPath(path).stem))
+                found.append(date.fromisoformat(_day_of(path)))
         return found
 
     def get(self, id: str, near: date | None = None) -> Message | None:
@@ -94,7 +93,7 @@ class Journal:
         if near:
             paths: Iterable[str] = (day_path(near + step) for step in _NEARBY)
         else:
-            files = reversed(self._tree.journal_files())
+            files = reversed(self._tree.journal_paths())
             paths = (p for p in files if id.encode() in (self._tree.read_bytes(p) or b""))
         for path in paths:
             for entry in reversed(self.day(path).entries):
@@ -145,7 +144,7 @@ class Journal:
         return [message for message in self.day(path).messages if message.version not in dreamt]
 
     def _dreamt(self, path: str) -> Register:
-        return Register(self._tree, f"dreamt/{PurePosixPath(path).stem}")
+        return Register(self._tree, f"dreamt/{_day_of(path)}")
 
     def _finished_days(self) -> dict[str, str]:
         """The size that each day's file had when all of it was dreamt. Sizes survive a copy."""
@@ -173,3 +172,7 @@ class Journal:
         text = decode(self._tree.read_bytes(path) or b"", path) or f"# {day}\n\n"
         gap = "" if text.endswith(("\n\n", "\n\r\n")) else "\n" if text.endswith("\n") else "\n\n"
         self._tree.write(path, (text + gap + "".join(map(write_entry, messages))).encode())
+
+
+def _day_of(path: str) -> str:
+    return path.removeprefix(f"{JOURNAL}/").removesuffix(".md")

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from dormouse.memory import layout
@@ -50,25 +51,25 @@ class Note:
     def flag(self, key: str) -> bool:
         return self.value(key).casefold() in ("true", "yes", "on", "1")
 
-    @property
+    @cached_property
     def stem(self) -> str:
         """The file's name as words."""
         stem = unicodedata.normalize("NFC", PurePosixPath(self.path).stem)
         return re.sub(r"[-_\s]+", " ", stem).strip()
 
-    @property
+    @cached_property
     def name(self) -> str:
         titles = (heading.text for heading in self.headings[:1] if heading.level == 1)
         stem = self.stem.title() if self.is_person and self.stem.islower() else self.stem
         return self.value("name") or self.value("title") or next(titles, "") or stem
 
-    @property
+    @cached_property
     def aliases(self) -> tuple[str, ...]:
         given = self.header.get("aliases") or self.header.get("alias")
         listed = words_of(given.split(",") if isinstance(given, str) else given)
         return tuple(name for alias in listed if (name := alias.strip(" []\"'")))
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """All that it goes by: name, file name and aliases."""
         names = (self.name, self.stem, *self.aliases)
@@ -95,40 +96,40 @@ class Note:
         numbered = enumerate(lines[self.header_lines : end], self.header_lines + 1)
         return [line.strip() for number, line in numbered if line.strip() and number not in taken]
 
-    @property
+    @cached_property
     def type(self) -> str:
         stated = self.value("type").casefold()
         return layout.PERSON if stated == "person" else stated or layout.type_of(self.path)
 
-    @property
+    @cached_property
     def is_person(self) -> bool:
         return layout.PERSON in (self.type, layout.type_of(self.path))
 
-    @property
+    @cached_property
     def is_project(self) -> bool:
         return "project" in (self.type, layout.type_of(self.path))
 
-    @property
+    @cached_property
     def origin(self) -> Origin:
         """Whose words it holds."""
         if self.path.startswith(f"{layout.AGENTS}/"):
             return "agent"
         return "document" if self.value("origin").casefold() == "document" else "owner"
 
-    @property
+    @cached_property
     def generated(self) -> bool:
         """Neither fact nor evidence."""
         return self.path == layout.INDEX or self.flag("generated")
 
-    @property
+    @cached_property
     def pinned(self) -> bool:
         return self.flag("pinned")
 
-    @property
+    @cached_property
     def archived(self) -> bool:
         return self.flag("archived")
 
-    @property
+    @cached_property
     def last_verified(self) -> date | None:
         return iso_date(self.value("last_verified")[:10].replace("/", "-"))
 
@@ -144,7 +145,7 @@ class Note:
             return False
         return today - since > timedelta(self.ttl_days)
 
-    @property
+    @cached_property
     def place(self) -> layout.Place:
         section = layout.WHO if self.is_person else ""
         return layout.Place(self.path, self.name, self.type, section, self.aliases)

@@ -108,7 +108,7 @@ class Notes(Shelf):
         with self._reading:
             self._cache = {path: known for path, known in self._cache.items() if known[1]}
         found = [note.problem for note in self.all() if note.problem]
-        self._tree.journal_files()
+        self._tree.journal_paths()
         return [*self._tree.problems.values(), *found]
 
     def _read(self, path: str, stamp: Stamp) -> Note | None:

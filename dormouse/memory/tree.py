@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,7 @@ DEEPEST = 32
 Stamp = tuple[int, int, int]
 """Modification time, size and change time: when these are the same, so is the file."""
 
+_Found = tuple[str, os.DirEntry[str]]
 _DAY = re.compile(rf"{JOURNAL}/\d{{4}}-\d\d-\d\d\.md")
 _UNUSABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\\]")
 _SYNC_CONFLICT = re.compile(r"\.sync-conflict-|conflicted copy|\(conflict[ )]", re.IGNORECASE)
@@ -66,14 +67,17 @@ class Tree:
 
     def note_files(self) -> dict[str, Stamp]:
         """Every markdown file but the journal's days."""
-        found = dict(self._walk(self.root, ""))
+        found = dict(_stamped(self._walk(self.root, "")))
         for name, folder in self.linked.items():
-            found.update(self._walk(folder, f"{name}/"))
+            found.update(_stamped(self._walk(folder, f"{name}/")))
         return found
 
     def journal_files(self) -> dict[str, Stamp]:
-        found = self._walk(self.root / JOURNAL, f"{JOURNAL}/", days=True)
-        return {} if (self.root / JOURNAL).is_symlink() else dict(sorted(found))
+        return dict(_stamped(self._days()))
+
+    def journal_paths(self) -> list[str]:
+        """The same files, without the cost of examining each."""
+        return [path for path, _ in self._days()]
 
     def stamp(self, path: str) -> Stamp | None:
         try:
@@ -173,39 +177,48 @@ class Tree:
                 f"{self.root} is in format {written[:20]}, from a newer Dormouse. Upgrade this one."
             )
 
-    def _walk(self, folder: Path, prefix: str, days: bool = False) -> Iterator[tuple[str, Stamp]]:
-        try:
-            if prefix == f"{JOURNAL}/" and not days and self._holds_only_days(folder):
-                return
-            with os.scandir(folder) as listing:
-                entries = list(listing)
-        except OSError as error:
-            if prefix.rstrip("/") in self.linked or not isinstance(error, FileNotFoundError):
-                self.problems[prefix] = f"{folder} cannot be read: {error.strerror}."
+    def _days(self) -> list[_Found]:
+        folder, prefix = self.root / JOURNAL, f"{JOURNAL}/"
+        listed = () if folder.is_symlink() else self._listed(folder, prefix)
+        return sorted((path, entry) for path, entry in listed if is_day(path) and entry.is_file())
+
+    def _walk(self, folder: Path, prefix: str) -> Iterator[_Found]:
+        if prefix == f"{JOURNAL}/" and self._holds_only_days(folder):
             return
-        self.problems.pop(prefix, None)
-        for entry in entries:
-            path = prefix + entry.name
-            # No link is followed: one inside the tree could still lead to .private, or in a circle.
-            if entry.name.startswith(".") or entry.is_symlink() or is_day(path) != days:
+        for path, entry in self._listed(folder, prefix):
+            if is_day(path):
                 continue
             if _UNUSABLE.search(path):
                 self.problems[ascii(path)] = f"{path!a} has a name that I cannot use. Rename it."
             elif entry.is_dir():
                 if path.count("/") < DEEPEST:
-                    yield from self._walk(Path(entry.path), f"{path}/", days)
+                    yield from self._walk(Path(entry.path), f"{path}/")
                 else:
                     self.problems[path] = f"{path} is over {DEEPEST} folders deep. Move it up."
             elif entry.is_file() and path.lower().endswith((".md", ".markdown")):
                 if _SYNC_CONFLICT.search(entry.name):
                     self.problems[path] = f"{path} is a sync conflict. Merge it, then delete it."
-                    continue
-                with suppress(FileNotFoundError):
-                    yield path, _stamp(entry.stat())
+                else:
+                    yield path, entry
+
+    def _listed(self, folder: Path, prefix: str) -> list[_Found]:
+        """No link is followed: one inside the tree could still lead to .private, or in a circle."""
+        try:
+            with os.scandir(folder) as listing:
+                entries = [e for e in listing if not (e.name.startswith(".") or e.is_symlink())]
+        except OSError as error:
+            if prefix.rstrip("/") in self.linked or not isinstance(error, FileNotFoundError):
+                self.problems[prefix] = f"{folder} cannot be read: {error.strerror}."
+            return []
+        self.problems.pop(prefix, None)
+        return [(prefix + entry.name, entry) for entry in entries]
 
     def _holds_only_days(self, journal: Path) -> bool:
         """Each turn looks for notes, and years of days are too many to examine one by one."""
-        names = set(os.listdir(journal))  # noqa: PTH208 (no Path is made for each)
+        try:
+            names = set(os.listdir(journal))  # noqa: PTH208 (no Path is made for each)
+        except OSError:
+            return False
         self._day_names |= {name for name in names - self._day_names if is_day(f"{JOURNAL}/{name}")}
         return names <= self._day_names
 
@@ -227,6 +240,14 @@ class Tree:
         if self.is_linked(path):
             raise RefusedError(f"{path} is in a linked folder, which I never write. Edit it there.")
         return self._file(path)
+
+
+def _stamped(found: Iterable[_Found]) -> Iterator[tuple[str, Stamp]]:
+    for path, entry in found:
+        try:
+            yield path, _stamp(entry.stat())
+        except FileNotFoundError:  # deleted since it was listed
+            continue
 
 
 def _stamp(status: os.stat_result) -> Stamp:

@@ -160,7 +160,7 @@ class Indexer:
 
         def listed() -> bool:
             tree = self._memory.tree
-            return path in tree.note_files() or path in tree.journal_files()
+            return path in tree.note_files() or path in tree.journal_paths()
 
         return self._index.replace(
             path, stamp, read(path) if stamp else [], still_current, patience
