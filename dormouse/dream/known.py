@@ -153,9 +153,13 @@ class Known:
         ties = "role" in (relation.name, *relation.also_ends) or relation.name == "death"
         # "I moved to York" can replace a fact with which it has no word in common.
         sweeping = bool(statement.slot) or not statement.value or relation.name in _SWEEPING
-        telling = statement.value | statement.detail | statement.instead_of
+        telling = statement.value | statement.detail
         if sweeping:
             telling |= stems(statement.text) | cues(relation)
+        elif statement.stance == "holds":
+            # Years of facts share their days and counts, and repeat each other only in words.
+            telling = frozenset(stem for stem in telling if not stem.isdigit()) or telling
+        telling |= statement.instead_of
         for path, note in self.notes.items():
             kind = self._kinds[path]
             whole = path in own or kind in ("profile", "user", "rules")

@@ -210,6 +210,14 @@ def test_a_fuller_fact_absorbs_the_one_that_it_repeats(life):
     assert (fact.text, len(fact.sources)) == ("I work at Acme as a welder", 2)
 
 
+def test_a_fact_whose_value_is_a_number_is_filed_once(life):
+    for _ in range(2):
+        life.say("I own a 911")
+        life.dream()
+        life.clock.advance(days=1)
+    assert life.texts() == ["I own a 911"]
+
+
 def test_a_paraphrase_of_a_typed_note_is_not_filed_again(life, write):
     write("profile_owner.md", "- Sesame allergy, allergic since childhood\n")
     life.say("I'm allergic to sesame")
