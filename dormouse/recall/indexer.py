@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from dormouse.memory import Memory, Stamp, is_day
+from dormouse.memory import Day, Memory, Stamp, is_day
 from dormouse.recall import sources
 from dormouse.recall.embedder import Embedder
 from dormouse.recall.index import Index
@@ -32,6 +32,7 @@ class Indexer:
         self._days: dict[str, Stamp] = {}
         """With `_notes`, the stamps that the index is known to match."""
         self._watched: set[str] = set()
+        self._last_read: tuple[Stamp | None, Day] = (None, Day(""))
         self._bookkeeping = threading.RLock()
         self._embedding = threading.Lock()
         self._waiting: list[tuple[float, int]] = []
@@ -45,21 +46,30 @@ class Indexer:
         if files != self._notes:
             self._follow(files, self._notes, set(self._notes), self._read_note, until)
 
-    def follow_days(self, until: float | None = None, progress: Progress | None = None) -> None:
+    def follow_days(self, progress: Progress | None = None) -> None:
         self._check_edition()
         files = self._memory.tree.journal_files()
-        self._follow(files, self._days, set(self._days), self._read_day, until, progress)
+        self._follow(files, self._days, set(self._days), self._read_day, None, progress)
 
-    def follow_latest_days(self, paths: Collection[str], until: float | None) -> None:
-        """These days, and those named last time, since the reply came after that."""
+    def follow_latest_days(
+        self, paths: Collection[str], until: float | None, hidden: Collection[str]
+    ) -> None:
+        """These days, and those named last time, since the reply came after that.
+
+        Messages that are `hidden` from this question are left to the background.
+        """
         self._check_edition()
         watched, self._watched = self._watched, set(paths)
         if not watched or len(self._days) <= _FEW_DAYS:
-            self.follow_days(until)
-            return
-        watched |= self._watched
-        files = {path: stamp for path in watched if (stamp := self._memory.tree.stamp(path))}
-        self._follow(files, self._days, watched & self._days.keys(), self._read_day, until)
+            files, formerly = self._memory.tree.journal_files(), set(self._days)
+        else:
+            watched |= self._watched
+            files = {path: stamp for path in watched if (stamp := self._memory.tree.stamp(path))}
+            formerly = watched & self._days.keys()
+        stamp, day = self._last_read
+        if stamp and stamp == self._days.get(day.path) and self._has_gained_only(day, hidden):
+            files[day.path] = stamp
+        self._follow(files, self._days, formerly, self._read_day, until)
 
     def is_current(self, path: str) -> bool:
         known = self._days.get(path) or self._notes.get(path)
@@ -110,6 +120,12 @@ class Indexer:
                 self._looked_to = last
         batch = self._waiting[-_BATCH:]
         return [row for moment, row in batch if moment == _NOTE or not notes_only]
+
+    def _has_gained_only(self, before: Day, ids: Collection[str]) -> bool:
+        now, count = self._memory.journal.day(before.path), len(before.entries)
+        gained = now.entries[count:]
+        kept = (now.entries[:count], now.loose) == (before.entries, before.loose)
+        return kept and bool(gained) and all(entry.message.id in ids for entry in gained)
 
     def _check_edition(self) -> None:
         with self._bookkeeping, self._index.snapshot() as view:
@@ -171,4 +187,6 @@ class Indexer:
         return sources.of_note(note) if note else []
 
     def _read_day(self, path: str) -> list[Passage]:
-        return sources.of_day(self._memory.journal.day(path))
+        stamp, day = self._memory.tree.stamp(path), self._memory.journal.day(path)
+        self._last_read = stamp, day
+        return sources.of_day(day)

@@ -105,15 +105,17 @@ class Library:
         # On another thread, and so on another core, while this one does all that it can without.
         understood = self.models.understand(f"{subject} {text}".strip(), until)
         files = self._memory.tree.note_files()
+        in_prompt = {message.id for message in prompt or ()}
         with suppress(BusyIndexError):
             self.indexer.follow_notes(files, until)
             if not notes_only:
                 days = {day_path(now.date() - timedelta(back)) for back in (0, 1)}
-                self.indexer.follow_latest_days(days | {m.path for m in prompt or ()}, until)
+                days |= {message.path for message in prompt or ()}
+                self.indexer.follow_latest_days(days, until, in_prompt)
         names = self.names(files)
         nlp = None if notes_only else self.models.loaded_pipeline()
         question = names.read(text, subject, context, now, self._speakers(), nlp)
-        hidden = set() if prompt is None else names.standing | {message.id for message in prompt}
+        hidden = set() if prompt is None else names.standing | in_prompt
         with self.index.snapshot() as index, _one_thread():
             catalogue = self._catalogue
             catalogue.follow(index)

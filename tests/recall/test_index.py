@@ -40,6 +40,24 @@ def test_an_edit_embeds_only_the_text_that_changed(home, write, say, embedded):
     ]
 
 
+def test_only_what_is_in_the_prompt_may_wait_to_be_indexed(home, say, monkeypatch):
+    monkeypatch.setattr(home.recall, "start", lambda: None)  # nothing catches up in the background
+
+    def block(*recent):
+        return home.recall.recall("which tyres do I have", home.now(), recent=recent).block
+
+    first = say("My tyres are from Vredestein.", 0)
+    assert "Vredestein" in block()
+    second = say("My spare tyres are from Nokian.", 0)
+    assert "Nokian" not in block(second)
+    assert "Nokian" in block()
+    say("My bicycle tyres are from Schwalbe.", 0)
+    assert "Schwalbe" in block(say("Tyres again.", 0))
+    day = home.settings.memory_dir / first.path
+    day.write_text(day.read_text().replace("Vredestein", "Pirelli"))
+    assert "Pirelli" in block(say("And tyres once more.", 0))
+
+
 def test_a_hand_edit_is_searchable_by_the_next_message(home, write):
     file = write("car.md", "- The tyres are from Vredestein.\n")
     home.recall.sync()
