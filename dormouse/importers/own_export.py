@@ -12,7 +12,7 @@ from functools import partial
 from typing import IO, Any
 
 from dormouse.errors import UnreadableError
-from dormouse.importers.json_stream import BrokenJson, mapping_of, text_of
+from dormouse.importers.json_stream import BrokenJson
 from dormouse.importers.reading import Reading
 from dormouse.importers.sources import MANIFEST, Entry, Source, member_path
 
@@ -94,17 +94,21 @@ def _read(entry: Entry, files: zipfile.ZipFile | None) -> dict[str, Any]:
                     manifest[key] = stream.value()
                     continue
                 for _ in stream.items():
-                    file = mapping_of(stream.value())
-                    data = base64.b64decode(text_of(file.get("base64"))) or text_of(
-                        file.get("text")
-                    )
-                    files.writestr(text_of(file.get("path")) or "/", data)
+                    match stream.value():
+                        case {"path": str(path), "text": str(text)} if path:
+                            files.writestr(path, text)
+                        case {"path": str(path), "base64": str(encoded)} if path:
+                            files.writestr(path, base64.b64decode(encoded, validate=True))
+                        case _:
+                            raise damaged(entry.path.name)
     except (BrokenJson, ValueError) as error:
         raise damaged(entry.path.name) from error
     return manifest
 
 
 def _checked(name: str, manifest: dict[str, Any]) -> dict[str, Any]:
-    if manifest.get(_KEY) != VERSION:
+    if not isinstance(version := manifest.get(_KEY), int) or version < 1:
+        raise damaged(name)
+    if version > VERSION:
         raise UnreadableError(f"{name} was exported by a newer Dormouse. Upgrade this one.")
     return manifest

@@ -152,6 +152,27 @@ def test_a_cut_off_export_restores_nothing(lived_in, other, tmp_path, name):
     assert set(files(other)) == {".dormouse/format"}
 
 
+@pytest.mark.parametrize(
+    ("whole", "broken", "cause"),
+    [
+        ('"text": ', '"txt": ', "damaged"),
+        ('"text": ', '"text": null, "was": ', "damaged"),
+        ('"path": ', '"path": "", "was": ', "damaged"),
+        ('"dormouse_export": 1', '"dormouse_export": null', "damaged"),
+        ('"dormouse_export": 1', '"dormouse_export": 2', "newer Dormouse"),
+    ],
+)
+def test_an_export_with_a_part_missing_is_refused_for_that_cause(
+    dormouse, lived_in, other, tmp_path, whole, broken, cause
+):
+    file = tmp_path / "all.json"
+    assert dormouse("export", file).code == 0
+    file.write_bytes(broken.encode().join(file.read_bytes().rsplit(whole.encode(), 1)))
+    with pytest.raises(UnreadableError, match=cause):
+        import_path(other, file)
+    assert other.memory.notes.facts() == []
+
+
 def test_backups_come_daily_and_rotate_without_touching_other_files(open_home, clock, tmp_path):
     home = open_home(backup_folder=tmp_path / "backups", backups_kept=2)
     made = []
