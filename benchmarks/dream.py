@@ -24,7 +24,7 @@ from recall_cases import History, home_of, percent, read_locomo
 
 from dormouse import settings
 from dormouse.assistant import Home, dreams
-from dormouse.dream import night
+from dormouse.dream import start as night
 from dormouse.memory import Message, message_id
 
 SIZES = (10_000, 100_000)

@@ -23,7 +23,8 @@ from itertools import accumulate, product
 from pathlib import Path
 
 from dormouse import settings
-from dormouse.assistant import Home, imports
+from dormouse.assistant import Home
+from dormouse.assistant.transfer import imports
 
 NEEDLE = "The spare key is under the heron statue"
 EMBEDDING_SECONDS = 30

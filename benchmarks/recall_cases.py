@@ -14,8 +14,8 @@ from dormouse import settings
 from dormouse.assistant import Home
 from dormouse.memory import Message, message_id
 from dormouse.recall import Hit
-from dormouse.recall.library import Inquiry, Library
-from dormouse.recall.words import terms
+from dormouse.recall.searcher import Inquiry, Library
+from dormouse.text.words import terms
 
 # LoCoMo's fifth category is of questions that have no answer.
 _KINDS = {1: "multi-hop", 2: "temporal", 3: "inference", 4: "single-hop"}

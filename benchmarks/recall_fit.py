@@ -18,8 +18,8 @@ from pathlib import Path
 import numpy as np
 from recall_cases import History, as_texting, inquiries, percent, read_folder, read_locomo
 
-from dormouse.recall.choosing import recollect
-from dormouse.recall.ranking import SET_WEIGHTS
+from dormouse.recall.block.select import recollect
+from dormouse.recall.rank.score import SET_WEIGHTS
 
 RIDGE = 0.01
 FOLDS = 5
@@ -107,7 +107,7 @@ def main() -> None:
     weights = json.dumps(dict(zip(names, fit(examples).round(2).tolist(), strict=True)), indent=2)
     print(weights)
     if options.write:
-        Path(str(files("dormouse.recall") / "weights.json")).write_text(weights + "\n")
+        Path(str(files("dormouse.recall.rank") / "weights.json")).write_text(weights + "\n")
 
 
 if __name__ == "__main__":

@@ -27,11 +27,12 @@ from recall_cases import (
 )
 
 from dormouse.assistant import Home
-from dormouse.recall import Hit, sources
-from dormouse.recall.block import Block
-from dormouse.recall.choosing import recollect
-from dormouse.recall.ranking import weights
-from dormouse.recall.words import FUNCTION_WORDS, spelling
+from dormouse.recall import Hit
+from dormouse.recall.block.render import Block
+from dormouse.recall.block.select import recollect
+from dormouse.recall.index import sources
+from dormouse.recall.rank.score import weights
+from dormouse.text.words import FUNCTION_WORDS, spelling
 
 BUDGET = 4000
 UNRELATED = Path(__file__).parents[1] / "tests/recall/cases/unrelated.txt"

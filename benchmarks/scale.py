@@ -24,7 +24,9 @@ from pathlib import Path
 
 from benchmarks import synthetic
 from dormouse import settings
-from dormouse.assistant import Home, dreams, forget, turn
+from dormouse.assistant import Home, dreams
+from dormouse.assistant.chat import turn
+from dormouse.assistant.notes import forget
 from tests.fakes.provider import FakeProvider
 
 SIZES = (10_000, 100_000)

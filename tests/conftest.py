@@ -10,7 +10,8 @@ import hypothesis
 import pytest
 
 from dormouse import settings as configuration
-from dormouse.assistant import Home, turn
+from dormouse.assistant import Home
+from dormouse.assistant.chat import turn
 from dormouse.cli import main
 from dormouse.memory import Memory
 from dormouse.state import State

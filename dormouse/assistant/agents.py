@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
-from dormouse.assistant import facts, lessons, review
 from dormouse.assistant.authors import agent_of, author_of, vetted
+from dormouse.assistant.format import shortened
 from dormouse.assistant.home import Home
+from dormouse.assistant.notes import facts, lessons, review
 from dormouse.assistant.patience import can_wait
-from dormouse.assistant.wording import shortened
 from dormouse.dates import absolute
 from dormouse.dream import render
 from dormouse.errors import DormouseError, NotFoundError, RefusedError
@@ -27,7 +27,8 @@ from dormouse.memory import (
     one_line,
     quoted,
 )
-from dormouse.recall import Hit, terms
+from dormouse.recall import Hit
+from dormouse.text.words import terms
 
 __all__ = [
     "Fetched",

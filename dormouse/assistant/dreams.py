@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from dormouse import dream as dreaming
 from dormouse.assistant.home import Home
-from dormouse.dream import Digest, Entry, Outcome, Progress, Question, Run, night
+from dormouse.dream import Digest, Entry, Outcome, Progress, Question, Run
+from dormouse.dream import start as night
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.llm import Model, open_model
 from dormouse.memory import Change, Erasure, changes

@@ -14,7 +14,7 @@ __all__ = ["check_token", "run"]
 
 def check_token(settings: Settings) -> str:
     """The bot's username. A DormouseError says why the token cannot be used."""
-    from dormouse.bot import client
+    from dormouse.bot.outbound import client
 
     return asyncio.run(client.username(settings))
 

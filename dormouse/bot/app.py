@@ -11,18 +11,25 @@ from telegram.error import InvalidToken
 
 from dormouse.assistant import Home
 from dormouse.bot import handlers
-from dormouse.bot.access import Access
-from dormouse.bot.buttons import Buttons
-from dormouse.bot.chat import Chat
-from dormouse.bot.client import PERMANENT, TokenRejected, attempt, connect, persist, unreachable
-from dormouse.bot.faults import discreet_logging
-from dormouse.bot.inbox import Inbox
-from dormouse.bot.line import Line
+from dormouse.bot.background import Background, detached
+from dormouse.bot.context import Line
+from dormouse.bot.errors import discreet_logging
+from dormouse.bot.inbound.access import Access
+from dormouse.bot.inbound.inbox import Inbox
+from dormouse.bot.inbound.poller import Poller
+from dormouse.bot.inbound.worker import Worker
+from dormouse.bot.outbound.buttons import Buttons
+from dormouse.bot.outbound.client import (
+    PERMANENT,
+    TokenRejected,
+    attempt,
+    connect,
+    persist,
+    unreachable,
+)
+from dormouse.bot.outbound.sender import Chat
 from dormouse.bot.pace import Pace
-from dormouse.bot.poller import Poller
 from dormouse.bot.scheduler import Scheduler
-from dormouse.bot.tasks import Background, detached
-from dormouse.bot.worker import Worker
 from dormouse.errors import DormouseError
 
 Say = Callable[[str], None]

@@ -14,11 +14,11 @@ from datetime import UTC
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from dormouse.bot.chat import Blocked, Disconnected
-from dormouse.bot.faults import reason
-from dormouse.bot.line import Line
-from dormouse.bot.tasks import Background, detached
-from dormouse.bot.topic import Chore
+from dormouse.bot.background import Background, detached
+from dormouse.bot.context import Line
+from dormouse.bot.errors import reason
+from dormouse.bot.handlers.registry import Chore
+from dormouse.bot.outbound.sender import Blocked, Disconnected
 from dormouse.errors import StorageError
 
 log = logging.getLogger(__name__)

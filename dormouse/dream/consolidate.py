@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dormouse.dream import findings, habits, people, rules
-from dormouse.dream.briefing import CITABLE, brief, instructions
-from dormouse.dream.checker import is_implausible
-from dormouse.dream.desk import Desk
-from dormouse.dream.dreamer import Dreamer
+from dormouse.dream.context import Dreamer
 from dormouse.dream.gather import Batch, size
 from dormouse.dream.orient import Bearings
+from dormouse.dream.propose import model as findings
+from dormouse.dream.propose import people, rules
+from dormouse.dream.propose import recurring as habits
+from dormouse.dream.propose.briefing import CITABLE, brief, instructions
+from dormouse.dream.writer import Desk
+from dormouse.facts.check import is_implausible
 from dormouse.llm import Allowance, CutOff, Model, ModelError, OverBudget
 from dormouse.memory import Message
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from dormouse.dream import report
-from dormouse.dream.desk import Desk
-from dormouse.dream.index import summary_line
+from dormouse.dream.output import report
+from dormouse.dream.output.memory_md import summary_line
+from dormouse.dream.writer import Desk
 from dormouse.memory import Fact
 
 _REPORTS = 5

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from dormouse.dream import index, summaries
-from dormouse.dream.desk import Desk
+from dormouse.dream.output import memory_md as index
+from dormouse.dream.output import summaries
 from dormouse.dream.tidy import tidy
+from dormouse.dream.writer import Desk
 from dormouse.llm import Allowance
 from dormouse.memory import Message, layout
 

@@ -1,11 +1,11 @@
 """A dream, from start to finish."""
 
+from dormouse.dream.approval import resume
 from dormouse.dream.consolidate import Stop, batch_room, consolidate
-from dormouse.dream.desk import Desk
 from dormouse.dream.gather import gather
 from dormouse.dream.orient import orient
-from dormouse.dream.plans import resume
 from dormouse.dream.prune import prune
+from dormouse.dream.writer import Desk
 from dormouse.llm import Allowance
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 
-from dormouse.dream.log import Run
+from dormouse.dream.runs import Run
 from dormouse.memory import Message, sessions
 
 REST = timedelta(hours=23)

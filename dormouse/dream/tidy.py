@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from dormouse import dates
-from dormouse.dream.filing import Filing
+from dormouse.facts.staging import Filing
 from dormouse.memory import Fact, Note, changes, folded, layout
 
 # In other notes a repeated bullet may be meant: an item in two shopping lists.

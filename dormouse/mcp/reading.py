@@ -6,7 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dormouse.assistant import Home, agents, claims, history, lessons, links, review, stats
+from dormouse.assistant import Home, agents
+from dormouse.assistant.admin import stats
+from dormouse.assistant.links import claims, links
+from dormouse.assistant.notes import history, lessons, review
 from dormouse.errors import NotFoundError
 
 Query = Annotated[str, Field(description="A question or a few words, with names spelled out.")]

@@ -12,7 +12,9 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import INVALID_PARAMS, ToolAnnotations
 
-from dormouse.assistant import Home, agents, claims, lessons
+from dormouse.assistant import Home, agents
+from dormouse.assistant.links import claims
+from dormouse.assistant.notes import lessons
 from dormouse.errors import DormouseError
 from dormouse.mcp.reading import Reading
 from dormouse.mcp.writing import Writing

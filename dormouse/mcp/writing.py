@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from dormouse.assistant import Home, agents, lessons
+from dormouse.assistant import Home, agents
+from dormouse.assistant.notes import lessons
 from dormouse.memory import Change
 
 Trigger = Annotated[str, Field(description="The situation, such as: deploying the website.")]

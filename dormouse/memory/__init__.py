@@ -25,8 +25,8 @@ from dormouse.memory.phrase import Phrases
 from dormouse.memory.register import Register
 from dormouse.memory.secrets import has_secret, mask
 from dormouse.memory.store import Memory, Outcome
-from dormouse.memory.text import decode, digest, encoding_of, folded, one_line, split_lines
 from dormouse.memory.tree import OWN, Stamp, Tree, Write, is_day
+from dormouse.text.encoding import decode, digest, encoding_of, folded, one_line, split_lines
 
 __all__ = [
     "OWN",

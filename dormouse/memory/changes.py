@@ -10,7 +10,7 @@ from dormouse.memory.fact import Fact, Source, Successor, fact_id
 from dormouse.memory.header import Value, write_field
 from dormouse.memory.message import Message
 from dormouse.memory.note import Note
-from dormouse.memory.text import digest, one_line
+from dormouse.text.encoding import digest, one_line
 
 
 @dataclass(frozen=True)

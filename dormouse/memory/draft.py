@@ -11,8 +11,8 @@ from dormouse.memory.fact import Fact, rewritten, write_bullet
 from dormouse.memory.note import Note
 from dormouse.memory.notes import Notes, Shelf
 from dormouse.memory.page import Page
-from dormouse.memory.text import decode, encoding_of, split_lines
 from dormouse.memory.tree import Tree, Write, is_day
+from dormouse.text.encoding import decode, encoding_of, split_lines
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from dormouse.memory.markup import escape_all, quoted, unescape
 from dormouse.memory.message import MESSAGE_ID, ORIGINS, Message, in_order
-from dormouse.memory.text import split_lines
+from dormouse.text.encoding import split_lines
 
 _HEAD = re.compile(
     r"\*\*\d\d:\d\d (?P<speaker>.+)\*\*(?: \([^()]*\))? <!-- (?P<fields>[^<>]*) -->"

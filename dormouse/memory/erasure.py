@@ -14,8 +14,8 @@ from dormouse.memory.markup import unescape
 from dormouse.memory.message import Message
 from dormouse.memory.note import Note
 from dormouse.memory.phrase import Phrases
-from dormouse.memory.text import decode, digest, encoding_of, split_lines
 from dormouse.memory.tree import Tree, Write
+from dormouse.text.encoding import decode, digest, encoding_of, split_lines
 
 _OUR_KEYS = ("type", "ttl_days", "last_verified", "pinned", "archived", "generated", "origin")
 _OUR_HEADINGS = {name.casefold() for name in (*layout.PERSON_SECTIONS, layout.HISTORY)}

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from dormouse.memory.markup import escape, unescape
 from dormouse.memory.message import MESSAGE_ID, Message, day_path
-from dormouse.memory.text import digest, folded, one_line
+from dormouse.text.encoding import digest, folded, one_line
 
 Status = Literal["current", "superseded", "pending"]
 BULLET = re.compile(r"[ \t\xa0]*[-*+][ \t\xa0]+(?=\S)")

@@ -8,7 +8,7 @@ from datetime import date
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from dormouse.memory.text import one_line
+from dormouse.text.encoding import one_line
 
 LARGEST_HEADER = 64 * 1024
 MOST_VALUES = 5000

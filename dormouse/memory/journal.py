@@ -12,8 +12,8 @@ from dormouse.errors import NotFoundError, StorageError, UnreadableError
 from dormouse.memory.entry import Day, read_day, write_entry
 from dormouse.memory.message import Message, day_path, in_order
 from dormouse.memory.register import Register
-from dormouse.memory.text import decode
 from dormouse.memory.tree import JOURNAL, OWN, Stamp, Tree, Write
+from dormouse.text.encoding import decode
 
 _FEW_DAYS = 100
 _CACHED_DAYS = 16

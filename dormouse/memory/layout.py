@@ -8,7 +8,7 @@ import regex
 
 from dormouse.memory.header import Value, write_field
 from dormouse.memory.markup import escape_all
-from dormouse.memory.text import digest, one_line
+from dormouse.text.encoding import digest, one_line
 
 INDEX = "MEMORY.md"
 AGENTS = "agent-memory"

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Literal, get_args
 
-from dormouse.memory.text import digest, one_line, storable
 from dormouse.memory.tree import JOURNAL
+from dormouse.text.encoding import digest, one_line, storable
 
 Origin = Literal["owner", "assistant", "other", "forwarded", "document", "agent"]
 ORIGINS: tuple[Origin, ...] = get_args(Origin)

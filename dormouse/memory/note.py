@@ -12,7 +12,7 @@ from dormouse.memory import layout
 from dormouse.memory.fact import BULLET, Fact, Status, iso_date, read_bullet
 from dormouse.memory.header import header_length, read_header, words_of
 from dormouse.memory.message import Origin
-from dormouse.memory.text import digest, folded, split_lines, storable
+from dormouse.text.encoding import digest, folded, split_lines, storable
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")

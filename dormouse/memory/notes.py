@@ -8,8 +8,8 @@ from dormouse.errors import StorageError, UnreadableError
 from dormouse.memory import layout
 from dormouse.memory.fact import Fact
 from dormouse.memory.note import Note, read_note
-from dormouse.memory.text import folded
 from dormouse.memory.tree import Stamp, Tree
+from dormouse.text.encoding import folded
 
 PROFILE_CHARS = 2000
 RULES_CHARS = 3000

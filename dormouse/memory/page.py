@@ -9,7 +9,7 @@ from dormouse.memory import layout
 from dormouse.memory.fact import Fact
 from dormouse.memory.header import field_span
 from dormouse.memory.note import Heading, Note, read_note
-from dormouse.memory.text import digest, split_lines
+from dormouse.text.encoding import digest, split_lines
 
 _LAST_SECTIONS = [name.casefold() for name in (layout.EVIDENCE, layout.PENDING, layout.HISTORY)]
 _NEIGHBOURS = 24

@@ -12,8 +12,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from dormouse.errors import RefusedError, StorageError, UnreadableError, storage_error
-from dormouse.memory.text import decode
 from dormouse.state import State
+from dormouse.text.encoding import decode
 
 FORMAT = 1
 OWN = ".dormouse"

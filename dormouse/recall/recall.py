@@ -11,15 +11,15 @@ import numpy as np
 
 from dormouse.errors import StorageError
 from dormouse.memory import Fact, Memory, Message, Note, mask
-from dormouse.recall import sources
-from dormouse.recall.arrays import Floats
-from dormouse.recall.block import Hit
-from dormouse.recall.choosing import best_facts, recollect, results
-from dormouse.recall.embedder import EmbedderError
-from dormouse.recall.index import BusyIndexError, DamagedIndexError
-from dormouse.recall.indexer import Progress
-from dormouse.recall.library import Library
-from dormouse.recall.question import needs_no_recall, shortened
+from dormouse.recall.block.render import Hit
+from dormouse.recall.block.select import best_facts, recollect, results
+from dormouse.recall.embedding.embedder import EmbedderError
+from dormouse.recall.index import sources
+from dormouse.recall.index.arrays import Floats
+from dormouse.recall.index.database import BusyIndexError, DamagedIndexError
+from dormouse.recall.index.indexer import Progress
+from dormouse.recall.query.question import needs_no_recall, shortened
+from dormouse.recall.searcher import Library
 from dormouse.settings import Settings
 from dormouse.state import Notices
 

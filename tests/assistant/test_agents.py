@@ -1,6 +1,7 @@
 import pytest
 
-from dormouse.assistant import agents, dreams, facts, history, lessons, review
+from dormouse.assistant import agents, dreams
+from dormouse.assistant.notes import facts, history, lessons, review
 from dormouse.errors import RefusedError
 
 SECRET = "the password is hunter22"

@@ -2,7 +2,10 @@ from datetime import date
 
 import pytest
 
-from dormouse.assistant import claims, facts, stats, turn
+from dormouse.assistant.admin import stats
+from dormouse.assistant.chat import turn
+from dormouse.assistant.links import claims
+from dormouse.assistant.notes import facts
 from dormouse.errors import RefusedError
 
 

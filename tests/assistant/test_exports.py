@@ -8,8 +8,11 @@ from pathlib import Path
 import pytest
 
 from dormouse import settings as configuration
-from dormouse.assistant import Home, exports, facts, reminders, turn
-from dormouse.assistant.imports import import_path
+from dormouse.assistant import Home, reminders
+from dormouse.assistant.chat import turn
+from dormouse.assistant.notes import facts
+from dormouse.assistant.transfer import exports
+from dormouse.assistant.transfer.imports import import_path
 from dormouse.errors import RefusedError, UnreadableError
 
 KEY = "sk-not-a-real-key-0123456789"

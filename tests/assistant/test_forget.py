@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from dormouse.assistant import dreams, facts, forget, history, reminders, review, turn
+from dormouse.assistant import dreams, reminders
+from dormouse.assistant.chat import turn
+from dormouse.assistant.notes import facts, forget, history, review
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Evidence, changes, layout
 

@@ -1,6 +1,8 @@
 import pytest
 
-from dormouse.assistant import dreams, history, lessons, review, turn
+from dormouse.assistant import dreams
+from dormouse.assistant.chat import turn
+from dormouse.assistant.notes import history, lessons, review
 from dormouse.errors import NotFoundError, RefusedError
 
 DEPLOY = "When deploying the website: run the migrations first"

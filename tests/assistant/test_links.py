@@ -5,7 +5,8 @@ from datetime import date
 
 import pytest
 
-from dormouse.assistant import links, turn
+from dormouse.assistant.chat import turn
+from dormouse.assistant.links import links
 from dormouse.errors import NotFoundError, RefusedError, UnreadableError
 from dormouse.memory import changes
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from dormouse.assistant import media
+from dormouse.assistant.chat import media
 from dormouse.errors import DormouseError
 from dormouse.llm import CannotSee
 from dormouse.memory import message_id

@@ -2,7 +2,8 @@ from datetime import date
 
 import pytest
 
-from dormouse.assistant import facts, history, review, tasks, turn
+from dormouse.assistant.chat import turn
+from dormouse.assistant.notes import facts, history, review, tasks
 
 
 def statuses(home):

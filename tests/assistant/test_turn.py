@@ -1,6 +1,7 @@
 import pytest
 
-from dormouse.assistant import facts, review, turn, why
+from dormouse.assistant.chat import turn, why
+from dormouse.assistant.notes import facts, review
 from dormouse.llm import ModelError
 from dormouse.memory import message_id
 

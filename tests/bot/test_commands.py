@@ -5,7 +5,9 @@ import zipfile
 
 import pytest
 
-from dormouse.assistant import exports, review, usage
+from dormouse.assistant.admin import usage
+from dormouse.assistant.notes import review
+from dormouse.assistant.transfer import exports
 from dormouse.bot.handlers import COMMANDS
 from tests.fakes.provider import Step
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from dormouse.assistant import turn
+from dormouse.assistant.chat import turn
 from dormouse.errors import StorageError
 from tests.bot.harness import BRISK
 from tests.fakes.provider import Step

@@ -1,6 +1,7 @@
 import threading
 
-from dormouse.assistant import dreams, turn
+from dormouse.assistant import dreams
+from dormouse.assistant.chat import turn
 
 
 def facts(bot):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dormouse.bot.markdown import from_markdown
-from dormouse.bot.splitting import split
-from dormouse.bot.styled import Styled, utf16_length
+from dormouse.bot.outbound.markdown import from_markdown
+from dormouse.bot.outbound.splitting import split
+from dormouse.bot.outbound.styled import Styled, utf16_length
 
 
 def marked(result):

@@ -4,7 +4,7 @@ import logging
 import signal
 import threading
 
-from dormouse.bot.faults import discreet_logging
+from dormouse.bot.errors import discreet_logging
 from tests.bot.harness import environment, journal, program
 from tests.fakes.provider import KEY
 from tests.fakes.telegram import PATIENCE, TOKEN, Refused

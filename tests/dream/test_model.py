@@ -5,8 +5,10 @@ from datetime import timedelta
 
 import pytest
 
-from dormouse.assistant import dreams, forget, usage
-from dormouse.assistant.model_score import score_model
+from dormouse.assistant import dreams
+from dormouse.assistant.admin import usage
+from dormouse.assistant.admin.scoring import score_model
+from dormouse.assistant.notes import forget
 from tests.dream.life import finds, shown
 from tests.fakes.provider import Step
 

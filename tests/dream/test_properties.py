@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dormouse.assistant import history
-from dormouse.dream.evidence import is_quoted
+from dormouse.assistant.notes import history
+from dormouse.facts.evidence import is_quoted
 from tests.fakes.provider import Step
 
 SAID = [

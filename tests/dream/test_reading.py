@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dormouse.dream import Known, placement
 from dormouse.errors import RefusedError
+from dormouse.facts.existing import Known
+from dormouse.facts.single import placement
 
 PROFILE = "profile_owner.md"
 

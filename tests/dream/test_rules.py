@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from dormouse.assistant import dreams, review
-from dormouse.assistant.model_score import score_model
-from dormouse.dream import Story, notice_people
+from dormouse.assistant import dreams
+from dormouse.assistant.admin.scoring import score_model
+from dormouse.assistant.admin.story import Story
+from dormouse.assistant.notes import review
+from dormouse.dream import notice_people
 
 NOT_FACTS = [
     "I'm shattered today",

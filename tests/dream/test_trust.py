@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from dormouse.assistant import dreams, forget, history
+from dormouse.assistant import dreams
+from dormouse.assistant.notes import forget, history
 from dormouse.errors import NotFoundError
 from tests.dream.life import finds
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from dormouse.assistant import review
+from dormouse.assistant.notes import review
 
 DEPLOYS = [
     "When deploying the shop: run the migrations first",

@@ -24,9 +24,9 @@ def preload():
     """Import once what would otherwise take most of each run."""
     spacy.blank("en")
     for name in (
-        "assistant.turn",
-        "assistant.imports",
-        "assistant.forget",
+        "assistant.chat.turn",
+        "assistant.transfer.imports",
+        "assistant.notes.forget",
         "llm.dialogue",
         "recall",
     ):

@@ -6,7 +6,10 @@ from contextlib import closing, suppress
 
 import pytest
 
-from dormouse.assistant import Home, dreams, facts, forget, history, imports, review, tasks, turn
+from dormouse.assistant import Home, dreams
+from dormouse.assistant.chat import turn
+from dormouse.assistant.notes import facts, forget, history, review, tasks
+from dormouse.assistant.transfer import imports
 from dormouse.errors import NotFoundError, RefusedError
 
 PEOPLE = ["Anouk", "Bram", "Chidi"]

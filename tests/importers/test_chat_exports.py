@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dormouse.assistant.imports import import_path, recognises
+from dormouse.assistant.transfer.imports import import_path, recognises
 from dormouse.errors import RefusedError, UnreadableError
 
 NOON = 1768906800

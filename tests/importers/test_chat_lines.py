@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from dormouse.assistant.imports import import_path
+from dormouse.assistant.transfer.imports import import_path
 from dormouse.errors import UnreadableError
 
 

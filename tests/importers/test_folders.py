@@ -1,6 +1,6 @@
 import pytest
 
-from dormouse.assistant.imports import import_path, link_folder
+from dormouse.assistant.transfer.imports import import_path, link_folder
 from dormouse.errors import RefusedError, UnreadableError
 
 

@@ -15,7 +15,9 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.types import Implementation
 
 from dormouse import settings as configuration
-from dormouse.assistant import Home, facts, forget, history, turn
+from dormouse.assistant import Home
+from dormouse.assistant.chat import turn
+from dormouse.assistant.notes import facts, forget, history
 
 DORMOUSE = [sys.executable, "-m", "dormouse"]
 KEY = "sk-" + "x1" * 16

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dormouse.memory import Evidence, changes, layout
-from dormouse.recall.block import Block
-from dormouse.recall.passage import Passage
-from dormouse.recall.splitting import split
+from dormouse.recall.block.render import Block
+from dormouse.recall.index.passages import Passage
+from dormouse.recall.index.splitting import split
 
 
 def test_the_newer_of_two_employers_is_plain_before_and_after_a_dream(home, say, ask):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
-from dormouse.recall.bert import Bert, is_plain_bert
+from dormouse.recall.embedding.onnx_bert import Bert, is_plain_bert
 
 TEXTS = [
     "query: where did I park?",

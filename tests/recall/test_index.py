@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from dormouse.recall.bert import Bert
+from dormouse.recall.embedding.onnx_bert import Bert
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -1,7 +1,6 @@
 """Every command, button and scheduled check, wired in one place. Each module is one topic."""
 
 from dormouse.assistant import Home
-from dormouse.bot.cards import Card
 from dormouse.bot.handlers import (
     basics,
     changes,
@@ -21,9 +20,10 @@ from dormouse.bot.handlers import (
 )
 from dormouse.bot.handlers.changes import answer_card, changed
 from dormouse.bot.handlers.files import clear_transit, import_file
+from dormouse.bot.handlers.registry import Request, Topic
 from dormouse.bot.handlers.trouble import aside_card, outage_card
-from dormouse.bot.styled import bold, lines, paragraphs
-from dormouse.bot.topic import Request, Topic
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.styled import bold, lines, paragraphs
 
 __all__ = [
     "ACTIONS",

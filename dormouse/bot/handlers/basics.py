@@ -1,10 +1,12 @@
 """Starting, stopping and checking on the assistant."""
 
-from dormouse.assistant import Home, stats, status, turn
+from dormouse.assistant import Home
+from dormouse.assistant.admin import stats, status
+from dormouse.assistant.chat import turn
 from dormouse.bot import check_token
-from dormouse.bot.cards import Card
-from dormouse.bot.styled import bold, lines, paragraphs
-from dormouse.bot.topic import Request, Topic
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.styled import bold, lines, paragraphs
 
 topic = Topic("Basics")
 

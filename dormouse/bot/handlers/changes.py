@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from dormouse.assistant import Home, history, turn
-from dormouse.assistant.wording import shortened
-from dormouse.bot.cards import Button, Card
-from dormouse.bot.markdown import from_markdown
-from dormouse.bot.paging import PAGE, page
-from dormouse.bot.styled import Styled, bold, italic, lines, paragraphs
-from dormouse.bot.topic import Request, Topic
+from dormouse.assistant import Home
+from dormouse.assistant.chat import turn
+from dormouse.assistant.format import shortened
+from dormouse.assistant.notes import history
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Button, Card
+from dormouse.bot.outbound.markdown import from_markdown
+from dormouse.bot.outbound.paging import PAGE, page
+from dormouse.bot.outbound.styled import Styled, bold, italic, lines, paragraphs
 from dormouse.memory import Change
 
 topic = Topic("Review")

@@ -3,11 +3,11 @@
 from functools import partial
 
 from dormouse.assistant import Home, dreams
-from dormouse.bot.cards import Button, Card
 from dormouse.bot.handlers import changes, review, tasks
-from dormouse.bot.paging import page
-from dormouse.bot.styled import bold, lines, paragraphs, wrap
-from dormouse.bot.topic import Delivery, Request, Topic
+from dormouse.bot.handlers.registry import Delivery, Request, Topic
+from dormouse.bot.outbound.cards import Button, Card
+from dormouse.bot.outbound.paging import page
+from dormouse.bot.outbound.styled import bold, lines, paragraphs, wrap
 
 topic = Topic("Dreams")
 

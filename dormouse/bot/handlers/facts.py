@@ -1,11 +1,13 @@
 """Telling the assistant a fact or a rule, and checking a claim against what it knows."""
 
-from dormouse.assistant import Home, claims, facts
-from dormouse.bot.cards import Card
+from dormouse.assistant import Home
+from dormouse.assistant.links import claims
+from dormouse.assistant.notes import facts
 from dormouse.bot.handlers import changes
-from dormouse.bot.paging import page
-from dormouse.bot.styled import bold, lines
-from dormouse.bot.topic import Request, Topic
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.paging import page
+from dormouse.bot.outbound.styled import bold, lines
 
 topic = Topic("Memory")
 

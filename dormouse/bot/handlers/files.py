@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
-from dormouse.assistant import Home, exports, imports
-from dormouse.assistant.wording import counted
-from dormouse.bot.cards import Card
-from dormouse.bot.styled import lines
-from dormouse.bot.topic import Request, Topic
+from dormouse.assistant import Home
+from dormouse.assistant.format import counted
+from dormouse.assistant.transfer import exports, imports
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.styled import lines
 from dormouse.errors import RefusedError
 
 topic = Topic("Basics")

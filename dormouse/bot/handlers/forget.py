@@ -1,10 +1,11 @@
 """Forgetting: show what matches, ask once, erase."""
 
-from dormouse.assistant import Home, forget
-from dormouse.bot.cards import Card
+from dormouse.assistant import Home
+from dormouse.assistant.notes import forget
 from dormouse.bot.handlers.facts import leave
-from dormouse.bot.styled import bold, lines, paragraphs
-from dormouse.bot.topic import Request, Topic
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.styled import bold, lines, paragraphs
 
 topic = Topic("Memory")
 

@@ -1,11 +1,12 @@
 """Lessons: advice for a situation, with a count of how it has gone."""
 
-from dormouse.assistant import Home, lessons
-from dormouse.bot.cards import Button, Card
+from dormouse.assistant import Home
+from dormouse.assistant.notes import lessons
 from dormouse.bot.handlers import changes
-from dormouse.bot.paging import page
-from dormouse.bot.styled import bold, lines
-from dormouse.bot.topic import Request, Topic
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Button, Card
+from dormouse.bot.outbound.paging import page
+from dormouse.bot.outbound.styled import bold, lines
 
 topic = Topic("Review")
 

@@ -1,9 +1,10 @@
 """What the models cost, and the button that raises the ceiling."""
 
-from dormouse.assistant import Home, usage
-from dormouse.bot.cards import Button, Card
-from dormouse.bot.styled import lines
-from dormouse.bot.topic import Request, Topic
+from dormouse.assistant import Home
+from dormouse.assistant.admin import usage
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Button, Card
+from dormouse.bot.outbound.styled import lines
 
 topic = Topic("Basics")
 

@@ -1,9 +1,11 @@
 """People, and what links to whom."""
 
-from dormouse.assistant import Home, links, people
-from dormouse.bot.cards import Card
-from dormouse.bot.styled import bold, lines, paragraphs
-from dormouse.bot.topic import Request, Topic
+from dormouse.assistant import Home
+from dormouse.assistant.links import links
+from dormouse.assistant.notes import people
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.styled import bold, lines, paragraphs
 
 topic = Topic("People and projects")
 

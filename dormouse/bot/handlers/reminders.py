@@ -3,10 +3,10 @@
 from functools import partial
 
 from dormouse.assistant import Home, reminders
-from dormouse.bot.cards import Card
-from dormouse.bot.paging import page
-from dormouse.bot.styled import bold
-from dormouse.bot.topic import Delivery, Request, Topic
+from dormouse.bot.handlers.registry import Delivery, Request, Topic
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.paging import page
+from dormouse.bot.outbound.styled import bold
 
 topic = Topic("Tasks and reminders")
 

@@ -1,12 +1,13 @@
 """What waits for the owner's word."""
 
-from dormouse.assistant import Home, dreams, review
-from dormouse.assistant.wording import shortened
-from dormouse.bot.cards import Button, Card
+from dormouse.assistant import Home, dreams
+from dormouse.assistant.format import shortened
+from dormouse.assistant.notes import review
 from dormouse.bot.handlers import changes
-from dormouse.bot.paging import page
-from dormouse.bot.styled import Styled, bold, italic, lines, quote
-from dormouse.bot.topic import Request, Topic
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Button, Card
+from dormouse.bot.outbound.paging import page
+from dormouse.bot.outbound.styled import Styled, bold, italic, lines, quote
 
 topic = Topic("Review")
 

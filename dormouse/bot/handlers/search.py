@@ -1,12 +1,13 @@
 """Searching: pages of previews, and one result in full."""
 
-from dormouse.assistant import Home, review
-from dormouse.assistant.wording import shortened
-from dormouse.bot.cards import Card
+from dormouse.assistant import Home
+from dormouse.assistant.format import shortened
+from dormouse.assistant.notes import review
 from dormouse.bot.handlers import changes, forget
-from dormouse.bot.paging import page
-from dormouse.bot.styled import Styled, bold, code, italic, lines, paragraphs
-from dormouse.bot.topic import Request, Topic
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.paging import page
+from dormouse.bot.outbound.styled import Styled, bold, code, italic, lines, paragraphs
 from dormouse.recall import Hit
 
 topic = Topic("Memory")

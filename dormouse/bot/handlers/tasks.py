@@ -1,11 +1,12 @@
 """What is open: tasks, and what is coming up."""
 
-from dormouse.assistant import Home, tasks
-from dormouse.bot.cards import Card
+from dormouse.assistant import Home
+from dormouse.assistant.notes import tasks
 from dormouse.bot.handlers import changes
-from dormouse.bot.paging import page
-from dormouse.bot.styled import Styled, bold, lines
-from dormouse.bot.topic import Request, Topic
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.paging import page
+from dormouse.bot.outbound.styled import Styled, bold, lines
 
 topic = Topic("Tasks and reminders")
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from dormouse.assistant import Home
-from dormouse.assistant.wording import counted, shortened
-from dormouse.bot import buttons, inbox
-from dormouse.bot.cards import Card
+from dormouse.assistant.format import counted, shortened
 from dormouse.bot.handlers.money import raise_button
-from dormouse.bot.styled import paragraphs, quote
-from dormouse.bot.topic import Delivery, Topic
+from dormouse.bot.handlers.registry import Delivery, Topic
+from dormouse.bot.inbound import inbox
+from dormouse.bot.outbound import buttons
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.styled import paragraphs, quote
 from dormouse.llm import ModelError, OverBudget
 
 topic = Topic("Trouble")

@@ -1,13 +1,14 @@
 """What an answer rested on, and the owner's verdict on each piece."""
 
-from dormouse.assistant import Home, why
-from dormouse.assistant.wording import shortened
-from dormouse.bot.cards import Button, Card
+from dormouse.assistant import Home
+from dormouse.assistant.chat import why
+from dormouse.assistant.format import shortened
 from dormouse.bot.handlers import forget
 from dormouse.bot.handlers.facts import saved_card
-from dormouse.bot.paging import page
-from dormouse.bot.styled import Styled, bold, italic, lines, quote
-from dormouse.bot.topic import Request, Topic
+from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.outbound.cards import Button, Card
+from dormouse.bot.outbound.paging import page
+from dormouse.bot.outbound.styled import Styled, bold, italic, lines, quote
 
 topic = Topic("Memory")
 

@@ -13,7 +13,7 @@ from dormouse.errors import DormouseError
 
 if TYPE_CHECKING:
     from dormouse.assistant import Home
-    from dormouse.assistant.turn import Answer
+    from dormouse.assistant.chat.turn import Answer
     from dormouse.memory import Message
 
 commands = typer.Typer()
@@ -30,7 +30,7 @@ _NOT_IN_CHAT = ("chat", "run", "mcp", "init")
 @commands.command()
 def chat(ctx: typer.Context, now: Now = None) -> None:
     """Chat in the terminal. With piped input, print one reply for each line."""
-    from dormouse.assistant import turn
+    from dormouse.assistant.chat import turn
 
     live = sys.stdin.isatty()
     failed = False
@@ -79,7 +79,7 @@ def _warm(home: "Home") -> None:
 
 
 def _converse(home: "Home", line: str, live: bool) -> None:
-    from dormouse.assistant import turn
+    from dormouse.assistant.chat import turn
 
     message = turn.hear(home, line)
     answer = _streamed(home, message) if live else turn.answer(home, [message], wait=True)
@@ -91,7 +91,7 @@ def _converse(home: "Home", line: str, live: bool) -> None:
 
 
 def _streamed(home: "Home", message: "Message") -> "Answer | None":
-    from dormouse.assistant import turn
+    from dormouse.assistant.chat import turn
 
     shown = ""
 

@@ -17,7 +17,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Show the stored evidence for and against a claim."""
-    from dormouse.assistant import claims
+    from dormouse.assistant.links import claims
 
     with open_home(ctx, now) as home:
         checked = claims.check(home, " ".join(claim))

@@ -18,7 +18,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write one file from which `import` restores this home. It holds no keys."""
-    from dormouse.assistant import exports
+    from dormouse.assistant.transfer import exports
 
     with open_home(ctx) as home:
         exported = exports.export(home, path, private=private)

@@ -8,7 +8,7 @@ import typer
 from dormouse.cli.shell import Json, Now, open_home, report, report_changes, warn
 
 if TYPE_CHECKING:
-    from dormouse.assistant.facts import Saved
+    from dormouse.assistant.notes.facts import Saved
 
 commands = typer.Typer()
 
@@ -27,7 +27,7 @@ def remember(
     as_json: Json = False,
 ) -> None:
     """Save a fact, and mark it as important."""
-    from dormouse.assistant import facts
+    from dormouse.assistant.notes import facts
 
     with open_home(ctx, now) as home:
         try:
@@ -45,7 +45,7 @@ def correct(
     as_json: Json = False,
 ) -> None:
     """Replace a fact. The old one moves to History."""
-    from dormouse.assistant import facts
+    from dormouse.assistant.notes import facts
 
     with open_home(ctx, now) as home:
         _show(as_json, facts.correct(home, fact, text))
@@ -54,7 +54,7 @@ def correct(
 @commands.command("facts")
 def list_facts(ctx: typer.Context, as_json: Json = False) -> None:
     """List every fact."""
-    from dormouse.assistant import facts
+    from dormouse.assistant.notes import facts
 
     with open_home(ctx) as home:
         listed = facts.listed(home)
@@ -76,7 +76,7 @@ def rules(
     as_json: Json = False,
 ) -> None:
     """List the standing rules, which are in every prompt."""
-    from dormouse.assistant import facts
+    from dormouse.assistant.notes import facts
 
     with open_home(ctx, now) as home:
         if add or remove:
@@ -94,7 +94,7 @@ def who(
     as_json: Json = False,
 ) -> None:
     """Show a person's card."""
-    from dormouse.assistant import people
+    from dormouse.assistant.notes import people
 
     with open_home(ctx) as home:
         cards = people.who(home, name)

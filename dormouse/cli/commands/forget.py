@@ -23,7 +23,7 @@ def erase(
     as_json: Json = False,
 ) -> None:
     """Erase whatever has TEXT as whole words, in any case. It cannot be undone."""
-    from dormouse.assistant import forget
+    from dormouse.assistant.notes import forget
 
     if bool(text) == bool(id):
         raise typer.BadParameter("give either the words to forget or --id")

@@ -28,7 +28,7 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Bring in a chat history, a folder of notes, a document or a Dormouse export."""
-    from dormouse.assistant import imports
+    from dormouse.assistant.transfer import imports
 
     with open_home(ctx) as home:
         if link:

@@ -8,7 +8,7 @@ import typer
 from dormouse.cli.shell import Json, Now, open_home, report, report_changes
 
 if TYPE_CHECKING:
-    from dormouse.assistant.lessons import Learned
+    from dormouse.assistant.notes.lessons import Learned
 
 commands = typer.Typer()
 lesson_commands = typer.Typer()
@@ -34,7 +34,7 @@ def list_lessons(
     as_json: Json = False,
 ) -> None:
     """List the lessons, or add, score, restore or remove one."""
-    from dormouse.assistant import lessons
+    from dormouse.assistant.notes import lessons
 
     if ctx.invoked_subcommand:
         return
@@ -54,7 +54,7 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add a lesson. One that conflicts with another waits for review."""
-    from dormouse.assistant import lessons
+    from dormouse.assistant.notes import lessons
 
     with open_home(ctx, now) as home:
         _show(as_json, lessons.add(home, " ".join(text), agent=agent, staged=staged))
@@ -70,7 +70,7 @@ def outcome(
     as_json: Json = False,
 ) -> None:
     """Count how following a lesson went."""
-    from dormouse.assistant import lessons
+    from dormouse.assistant.notes import lessons
 
     with open_home(ctx, now) as home:
         _show(as_json, lessons.record(home, id, success=result is Result.success, agent=agent))
@@ -79,7 +79,7 @@ def outcome(
 @lesson_commands.command()
 def restore(ctx: typer.Context, id: Id, now: Now = None, as_json: Json = False) -> None:
     """Take a lesson out of quarantine, with its counters at zero."""
-    from dormouse.assistant import lessons
+    from dormouse.assistant.notes import lessons
 
     with open_home(ctx, now) as home:
         _show(as_json, lessons.restore(home, id))
@@ -88,7 +88,7 @@ def restore(ctx: typer.Context, id: Id, now: Now = None, as_json: Json = False) 
 @lesson_commands.command()
 def remove(ctx: typer.Context, id: Id, now: Now = None, as_json: Json = False) -> None:
     """Move a lesson to History."""
-    from dormouse.assistant import lessons
+    from dormouse.assistant.notes import lessons
 
     with open_home(ctx, now) as home:
         _show(as_json, lessons.remove(home, id))
@@ -108,7 +108,7 @@ def procedures(
     as_json: Json = False,
 ) -> None:
     """List the procedures, or propose one for review."""
-    from dormouse.assistant import lessons
+    from dormouse.assistant.notes import lessons
 
     with open_home(ctx, now) as home:
         if trigger or steps:

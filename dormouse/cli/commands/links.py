@@ -16,7 +16,7 @@ Depth = Annotated[int, typer.Option(min=1, max=8, help="How many links to follow
 @commands.command()
 def context(ctx: typer.Context, name: Name, as_json: Json = False) -> None:
     """Show everything around a person or a project."""
-    from dormouse.assistant import links
+    from dormouse.assistant.links import links
 
     with open_home(ctx) as home:
         found = links.context(home, " ".join(name))
@@ -34,7 +34,7 @@ def impact(
     as_json: Json = False,
 ) -> None:
     """List the notes that refer to NAME, and those that refer to them."""
-    from dormouse.assistant import links
+    from dormouse.assistant.links import links
 
     with open_home(ctx) as home:
         found = links.impact(home, " ".join(name), depth=depth, outgoing=outgoing)
@@ -49,7 +49,7 @@ def changes(
     as_json: Json = False,
 ) -> None:
     """List the notes that a unified diff of notes affects."""
-    from dormouse.assistant import links
+    from dormouse.assistant.links import links
 
     text = read_input(diff)
     with open_home(ctx) as home:

@@ -15,7 +15,7 @@ Everything = Annotated[bool, typer.Option("--all", help="Everything that waits."
 @commands.command()
 def pending(ctx: typer.Context, as_json: Json = False) -> None:
     """List what waits for review."""
-    from dormouse.assistant import review
+    from dormouse.assistant.notes import review
 
     with open_home(ctx) as home:
         waiting = review.pending(home)
@@ -60,7 +60,7 @@ def flag(
     as_json: Json = False,
 ) -> None:
     """Put a fact under review."""
-    from dormouse.assistant import review
+    from dormouse.assistant.notes import review
 
     with open_home(ctx, now) as home:
         report_changes(as_json, review.flag(home, fact, reason))
@@ -73,7 +73,7 @@ def list_changes(
     as_json: Json = False,
 ) -> None:
     """List the changes to the notes, newest first, with who made each and why."""
-    from dormouse.assistant import history
+    from dormouse.assistant.notes import history
 
     with open_home(ctx) as home:
         entries = history.history(home, limit or None)
@@ -92,7 +92,7 @@ def undo(
     as_json: Json = False,
 ) -> None:
     """Take changes back. Later changes and hand edits stay."""
-    from dormouse.assistant import history
+    from dormouse.assistant.notes import history
 
     with open_home(ctx) as home:
         undone = history.undo(home, ids)
@@ -109,7 +109,7 @@ def _settle(
     *,
     approving: bool,
 ) -> None:
-    from dormouse.assistant import facts, review
+    from dormouse.assistant.notes import facts, review
 
     if bool(ids) == everything:
         raise typer.BadParameter("give the ids from `dormouse pending`, or --all")

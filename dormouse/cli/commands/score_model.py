@@ -8,7 +8,7 @@ commands = typer.Typer()
 @commands.command("score-model")
 def score_model(ctx: typer.Context, as_json: Json = False) -> None:
     """Score your dream model on a made-up story. Your memory is neither read nor changed."""
-    from dormouse.assistant.model_score import score_model
+    from dormouse.assistant.admin.scoring import score_model
 
     with open_home(ctx) as home:
         with progress("Dreaming") as advance:

@@ -10,7 +10,7 @@ commands = typer.Typer()
 @commands.command("stats")
 def count(ctx: typer.Context, as_json: Json = False) -> None:
     """Count what is stored."""
-    from dormouse.assistant import stats
+    from dormouse.assistant.admin import stats
 
     with open_home(ctx) as home:
         counted = stats.stats(home)

@@ -11,7 +11,7 @@ commands = typer.Typer()
 @commands.command("status")
 def check(ctx: typer.Context, now: Now = None, as_json: Json = False) -> None:
     """Check the token, the model, the index and the last dream, and name remedies."""
-    from dormouse.assistant import status
+    from dormouse.assistant.admin import status
     from dormouse.bot import check_token
 
     with open_home(ctx, now) as home:

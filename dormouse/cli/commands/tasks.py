@@ -25,7 +25,7 @@ def todo(
     as_json: Json = False,
 ) -> None:
     """List the open tasks, add one or tick one."""
-    from dormouse.assistant import tasks
+    from dormouse.assistant.notes import tasks
 
     with open_home(ctx, now) as home:
         if text or done:
@@ -41,7 +41,7 @@ def todo(
 @commands.command()
 def today(ctx: typer.Context, now: Now = None, as_json: Json = False) -> None:
     """Show every open task, today's reminders and what is coming up."""
-    from dormouse.assistant import tasks
+    from dormouse.assistant.notes import tasks
 
     with open_home(ctx, now) as home:
         plate = tasks.today(home)
@@ -55,7 +55,7 @@ def archive(
     as_json: Json = False,
 ) -> None:
     """Archive a finished project. It stays searchable."""
-    from dormouse.assistant import tasks
+    from dormouse.assistant.notes import tasks
 
     with open_home(ctx) as home:
         report_changes(as_json, tasks.archive(home, project))

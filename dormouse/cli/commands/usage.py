@@ -15,7 +15,7 @@ Raise = Annotated[
 @commands.command()
 def usage(ctx: typer.Context, by: Raise = None, as_json: Json = False, now: Now = None) -> None:
     """Show what the models have cost this month."""
-    from dormouse.assistant.usage import describe, raise_ceiling, usage
+    from dormouse.assistant.admin.usage import describe, raise_ceiling, usage
 
     with open_home(ctx, now) as home:
         statement = usage(home) if by is None else raise_ceiling(home, by)

@@ -24,8 +24,8 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """List what was recalled for a reply, or rate one of those hits."""
-    from dormouse.assistant import why
-    from dormouse.assistant.wording import shortened
+    from dormouse.assistant.chat import why
+    from dormouse.assistant.format import shortened
 
     with open_home(ctx) as home:
         if useful or wrong:

@@ -1,0 +1,1 @@
+"""Looking after a home: status, statistics, spending, and scoring a model's dreams."""

@@ -1,0 +1,89 @@
+"""Whether each part works and, where one does not, the remedy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dormouse.assistant import dreams
+from dormouse.assistant.format import counted
+from dormouse.assistant.home import Home
+from dormouse.assistant.transfer import exports
+from dormouse.errors import DormouseError
+from dormouse.llm import open_model
+from dormouse.settings import Settings
+
+__all__ = ["ESSENTIAL", "Check", "status"]
+
+ESSENTIAL = ("Telegram", "Model", "Index")
+"""Without one of these, a message gets no proper answer."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+def status(home: Home, check_token: Callable[[Settings], str]) -> list[Check]:
+    """Loads no model and spends nothing. `check_token` gives the bot's username, or raises."""
+    parts: dict[str, Callable[[], str]] = {
+        "Home": lambda: f"{home.settings.home}, on {home.now().tzinfo} time",
+        "Telegram": lambda: _telegram(home.settings, check_token),
+        "Model": lambda: _model(home),
+        "Index": lambda: _index(home),
+        "Dream": lambda: _dream(home),
+        "Backup": lambda: _backup(home),
+    }
+    return [
+        *(_checked(name, part) for name, part in parts.items()),
+        *(Check("File", False, problem) for problem in home.memory.notes.problems()),
+        *(Check("Notice", False, notice.text) for notice in home.state.notices.standing()),
+    ]
+
+
+def _checked(name: str, part: Callable[[], str]) -> Check:
+    try:
+        return Check(name, True, part())
+    except DormouseError as error:
+        return Check(name, False, str(error))
+
+
+def _telegram(settings: Settings, check_token: Callable[[Settings], str]) -> str:
+    if not settings.telegram_bot_token:
+        return "No token, so terminal only. Run `dormouse init`, or set TELEGRAM_BOT_TOKEN."
+    unpaired = "" if settings.owner_id else ", not yet paired: `dormouse run` prints the link"
+    return f"@{check_token(settings)}{unpaired}"
+
+
+def _model(home: Home) -> str:
+    small = " It is small: `dormouse init` sets up a better one." if home.model.embedded else ""
+    return f"{home.model.name}: {home.model.check().rstrip('.')}.{small}"
+
+
+def _index(home: Home) -> str:
+    health = home.recall.health()
+    if health.problem:
+        raise DormouseError(health.problem)
+    waiting = health.passages - health.embedded
+    behind = f"; {waiting:,} found by keyword only until the next recall" if waiting else ""
+    return f"{counted(health.passages, 'passage')}{behind}"
+
+
+def _dream(home: Home) -> str:
+    model = home.settings.dreaming_model
+    if model and model != home.model.name:
+        open_model(model, home.settings).check()
+    last, how = dreams.last_dream(home), f"with {model}" if model else "by rules alone"
+    if last is None:
+        return f"None yet; it dreams {how}. `dormouse dream` starts one now."
+    result = f"{counted(last.changes, 'change')}, ${last.cost_usd:.2f}"
+    return (
+        f"Last at {last.started:%Y-%m-%d %H:%M}: {result}; it dreams {how}. {last.reason}".strip()
+    )
+
+
+def _backup(home: Home) -> str:
+    if not home.settings.backup_folder:
+        return "None kept. Set backup_folder to have a daily one."
+    last = exports.last_backup(home)
+    return f"Last at {last.time:%Y-%m-%d %H:%M}: {last.path}" if last else "None yet."

@@ -1,0 +1,1 @@
+"""One turn of conversation: the session, the prompt and the model's tools."""

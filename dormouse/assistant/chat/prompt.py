@@ -1,0 +1,144 @@
+"""What the model is shown. The stable part comes first, so that providers can cache it."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from dormouse.llm import Turn
+from dormouse.memory import Message, Standing, mask
+from dormouse.settings import Settings
+
+if TYPE_CHECKING:
+    from dormouse.recall import Hit, Recollection
+
+__all__ = ["Prompt", "SmallPrompt"]
+
+_OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:memory|quoted|now)\b)", re.IGNORECASE)
+_SECOND_PERSON = {
+    "i am": "you are",
+    "i was": "you were",
+    "i'm": "you're",
+    "i've": "you've",
+    "i": "you",
+    "my": "your",
+    "me": "you",
+    "mine": "yours",
+    "we": "you",
+    "our": "your",
+}
+_FIRST_PERSON = re.compile(rf"\b(?:{'|'.join(_SECOND_PERSON)})\b", re.IGNORECASE | re.ASCII)
+_OUTDATED = re.compile(r"superseded|\(no longer true")
+_FEW_HITS = 4
+
+
+class Prompt:
+    def __init__(self, standing: Standing, settings: Settings) -> None:
+        self._standing = standing
+        self._settings = settings
+
+    def system(self) -> str:
+        """Instructions, the owner's profile and the standing rules. It holds no clock."""
+        standing, settings = self._standing, self._settings
+        about = [
+            f"Name: {settings.owner_name}" if settings.owner_name else "",
+            f"Languages: {', '.join(settings.languages)}" if settings.languages else "",
+            standing.introduction,
+            *(f"- {f.text} (said {f.said})" if f.said else f"- {f.text}" for f in standing.profile),
+        ]
+        profile = _section("The owner, in their own words", about)
+        return _paragraphs(_wording("system"), profile, self._rules())
+
+    def turns(
+        self,
+        earlier: Sequence[Message],
+        messages: Sequence[Message],
+        recalled: "Recollection",
+        now: datetime,
+        quote: str,
+    ) -> list[Turn]:
+        """The session so far, then the time, the block and the messages in hand as one turn."""
+        history = [
+            Turn("assistant" if message.origin == "assistant" else "user", _shown(message))
+            for message in earlier
+        ]
+        latest = _paragraphs(
+            self._context(recalled, now),
+            quote and _quoted("the earlier message that this one replies to", quote),
+            *(_late(message, now) + _shown(message) for message in messages),
+        )
+        return [*history, Turn("user", latest)]
+
+    def _context(self, recalled: "Recollection", now: datetime) -> str:
+        return _paragraphs(f"<now>{now:%A %Y-%m-%d %H:%M} ({now.tzinfo})</now>", recalled.block)
+
+    def _rules(self) -> str:
+        rules = [f"- {rule.text}" for rule in self._standing.rules]
+        return _section("The owner's standing rules, which you follow", rules)
+
+
+class SmallPrompt(Prompt):
+    """For the embedded model, which is lost in the full prompt.
+
+    It gets a few plain lines beside the question, best last, and in the second person because it
+    repeats what it reads. Told to say "I don't know", it says so even with the answer before it.
+    """
+
+    def system(self) -> str:
+        return _paragraphs(_wording("small_system"), self._rules())
+
+    def _context(self, recalled: "Recollection", now: datetime) -> str:
+        # It cannot weigh dates, so it is not shown what has stopped being true.
+        hits = [hit for hit in recalled.hits if not _OUTDATED.search(hit.label)][:_FEW_HITS]
+        about = [*(fact.text for fact in self._standing.profile), self._standing.introduction]
+        about.append(f"It is now {now:%A %Y-%m-%d %H:%M}")
+        lines = dict.fromkeys([*map(_note, hits), *(_to_owner(mask(x)) for x in about if x)])
+        notes = "\n".join(f"- {_defused(line)}" for line in reversed(lines))
+        return _wording("small_memory").format(notes=notes)
+
+
+def _note(hit: "Hit") -> str:
+    text = hit.preview(length=400)
+    own = hit.origin == "owner" and "unconfirmed" not in hit.label
+    return _to_owner(text) if own else f"{hit.label} said: {text}"
+
+
+def _to_owner(text: str) -> str:
+    return _FIRST_PERSON.sub(lambda found: _SECOND_PERSON[found[0].lower()], text)
+
+
+@cache
+def _wording(name: str) -> str:
+    return (files("dormouse.assistant") / "prompts" / f"{name}.md").read_text("utf-8").strip()
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def _section(title: str, lines: Sequence[str]) -> str:
+    body = "\n".join(filter(None, lines))
+    return body and f"# {title}\n{_defused(mask(body))}"
+
+
+def _shown(message: Message) -> str:
+    if message.origin in ("owner", "assistant"):
+        return _defused(message.text)
+    return _quoted(f"{message.medium or message.origin}, from {message.speaker}", message.text)
+
+
+def _late(message: Message, now: datetime) -> str:
+    late = now.timestamp() - message.time.timestamp() > 3600
+    return f"(sent {message.time:%A %Y-%m-%d %H:%M}) " if late else ""
+
+
+def _quoted(source: str, text: str) -> str:
+    source = re.sub(r'["<>]', "'", source)
+    return f'<quoted source="{source}">\n{_defused(text)}\n</quoted>'
+
+
+def _defused(text: str) -> str:
+    """No message can open or close one of our tags."""
+    return _OUR_TAGS.sub("&lt;", text)

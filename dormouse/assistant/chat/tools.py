@@ -1,0 +1,206 @@
+"""The model's tools for one turn. Their docstrings are what the model is told.
+
+The model only proposes: each write goes through the dream's checker, and waits for review if the
+turn involves text that somebody else wrote.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date
+
+from dormouse.assistant import reminders
+from dormouse.assistant.chat.read_tools import HEARSAY, Reading
+from dormouse.assistant.home import Home
+from dormouse.assistant.notes import facts, tasks
+from dormouse.errors import NotFoundError, RefusedError
+from dormouse.facts.check import Proposal, Refusal
+from dormouse.facts.single import check, placement
+from dormouse.memory import (
+    Change,
+    Evidence,
+    Fact,
+    Message,
+    Place,
+    changes,
+    digest,
+    folded,
+    layout,
+    mask,
+    one_line,
+    quoted,
+)
+
+__all__ = ["Toolbox"]
+
+# Only a first sieve, which keeps the checker off the path of an ordinary turn.
+_STANDING = re.compile(
+    r"\b(always|never|from now on|going forward|in (the )?future|stop|call me)\b", re.IGNORECASE
+)
+_LONGEST_RULE = 300
+
+
+class Toolbox:
+    def __init__(
+        self,
+        home: Home,
+        messages: Sequence[Message],
+        earlier: Sequence[Message],
+        *,
+        recalled_hearsay: bool,
+    ) -> None:
+        """`earlier` ends with the message that the owner is replying to, if there is one."""
+        self.changes: list[Change] = []
+        self._home = home
+        self._messages = messages
+        self._earlier = earlier
+        self._reading = Reading(home)
+        self._reading.saw_hearsay = recalled_hearsay or any(
+            message.origin in HEARSAY for message in (*earlier, *messages)
+        )
+
+    def tools(self) -> list[Callable[..., str]]:
+        reading = self._reading
+        return [
+            *(reading.search_memory, reading.read_memory, reading.read_journal, reading.whats_open),
+            *(self.remember, self.correct, self.add_rule, self.save_reply),
+            *(self.add_task, self.tick_task),
+            *reminders.tools(self._home),
+        ]
+
+    def remember(self, fact: str, quote: str, about: str = "") -> str:
+        """Save a fact now, when the owner asks you to. Other facts are filed overnight.
+
+        Args:
+            fact: One sentence that stands alone, in the owner's language and close to their words.
+            quote: The owner's exact words that say it.
+            about: The person or project that it is about. Empty for the owner.
+        """
+        name = self._home.settings.owner_name
+        place = placement(self._home.memory, fact, about, name).place if about else None
+        return self._file(fact, quote, place, marks=("important",))
+
+    def correct(self, old: str, fact: str, quote: str) -> str:
+        """Replace a saved fact at once, when the owner says that it is wrong or has changed.
+
+        Args:
+            old: The saved fact's text, or its id.
+            fact: What is true now, as one sentence with names in place of pronouns.
+            quote: The owner's exact words that say it.
+        """
+        wrong = self._current(old)
+        place = facts.place_of(self._home, wrong) if wrong else None
+        return self._file(fact, quote, place, (wrong,) if wrong else ())
+
+    def add_rule(self, quote: str) -> str:
+        """Keep a standing instruction of the owner's, such as "always answer in German".
+
+        Args:
+            quote: The instruction, in the owner's exact words.
+        """
+        return self._file(quote, quote, layout.RULES)
+
+    def save_reply(self, title: str) -> str:
+        """File your previous reply as a note, when the owner asks to keep it ("save that plan").
+
+        Args:
+            title: A few words that name it.
+        """
+        reply = next((m for m in reversed(self._earlier) if m.origin == "assistant"), None)
+        if reply is None:
+            raise NotFoundError("There is no earlier reply of yours in this session to save.")
+        title = mask(one_line(title))[:100] or "Saved reply"
+        place = layout.topic("note", title)
+        if self._home.memory.notes.get(place.path):
+            place = layout.topic("note", f"{title} {digest(reply.id, length=4)}")
+        evidence = [Evidence.of(self._asking()), Evidence.of(reply)]
+        if self._reading.saw_hearsay:
+            # A note cannot wait for review, but one long bullet can.
+            return self._apply(self._reviewed(changes.add(place, mask(reply.text), evidence)))
+        note = changes.create(place.path, f"{place.skeleton()}\n{quoted(mask(reply.text))}", "")
+        entry = changes.add(place, f"Saved from the assistant's reply: {title}", evidence)
+        edits = note.edits + entry.edits
+        return self._apply(replace(entry, summary=f"Saved “{title}”", edits=edits))
+
+    def add_task(self, text: str, due: date | None = None, list_name: str = "") -> str:
+        """Add a task, or an item to a list. For a nudge at a set time use set_reminder.
+
+        Args:
+            text: What there is to do, in the owner's language.
+            due: The day that it is due, as YYYY-MM-DD, if the owner gave one.
+            list_name: A list such as Shopping, or a project. Empty for the general list.
+        """
+        task = tasks.planned(self._home, text, list_name, due, [Evidence.of(self._asking())])
+        return self._apply(self._reviewed(task))
+
+    def tick_task(self, task: str) -> str:
+        """Mark a task as done.
+
+        Args:
+            task: Its words, as whats_open gives them.
+        """
+        if any(message.origin != "owner" for message in self._messages):
+            raise RefusedError("Not on somebody else's word. The owner can tick it with /todo.")
+        ticked = tasks.tick(self._home, task, "assistant")
+        self.changes += ticked
+        return ticked[0].summary if ticked else "It was ticked already."
+
+    def keep_rules(self) -> None:
+        """Make a plain standing instruction a rule, whether or not the model thought to."""
+        for message in self._messages:
+            if message.origin != "owner" or len(message.text) > _LONGEST_RULE or self.changes:
+                continue
+            for sentence in filter(_STANDING.search, re.split(r"(?<=[.!?])\s+", message.text)):
+                name = self._home.settings.owner_name
+                if placement(self._home.memory, sentence, None, name).is_rule:
+                    try:
+                        self._file(sentence, sentence, layout.RULES)
+                    except RefusedError:
+                        continue  # A repeat or a question: the reply stands without a new rule.
+
+    def _file(
+        self,
+        text: str,
+        quote: str,
+        place: Place | None,
+        replaces: tuple[Fact, ...] = (),
+        marks: tuple[str, ...] = (),
+    ) -> str:
+        said = [m for m in (*self._earlier, *self._messages) if m.origin != "assistant"]
+        cited = [m for m in said if folded(quote).strip(".") in folded(m.text)] or [said[-1]]
+        context = " ".join([*(m.text for m in self._earlier[-4:]), *(f.text for f in replaces)])
+        proposal = Proposal(text, quote, cited[-1], place, replaces, marks, context=context)
+        verdict = check(self._home.memory, proposal, self._home.settings.owner_name)
+        if isinstance(verdict, Refusal):
+            raise RefusedError(verdict.reason)
+        return self._apply(self._reviewed(verdict))
+
+    def _reviewed(self, change: Change) -> Change:
+        if not self._reading.saw_hearsay or change.facts[0].status != "current":
+            return change
+        replaced = change.old_facts[0] if change.kind == "supersede" else None
+        return changes.propose(replace(change, edits=change.edits[:1]), "hearsay", replaced)
+
+    def _apply(self, change: Change) -> str:
+        saved = facts.saved(self._home, facts.apply(self._home, [change], "assistant"))
+        self.changes += saved.changes
+        waits = ["Not saved yet: tell the owner that it waits in /pending."]
+        return "\n".join(saved.lines() + waits * (change.kind == "propose"))
+
+    def _asking(self) -> Message:
+        asking = [message for message in self._messages if message.origin == "owner"]
+        if not asking:
+            raise RefusedError("The owner has not asked for that in this turn.")
+        return asking[-1]
+
+    def _current(self, wording: str) -> Fact | None:
+        """The current fact with this id, or the one that has most of these words."""
+        wanted = set(re.findall(r"\w+", folded(wording)))
+
+        def likeness(fact: Fact) -> float:
+            words = set(re.findall(r"\w+", folded(fact.text)))
+            return 1 if fact.id == wording else len(wanted & words) / max(len(wanted | words), 1)
+
+        current = (fact for fact in self._home.memory.notes.facts() if fact.status == "current")
+        best = max(current, key=likeness, default=None)
+        return best if best and likeness(best) >= 0.5 else None

@@ -1,0 +1,1 @@
+"""Links between notes, what an edit affects, and checking a claim against memory."""

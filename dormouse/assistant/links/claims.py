@@ -1,0 +1,194 @@
+"""Checking a claim against what is stored. No language model is asked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Literal
+
+from dormouse.assistant.format import shortened
+from dormouse.assistant.home import Home
+from dormouse.assistant.links.graph import is_owners_own
+from dormouse.assistant.links.stances import Claim, Stance, Voice
+from dormouse.assistant.outline import titled
+from dormouse.assistant.patience import can_wait
+from dormouse.errors import RefusedError
+from dormouse.memory import Fact, Message, Note, layout, mask, one_line
+from dormouse.recall import Hit
+
+__all__ = ["Checked", "Finding", "check"]
+
+Verdict = Literal["supported", "contradicted", "mixed", "unconfirmed", "unknown"]
+
+_LONGEST_CLAIM = 500
+_SEARCHED = 40
+_MOST = 6
+_MOST_RELATED = 4
+_OWNERS_BUT_WAITING = ("contradiction", "noticed")
+_VERDICTS: dict[Verdict, str] = {
+    "supported": "What is stored supports it.",
+    "contradicted": "What is stored speaks against it.",
+    "mixed": "There is evidence both ways. Mind the dates.",
+    "unconfirmed": "There is evidence, but none of it in the owner's own words.",
+    "unknown": "I found no stored evidence for or against it.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    text: str
+    day: date | None
+    path: str
+    caution: str
+    """Why it is not the owner's word today, if it is not: `superseded`, `from a document`..."""
+    source: str | None = None
+    """For a fact, the message that it was drawn from."""
+
+    def describe(self) -> str:
+        told = ", ".join(filter(None, [str(self.day or "undated"), self.caution, self.path]))
+        source = shortened(self.source or "", 160)
+        said = f" Said as: “{source}”" * bool(source and source != one_line(self.text))
+        return f"{shortened(self.text, 300)} ({told}){said}"
+
+
+@dataclass(frozen=True)
+class Checked:
+    claim: str
+    verdict: Verdict
+    supporting: tuple[Finding, ...]
+    opposing: tuple[Finding, ...]
+    related: tuple[Finding, ...]
+    """On the same subject, and settling nothing."""
+
+    def lines(self) -> list[str]:
+        parts = {
+            "For": self.supporting,
+            "Against": self.opposing,
+            "Related, but I cannot tell that it is for or against": self.related,
+        }
+        listed = (titled(title, [f.describe() for f in found]) for title, found in parts.items())
+        return [_VERDICTS[self.verdict], *(line for lines in listed for line in lines)]
+
+
+@dataclass(frozen=True)
+class _Weighed:
+    finding: Finding
+    stance: Stance | None
+    firm: bool
+    """In the owner's own words, and not called into doubt."""
+    fact: Fact | None = None
+
+
+def check(home: Home, claim: str) -> Checked:
+    """The evidence for and against, newest first. The assistant's replies are never evidence."""
+    claim = one_line(claim)
+    if not claim or len(claim) > _LONGEST_CLAIM:
+        raise RefusedError(
+            f"A claim is one sentence of up to {_LONGEST_CLAIM} characters. Give one."
+        )
+    asked = Claim(claim, home.memory.notes, home.settings.owner_name)
+    hits = home.recall.search(asked.text, home.now(), _SEARCHED, wait=can_wait(home))
+    filed = _weigh_facts(home.memory.notes.all(), asked, {hit.id for hit in hits})
+    # A message that became a fact is shown with that fact, which knows whether it still holds.
+    cited = {source.id for w in filed if w.stance and w.fact for source in w.fact.sources}
+    said = [w for w in _weigh_passages(home, asked, hits) if w.finding.id not in cited]
+    by_id = {w.finding.id: w for w in filed}
+    weighed = [*(w if asked.is_past else _as_of_today(w, by_id) for w in filed), *said]
+
+    def side(stance: Stance) -> tuple[Finding, ...]:
+        found = [w for w in weighed if w.stance == stance]
+        found.sort(key=lambda w: (w.firm, w.finding.day or date.min), reverse=True)
+        return tuple(_sourced(home, w) for w in found[:_MOST])
+
+    related = _related(weighed, asked, [hit.id for hit in hits])
+    findings = tuple(_sourced(home, w) for w in related)
+    return Checked(mask(claim), _verdict(weighed), side("for"), side("against"), findings)
+
+
+def _verdict(weighed: Sequence[_Weighed]) -> Verdict:
+    firm = {w.stance for w in weighed if w.stance and w.firm}
+    if not firm:
+        return "unconfirmed" if any(w.stance for w in weighed) else "unknown"
+    return "mixed" if len(firm) > 1 else "supported" if "for" in firm else "contradicted"
+
+
+def _weigh_facts(notes: Sequence[Note], claim: Claim, found: set[str]) -> list[_Weighed]:
+    weighed = []
+    for note in notes:
+        for fact in note.facts:
+            if fact.has("merged") or not (
+                fact.id in found or claim.share(f"{note.name} {fact.text}")
+            ):
+                continue
+            # An open task or a lesson says what should happen, not what is so.
+            states = fact.done is not False and not fact.has("lesson")
+            stance = claim.stance(fact.text, _voice(note)) if states else None
+            owners = fact.status != "pending" or fact.mark("review") in _OWNERS_BUT_WAITING
+            firm = note.origin == "owner" and owners
+            finding = Finding(fact.id, mask(fact.text), fact.said, fact.path, _caution(fact, note))
+            weighed.append(_Weighed(finding, stance, firm, fact))
+    return weighed
+
+
+def _as_of_today(weighed: _Weighed, others: dict[str, _Weighed]) -> _Weighed:
+    """What is superseded counts against, unless its successor only says it more fully."""
+    fact = weighed.fact
+    if fact is None or fact.status != "superseded":
+        return weighed
+    successor = others.get(fact.successor.id) if fact.successor else None
+    ended = weighed.stance == "for" and not (successor and successor.stance == "for")
+    return replace(weighed, stance="against" if ended else None)
+
+
+def _weigh_passages(home: Home, claim: Claim, hits: Sequence[Hit]) -> Iterator[_Weighed]:
+    for hit in hits:
+        if hit.kind == "message":
+            message = home.memory.journal.get(hit.id.partition(".")[0], hit.day)
+            if message is None or message.origin == "assistant":
+                continue
+            voice, caution = _speaker(message)
+        elif hit.kind != "fact" and (note := home.memory.notes.get(hit.path)):
+            if note.generated or (hit.kind == "card" and not note.description):
+                continue
+            voice, caution = _voice(note), _caution(None, note)
+        else:
+            continue
+        stance = claim.stance(hit.text, voice)
+        text = hit.preview(claim.text, 300)
+        yield _Weighed(Finding(hit.id, text, hit.day, hit.path, caution), stance, not caution)
+
+
+def _related(weighed: Sequence[_Weighed], claim: Claim, ranked: list[str]) -> list[_Weighed]:
+    cited = {source.id for w in weighed if w.fact for source in w.fact.sources}
+    by_id = {w.finding.id: w for w in weighed if not w.stance and w.finding.id not in cited}
+    near = [by_id[id] for id in ranked if id in by_id]
+    return [w for w in near if claim.share(w.finding.text) >= 1 / 3][:_MOST_RELATED]
+
+
+def _sourced(home: Home, weighed: _Weighed) -> Finding:
+    message = home.memory.source(weighed.fact) if weighed.fact else None
+    return replace(weighed.finding, source=mask(message.text)) if message else weighed.finding
+
+
+def _voice(note: Note) -> Voice:
+    if note.origin == "owner" and (note.is_person or note.is_project):
+        return Voice(note.place)
+    if note.origin == "owner" and not is_owners_own(note):
+        return Voice(layout.topic("project", note.name))
+    return Voice(None, note.origin == "owner")
+
+
+def _speaker(message: Message) -> tuple[Voice, str]:
+    if message.origin == "owner":
+        return Voice(), ""
+    verb = {"other": "said by", "forwarded": "forwarded from"}.get(message.origin, "from")
+    return Voice(layout.person(message.speaker), False), f"{verb} {mask(message.speaker)}"
+
+
+def _caution(fact: Fact | None, note: Note) -> str:
+    cautions = [{"agent": "from an agent", "document": "from a document"}.get(note.origin)]
+    if fact and fact.status == "pending":
+        cautions.append("waits for review")
+    elif fact and fact.status == "superseded":
+        cautions.append(f"superseded on {fact.until}" if fact.until else "superseded")
+    return ", ".join(filter(None, cautions))

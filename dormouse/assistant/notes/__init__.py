@@ -1,0 +1,1 @@
+"""Operations on notes: facts, people, tasks, lessons, review, history and forget."""

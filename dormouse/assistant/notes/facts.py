@@ -1,0 +1,187 @@
+"""Saving, correcting and listing facts and standing rules, at the owner's word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from dormouse.assistant.home import Home
+from dormouse.assistant.links import links
+from dormouse.errors import NotFoundError, RefusedError
+from dormouse.facts.check import Proposal, Refusal
+from dormouse.facts.single import check, placement
+from dormouse.memory import (
+    Change,
+    Evidence,
+    Fact,
+    Message,
+    Place,
+    Status,
+    changes,
+    layout,
+    message_id,
+    one_line,
+)
+
+__all__ = [
+    "ContactRefused",
+    "Listed",
+    "Saved",
+    "add_rule",
+    "apply",
+    "correct",
+    "dictation",
+    "find",
+    "listed",
+    "place_of",
+    "remember",
+    "remove_rule",
+    "rules",
+    "saved",
+]
+
+DICTATED = "dictated"
+"""The journal's conversation for what is saved by command, outside the chat."""
+
+
+class ContactRefused(RefusedError):
+    """Contact details go into a person's note only once the owner has verified them."""
+
+
+@dataclass(frozen=True)
+class Saved:
+    changes: tuple[Change, ...]
+    stale: tuple[Fact, ...] = ()
+    """Other facts that this may have made out of date."""
+
+    def lines(self) -> list[str]:
+        lines = [change.summary for change in self.changes] or ["I know that already."]
+        return lines + [f"This may be out of date now: “{fact.text}”" for fact in self.stale]
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: str
+    text: str
+    path: str
+    status: Status
+    said: date | None
+    source: str | None
+
+
+def listed(home: Home) -> list[Listed]:
+    facts = home.memory.notes.facts()
+    # Looked up day by day, so that each day of the journal is read once.
+    cited = sorted((fact for fact in facts if fact.sources), key=lambda fact: fact.sources[0].day)
+    words = {fact.id: source.text for fact in cited if (source := home.memory.source(fact))}
+    return [Listed(f.id, f.text, f.path, f.status, f.said, words.get(f.id)) for f in facts]
+
+
+def find(home: Home, id: str) -> Fact:
+    if fact := home.memory.notes.fact(id):
+        return fact
+    raise NotFoundError(f"There is no fact {id} any more. `dormouse facts` lists their ids.")
+
+
+def remember(home: Home, text: str, about: str | None = None, *, verified: bool = False) -> Saved:
+    """Save the owner's words as an important fact. With `verified`, contact details too."""
+    placed = placement(home.memory, text, about, home.settings.owner_name)
+    return _dictate(home, text, placed.place, placed.repeats, verified=verified)
+
+
+def correct(home: Home, id: str, text: str) -> Saved:
+    """Replace a fact with the owner's words. The old one moves to History."""
+    old = find(home, id)
+    if old.status == "superseded":
+        raise RefusedError(f"“{old.text}” is in History already. Save the new fact by itself.")
+    return _dictate(home, text, place_of(home, old), replaces=(old,))
+
+
+def place_of(home: Home, fact: Fact) -> Place | None:
+    """Where a correction of this fact belongs: in its note, under its heading."""
+    note = home.memory.notes.get(fact.path)
+    if note and fact.status == "current":
+        return replace(note.place, section=fact.section)
+    return note.place if note else None
+
+
+def rules(home: Home) -> list[Fact]:
+    return list(home.memory.notes.standing().rules)
+
+
+def add_rule(home: Home, text: str) -> Saved:
+    return _dictate(home, text, layout.RULES)
+
+
+def remove_rule(home: Home, id: str) -> tuple[Change, ...]:
+    """It moves to History. Removing it twice changes nothing."""
+    rule = find(home, id)
+    if not rule.path.startswith("procedural/"):
+        raise NotFoundError(f"{id} is not a rule. `dormouse rules` lists them.")
+    removal = changes.retire(rule, home.now().date(), reason="Removed by the owner.")
+    return apply(home, [removal] if rule.status == "current" else [], "owner")
+
+
+def dictation(home: Home, text: str) -> Message:
+    """The message that will stand in the journal as the source of what a command saves."""
+    now = home.now().replace(microsecond=0)
+    return Message(message_id(), DICTATED, now, home.owner, "owner", text)
+
+
+def apply(
+    home: Home, plan: Sequence[Change], author: str, source: Message | None = None
+) -> tuple[Change, ...]:
+    """Apply all of a plan, and journal its `source`, or raise the reason why not."""
+    with home.memory.tree.lock():
+        draft = home.memory.draft(author)
+        for change in plan:
+            draft.apply(change)
+        sources = home.memory.journal.add([source]) if source else []
+        outcome = home.memory.apply(plan, author, home.now(), dreamt=sources)
+    for _, reason in outcome.refused:
+        raise RefusedError(reason)
+    return outcome.applied
+
+
+def saved(home: Home, applied: Sequence[Change]) -> Saved:
+    replaced = [old for change in applied if change.kind == "supersede" for old in change.old_facts]
+    new = {fact.id for change in applied for fact in change.facts}
+    stale = links.stale_after(home, replaced) if replaced else []
+    return Saved(tuple(applied), tuple(fact for fact in stale if fact.id not in new))
+
+
+def _dictate(
+    home: Home,
+    text: str,
+    place: Place | None,
+    repeats: Sequence[Fact] = (),
+    *,
+    replaces: tuple[Fact, ...] = (),
+    verified: bool = False,
+) -> Saved:
+    if not one_line(text):
+        raise RefusedError("There is nothing to save. Give the fact as a sentence.")
+    message = dictation(home, text)
+    proposal = Proposal(text, message.text, message, place, replaces, ("important",), dictated=True)
+    match check(home.memory, proposal, home.settings.owner_name):
+        case Change() as change:
+            change = replace(change, reason="The owner asked for it.")
+            return saved(home, apply(home, [change], "owner", message))
+        case Refusal("repeat"):
+            known = [fact for fact in repeats[:1] if not fact.has("important")]
+            plan = [changes.annotate(f, f.marked(important=True), verb="Starred") for f in known]
+            return Saved(home.memory.apply(plan, "owner", home.now()).applied)
+        case Refusal("contact") if verified and place:
+            return _save_contact(home, message, place)
+        case refusal:
+            raise (ContactRefused if refusal.ground == "contact" else RefusedError)(refusal.reason)
+
+
+def _save_contact(home: Home, message: Message, place: Place) -> Saved:
+    change = changes.add(
+        replace(place, section=layout.ADDRESS),
+        message.text,
+        [Evidence.of(message)],
+        reason="The owner verified it.",
+        marks=("important", "verified"),
+    )
+    return Saved(apply(home, [change], "owner", message))

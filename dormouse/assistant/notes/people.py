@@ -1,0 +1,76 @@
+"""The people in the owner's life: their cards, and noticing what is said about them."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from dormouse.assistant.chat.session import CONVERSATION
+from dormouse.assistant.home import Home
+from dormouse.dream import notice_people
+from dormouse.errors import NotFoundError
+from dormouse.memory import SESSION_GAP, Change, Note, layout, mask, sessions
+
+__all__ = ["Card", "notice_ended_sessions", "who"]
+
+_NOTICED_UNTIL = "people noticed until"
+
+
+@dataclass(frozen=True)
+class Line:
+    id: str
+    section: str
+    text: str
+    said: date | None
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    aliases: tuple[str, ...]
+    path: str
+    about: str
+    facts: tuple[Line, ...]
+
+    def lines(self) -> list[str]:
+        lines = [f"{self.name} ({', '.join(self.aliases)})" if self.aliases else self.name]
+        lines += [self.about] if self.about else []
+        for section in dict.fromkeys(fact.section for fact in self.facts):
+            lines.append(f"{section}:")
+            lines += [
+                f"• {fact.text} ({fact.said})" if fact.said else f"• {fact.text}"
+                for fact in self.facts
+                if fact.section == section
+            ]
+        return lines
+
+
+def who(home: Home, name: str) -> list[Card]:
+    """A card for each person who goes by `name`: two people called Sam get one each."""
+    people = home.memory.notes.people()
+    exact = home.memory.notes.named(name)
+    first = name.casefold().split()
+    found = [n for n in people if n in exact or n.name.casefold().split()[:1] == first]
+    if not found:
+        known = ", ".join(note.name for note in people[:30]) or "nobody yet"
+        raise NotFoundError(f"I have no note on anyone called {name}. I know {known}.")
+    return [_card(note) for note in found]
+
+
+def notice_ended_sessions(home: Home) -> list[Change]:
+    """File what newly ended sessions said about people, for review. Cheap when there are none."""
+    now = home.now()
+    since = float(home.state.value(_NOTICED_UNTIL) or 0)
+    days = (home.memory.journal.day(now.date() - timedelta(n)) for n in (1, 0))
+    said = [m for day in days for m in day.messages if m.conversation == CONVERSATION]
+    noticed = []
+    for session in sessions(message for message in said if message.time.timestamp() > since):
+        ended = session[-1].time.timestamp()
+        if now.timestamp() - ended > SESSION_GAP.total_seconds():
+            noticed += notice_people(home.memory, session, now, home.settings.owner_name)
+            home.state.set_value(_NOTICED_UNTIL, str(ended))
+    return noticed
+
+
+def _card(note: Note) -> Card:
+    facts = (Line(f.id, f.section or layout.WHO, mask(f.text), f.said) for f in note.facts)
+    about = " ".join([note.description, *note.prose]).strip()
+    return Card(note.name, note.aliases, note.path, mask(about)[:1000], tuple(facts))

@@ -1,0 +1,87 @@
+"""What waits for the owner: every fact under a Pending review heading."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from dormouse.assistant.home import Home
+from dormouse.assistant.notes import facts
+from dormouse.memory import Change, Draft, Fact, changes, mask
+
+__all__ = ["Pending", "approve", "flag", "pending", "reject"]
+
+_WHY = {
+    "forwarded": "It comes from forwarded text",
+    "document": "It comes from a document",
+    "edited": "The message that it came from was edited",
+    "flagged": "It was flagged",
+    "noticed": "I noticed it in conversation",
+    "contradiction": "It may contradict what I know",
+    "conflict": "It conflicts with another lesson",
+    "quarantined": "It failed too often",
+    "rule": "You have corrected me on this several times",
+    "procedure": "Several lessons point to it",
+    "staged": "An agent proposed it",
+    "doubted": "An agent doubts it",
+    "hearsay": "Forwarded or document text was part of that conversation",
+}
+
+
+@dataclass(frozen=True)
+class Pending:
+    id: str
+    text: str
+    path: str
+    said: date | None
+    why: str
+    replaces: str | None
+    """The text of the fact that approving this one would retire."""
+    source: str | None
+
+
+def pending(home: Home) -> list[Pending]:
+    known = {fact.id: fact for fact in home.memory.notes.facts()}
+    found = []
+    for fact in known.values():
+        if fact.status == "pending" and not home.memory.tree.is_linked(fact.path):
+            old, source = known.get(fact.mark("replaces") or ""), home.memory.source(fact)
+            why = _WHY.get(fact.mark("review") or "", "It waits for your word")
+            words = mask(source.text) if source else None
+            replaces = old.text if old else None
+            found.append(Pending(fact.id, fact.text, fact.path, fact.said, why, replaces, words))
+    return found
+
+
+def approve(home: Home, ids: Sequence[str], author: str = "owner") -> tuple[Change, ...]:
+    """One that is settled already is passed over, so that a second tap does no harm."""
+    draft = home.memory.draft(author)
+    plan = []
+    for id in ids:
+        if (fact := draft.fact(id)) and fact.status == "pending":
+            plan.append(_approval(home, fact, draft))
+            draft.apply(plan[-1])
+    return facts.apply(home, plan, author)
+
+
+def reject(home: Home, ids: Sequence[str], author: str = "owner") -> tuple[Change, ...]:
+    waiting = [f for f in home.memory.notes.facts() if f.id in ids and f.status == "pending"]
+    plan = [changes.reject(fact, reason="Rejected in review.") for fact in waiting]
+    return facts.apply(home, plan, author)
+
+
+def flag(home: Home, id: str, reason: str = "", author: str = "owner") -> tuple[Change, ...]:
+    """Put a current fact in doubt until the owner settles it."""
+    fact = facts.find(home, id)
+    held = changes.hold(fact, "flagged", reason=reason or "Flagged for review.")
+    return facts.apply(home, [held] if fact.status == "current" else [], author)
+
+
+def _approval(home: Home, fact: Fact, draft: Draft) -> Change:
+    note, old = draft.get(fact.path), draft.fact(fact.mark("replaces") or "")
+    assert note
+    old = old if old and old.status == "current" else None
+    # One that was flagged goes back under its heading, and a new one under that of the old.
+    past = (f for r in home.memory.history.touching(fact.path) for f in r.change.old_facts)
+    earlier = [old, *(f for f in past if f.id == fact.id and f.status == "current")][-1]
+    section = earlier.section if earlier and earlier.path == fact.path else ""
+    return changes.approve(fact, note, old, reason="Approved in review.", section=section)

@@ -1,0 +1,23 @@
+"""The parts that the poller, the worker and the scheduler share."""
+
+from dataclasses import dataclass
+
+from telegram import Bot
+
+from dormouse.assistant import Home
+from dormouse.bot.inbound.inbox import Inbox
+from dormouse.bot.outbound.buttons import Buttons
+from dormouse.bot.outbound.sender import Chat
+from dormouse.bot.pace import Pace
+
+
+@dataclass(frozen=True)
+class Line:
+    """An open line between one home and one Telegram bot."""
+
+    home: Home
+    bot: Bot
+    pace: Pace
+    inbox: Inbox
+    buttons: Buttons
+    chat: Chat

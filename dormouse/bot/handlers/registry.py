@@ -1,0 +1,94 @@
+"""How handlers are declared. They are plain functions that run off the event loop."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from dormouse.assistant import Home
+from dormouse.bot.outbound.cards import Button, Card
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str  # what follows the command
+    reply_to: str = ""  # the journal's id for the message that this one answers
+    is_reply: bool = False  # true too where that message is not in the journal
+
+
+CommandHandler = Callable[[Home, Request], Card]
+ActionHandler = Callable[..., Card | None]  # takes the home and the button's arguments
+
+
+@dataclass(frozen=True)
+class Command:
+    """`asks` is the question for a command sent without the text that it needs, as a tap on
+    the menu sends it. A `slow` one runs beside the conversation instead of holding it up."""
+
+    name: str
+    description: str
+    handler: CommandHandler
+    asks: str = ""
+    slow: bool = False
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str  # stored with the buttons already in the chat, so it must not change
+    handler: ActionHandler
+    once: bool
+    slow: bool
+
+    def button(self, label: str, *arguments: object) -> Button:
+        return Button(label, self.name, tuple(map(str, arguments)), self.once)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Something due to the owner. It stays due until `sent` is called."""
+
+    card: Card
+    sent: Callable[[], object]
+
+
+Check = Callable[[Home], Sequence[Delivery] | None]
+
+
+@dataclass(frozen=True)
+class Chore:
+    """A check that the scheduler makes at every tick, or about once a minute if it is `slow`."""
+
+    name: str
+    check: Check
+    slow: bool
+
+
+@dataclass(frozen=True)
+class Topic:
+    title: str
+    commands: list[Command] = field(default_factory=list)
+    actions: list[Action] = field(default_factory=list)
+    chores: list[Chore] = field(default_factory=list)
+
+    def command(
+        self, name: str, description: str, *, asks: str = "", slow: bool = False
+    ) -> Callable[[CommandHandler], CommandHandler]:
+        def register(handler: CommandHandler) -> CommandHandler:
+            self.commands.append(Command(name, description, handler, asks, slow))
+            return handler
+
+        return register
+
+    def action(
+        self, name: str, *, once: bool = True, slow: bool = False
+    ) -> Callable[[ActionHandler], Action]:
+        def register(handler: ActionHandler) -> Action:
+            self.actions.append(Action(name, handler, once, slow))
+            return self.actions[-1]
+
+        return register
+
+    def chore(self, name: str, *, slow: bool = False) -> Callable[[Check], Check]:
+        def register(check: Check) -> Check:
+            self.chores.append(Chore(name, check, slow))
+            return check
+
+        return register

@@ -1,0 +1,92 @@
+"""The durable queue between fetching an update and having answered it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, fields
+from datetime import datetime, timedelta
+
+from dormouse.bot.inbound.incoming import Incoming
+from dormouse.memory import message_id as make_id
+from dormouse.state import State
+
+# Each start counts one strike, so that an update which kills the process is found out too; an
+# error counts more. A suspect is no longer grouped with its burst.
+ERROR_STRIKES = 2
+SUSPECT = 3
+HOPELESS = 6
+
+_COLUMNS = ", ".join(field.name for field in fields(Incoming))
+_NO_TEXT = "text = '', quote = '', speaker = '', file_name = ''"
+# Telegram gives up on an update after a day; a Retry button lasts two months.
+_KEPT = {"done": timedelta(days=3), "aside": timedelta(days=60)}
+
+
+@dataclass(frozen=True)
+class Entry:
+    position: int
+    strikes: int
+    parts_sent: int
+    item: Incoming
+
+
+class Inbox:
+    def __init__(self, state: State, bot_id: int) -> None:
+        self._state = state
+        self._bot_id = bot_id
+
+    def journal_id(self, message_id: int, part: str = "") -> str:
+        """The same however often the message is delivered or edited."""
+        return make_id("telegram", self._bot_id, message_id, part)
+
+    def store(self, items: Sequence[Incoming], now: datetime) -> list[Incoming]:
+        """Returns those that had not been delivered before."""
+        slots = ", ".join("?" * (len(fields(Incoming)) + 2))
+        insert = f"INSERT OR IGNORE INTO inbox (bot_id, received, {_COLUMNS}) VALUES ({slots})"
+        stamp = (self._bot_id, int(now.timestamp()))
+        with self._state.transaction() as db:
+            return [item for item in items if db.execute(insert, stamp + astuple(item)).rowcount]
+
+    def waiting(self, limit: int) -> list[Entry]:
+        rows = self._state.rows(
+            f"SELECT position, strikes, parts_sent, {_COLUMNS} FROM inbox"
+            " WHERE status = 'waiting' ORDER BY position LIMIT ?",
+            (limit,),
+        )
+        return [Entry(row[0], row[1], row[2], Incoming(*tuple(row)[3:])) for row in rows]
+
+    def strike(self, entries: Iterable[Entry], strikes: int = 1) -> None:
+        self._set(f"strikes = strikes + {strikes:d}", entries)
+
+    def put_back(self, entries: Iterable[Entry]) -> None:
+        self._set("strikes = 0", entries)
+
+    def note_sent(self, entries: Iterable[Entry], parts: int) -> None:
+        self._set(f"parts_sent = {parts:d}", entries)
+
+    def finish(self, entries: Iterable[Entry]) -> None:
+        self._set(f"status = 'done', file_id = '', {_NO_TEXT}", entries)
+
+    def set_aside(self, entries: Iterable[Entry], *, journalled: bool) -> None:
+        """Keeps them for a Retry, with their text unless the journal has it."""
+        self._set("status = 'aside'" + (f", {_NO_TEXT}" if journalled else ""), entries)
+
+    def _set(self, assignments: str, entries: Iterable[Entry]) -> None:
+        with self._state.transaction() as db:
+            positions = [(entry.position,) for entry in entries]
+            db.executemany(f"UPDATE inbox SET {assignments} WHERE position = ?", positions)
+
+
+def requeue(state: State, positions: Iterable[int]) -> None:
+    """Gives updates that were set aside another chance."""
+    with state.transaction() as db:
+        db.executemany(
+            "UPDATE inbox SET status = 'waiting', strikes = 0"
+            " WHERE position = ? AND status = 'aside'",
+            [(position,) for position in positions],
+        )
+
+
+def prune(state: State, now: datetime) -> None:
+    with state.transaction() as db:
+        for status, kept in _KEPT.items():
+            before = (now - kept).timestamp()
+            db.execute("DELETE FROM inbox WHERE status = ? AND received < ?", (status, before))

@@ -1,0 +1,120 @@
+"""Long polling that stores each update before confirming it.
+
+The library's own updater confirms first, so a crash would lose whatever was queued.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import timedelta
+
+from telegram import Chat, Update
+from telegram.error import Conflict, InvalidToken, TelegramError
+
+from dormouse.bot.context import Line
+from dormouse.bot.errors import STORAGE_ERRORS
+from dormouse.bot.inbound import incoming
+from dormouse.bot.inbound.access import Access
+from dormouse.bot.inbound.incoming import Incoming
+from dormouse.bot.outbound.client import Json, TokenRejected, attempt, cause, persist, raw_updates
+from dormouse.state import Notice
+
+log = logging.getLogger(__name__)
+
+# After a quiet week Telegram picks the next id at random, and an old offset above it would
+# confirm that update unseen.
+_OFFSET_LIFETIME = timedelta(days=1)
+_NOTICE = "telegram"
+
+
+class Poller:
+    def __init__(
+        self, line: Line, access: Access, arrived: Callable[[Sequence[Incoming]], Awaitable[None]]
+    ) -> None:
+        self._line = line
+        self._access = access
+        self._arrived = arrived
+        self._offset: int | None = None
+        self._last_update = line.home.now()
+        self._reported = ""
+
+    async def run(self) -> None:
+        failures = 0
+        notices = self._line.home.state.notices
+        troubled = True  # an earlier run may have left a notice
+        while True:
+            try:
+                await self._poll()
+                if troubled:
+                    await asyncio.to_thread(notices.clear, _NOTICE)
+                failures, troubled = 0, False
+                continue
+            except InvalidToken:
+                raise TokenRejected from None
+            except TelegramError as error:
+                # One conflict is ordinary: the last run's poll may still be open.
+                if failures == 1:
+                    troubled = True
+                    await asyncio.to_thread(self._report, self._explain(error))
+            except STORAGE_ERRORS as error:
+                await self._line.chat.report_storage_trouble(error)
+            failures += 1
+            await asyncio.sleep(self._line.pace.backoff(failures))
+
+    async def _poll(self) -> None:
+        batch = await persist(self._fetch, self._line.pace)
+        if not batch:
+            await asyncio.sleep(0.02)  # a server that does not hold the poll must not make us spin
+            return
+        fresh, groups = await asyncio.to_thread(self._store, batch)
+        self._offset = max(raw["update_id"] for raw in batch) + 1
+        self._last_update = self._line.home.now()
+        await self._arrived(fresh)
+        for group in groups:
+            await attempt(self._line.bot.leave_chat(group))
+
+    async def _fetch(self) -> list[Json]:
+        if self._line.home.now() - self._last_update > _OFFSET_LIFETIME:
+            self._offset = None
+        return await raw_updates(self._line.bot, self._offset, self._line.pace.long_poll)
+
+    def _store(self, batch: list[Json]) -> tuple[list[Incoming], set[int]]:
+        """Returns what is new from the owner, and the groups that the bot finds itself in."""
+        items, groups = [], set()
+        for raw in batch:
+            try:
+                update = Update.de_json(raw, self._line.bot)
+                if (chat := update.effective_chat) and chat.type != Chat.PRIVATE:
+                    groups.add(chat.id)
+                items.append(incoming.read(update) if self._access.admits(update) else None)
+            except (AttributeError, KeyError, TypeError, ValueError):
+                log.exception("Update %s could not be read.", raw["update_id"])
+                if raw.get("message", {}).get("chat", {}).get("id") == self._line.chat.id:
+                    items.append(Incoming(raw["update_id"], "unreadable", 0, 0, medium="message"))
+        return self._line.inbox.store(list(filter(None, items)), self._line.home.now()), groups
+
+    def _report(self, problem: str) -> None:
+        """Two pollers win by turns, so the trouble comes and goes. The chat hears of it once."""
+        log.error(problem)
+        state = self._line.home.state
+        with state.transaction():
+            state.notices.post(_NOTICE, problem)
+            if problem == self._reported:
+                state.notices.told(Notice(_NOTICE, problem))
+        self._reported = problem
+
+    def _explain(self, error: TelegramError) -> str:
+        reason = cause(error, self._line.bot)
+        if not isinstance(error, Conflict):
+            return (
+                f"Telegram refuses to hand over messages ({reason}). Check DORMOUSE_TELEGRAM_URL."
+            )
+        if "webhook" in reason.lower():
+            return (
+                "Telegram sends this bot's messages to a webhook (409 Conflict). Remove it with "
+                "the Bot API's deleteWebhook, or give Dormouse a bot of its own."
+            )
+        return (
+            "Another program is polling Telegram with this bot's token (409 Conflict). "
+            "Stop it, or give Dormouse a bot of its own."
+        )

@@ -1,0 +1,1 @@
+"""From a reply to Telegram: formatting, splitting, streaming, buttons and sending."""

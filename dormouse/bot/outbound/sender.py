@@ -1,0 +1,208 @@
+"""Sending cards to the owner, whole and in order."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from telegram import (
+    Bot,
+    ForceReply,
+    InlineKeyboardMarkup,
+    LinkPreviewOptions,
+    Message,
+    MessageEntity,
+)
+from telegram.error import BadRequest, Forbidden, InvalidToken, TelegramError
+
+from dormouse.assistant import Home
+from dormouse.bot.errors import reason, without_secrets
+from dormouse.bot.outbound.buttons import Buttons
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.client import PERMANENT, attempt, cause, persist
+from dormouse.bot.outbound.splitting import split
+from dormouse.bot.outbound.styled import Styled, styled, utf16_length, well_formed
+from dormouse.bot.pace import Pace
+from dormouse.errors import DormouseError
+
+log = logging.getLogger(__name__)
+
+Markup = InlineKeyboardMarkup | ForceReply | None
+
+# For a preview Telegram fetches the link, and a model that was misled by a forwarded text could
+# have put memory in the address.
+_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+_TRIES = 8  # about half a minute of backing off
+
+
+class Undeliverable(DormouseError):
+    """Telegram will not take this message, though it may take others."""
+
+
+class Blocked(Exception):
+    """The owner has blocked the bot, or has never started it."""
+
+
+class Disconnected(Exception):
+    """The token was revoked. What is unsent waits for a start with a new one."""
+
+
+@dataclass(frozen=True)
+class Sent:
+    journal_id: str = ""
+    question: str = ""
+
+
+class Chat:
+    def __init__(self, home: Home, bot: Bot, bot_id: int, buttons: Buttons, pace: Pace) -> None:
+        self.reachable = True  # until Telegram says otherwise; again when the owner next writes
+        self._home = home
+        self._bot = bot
+        self._bot_id = bot_id
+        self._buttons = buttons
+        self._pace = pace
+        self._one_card = asyncio.Lock()
+        self._reported = ""
+
+    @property
+    def id(self) -> int:
+        return self._home.settings.owner_id or 0
+
+    async def send(
+        self, card: Card, *, skip: int = 0, on_part: Callable[[int], None] | None = None
+    ) -> int:
+        """Returns the id of the last message. `on_part` hears how many have gone so far."""
+        parts = self._parts(card.text) or [Styled("(empty)")]
+        markup, question = await asyncio.to_thread(self._markup, card)
+        sent = Sent(card.journalled, question)
+        message_id = 0
+        try:
+            async with self._one_card:
+                if card.attachment:
+                    await self._send_file(*card.attachment)
+                for number, part in enumerate(parts[skip:], skip + 1):
+                    message_id = await self._send_part(
+                        part, markup if number == len(parts) else None
+                    )
+                    if on_part:
+                        await asyncio.to_thread(on_part, number)
+                    if sent != Sent():
+                        await asyncio.to_thread(self._note, message_id, sent)
+        except TelegramError as error:
+            raise self._refusal(error) from None
+        return message_id
+
+    async def rewrite(self, message_id: int, card: Card) -> int:
+        """Puts the card in the place of an earlier message, or failing that sends it."""
+        parts = self._parts(card.text)
+        if len(parts) == 1:
+            keyboard = await asyncio.to_thread(self._buttons.keep, card.buttons, self._home.now())
+            edit = self._bot.edit_message_text(
+                chat_id=self.id,
+                message_id=message_id,
+                reply_markup=keyboard,
+                link_preview_options=_NO_PREVIEW,
+                **_content(parts[0]),
+            )
+            if await attempt(edit):
+                return message_id
+        return await self.send(card)
+
+    async def set_keyboard(self, message_id: int, keyboard: InlineKeyboardMarkup | None) -> None:
+        await attempt(
+            self._bot.edit_message_reply_markup(self.id, message_id, reply_markup=keyboard)
+        )
+
+    async def draft(self, draft_id: int, text: Styled) -> bool:
+        """Shows the end of an unfinished answer. False if Telegram would not."""
+        last = (self._parts(text) or [Styled()])[-1]
+        return bool(
+            await attempt(self._bot.send_message_draft(self.id, draft_id, **_content(last)))
+        )
+
+    def sent(self, message_id: int) -> Sent:
+        rows = self._home.state.rows(
+            "SELECT journal_id, question FROM sent_messages WHERE bot_id = ? AND message_id = ?",
+            (self._bot_id, message_id),
+        )
+        return Sent(*rows[0]) if rows else Sent()
+
+    async def report_storage_trouble(self, error: Exception) -> None:
+        """Needs no storage itself, unlike a notice."""
+        text = f"I cannot store anything just now, so your messages wait. {reason(error)}"
+        if text != self._reported:
+            self._reported = text
+            log.error("The home cannot be written.", exc_info=error)
+            await attempt(self._bot.send_message(self.id, self._parts(text)[0].text))
+
+    def _parts(self, text: Styled | str) -> list[Styled]:
+        whole, settings = styled(text), self._home.settings
+        spans = (replace(s, detail=without_secrets(s.detail, settings)) for s in whole.spans)
+        return split(Styled(without_secrets(well_formed(whole.text), settings), tuple(spans)))
+
+    def _markup(self, card: Card) -> tuple[Markup, str]:
+        rows = [[card.question]] if card.question else card.buttons
+        keyboard = self._buttons.keep(rows, self._home.now()) if rows else None
+        if keyboard and card.question:
+            token = str(keyboard.inline_keyboard[0][0].callback_data)
+            return ForceReply(input_field_placeholder=card.question.label), token
+        return keyboard, ""
+
+    def _note(self, message_id: int, sent: Sent) -> None:
+        with self._home.state.transaction() as db:
+            db.execute(
+                "INSERT OR REPLACE INTO sent_messages VALUES (?, ?, ?, ?)",
+                (self._bot_id, message_id, sent.journal_id, sent.question),
+            )
+
+    async def _send_part(self, part: Styled, markup: Markup) -> int:
+        with suppress(BadRequest):
+            return (await self._send_text(part, markup)).message_id
+        *earlier, last = split(part.plain())
+        for piece in earlier:
+            await self._send_text(piece, None)
+        return (await self._send_text(last, markup)).message_id
+
+    async def _send_text(self, part: Styled, markup: Markup) -> Message:
+        options = {"reply_markup": markup, "link_preview_options": _NO_PREVIEW, **_content(part)}
+        return await self._deliver(lambda: self._bot.send_message(self.id, **options))
+
+    async def _send_file(self, name: str, data: bytes) -> None:
+        await self._deliver(lambda: self._bot.send_document(self.id, data, filename=name))
+
+    async def _deliver(self, send: Callable[[], Awaitable[Message]]) -> Message:
+        """Waits out any outage, but gives up on a message that fails while all else works."""
+        try:
+            return await persist(send, self._pace, _TRIES)
+        except PERMANENT:
+            raise
+        except TelegramError:
+            await persist(self._bot.get_me, self._pace)
+        return await persist(send, self._pace, _TRIES)
+
+    def _refusal(self, error: TelegramError) -> Exception:
+        why = cause(error, self._bot)
+        log.error("Telegram refused a message to the owner (%s).", why)
+        if isinstance(error, InvalidToken):
+            return Disconnected()
+        if isinstance(error, Forbidden) or "chat not found" in why.lower():
+            log.error("Open the bot's chat in Telegram and press Start.")
+            self.reachable = False
+            return Blocked()
+        return Undeliverable(f"Telegram would not take my message ({why}). Try again later.")
+
+
+def _content(part: Styled) -> dict[str, Any]:
+    entities = [
+        MessageEntity(
+            span.style,
+            utf16_length(part.text[: span.start]),
+            utf16_length(part.text[span.start : span.end]),
+            url=span.detail if span.style == "text_link" else None,
+            language=span.detail or None if span.style == "pre" else None,
+        )
+        for span in part.spans
+    ]
+    return {"text": part.text, "entities": entities or None}

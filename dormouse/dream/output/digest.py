@@ -1,0 +1,121 @@
+"""The morning after: what changed overnight, and which notes need a fresh word from the owner."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from dormouse.dream import start as night
+from dormouse.dream.context import Dreamer
+from dormouse.dream.output import report
+from dormouse.dream.output.report import Entry
+from dormouse.dream.runs import Log
+from dormouse.memory import Memory, Note, mask
+from dormouse.memory import digest as fingerprint
+from dormouse.state import State
+
+_TOLD = 3
+_QUESTIONS = 3
+_ASK_AGAIN = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A note that is past its `ttl_days`."""
+
+    path: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Digest:
+    run: int
+    sentences: tuple[str, ...]
+    cost_usd: float
+    changes: tuple[Entry, ...]
+    questions: tuple[Question, ...]
+    plan: int | None
+    pending: int
+    """How many facts wait for review."""
+
+
+def due(dreamer: Dreamer) -> Digest | None:
+    """The digest to send now, if there is one. It stays due until it is marked as sent."""
+    log, now, settings = Log(dreamer.state), dreamer.now, dreamer.settings
+    if not (runs := log.untold()):
+        return None
+    started = runs[0].started.astimezone(now.tzinfo)
+    morning = datetime.combine(started.date(), settings.digest_time, now.tzinfo)
+    # A window that opens before midnight is told of on the day after.
+    if settings.dream_until <= settings.dream_from <= started.time():
+        morning += timedelta(days=1)
+    if now < morning:
+        return None
+    held = night.held(dreamer)
+    held = held if held and held.plan in [run.id for run in runs] else None
+    changes = held.changes if held else changes_of(dreamer.memory, dreamer.state, runs[-1].id)
+    if not changes or not settings.digest:
+        log.mark_told(runs[-1].id)
+        return None
+    cost_usd = sum(run.cost_usd for run in runs)
+    sentences = [
+        report.headline(changes, planned=held is not None),
+        *map(_sentence, sorted(changes, key=lambda change: change.kind == "add")[:_TOLD]),
+        *filter(None, [runs[-1].reason]),
+        report.cost(cost_usd),
+    ]
+    pending = sum(fact.status == "pending" for fact in dreamer.memory.notes.facts())
+    asked = questions(dreamer.memory, dreamer.state, now.date())
+    return Digest(
+        runs[-1].id,
+        tuple(sentences),
+        cost_usd,
+        changes,
+        asked,
+        held.plan if held else None,
+        pending,
+    )
+
+
+def mark_sent(state: State, digest: Digest, today: date) -> None:
+    with state.transaction() as db:
+        Log(state).mark_told(digest.run)
+        rows = [(fingerprint(question.path), today.isoformat()) for question in digest.questions]
+        db.executemany("INSERT OR REPLACE INTO dream_questions VALUES (?, ?)", rows)
+
+
+def changes_of(memory: Memory, state: State, run: int) -> tuple[Entry, ...]:
+    """A dream's changes that still stand, with those of attempts that crashed just before it."""
+    log = Log(state)
+    ids = log.change_ids(run)
+    for earlier in (one for one in log.recent() if one.id < run):
+        if earlier.status != "crashed":
+            break
+        ids += log.change_ids(earlier.id)
+    records = reversed(memory.history.among(ids))
+    return tuple(Entry.of(record.change) for record in records if not record.undone)
+
+
+def questions(memory: Memory, state: State, today: date) -> tuple[Question, ...]:
+    """A few of the notes that are past their time, those never asked about first."""
+    asked = {
+        row["note"]: date.fromisoformat(row["asked"])
+        for row in state.rows("SELECT * FROM dream_questions")
+    }
+    stale = [
+        (asked.get(fingerprint(note.path), date.min), note.path, note)
+        for note in memory.notes.all()
+        if note.origin == "owner" and not memory.tree.is_linked(note.path)
+        if note.unverified(today) and _gist(note)
+    ]
+    chosen = [note for last, _, note in sorted(stale) if today - last >= _ASK_AGAIN][:_QUESTIONS]
+    return tuple(
+        Question(n.path, mask(f"Is this still true? {n.name}: {_gist(n)}")) for n in chosen
+    )
+
+
+def _gist(note: Note) -> str:
+    said = [fact.text for fact in note.facts if fact.status == "current"] or note.prose
+    return "; ".join(text[:200] for text in said[-3:]) + (" (and more)" if len(said) > 3 else "")
+
+
+def _sentence(change: Entry) -> str:
+    return change.summary if change.summary.endswith("?") else f"{change.summary}."

@@ -1,0 +1,110 @@
+"""What a dream did, told from the changes themselves and never from a model's account."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dormouse.dream.runs import Run
+from dormouse.errors import storage_error
+from dormouse.memory import Change, Erasure, decode, escape, one_line
+
+_FOLDER = "dream-runs"
+_DEEDS = {
+    "add": ("file", "filed", "new fact"),
+    "approve": ("confirm", "confirmed", "noticed fact"),
+    "supersede": ("update", "updated", "fact"),
+    "retire": ("retire", "retired", "fact"),
+    "merge": ("merge", "merged", "repeat"),
+    "propose": ("ask about", "asked about", "point"),
+    "create": ("write", "wrote", "note"),
+}
+_OTHERWISE = ("tidy", "tidied", "line")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One change, as the owner sees it."""
+
+    id: str
+    kind: str
+    path: str
+    summary: str
+
+    @classmethod
+    def of(cls, change: Change) -> "Entry":
+        return cls(change.id, change.kind, change.path, change.summary)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ran: bool
+    reason: str = ""
+    """Why it did not run, or stopped early."""
+    cost_usd: float = 0.0
+    changes: tuple[Entry, ...] = ()
+    diff: str = ""
+    plan: int | None = None
+    """Set if the changes are not made yet, and wait for approval under this number."""
+    resting: bool = False
+    failed: bool = False
+    run: int | None = None
+
+    def sentences(self) -> list[str]:
+        if not self.ran and self.plan is None:
+            return [self.reason]
+        told = headline(self.changes, planned=self.plan is not None)
+        return [told, *filter(None, [self.reason]), cost(self.cost_usd)]
+
+
+def headline(changes: Sequence[Entry], *, planned: bool = False) -> str:
+    counts = Counter(_DEEDS.get(change.kind, _OTHERWISE) for change in changes)
+    deeds = [
+        f"{plan if planned else done} {n} {thing}{'s' * (n > 1)}"
+        for (plan, done, thing), n in counts.most_common()
+    ]
+    if not deeds:
+        return "I found nothing to change."
+    listed = " and ".join(filter(None, [", ".join(deeds[:-1]), deeds[-1]]))
+    return f"I would {listed}." if planned else f"I {listed}."
+
+
+def cost(usd: float) -> str:
+    if usd == 0:
+        return "It cost nothing."
+    return "It cost less than a cent." if usd < 0.01 else f"It cost ${usd:.2f}."
+
+
+def write(data_dir: Path, run: Run, changes: Sequence[Change], refusals: Sequence[str]) -> None:
+    lines = [f"# Dream of {run.started:%Y-%m-%d %H:%M}", ""]
+    lines += filter(None, [headline(list(map(Entry.of, changes))), run.reason, cost(run.cost_usd)])
+    if changes:
+        lines += ["", "## Changes", "", "`dormouse undo ID` takes one back.", ""]
+        lines += (f"- `{c.id}` {escape(one_line(f'{c.path}: {c.summary}'))}" for c in changes)
+    if refusals:
+        lines += ["", "## Refused", ""]
+        lines += (f"- {escape(reason)} ({n})" for reason, n in Counter(refusals).most_common())
+    file = data_dir / _FOLDER / f"{run.started:%Y%m%dT%H%M%S}-{run.id:04}" / "changes.md"
+    try:
+        file.parent.mkdir(0o700, parents=True, exist_ok=True)
+        file.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    except OSError as error:
+        raise storage_error(file, error) from error
+
+
+def erase(data_dir: Path, erasure: Erasure) -> None:
+    """Take what is being forgotten out of every report."""
+    for file in (data_dir / _FOLDER).glob("*/changes.md"):
+        try:
+            text = decode(file.read_bytes())
+            if (kept := erasure.without(text)) != text:
+                file.write_text(kept, encoding="utf-8")
+        except OSError as error:
+            raise storage_error(file, error) from error
+
+
+def headlines(data_dir: Path, limit: int) -> tuple[str, ...]:
+    """The opening of each of the latest reports, oldest first."""
+    files = sorted((data_dir / _FOLDER).glob("*/changes.md"))[-limit:]
+    texts = (file.read_text(encoding="utf-8", errors="replace") for file in files)
+    return tuple(one_line(" ".join(text.splitlines()[:3]).lstrip("# ")) for text in texts)

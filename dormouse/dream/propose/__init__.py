@@ -1,0 +1,1 @@
+"""Where proposed facts come from: a model, the rules, and what recurs."""

@@ -1,0 +1,81 @@
+"""Facts about people that are noticed when a session ends, and settled by the next dream."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime
+
+from dormouse.dream.gather import Batch, Stretch
+from dormouse.dream.propose import rules
+from dormouse.dream.writer import Desk
+from dormouse.facts.check import CONTRADICTION, Refusal, already_drawn
+from dormouse.facts.existing import Known
+from dormouse.facts.staging import Filing
+from dormouse.memory import Change, Fact, Memory, Message, changes
+
+NOTICED = "noticed"
+
+
+def notice_people(
+    memory: Memory, session: Sequence[Message], now: datetime, owner_name: str | None = None
+) -> list[Change]:
+    """File what a finished session says about people under their Pending review.
+
+    It loads no model, and a second call for the same session adds nothing.
+    """
+    known = Known(memory.notes, owner_name)
+    findings = [
+        finding
+        for finding in rules.read(Batch((Stretch(tuple(session)),)), known)
+        if finding.statement.filed_under.kind == "person" and rules.tells_alone(finding.statement)
+    ]
+    if not findings:
+        return []
+    with memory.tree.lock():
+        filing = Filing(memory, memory.draft(), known)
+        for finding in findings:
+            verdict = filing.checker.fact(finding.proposal, finding.statement)
+            if isinstance(verdict, Refusal) or already_drawn(memory, finding.proposal):
+                continue
+            fact, place = verdict.facts[0], known.place(finding.statement)
+            note = known.notes.get(place.path)
+            if fact.status != "superseded" and not (note and _waits(fact.text, note.facts)):
+                new = changes.add(place, fact.text, verdict.evidence, reason=verdict.reason)
+                filing.add(changes.propose(new, NOTICED))
+        return list(memory.apply(filing.changes, "assistant", now).applied)
+
+
+def settle(desk: Desk) -> None:
+    """Accept what was noticed, oldest first, or turn it into a question for the owner."""
+    if _noticed(desk.known):
+        with desk.batch() as filing:
+            for fact in _noticed(filing.known):
+                filing.add(_settled(fact, filing.known))
+
+
+def _noticed(known: Known) -> list[Fact]:
+    facts = (fact for note in known.notes.values() for fact in note.facts)
+    noticed = (f for f in facts if f.status == "pending" and f.mark("review") == NOTICED)
+    return sorted(noticed, key=lambda fact: fact.said or date.min)
+
+
+def _settled(fact: Fact, known: Known) -> Change:
+    note, statements = known.notes[fact.path], known.reading(fact)
+    said = fact.said or date.min
+    clash = known.clash(fact.text, statements, note.place, lambda old: (old.said or said) > said)
+    if clash.outdated_by:
+        newer = clash.outdated_by[0]
+        return changes.retire(fact, newer.said or said, successor=newer)
+    if clash.repeats:
+        return changes.merge(clash.repeats[0], [fact])
+    if clash.doubts and not clash.replaces:
+        asked = fact.marked(review=CONTRADICTION, replaces=clash.doubts[0].id)
+        question = f"Does “{fact.text}” replace “{clash.doubts[0].text}”?"
+        return replace(changes.annotate(fact, asked), summary=question)
+    section = known.place(statements[0]).section if statements else ""
+    replaced = next(iter(clash.replaces), None)
+    settled = changes.approve(fact, note, replaced, section=section, reason=f"Said on {fact.said}")
+    return settled if replaced else replace(settled, summary=f"Confirmed “{fact.text}”")
+
+
+def _waits(text: str, facts: Sequence[Fact]) -> bool:
+    return any(fact.status == "pending" and fact.text == text for fact in facts)

@@ -1,0 +1,217 @@
+"""What is on file, read as statements, so that a new fact can be placed and compared."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from dormouse.facts import placement as shelves
+from dormouse.facts.compare import Bearing, bearing
+from dormouse.facts.grammar.parser import Reader
+from dormouse.facts.grammar.patterns import cues, mentions, stems
+from dormouse.facts.grammar.statements import Statement
+from dormouse.facts.grammar.subjects import OWNER, Cast, Subject
+from dormouse.memory import Fact, Note, Place, Shelf, folded
+
+Likeness = Callable[[str, Sequence[str]], list[float]]
+"""How close in meaning one text is to each of some others: about 0 unrelated, 1 the same."""
+
+PARAPHRASE = 0.75
+_FIRST_PERSON = re.compile(r"\b(?:my|our)\b|^(?:i|we)\b", re.IGNORECASE)
+_INTRODUCES = re.compile(r"\b(?:my|our|called|named)\b", re.IGNORECASE)
+_SWEEPING = ("occupation", "death")
+_NOBODY = {"owner", "user", "me", "unknown"}
+
+
+@dataclass(frozen=True)
+class Clash:
+    """The current facts that a sentence bears on."""
+
+    repeats: tuple[Fact, ...] = ()
+    extends: tuple[Fact, ...] = ()
+    replaces: tuple[Fact, ...] = ()
+    doubts: tuple[Fact, ...] = ()
+    outdated_by: tuple[Fact, ...] = ()
+
+
+def unmeasured(_: str, others: Sequence[str]) -> list[float]:
+    return [0.0] * len(others)
+
+
+class Known:
+    def __init__(
+        self, shelf: Shelf, owner_name: str | None = None, likeness: Likeness = unmeasured
+    ) -> None:
+        self.cast = Cast()
+        self.likeness = likeness
+        self._owner_name = owner_name
+        self._readings: dict[tuple[str, str], list[Statement]] = {}
+        self._stems = cache(stems)
+        self._homes: dict[Subject, str] = {}
+        self._kinds: dict[str, str] = {}
+        self.notes: dict[str, Note] = {}
+        self.look(shelf)
+
+    def look(self, shelf: Shelf) -> None:
+        """Take in the notes as they are now. Only those that changed are read again."""
+        self.shelf, before = shelf, self.notes
+        self.everything = shelf.all()
+        self.notes = {n.path: n for n in self.everything if n.origin == "owner" and not n.generated}
+        self._homes = {who: path for who, path in self._homes.items() if path in self.notes}
+        changed = [note for path, note in self.notes.items() if before.get(path) is not note]
+        for note in changed:
+            self._introduce(note)
+        if self.notes.keys() != before.keys() or not before:
+            self.profile = shelf.profile(self._owner_name)
+        for name in (self._owner_name, self.profile.name):
+            self.call_owner(name)
+        # Reading "Priya is my sister" is what teaches the cast who "my sister" is.
+        for note in changed:
+            if note.is_person or note.path == shelves.PETS.path:
+                for fact in note.facts:
+                    if fact.status == "current" and _INTRODUCES.search(fact.text):
+                        self.reading(fact)
+
+    def refresh(self, paths: Iterable[str]) -> None:
+        for note in filter(None, map(self.shelf.get, paths)):
+            if not note.generated:
+                self.notes[note.path] = note
+                self._introduce(note)
+
+    def call_owner(self, name: str | None) -> None:
+        if name and name.casefold() not in _NOBODY and not self.cast.called(name):
+            self.cast.add(OWNER, name)
+
+    def current(self) -> list[Fact]:
+        return [f for note in self.notes.values() for f in note.facts if f.status == "current"]
+
+    def reading(self, fact: Fact) -> list[Statement]:
+        if (key := (fact.path, fact.text)) not in self._readings:
+            self._readings[key] = self.read(fact.text, self.notes[fact.path].place)
+        return self._readings[key]
+
+    def read(self, text: str, place: Place | None = None) -> list[Statement]:
+        """The statements in a sentence, as it would be understood in that note."""
+        subject = shelves.subject_of(place) if place else OWNER
+        self.cast.add(subject)
+        return Reader(self.cast).fact(text, subject)
+
+    def choose(self, text: str, statements: Sequence[Statement], asked: Place | None) -> Place:
+        """The note and section for a sentence, where the note may have been asked for."""
+        if asked:
+            return shelves.in_section(asked, statements[0]) if statements else asked
+        if statements:
+            return self.place(statements[0])
+        named = self.cast.named_in(text, "person", "project")
+        return self.place_of(named[0]) if len(named) == 1 else shelves.MISCELLANY
+
+    def place(self, statement: Statement) -> Place:
+        subject = statement.filed_under
+        if subject.kind == "owner":
+            return shelves.owners_place(statement, self.profile)
+        return shelves.in_section(self.place_of(subject), statement)
+
+    def place_of(self, subject: Subject) -> Place:
+        path = self._homes.get(subject)
+        return self.notes[path].place if path else shelves.new_place(subject)
+
+    def clash(
+        self,
+        text: str,
+        statements: Sequence[Statement],
+        place: Place,
+        is_newer: Callable[[Fact], bool] = lambda _: False,
+    ) -> Clash:
+        """Compare a sentence with what is current. `is_newer` picks the facts said after it."""
+        found: dict[Bearing, dict[Fact, None]] = {kind: {} for kind in Bearing}
+        outdated_by, repeated = [], set()
+        for new in statements:
+            for fact in self._about(new, place):
+                olds = self.reading(fact)
+                for old in olds:
+                    forward = bearing(new, old)
+                    if forward is Bearing.REPEATS:
+                        repeated.add(new)
+                    elif Bearing.REPLACES in (forward, bearing(old, new)) and is_newer(fact):
+                        outdated_by += [fact] if bearing(old, new) is Bearing.REPLACES else []
+                        continue
+                    found[_tempered(forward, new, fact, len(olds))][fact] = None
+        everything_repeats = bool(statements) and repeated >= set(statements)
+        repeats = tuple(found[Bearing.REPEATS]) if everything_repeats else ()
+        return Clash(
+            repeats or self._worded_alike(text, statements, place),
+            tuple(found[Bearing.EXTENDS]),
+            tuple(found[Bearing.REPLACES]),
+            tuple(found[Bearing.DOUBTS]),
+            tuple(outdated_by),
+        )
+
+    def _about(self, statement: Statement, place: Place) -> Iterable[Fact]:
+        """The current facts that could bear on a statement. The rest need not be read at all."""
+        relation = statement.relation
+        own = {place.path, self._homes.get(statement.subject), self.profile.path}
+        ties = "role" in (relation.name, *relation.also_ends) or relation.name == "death"
+        # "I moved to York" can replace a fact with which it has no word in common.
+        sweeping = bool(statement.slot) or not statement.value or relation.name in _SWEEPING
+        telling = statement.value | statement.detail
+        if sweeping:
+            telling |= stems(statement.text) | cues(relation)
+        elif statement.stance == "holds":
+            # Years of facts share their days and counts, and repeat each other only in words.
+            telling = frozenset(stem for stem in telling if not stem.isdigit()) or telling
+        telling |= statement.instead_of
+        for path, note in self.notes.items():
+            kind = self._kinds[path]
+            whole = path in own or kind in ("profile", "user", "rules")
+            if not whole and (kind == "project" or (kind == "person" and not ties)):
+                continue
+            every = sweeping and (path in own or kind == "person")
+            for fact in note.facts:
+                # In other notes a bare "Lives in York" could be about anybody.
+                if (
+                    (fact.status == "current" and fact.done is None)
+                    and (whole or _FIRST_PERSON.search(fact.text))
+                    and (every or not telling.isdisjoint(self._stems(fact.text)))
+                ):
+                    yield fact
+
+    def _worded_alike(
+        self, text: str, statements: Sequence[Statement], place: Place
+    ) -> tuple[Fact, ...]:
+        """Repeats that the patterns cannot see, since they cannot read one of the two."""
+        note = self.notes.get(place.path)
+        facts = [fact for fact in note.facts if fact.status == "current"] if note else []
+        if same := [
+            fact for fact in facts if folded(fact.text).rstrip(".") == folded(text).rstrip(".")
+        ]:
+            return tuple(same)
+        said = frozenset[str]().union(*(one.detail for one in statements)) or stems(text)
+        facts = [
+            fact
+            for fact in facts
+            if said and said <= self._stems(fact.text) and not (statements and self.reading(fact))
+            if is_denial(fact.text) == is_denial(text)
+        ]
+        scores = self.likeness(text, [fact.text for fact in facts]) if facts else []
+        return tuple(fact for fact, score in zip(facts, scores, strict=True) if score >= PARAPHRASE)
+
+    def _introduce(self, note: Note) -> None:
+        subject = shelves.subject_of(note.place)
+        self._kinds[note.path] = note.type if subject == OWNER else subject.kind
+        if subject != OWNER:
+            self._homes.setdefault(subject, note.path)
+            self.cast.add(subject, *note.names)
+
+
+def is_denial(text: str) -> bool:
+    return mentions(
+        r"not|no|never|\w+n['’]t|dont|cannot|stopped|quit|nicht|kein\w*|pas|не|不", text
+    )
+
+
+def _tempered(found: Bearing, new: Statement, fact: Fact, statements: int) -> Bearing:
+    """Be slower to retire a bullet that says more besides, or that has no date to compare."""
+    if found is Bearing.EXTENDS and (statements > 1 or not fact.sources or fact.has("important")):
+        return Bearing.NONE
+    undated = fact.said is None and new.stance == "holds" and not new.announces_change
+    return Bearing.DOUBTS if found is Bearing.REPLACES and (statements > 1 or undated) else found

@@ -1,0 +1,1 @@
+"""A rule-based parser that reads clauses as statements: subject, relation and value."""

@@ -1,0 +1,116 @@
+"""The word lists and patterns under data/, compiled when first used."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from pydantic import TypeAdapter
+
+_LIST_NAME = re.compile(r"\{([a-z_]+)\}")
+_IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_IDEOGRAPH}]|[^\W_{_IDEOGRAPH}]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e|y|ies|[аеиоуыя])$")
+
+
+@dataclass(frozen=True)
+class Relation:
+    """One kind of durable statement. data/relations.toml explains the fields."""
+
+    name: str
+    shelf: str
+    says: tuple[str, ...] = ()
+    ends: tuple[str, ...] = ()
+    single: bool = False
+    fixed: bool = False
+    personal: bool = False
+    terse: bool = False
+    dated: bool = False
+    never: str = ""
+    opposite: str = ""
+    also_ends: tuple[str, ...] = ()
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    """One of the TOML files under data/."""
+    return tomllib.loads(_read(f"{name}.toml"))
+
+
+@cache
+def relations() -> dict[str, Relation]:
+    """Every relation by name, in the order in which they are tried."""
+    entries = ({"name": name, **keys} for name, keys in table("relations").items())
+    return {one.name: one for one in TypeAdapter(list[Relation]).validate_python(entries)}
+
+
+@cache
+def cues(relation: Relation) -> frozenset[str]:
+    """The words of a relation's patterns: a sentence with none of them is about something else."""
+    shapes = " ".join([relation.name, *relation.says, *relation.ends])
+    return stems(re.sub(r"\\\w", " ", _expand(shapes.replace("{when}", ""))))
+
+
+@cache
+def given_names() -> frozenset[str]:
+    return frozenset(_read("names.txt").split())
+
+
+@cache
+def pattern(source: str) -> re.Pattern[str]:
+    """A case-blind regular expression in which `{name}` stands for a word list or a shape."""
+    return re.compile(_expand(source), re.IGNORECASE)
+
+
+def mentions(source: str, text: str) -> bool:
+    """Whether the pattern occurs in the text as whole words; Chinese and Japanese have no gaps."""
+    letter = rf"[^\W{_IDEOGRAPH}]"
+    return bool(pattern(rf"(?<!{letter})(?:{source})(?!{letter})").search(text))
+
+
+def is_a(word_list: str, text: str) -> bool:
+    return bool(pattern(f"{{{word_list}}}").fullmatch(text))
+
+
+def fold(text: str) -> str:
+    """Without case or accents, so that "Zoë" and "zoe" are one name."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(char for char in decomposed if not unicodedata.combining(char))
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def stems(text: str) -> frozenset[str]:
+    """The words that carry the meaning, cut so that "smoking" meets "smokes"."""
+    return frozenset(filter(None, map(_stem, words(text))))
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    if is_a("slight", word):
+        return ""
+    return re.sub(r"([^\W\d])\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))
+
+
+def _expand(source: str) -> str:
+    return _LIST_NAME.sub(lambda name: _alternatives(name[1]), source)
+
+
+@cache
+def _alternatives(name: str) -> str:
+    if shape := table("shapes")["shapes"].get(name):
+        return f"(?:{_expand(shape)})"
+    entries = [entry.strip() for entry in table("words")[name].split(",")]
+    # Longest first, so that "guinea pig" is not cut short by a shorter entry.
+    return f"(?:{'|'.join(_expand(entry) for entry in sorted(entries, key=len, reverse=True))})"
+
+
+def _read(name: str) -> str:
+    return (files(__package__) / "data" / name).read_text(encoding="utf-8")

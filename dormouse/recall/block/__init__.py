@@ -1,0 +1,1 @@
+"""The `<memory>` block: selecting its passages, and rendering them within a budget."""

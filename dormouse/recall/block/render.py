@@ -1,0 +1,208 @@
+"""The `<memory>` block: what is in it, how it reads, and never a character over its budget."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import groupby
+
+from dormouse.recall.index.passages import Passage
+from dormouse.recall.index.splitting import excerpt
+from dormouse.text.words import terms
+
+_OPEN, _CLOSE = "<memory>\n", "</memory>"
+_SAVED, _SAID, _RELATED = "Saved notes:\n", "Past conversation:\n", "Related:\n"
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_INVISIBLE = r"[\u00ad\u200b-\u200f\u2060\ufeff]*"
+_TAG = re.compile(rf"[<＜](?=[\s/\\\u200b-\u200f]*{_INVISIBLE.join('memory')})", re.IGNORECASE)
+_BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+_MARKS = {
+    "decision": "decision",
+    "lesson": "lesson",
+    "pending": "unconfirmed",
+    "quarantined": "quarantined",
+    "open": "open task",
+    "done": "done",
+    "archived": "archived",
+    "outdated": "no longer true",
+    "partly-outdated": "partly no longer true",
+}
+_SOURCES = {"agent": "from agent", "document": "from a document", "summary": "generated summary"}
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    """A message's or a fact's own id. The later parts of a long one add .2, .3 and so on."""
+    path: str
+    text: str
+    score: float
+    day: date | None
+    kind: str = "message"
+    """`message`, `fact`, `text` (a note's prose) or `card` (its name and frontmatter)."""
+    origin: str = "owner"
+    """Whose words: a message's or a note's origin, or `summary` for generated text."""
+    label: str = ""
+    """Who said it, or which note it is in, and how far it can be trusted."""
+    reasons: dict[str, float] = field(default_factory=dict, compare=False)
+    """What each signal added to the score."""
+
+    @classmethod
+    def of(
+        cls,
+        passage: Passage,
+        today: date | None,
+        score: float = 0.0,
+        reasons: dict[str, float] | None = None,
+    ) -> "Hit":
+        label = _speaker(passage) if _is_said(passage) else passage.heading
+        label = f"{label} {_cautions(passage, today)}".strip()
+        p = passage
+        return cls(p.id, p.path, p.text, score, p.day, p.kind, p.origin, label, reasons or {})
+
+    def preview(self, about: str = "", length: int = 160) -> str:
+        """One line: the part of the text that has most of the words of `about`."""
+        return excerpt(" ".join(self.text.split()), set(terms(about)), length)
+
+
+class Block:
+    """Takes passages in order of merit and writes them in the order in which they read best."""
+
+    def __init__(self, budget: int, today: date) -> None:
+        self._today = today
+        self._parts: set[object] = set()
+        self._passages: list[Passage] = []
+        self._related = ""
+        self.room = budget - len(_OPEN + _CLOSE)
+
+    def framing(self, passage: Passage) -> int:
+        """What it would cost besides its text."""
+        return sum(size for part, size in self._frames(passage) if part not in self._parts)
+
+    def add(self, passage: Passage) -> bool:
+        if len(passage.text) > 2 * self.room:
+            return False
+        frames = {part: size for part, size in self._frames(passage) if part not in self._parts}
+        cost = sum(frames.values()) + len(_safe(passage.text))
+        if cost > self.room:
+            return False
+        self.room -= cost
+        self._parts.update(frames)
+        self._passages.append(passage)
+        return True
+
+    def relate(self, passage: Passage, through: str) -> bool:
+        """The one lateral association."""
+        hit = Hit.of(passage, self._today)
+        line = _safe(f"- through {through}: {hit.day or 'undated'} {hit.label}: {hit.text}")
+        written = f"{_RELATED}{line}\n"
+        if len(written) > self.room:
+            return False
+        self._related, self.room = written, self.room - len(written)
+        return True
+
+    def __str__(self) -> str:
+        saved = [passage for passage in self._passages if not _is_said(passage)]
+        said = [passage for passage in self._passages if _is_said(passage)]
+        body = self._notes(saved) + self._conversation(said) + self._related
+        return body and _OPEN + body + _CLOSE
+
+    def _frames(self, passage: Passage) -> list[tuple[object, int]]:
+        if not _is_said(passage):
+            heading = (passage.path, passage.heading)
+            bullet = (passage.id, len(self._bullet(passage)) + 1)
+            return [(_SAVED, len(_SAVED)), (heading, len(_heading(passage))), bullet]
+        # A turn pays for a blank line, unless it is known to come straight after another.
+        follows = passage.turn - 1 in self._parts
+        opening = len(_safe(_speaker(passage))) + (0 if follows else 1)
+        day = (passage.day, len(_day(passage.day)))
+        return [
+            (_SAID, len(_SAID)),
+            day,
+            (passage.turn, opening),
+            (passage.id, len(" / " + _aside(passage))),
+        ]
+
+    def _bullet(self, passage: Passage) -> str:
+        told = f"{passage.day or ''} {_cautions(passage, self._today)}".strip()
+        return f"- {_safe(told)}: " if told else "- "
+
+    def _notes(self, passages: list[Passage]) -> str:
+        by_heading: dict[tuple[str, str], list[Passage]] = {}
+        for passage in passages:
+            by_heading.setdefault((passage.path, passage.heading), []).append(passage)
+        lines = []
+        for group in by_heading.values():
+            lines.append(_heading(group[0]))
+            group.sort(key=lambda p: (p.kind != "card", p.day or date.min, p.place))
+            lines += [f"{self._bullet(p)}{_safe(p.text)}\n" for p in group]
+        return "".join([_SAVED, *lines]) if lines else ""
+
+    def _conversation(self, passages: list[Passage]) -> str:
+        began: dict[int, int] = {}
+        for passage in sorted(passages, key=lambda p: p.place):
+            began.setdefault(passage.thread, passage.moment)
+        passages.sort(key=lambda p: (p.day, began[p.thread], p.place))
+        lines = []
+        for day, of_day in groupby(passages, lambda p: p.day):
+            lines.append(_day(day))
+            last = None
+            for turn, of_turn in groupby(of_day, lambda p: p.turn):
+                run = list(of_turn)
+                # A blank line shows that something was left out, lest a reply seem to be to this.
+                gap = "" if last in (None, turn - 1) else "\n"
+                text = " / ".join(_aside(passage) + _safe(passage.text) for passage in run)
+                lines.append(f"{gap}{_safe(_speaker(run[0]))}: {text}\n")
+                last = turn
+        return "".join([_SAID, *lines]) if lines else ""
+
+
+def _is_said(passage: Passage) -> bool:
+    return passage.kind == "message"
+
+
+def _safe(text: str) -> str:
+    """Unable to close the block or, since its later lines are indented, to forge an entry."""
+    if text.isprintable() and "<" not in text and "＜" not in text:
+        return text
+    return _BREAKS.sub("\n ", _TAG.sub("‹", text))
+
+
+def _aside(message: Passage) -> str:
+    cautions = _cautions(message, None) if message.marks else ""
+    return cautions and f"{cautions} "
+
+
+def _day(day: date | None) -> str:
+    return f"[{day} {_WEEKDAYS[day.weekday()]}]\n" if day else ""
+
+
+def _heading(passage: Passage) -> str:
+    return f"# {_safe(passage.heading or passage.path)}\n"
+
+
+def _speaker(passage: Passage) -> str:
+    name = passage.speaker[:40].replace(":", "")
+    match passage.origin:
+        case "assistant":
+            return "Assistant"
+        case "forwarded":
+            return f"Forwarded from {name}"
+        case "document":
+            return (
+                f"{'Description of a photo' if 'photo' in passage.marks else 'Document'} ({name})"
+            )
+        case "agent":
+            return f"Agent {name}"
+    return name
+
+
+def _cautions(passage: Passage, today: date | None) -> str:
+    found = [_MARKS[mark] for mark in passage.marks if mark in _MARKS]
+    found += [mark.replace(":", " ") for mark in passage.marks if mark.startswith("due:")]
+    if "superseded" in passage.marks:
+        found.append(f"superseded on {passage.until}" if passage.until else "superseded")
+    elif today and passage.expires and passage.expires < today:
+        found.append("unverified")
+    if passage.origin in _SOURCES and not _is_said(passage):
+        found.append(f"{_SOURCES[passage.origin]} {passage.speaker}".strip())
+    return f"({', '.join(found)})" if found else ""

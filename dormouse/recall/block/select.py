@@ -1,0 +1,256 @@
+"""Which of the ranked passages go into the block, if any do."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from dormouse.recall.block.association import associate
+from dormouse.recall.block.render import Block, Hit
+from dormouse.recall.index.arrays import Flags
+from dormouse.recall.index.passages import Passage, Trait
+from dormouse.recall.index.splitting import excerpt
+from dormouse.recall.rank.score import Ranking
+from dormouse.recall.rank.threshold import fitting
+from dormouse.recall.searcher import Inquiry
+from dormouse.text.words import terms
+
+_CONSIDERED = 110
+_LEADERS = 3  # taken on their score alone, and shortened if they must be
+_SURE_TO_FIT = 12
+_THRIFT = 0.9  # how much of a passage's length is held against it
+_FOR_A_PERSON = 3
+_NOTES_SHARE = 0.2  # of the block, while messages as good are waiting
+_SHORTEST_EXCERPT = 40
+_LEAST_FRAMING = 3
+_SECOND_THOUGHTS = 16
+_SHORT_ANSWER = 80
+_LESSON_COSINE = 0.3
+_WITHHELD = {"pending", "superseded", "quarantined"}
+_NEAR_COPY = 0.83
+_MOST_COPIES = 2
+
+
+def recollect(inquiry: Inquiry, budget: int) -> tuple[str, list[Hit]]:
+    """The block, and the hits that are in it."""
+    if inquiry.ranking is None:
+        return "", []
+    fits = fitting(inquiry, inquiry.ranking)
+    choice = _Choice(inquiry, inquiry.ranking, budget)
+    choice.take_people()
+    choice.take_lessons()
+    choice.take_leaders(fits)
+    # A link in a note was put there on purpose. A name in a chat gets only the room that is left.
+    related = choice.relate([p for p in choice.taken()[:_LEADERS] if p.kind != "message"], fits)
+    choice.fill(fits)
+    related = related or choice.relate(choice.taken()[:_LEADERS], fits)
+    return str(choice.block), choice.hits() + related
+
+
+def results(inquiry: Inquiry, limit: int) -> list[Hit]:
+    """For a search: by score alone."""
+    if (ranking := inquiry.ranking) is None:
+        return []
+    fits = fitting(inquiry, ranking, searching=True)
+    best = ranking.order[fits[ranking.order]][: 3 * limit + 60]
+    hits: dict[tuple[str, str], Hit] = {}
+    passages = inquiry.passages(ranking.rows[best].tolist())
+    opened = {passage.path for passage in passages if passage.kind != "card"}
+    filed = {(passage.text, passage.day) for passage in passages if passage.kind == "fact"}
+    for at, passage in zip(best, passages, strict=True):
+        if passage.path in opened and _is_bare(passage):
+            continue
+        if passage.kind == "message" and (passage.text, passage.day) in filed:
+            continue
+        hit = Hit.of(passage, inquiry.question.today, *ranking.verdict(at))
+        hits.setdefault((hit.text, hit.label), hit)
+    return list(hits.values())[:limit]
+
+
+def best_facts(inquiry: Inquiry, limit: int) -> list[tuple[str, str]]:
+    """Each as its note's path and its id, by likeness alone."""
+    if (ranking := inquiry.ranking) is None:
+        return []
+    best = np.argsort(-ranking.found.rough, kind="stable")[: 3 * limit + 20]
+    passages = inquiry.passages(ranking.rows[best].tolist())
+    return list(dict.fromkeys((p.path, p.source) for p in passages if p.kind == "fact"))[:limit]
+
+
+class _Choice:
+    def __init__(self, inquiry: Inquiry, ranking: Ranking, budget: int) -> None:
+        self._inquiry = inquiry
+        self._question = inquiry.question
+        self._ranking = ranking
+        self._catalogue = inquiry.catalogue
+        self._index = inquiry.index
+        self._budget = budget
+        self._slots = ranking.found.slots
+        self._loaded: dict[int, Passage] = {}
+        self._taken: dict[int, Passage] = {}
+        self._said: set[tuple[str, str, object]] = set()
+        self._copies = np.zeros(len(self._slots), int)
+        self._vectors = self._catalogue.vectors[self._slots]
+        self._first: list[int] = []
+        self.block = Block(budget, self._question.today)
+
+    def take_people(self) -> None:
+        """Each named person's best lines, in turn, so that all of them get a place."""
+        order, rows = self._ranking.order, self._ranking.rows
+        notes = [
+            self._telling(order[np.isin(rows[order], self._index.rows_in([p]))][:5].tolist())
+            for p in self._question.people
+        ]
+        for depth in range(_FOR_A_PERSON):
+            for lines in notes:
+                within = depth == 0 or self._budget - self.block.room < _NOTES_SHARE * self._budget
+                if depth < len(lines) and within:
+                    share = max(self._budget // (2 * len(notes)), 2 * _SHORTEST_EXCERPT)
+                    self._take(lines[depth], at_most=share)
+        self._first = list(self._taken)
+
+    def take_lessons(self) -> None:
+        order = self._ranking.order
+        scale = self._inquiry.meaning.scale if self._inquiry.meaning else 0.0
+        lessons = order[self._is(Trait.LESSON)[order]][:8].tolist()
+        for at, lesson in zip(lessons, self.passages(lessons), strict=True):
+            trigger = terms(lesson.trigger)
+            shared = sum(term in self._question.terms for term in trigger)
+            alike = scale * self._ranking.found.cosine[at] > _LESSON_COSINE
+            if (alike or 2 * shared > len(trigger)) and not _WITHHELD & set(lesson.marks):
+                self._take(at)
+
+    def take_leaders(self, fits: Flags) -> None:
+        for at in self._ordinary(fits)[:_LEADERS]:
+            self._take(at, at_most=self.block.room)
+            self._take_its_question(at)
+
+    def fill(self, fits: Flags) -> None:
+        """By worth for each character. Notes get a share, and whatever room is left at the end."""
+        lengths = self._catalogue["length"][self._slots]
+        worth = self._ranking.scores - _THRIFT * np.log(lengths + 12)
+        waiting = np.array(self._ordinary(fits), int)
+        waiting = waiting[np.argsort(-worth[waiting], kind="stable")[:_CONSIDERED]]
+        # In one query, and twice what fits, since some will be passed over.
+        self.passages(waiting[np.cumsum(lengths[waiting]) < 2 * self._budget].tolist())
+        notes, put_off = self._is(Trait.NOTE), []
+        for at, length in zip(waiting.tolist(), lengths[waiting].tolist(), strict=True):
+            if length + _LEAST_FRAMING > self.block.room:
+                continue
+            if self._copies[at] >= _MOST_COPIES or (notes[at] and self._is_repeat(at)):
+                put_off.append(at)
+            else:
+                self._take(at)
+        for at in put_off[:_SECOND_THOUGHTS]:
+            if lengths[at] + _LEAST_FRAMING <= self.block.room:
+                self._take(at)
+
+    def hits(self) -> list[Hit]:
+        """The named people's notes first, then by score."""
+        scores, today = self._ranking.scores, self._question.today
+        order = sorted(self._taken, key=lambda at: (at not in self._first, -scores[at]))
+        return [Hit.of(self._taken[at], today, *self._ranking.verdict(at)) for at in order]
+
+    def relate(self, leaders: list[Passage], fits: Flags) -> list[Hit]:
+        if not leaders or self.block.room < 2 * _SHORT_ANSWER:
+            return []
+        # What is about to be shown on its own merits needs no association.
+        coming = self.passages(self._ordinary(fits)[:_SURE_TO_FIT])
+        found = associate(self._inquiry, leaders, [*coming, *self._taken.values()])
+        if found is None or not self.block.relate(*found):
+            return []
+        self._said.add(_gist(found[0]))
+        return [Hit.of(found[0], self._question.today, 0.0, {f"related through {found[1]}": 0.0})]
+
+    def taken(self) -> list[Passage]:
+        """Best first."""
+        scores = self._ranking.scores
+        return [self._taken[at] for at in sorted(self._taken, key=lambda at: -scores[at])]
+
+    def passages(self, positions: list[int]) -> list[Passage]:
+        if missing := [at for at in positions if at not in self._loaded]:
+            rows = self._ranking.rows[missing].tolist()
+            self._loaded.update(zip(missing, self._inquiry.passages(rows), strict=True))
+        return [self._loaded[at] for at in positions]
+
+    def _is(self, trait: Trait) -> Flags:
+        return self._catalogue.has(trait, self._slots)
+
+    def _ordinary(self, fits: Flags) -> list[int]:
+        order = self._ranking.order
+        found: list[int] = order[(fits & ~self._is(Trait.LESSON))[order]].tolist()
+        return found
+
+    def _telling(self, positions: list[int]) -> list[int]:
+        """Without a card that has only the name, unless that is all there is."""
+        pairs = zip(positions, self.passages(positions), strict=True)
+        return [at for at, passage in pairs if not _is_bare(passage)] or positions
+
+    def _is_repeat(self, at: int) -> bool:
+        """A saved fact past the notes' share, which may only say again what a message does."""
+        saved = sum(len(p.text) for p in self._taken.values() if p.kind == "fact")
+        return self.passages([at])[0].kind == "fact" and saved > _NOTES_SHARE * self._budget
+
+    def _take(self, at: int, at_most: int | None = None) -> None:
+        (passage,) = self.passages([at])
+        said = _gist(passage)
+        if at in self._taken or said in self._said:
+            return
+        if _is_bare(passage) and self._take_opening(passage):
+            return
+        if passage.kind == "message" and self._is_filed(passage):
+            return
+        for form in self._forms(passage, at_most):
+            if self.block.add(form):
+                self._taken[at] = form
+                self._said.add(said)
+                self._copies += self._vectors @ self._vectors[at] > _NEAR_COPY
+                return
+
+    def _forms(self, passage: Passage, at_most: int | None) -> Iterator[Passage]:
+        if at_most is None or len(passage.text) <= at_most:
+            yield passage
+        if at_most is not None:
+            room = min(at_most, self.block.room - self.block.framing(passage))
+            room -= passage.text.count("\n")
+            if room >= _SHORTEST_EXCERPT:
+                yield replace(passage, text=excerpt(passage.text, self._question.terms, room))
+
+    def _take_opening(self, card: Passage) -> bool:
+        """A note that is found by its name alone is shown by its best line, if it has any."""
+        order, rows = self._ranking.order, self._ranking.rows
+        inside = np.isin(rows, self._index.rows_in([card.path]))
+        for at in order[(inside & ~self._is(Trait.CARD | Trait.LESSON))[order]][:1].tolist():
+            self._take(at)
+        return inside.sum() > 1 or card.path not in self._question.people
+
+    def _is_filed(self, message: Passage) -> bool:
+        """Whether a fact in the block has all of its words already."""
+        facts = (p for p in self._taken.values() if p.kind == "fact" and p.day == message.day)
+        said = message.text.casefold().rstrip(".!")
+        return any(2 * len(said) > len(p.text) and said in p.text.casefold() for p in facts)
+
+    def _take_its_question(self, at: int) -> None:
+        """ "The 14th" means nothing without "When do you fly?"."""
+        turns, asks = self._catalogue["turn"][self._slots], self._is(Trait.ASKS)
+        if at in self._taken and len(self._taken[at].text) < _SHORT_ANSWER:
+            for asking in np.flatnonzero(asks & (turns == turns[at] - 1))[-1:].tolist():
+                self._take(asking, at_most=3 * _SHORT_ANSWER)
+        if at in self._taken and self._is(Trait.ENDS_ASKING)[at]:
+            for answer in np.flatnonzero(turns == turns[at] + 1)[:1].tolist():
+                if len(self.passages([answer])[0].text) < _SHORT_ANSWER:
+                    self._take(answer)
+
+
+def _gist(passage: Passage) -> tuple[str, str, object]:
+    """The same few words can answer different questions; a longer text is the same thing again."""
+    context = passage.turn if len(passage.text) < 20 else passage.marks
+    return passage.text, passage.speaker or passage.path, context
+
+
+def _is_bare(passage: Passage) -> bool:
+    """A card that has nothing but its note's name."""
+    if passage.kind != "card":
+        return False
+    name = f"{passage.heading} {PurePosixPath(passage.path).stem.replace('_', ' ')}"
+    return set(terms(passage.text)) <= set(terms(name))

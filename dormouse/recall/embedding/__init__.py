@@ -1,0 +1,1 @@
+"""The embedding model, its fast runtime, and loading models in the background."""

@@ -1,0 +1,193 @@
+"""Any sentence-transformers model, as a vector for a text and one for each of its words."""
+
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from dormouse.errors import DormouseError
+from dormouse.recall.index.arrays import Floats, Tokens, unit
+from dormouse.text.words import Word, is_latin, words
+
+_MOST_WORDS = 96
+_LONGEST_TEXT = 4000
+_USUAL_SPREAD = 0.0824  # that of e5-small-v2
+_ONE_LANGUAGE_VOCABULARY = 60_000  # multilingual models have 100,000 tokens and more
+_FILES = ["*.json", "*.txt", "*.model", "model.safetensors", "[0-9]_*/*.safetensors"]
+
+
+class EmbedderError(DormouseError):
+    """The embedder cannot be downloaded or loaded."""
+
+
+class Runtime(Protocol):
+    vocabulary_size: int
+
+    def encode(self, text: str) -> Tokens: ...
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """A question's vector, and one for each of its terms. All have length one."""
+
+    vector: Floats
+    words: dict[str, Floats]
+    scale: float = 1.0
+    """Brings this model's cosines to the spread of the default model's."""
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A passage as it is stored: a byte for each dimension, and for each word a bit."""
+
+    vector: bytes
+    words: bytes
+
+
+class Embedder:
+    """Vectors are centred on a fixed set of ordinary sentences.
+
+    That puts unrelated texts near zero whatever the model, so that one set of weights serves all.
+    """
+
+    def __init__(self, runtime: Runtime, prompts: tuple[str, str]) -> None:
+        self._runtime = runtime
+        self._asking, self._telling = prompts
+        self._multilingual = runtime.vocabulary_size > _ONE_LANGUAGE_VOCABULARY
+        lines = files(__package__).joinpath("background.txt").read_text("utf-8").splitlines()
+        read = {prompt: [runtime.encode(prompt + line) for line in lines] for prompt in {*prompts}}
+        self._centres = {prompt: _centre(encoded) for prompt, encoded in read.items()}
+        # The best chance match grows faster than the spread does: the power is from three models.
+        self._scale = (_USUAL_SPREAD / _spread(read[self._asking], read[self._telling])) ** 1.5
+        self.width = len(self._centres[self._asking][0])
+        # The cache lives and dies with the model, so it cannot go stale.
+        self.question = lru_cache(maxsize=64)(self._question)
+
+    def understands(self, text: str) -> bool:
+        """To an English model all Russian or Chinese texts look alike."""
+        return self._multilingual or is_latin(text)
+
+    def vector(self, text: str) -> Floats:
+        """For comparing one statement with another."""
+        whole = self._runtime.encode(self._asking + text[:_LONGEST_TEXT]).whole
+        return unit(whole - self._centres[self._asking][0])
+
+    def passage(self, text: str) -> Packed:
+        meaning = self._read(self._telling, text)
+        signs = np.array(list(meaning.words.values())[:_MOST_WORDS] or [meaning.vector]) > 0
+        rounded = np.round(meaning.vector * (127 / np.abs(meaning.vector).max().clip(1e-9)))
+        return Packed(rounded.astype(np.int8).tobytes(), np.packbits(signs, axis=1).tobytes())
+
+    def _question(self, text: str) -> Meaning:
+        return self._read(self._asking, text)
+
+    def _read(self, prompt: str, text: str) -> Meaning:
+        text = text[:_LONGEST_TEXT]
+        tokens = self._runtime.encode(prompt + text)
+        whole, token = self._centres[prompt]
+        known = [word for word in words(text) if self.understands(word.term) or word.term.isdigit()]
+        by_term = _word_vectors(known, tokens.vectors - token, tokens.spans, len(prompt))
+        return Meaning(unit(tokens.whole - whole), by_term, self._scale)
+
+
+def _centre(encoded: list[Tokens]) -> tuple[Floats, Floats]:
+    wholes = np.array([tokens.whole for tokens in encoded])
+    return wholes.mean(axis=0), np.concatenate([tokens.vectors for tokens in encoded]).mean(axis=0)
+
+
+def _spread(asked: list[Tokens], told: list[Tokens]) -> float:
+    """How far the cosines of unrelated sentences stray from zero."""
+    one, other = (np.array([tokens.whole for tokens in side]) for side in (asked, told))
+    cosines = unit(one - one.mean(axis=0)) @ unit(other - other.mean(axis=0)).T
+    return max(0.01, float(cosines[~np.eye(len(one), dtype=bool)].std()))
+
+
+def _word_vectors(
+    found: list[Word], vectors: Floats, spans: Sequence[tuple[int, int]], offset: int
+) -> dict[str, Floats]:
+    """Each term's vector: the sum of the tokens that its occurrences overlap."""
+    if not found:
+        return {}
+    starts, ends = (np.array(spans) - offset).T
+    places = np.array([(word.start, word.end) for word in found])
+    overlaps = (starts < places[:, 1:]) & (ends > places[:, :1])
+    by_term: dict[str, Floats] = {}
+    for word, overlap in zip(found, overlaps, strict=True):
+        if overlap.any():
+            by_term[word.term] = by_term.get(word.term, 0) + vectors[overlap].sum(axis=0)
+    return dict(zip(by_term, unit(np.array(list(by_term.values()), ndmin=2)), strict=False))
+
+
+class _Stock:
+    """Whatever the fast runtime does not cover."""
+
+    def __init__(self, folder: Path) -> None:
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils import logging as transformers_logging
+
+        transformers_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        self._model = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
+        self.vocabulary_size = len(self._model.tokenizer.get_vocab())
+
+    def encode(self, text: str) -> Tokens:
+        output = self._model.encode(text, output_value=None, prompt="", show_progress_bar=False)
+        whole = output["sentence_embedding"].float().numpy()
+        if "token_embeddings" not in output or output["token_embeddings"].shape[1] != len(whole):
+            return Tokens(whole, whole[None], [(0, 0)])
+        vectors = output["token_embeddings"].float().numpy()
+        spans = self._model.tokenizer(
+            text, return_offsets_mapping=True, truncation=True, max_length=len(vectors)
+        )["offset_mapping"]
+        return Tokens(whole, vectors[: len(spans)], spans)
+
+
+@lru_cache(maxsize=2)
+def load_embedder(name: str) -> Embedder:
+    """`name` is a folder or a name on the model hub, which is asked only for what is missing."""
+    from dormouse.recall.embedding import onnx_bert as bert
+
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        folder = _downloaded(name)
+    try:
+        runtime = bert.Bert(folder) if bert.is_plain_bert(folder) else _Stock(folder)
+        return Embedder(runtime, _prompts(name, folder))
+    except Exception as error:  # tokenizers and safetensors raise nothing narrower
+        raise EmbedderError(
+            f"The embedder in {folder} cannot be loaded ({type(error).__name__}). "
+            "Download it again, or choose another with DORMOUSE_EMBEDDER."
+        ) from error
+
+
+def _prompts(name: str, folder: Path) -> tuple[str, str]:
+    """What the model expects before a question, and before a passage."""
+    config = folder / "config_sentence_transformers.json"
+    declared = json.loads(config.read_bytes()).get("prompts", {}) if config.is_file() else {}
+    if any(declared.values()):
+        return declared.get("query", ""), declared.get("document") or declared.get("passage", "")
+    # The E5 models were trained with these, but do not declare them.
+    return ("query: ", "passage: ") if "e5" in Path(name).name.lower().split("-") else ("", "")
+
+
+def _downloaded(name: str) -> Path:
+    import httpx2
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        needed = ("model.safetensors", "config.json", "tokenizer.json", "1_Pooling/config.json")
+        cached = [try_to_load_from_cache(name, file) for file in ("modules.json", *needed)]
+        if all(isinstance(path, str) for path in cached):
+            return Path(str(cached[0])).parent
+        return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["o*/*"]))
+    except (OSError, ValueError, httpx2.HTTPError) as error:
+        raise EmbedderError(
+            f"The embedder {name} could not be downloaded. "
+            "Check the network and DORMOUSE_EMBEDDER; it is needed only once."
+        ) from error

@@ -1,0 +1,1 @@
+"""The disposable search index: passages, index.sqlite, and its columns in memory."""

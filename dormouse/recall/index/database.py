@@ -1,0 +1,231 @@
+"""index.sqlite: passages, their keywords and their vectors, shared between processes."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from importlib.resources import files
+from pathlib import Path
+
+from dormouse.errors import StorageError, storage_error
+from dormouse.memory import Stamp
+from dormouse.recall.embedding.embedder import Packed
+from dormouse.recall.index.passages import Passage, digest, refers_to, traits
+from dormouse.recall.index.queries import PASSAGE_COLUMNS, Snapshot, columns, marks
+from dormouse.text.words import terms
+
+FORMAT = 1
+_PATIENCE = 30.0  # seconds for which another process may hold the file
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_DERIVED = "fingerprint, traits, length, size, refers_from, refers_to, digest, terms"
+
+
+class DamagedIndexError(StorageError):
+    """The file was garbage. It has been emptied, and the next use starts to fill it."""
+
+
+class BusyIndexError(StorageError):
+    """Another thread or process is writing, and for longer than the caller can wait."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is busy. Try again in a moment.")
+
+
+class _Connection:
+    """One connection, used by one thread at a time, that follows the file if it is replaced."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._db: sqlite3.Connection | None = None
+        self._inode: int | None = None
+
+    @contextmanager
+    def use(self, begin: str = "", patience: float = _PATIENCE) -> Iterator[sqlite3.Connection]:
+        if not self._lock.acquire(timeout=patience):
+            raise BusyIndexError(self._path)
+        try:
+            db = self._open()
+            db.execute(f"PRAGMA busy_timeout = {round(1000 * patience)}")
+            with db:
+                db.execute(begin)
+                yield db
+        except sqlite3.DatabaseError as error:
+            raise self._translated(error) from error
+        except OSError as error:
+            raise storage_error(self._path, error) from error
+        finally:
+            self._lock.release()
+
+    def close(self) -> None:
+        with self._lock:
+            self._drop()
+
+    def _drop(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def _current_inode(self) -> int | None:
+        with suppress(FileNotFoundError):
+            return self._path.stat().st_ino
+        return None
+
+    def _open(self) -> sqlite3.Connection:
+        if self._db and self._inode == self._current_inode():
+            return self._db
+        self._drop()
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._db = sqlite3.connect(
+            self._path, _PATIENCE, isolation_level=None, check_same_thread=False
+        )
+        self._inode = self._current_inode()
+        try:
+            _prepare(self._db)
+        except sqlite3.OperationalError:
+            self._drop()
+            raise
+        return self._db
+
+    def _translated(self, error: sqlite3.DatabaseError) -> StorageError:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        if code == sqlite3.SQLITE_BUSY:
+            return BusyIndexError(self._path)
+        if code not in _DAMAGE:
+            return StorageError(
+                f"Cannot use {self._path}: {error}. Check the free space and the permissions."
+            )
+        self._drop()
+        # Unless another process has replaced the file already.
+        if self._inode == self._current_inode():
+            for suffix in ("-wal", "-shm", ""):
+                with suppress(OSError):
+                    Path(f"{self._path}{suffix}").unlink()
+        return DamagedIndexError(f"{self._path} was damaged. It is being rebuilt from memory/.")
+
+
+def _prepare(db: sqlite3.Connection) -> None:
+    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA cache_size = -16000")  # KB: a question reads some hundreds of rows
+    db.execute("PRAGMA journal_size_limit = 8000000")
+    if db.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
+        return
+    _use_wal(db)
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        if db.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
+            return
+        if db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise sqlite3.DatabaseError("the file is of another format")
+        statement = ""
+        for line in files(__package__).joinpath("schema.sql").read_text("utf-8").splitlines(True):
+            if sqlite3.complete_statement(statement := statement + line):
+                db.execute(statement)
+                statement = ""
+        db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _use_wal(db: sqlite3.Connection) -> None:
+    """This pragma ignores the busy timeout, so two first starts at once need a retry."""
+    for _ in range(100):
+        with suppress(sqlite3.OperationalError):
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        time.sleep(0.02)
+
+
+class Index:
+    def __init__(self, path: Path, model: str) -> None:
+        self.path = path
+        self._model = model
+        # Separate connections, so that a question never queues behind the indexer.
+        self._reader, self._slow_reader, self._writer = (_Connection(path) for _ in range(3))
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        with self._reader.use("BEGIN") as db:
+            yield Snapshot(db, self._model)
+
+    def replace(
+        self,
+        path: str,
+        stamp: Stamp | None,
+        passages: Sequence[Passage],
+        still_current: Callable[[], bool],
+        patience: float | None = None,
+    ) -> bool:
+        """Make these a file's passages, touching only rows that differ. No stamp: it is gone.
+
+        `still_current` is asked under the write lock, so that a slow process cannot put back
+        what a quicker one has already replaced, or forgotten.
+        """
+        wanted = {_fingerprint(passage): passage for passage in passages}
+        with self._writer.use("BEGIN IMMEDIATE", patience or _PATIENCE) as db:
+            if not still_current():
+                return False
+            held = dict(db.execute("SELECT fingerprint, row FROM passages WHERE path = ?", (path,)))
+            stale = [(row,) for mark, row in held.items() if mark not in wanted]
+            db.executemany("DELETE FROM passages WHERE row = ?", stale)
+            names = f"{PASSAGE_COLUMNS}, {_DERIVED}"
+            db.executemany(
+                f"INSERT INTO passages ({names}) VALUES ({marks(names.split(','))})",
+                (_row(mark, passage) for mark, passage in wanted.items() if mark not in held),
+            )
+            if stamp is None:
+                db.execute("DELETE FROM files WHERE path = ?", (path,))
+            else:
+                db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", (path, *stamp))
+        return True
+
+    @contextmanager
+    def indexers_view(self) -> Iterator[Snapshot]:
+        """For reads that may take a while, and so must not hold up a question."""
+        with self._slow_reader.use("BEGIN") as db:
+            yield Snapshot(db, self._model)
+
+    def store(self, vectors: Iterable[tuple[str, Packed]]) -> None:
+        """A text whose passage has gone meanwhile is dropped: it may have been forgotten."""
+        with self._writer.use("BEGIN IMMEDIATE") as db:
+            db.executemany(
+                "INSERT OR IGNORE INTO vectors (model, digest, vector, words) SELECT ?1, ?2, ?3, ?4"
+                " WHERE EXISTS (SELECT 1 FROM passages WHERE digest = ?2)",
+                [(self._model, digest(text), made.vector, made.words) for text, made in vectors],
+            )
+
+    def scrub(self) -> None:
+        """Leave no byte of any removed passage in the file, its keywords or its log."""
+        with self._writer.use("BEGIN IMMEDIATE") as db:
+            db.execute(
+                "DELETE FROM vectors WHERE model != ?"
+                " OR digest NOT IN (SELECT digest FROM passages)",
+                (self._model,),
+            )
+            db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+        with self._writer.use() as db:
+            db.execute("VACUUM")
+            with closing(db.execute("PRAGMA wal_checkpoint(TRUNCATE)")) as outcome:
+                if outcome.fetchone()[0]:
+                    raise StorageError(
+                        f"Another program is holding {self.path} open, so erased text may remain "
+                        "in its log. Close that program and forget again."
+                    )
+
+    def close(self) -> None:
+        for connection in (self._reader, self._slow_reader, self._writer):
+            connection.close()
+
+
+def _fingerprint(passage: Passage) -> int:
+    return int.from_bytes(digest(repr(columns(passage)))[:8], signed=True)
+
+
+def _row(fingerprint: int, passage: Passage) -> tuple[object, ...]:
+    found = terms(f"{passage.heading}\n{passage.text}")
+    period = refers_to(passage)
+    return (
+        *columns(passage),
+        *(fingerprint, traits(passage).value, len(passage.text), len(found)),
+        *((period.start.toordinal(), period.end.toordinal()) if period else (0, 0)),
+        *(digest(passage.wording), " ".join(found)),
+    )

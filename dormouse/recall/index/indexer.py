@@ -1,0 +1,192 @@
+"""Keeping the index in step with the tree: keywords at once, embeddings when there is time."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+from dormouse.memory import Day, Memory, Stamp, is_day
+from dormouse.recall.embedding.embedder import Embedder
+from dormouse.recall.index import sources
+from dormouse.recall.index.database import Index
+from dormouse.recall.index.passages import Passage
+
+Progress = Callable[[int, int], None]
+
+_BATCH = 48
+_NOTE = math.inf  # in the queue for embedding, later than any message
+_MOST_THREADS = 8
+# Bytes that can be read within a turn. A larger file is left to the background.
+_LARGEST_NOTE, _LARGEST_DAY = 400_000, 1_000_000
+_FEW_DAYS = 120  # so few that a turn can afford to look at the stamps of them all
+
+
+class Indexer:
+    def __init__(self, memory: Memory, index: Index) -> None:
+        self._memory = memory
+        self._index = index
+        self._edition: int | None = None
+        self._notes: dict[str, Stamp] = {}
+        self._days: dict[str, Stamp] = {}
+        """With `_notes`, the stamps that the index is known to match."""
+        self._watched: set[str] = set()
+        self._last_read: tuple[Stamp | None, Day] = (None, Day(""))
+        self._bookkeeping = threading.RLock()
+        self._embedding = threading.Lock()
+        self._waiting: list[tuple[float, int]] = []
+        self._looked_to = 0
+        self._embedded_edition: int | None = None
+        self.stopping = threading.Event()
+
+    def follow_notes(self, files: dict[str, Stamp], until: float | None = None) -> None:
+        """`until` is a reading of the monotonic clock. What is not reached by then has to wait."""
+        self._check_edition()
+        if files != self._notes:
+            self._follow(files, self._notes, set(self._notes), self._read_note, until)
+
+    def follow_days(self, progress: Progress | None = None) -> None:
+        self._check_edition()
+        files = self._memory.tree.journal_files()
+        self._follow(files, self._days, set(self._days), self._read_day, None, progress)
+
+    def follow_latest_days(
+        self, paths: Collection[str], until: float | None, hidden: Collection[str]
+    ) -> None:
+        """These days, and those named last time, since the reply came after that.
+
+        Messages that are `hidden` from this question are left to the background.
+        """
+        self._check_edition()
+        watched, self._watched = self._watched, set(paths)
+        if not watched or len(self._days) <= _FEW_DAYS:
+            files, formerly = self._memory.tree.journal_files(), set(self._days)
+        else:
+            watched |= self._watched
+            files = {path: stamp for path in watched if (stamp := self._memory.tree.stamp(path))}
+            formerly = watched & self._days.keys()
+        stamp, day = self._last_read
+        if stamp and stamp == self._days.get(day.path) and self._has_gained_only(day, hidden):
+            files[day.path] = stamp
+        self._follow(files, self._days, formerly, self._read_day, until)
+
+    def is_current(self, path: str) -> bool:
+        known = self._days.get(path) or self._notes.get(path)
+        return known is not None and known == self._memory.tree.stamp(path)
+
+    def has_unembedded(self) -> bool:
+        with self._embedding:
+            return bool(self._next_rows(notes_only=False))
+
+    def embed(
+        self,
+        embedder: Embedder,
+        progress: Progress | None = None,
+        *,
+        hurry: bool = False,
+        notes_only: bool = False,
+    ) -> None:
+        """Notes first, then the newest messages. Only a `hurry` takes more than one core."""
+        threads = min(os.cpu_count() or 1, _MOST_THREADS) if hurry else 1
+        done = 0
+        with ThreadPoolExecutor(threads, "embedding") as pool:
+            while not self.stopping.is_set():
+                # Held for one batch at a time, so that two callers share the work.
+                with self._embedding:
+                    rows = self._next_rows(notes_only)
+                    if not rows:
+                        break
+                    with self._index.indexers_view() as view:
+                        texts = view.to_embed(rows)
+                    # The pool's threads would keep a stuck embedder alive past the program's end.
+                    made = (pool.map if hurry else map)(embedder.passage, texts)
+                    self._index.store(list(zip(texts, made, strict=True)))
+                    del self._waiting[-len(rows) :]
+                    done, left = done + len(rows), len(self._waiting)
+                if progress:
+                    progress(done, done + left)
+                time.sleep(0.001)  # a lock is not fair: this lets the other caller have it
+
+    def _next_rows(self, notes_only: bool) -> list[int]:
+        with self._index.indexers_view() as view:
+            edition, last = view.edition(), view.high_marks()["passages"]
+            if edition != self._embedded_edition:
+                self._embedded_edition, self._waiting, self._looked_to = edition, [], 0
+            if last > self._looked_to:
+                new = view.unembedded(self._looked_to)
+                self._waiting += [(moment or _NOTE, row) for row, moment in new]
+                self._waiting.sort()
+                self._looked_to = last
+        batch = self._waiting[-_BATCH:]
+        return [row for moment, row in batch if moment == _NOTE or not notes_only]
+
+    def _has_gained_only(self, before: Day, ids: Collection[str]) -> bool:
+        now, count = self._memory.journal.day(before.path), len(before.entries)
+        gained = now.entries[count:]
+        kept = (now.entries[:count], now.loose) == (before.entries, before.loose)
+        return kept and bool(gained) and all(entry.message.id in ids for entry in gained)
+
+    def _check_edition(self) -> None:
+        with self._bookkeeping, self._index.snapshot() as view:
+            if (edition := view.edition()) != self._edition:
+                self._edition = edition
+                self._notes.clear()
+                self._days.clear()
+                for path, stamp in view.stamps().items():
+                    (self._days if is_day(path) else self._notes)[path] = stamp
+
+    def _follow(
+        self,
+        files: dict[str, Stamp],
+        known: dict[str, Stamp],
+        formerly: Iterable[str],
+        read: Callable[[str], list[Passage]],
+        until: float | None,
+        progress: Progress | None = None,
+    ) -> None:
+        changed = [path for path, stamp in files.items() if known.get(path) != stamp]
+        changed.sort(key=lambda path: (files[path][0], path), reverse=True)
+        changed[:0] = [path for path in formerly if path not in files]
+        for done, path in enumerate(changed):
+            if progress:
+                progress(done, len(changed))
+            left = None if until is None else until - time.monotonic()
+            if self.stopping.is_set() or (left is not None and left <= 0):
+                return
+            stamp = files.get(path)
+            if left and stamp and stamp[1] > (_LARGEST_DAY if is_day(path) else _LARGEST_NOTE):
+                continue
+            if known.get(path) != stamp and self._reindex(path, stamp, read, left):
+                if stamp:
+                    known[path] = stamp
+                else:
+                    known.pop(path, None)
+
+    def _reindex(
+        self,
+        path: str,
+        stamp: Stamp | None,
+        read: Callable[[str], list[Passage]],
+        patience: float | None,
+    ) -> bool:
+        def still_current() -> bool:
+            # A file that the walker has stopped listing is dropped even if it can still be found.
+            return self._memory.tree.stamp(path) == stamp or (stamp is None and not listed())
+
+        def listed() -> bool:
+            tree = self._memory.tree
+            return path in tree.note_files() or path in tree.journal_paths()
+
+        return self._index.replace(
+            path, stamp, read(path) if stamp else [], still_current, patience
+        )
+
+    def _read_note(self, path: str) -> list[Passage]:
+        note = self._memory.notes.get(path)
+        return sources.of_note(note) if note else []
+
+    def _read_day(self, path: str) -> list[Passage]:
+        stamp, day = self._memory.tree.stamp(path), self._memory.journal.day(path)
+        self._last_read = stamp, day
+        return sources.of_day(day)

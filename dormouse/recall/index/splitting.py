@@ -1,0 +1,84 @@
+"""Long text into passages, along its structure and never inside a code fence."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from dormouse.text.words import terms
+
+_ENOUGH = 700  # characters after which a passage ends at the next break
+_LONGEST = 1000
+_LONGEST_CODE = 2400
+_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
+_SENTENCE_END = re.compile(r"(?<=[.!?] )(?<!\d\. )|(?<=[。！？\n])")
+
+
+def split(text: str) -> list[str]:
+    if len(text) <= _LONGEST:
+        return [text.strip()] if text.strip() else []
+    parts = [""]
+    for piece in _pieces(text):
+        if len(parts[-1]) >= _ENOUGH and piece.strip():
+            parts.append("")
+        parts[-1] += piece
+    if len(parts) > 1 and len(parts[-1]) < _LONGEST - _ENOUGH:
+        parts[-2:] = ["".join(parts[-2:])]
+    return [part.strip("\n").rstrip() for part in parts if part.strip()]
+
+
+def excerpt(text: str, wanted: Collection[str], room: int) -> str:
+    """The stretch of `text`, at most `room` long, around the sentence with most `wanted` terms."""
+    if len(text) <= room:
+        return text
+    room -= 2
+    pieces = [p for s in _SENTENCE_END.split(text) for p in _wrapped(s, max(1, room // 2))]
+    counts = [sum(term in wanted for term in terms(piece)) for piece in pieces]
+    start = counts.index(max(counts))
+    end, used = start, 0
+    while end < len(pieces) and used + len(pieces[end]) <= room:
+        used, end = used + len(pieces[end]), end + 1
+    while start and used + len(pieces[start - 1]) <= room:
+        used, start = used + len(pieces[start - 1]), start - 1
+    return "…" * (start > 0) + "".join(pieces[start:end]).strip() + "…" * (end < len(pieces))
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Sentences, lines and whole code blocks, which together are the text."""
+    fence, code = "", []
+    for line in text.splitlines(keepends=True):
+        if fence:
+            code.append(line)
+            if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+                yield from _fenced(code, fence)
+                fence = ""
+        elif opening := _FENCE.match(line):
+            fence, code = opening[1], [line]
+        else:
+            for sentence in _SENTENCE_END.split(line):
+                yield from _wrapped(sentence, _LONGEST - _ENOUGH)
+    if fence:
+        yield from _fenced([*code, f"\n{fence}\n"], fence)
+
+
+def _fenced(lines: list[str], fence: str) -> Iterator[str]:
+    """Code too long for any block becomes several blocks, each with a fence of its own."""
+    if sum(map(len, lines)) <= _LONGEST_CODE:
+        yield "".join(lines)
+        return
+    bodies = [""]
+    for line in lines[1:-1]:
+        for piece in _wrapped(line, _LONGEST):
+            if len(bodies[-1]) >= _ENOUGH:
+                bodies.append("")
+            bodies[-1] += piece
+    opening = lines[0][:80].rstrip()
+    yield from (f"{opening}\n{body.rstrip()}\n{fence}\n" for body in bodies)
+
+
+def _wrapped(text: str, width: int) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = start + width
+        if end < len(text):
+            end = text.rfind(" ", start + width // 2, end) + 1 or end
+        yield text[start:end]
+        start = end

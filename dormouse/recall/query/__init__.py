@@ -1,0 +1,1 @@
+"""Reading a message as a query: its words, names, entities and dates."""

@@ -1,0 +1,182 @@
+"""What the notes know by name, and a message read in that light."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from dormouse.memory import Message, Note, Shelf, Standing, folded, layout, mask, one_line
+from dormouse.recall.index import sources
+from dormouse.recall.index.passages import Passage
+from dormouse.recall.query import entities, question
+from dormouse.recall.query.question import Cue, Question
+from dormouse.recall.query.watchlist import Mention, WatchList, short_forms
+from dormouse.recall.rank.succession import successors
+from dormouse.text.words import terms
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_CARRIED_OVER = 0.5
+_MOST_PEOPLE = 6
+_CAPITALISED = re.compile(r"(?<=\w )(?!May|March|April|June|July|August)[A-Z][a-z]{2,}")
+_NOT_NAMES = {"", "user", "assistant", "owner", "me", "you", "unknown", "dormouse", "photo"}
+
+
+@dataclass(frozen=True)
+class Watched:
+    path: str
+    name: str
+    is_person: bool
+    names: tuple[str, ...] = field(compare=False)
+
+
+class Names:
+    """Built again whenever a note changes."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        notes = [note for note in shelf.all() if not note.generated]
+        self.watched = WatchList(pair for note in notes for pair in _watched(note))
+        self.standing = _standing(shelf.standing(), notes)
+        """The ids of what is in every system prompt."""
+        self.successors = successors([fact for note in notes for fact in note.facts])
+        self._outdated = _outdated(notes)
+        self._paths: dict[str, list[str]] = defaultdict(list)
+        for note in notes:
+            for name in note.names:
+                self._paths[_plain(name)].append(note.path)
+
+    def cautioned(self, passage: Passage) -> Passage:
+        """A message is marked if a fact that was drawn from it has been superseded since."""
+        mark = self._outdated.get(passage.source)
+        return replace(passage, marks=(*passage.marks, mark)) if mark else passage
+
+    def paths_called(self, name: str) -> list[str]:
+        return self._paths.get(_plain(name), [])
+
+    def read(
+        self,
+        text: str,
+        subject: str,
+        context: str,
+        now: datetime,
+        speakers: Collection[str],
+        nlp: "Language | None",
+    ) -> Question:
+        """`subject` and `context` are from the last turns, if the message continues them."""
+        both = f"{subject} {text}".strip()
+        mentions = self.watched.mentions(text) or self.watched.mentions(subject)
+        mentions = mentions or self.watched.mentions(context)[:1]
+        notes = list(dict.fromkeys(note for mention in mentions for note in mention.named))
+        talkers = _speakers(tuple(speakers))
+        # A speaker who is named anew takes the place of the one who was being spoken of.
+        for named_in in (text, subject):
+            spoken = talkers.mentions(named_in)
+            spoken += [] if notes else _nearly(named_in, speakers, spoken)
+            if spoken:
+                break
+        names = tuple(dict.fromkeys(named_in[m.start : m.end] for m in spoken))
+        known = [note.name for note in notes] + list(names)
+        written = [both[m.start : m.end] for m in self.watched.mentions(both)]
+        others = entities.literals(both)
+        others += entities.proper_names(nlp, both, [*known, *written, *others]) if nlp else []
+        found = {folded(name): name for name in reversed([*known, *others])}
+
+        also_called = (name for note in notes[:2] for name in note.names[:1])
+        shares = dict.fromkeys(terms(" ".join([subject, *also_called])), _CARRIED_OVER)
+        shares |= dict.fromkeys(terms(text), 1.0)
+        for term in terms(" ".join([*names, *(n for m in spoken for n in m.named)])):
+            shares.pop(term, None)
+        cues = question.cues_in(both)
+        if Cue.VAGUE in cues:
+            shares = {}
+        return Question(
+            text=both,
+            today=now.date(),
+            terms=shares,
+            cues=cues,
+            periods=question.periods_of(text, now),
+            entities=tuple(found.values())[::-1],
+            names=names,
+            speakers=tuple(dict.fromkeys(name for m in spoken for name in m.named)),
+            people=tuple(note.path for note in notes if note.is_person)[:_MOST_PEOPLE],
+            projects=tuple(note.path for note in notes if not note.is_person)[:_MOST_PEOPLE],
+        )
+
+
+def carried_over(text: str, recent: Sequence[Message]) -> tuple[str, str]:
+    """The owner's subject and the last reply, if `text` leans on them."""
+    earlier = list(recent)
+    while earlier and earlier[-1].origin != "assistant" and earlier[-1].text.strip() in text:
+        earlier.pop()
+    if not earlier or not question.continues(text) or Cue.VAGUE in question.cues_in(text):
+        return "", ""
+    said = [mask(message.text) for message in earlier[-8:] if message.origin != "assistant"]
+    return question.subject(said), earlier[-1].text[:600]
+
+
+def _outdated(notes: list[Note]) -> dict[str, str]:
+    facts = {fact.id: fact for note in notes for fact in note.facts}
+    holding = {s.id for fact in facts.values() if fact.status == "current" for s in fact.sources}
+    marks = {}
+    for fact in facts.values():
+        if fact.status == "superseded":
+            successor = facts.get(fact.successor.id) if fact.successor else None
+            # A fact that was merged into another hands on its sources, and is as true as ever.
+            for source in set(fact.sources) - set(successor.sources if successor else ()):
+                marks[source.id] = "partly-outdated" if source.id in holding else "outdated"
+    return marks
+
+
+def _standing(standing: Standing, notes: list[Note]) -> set[str]:
+    profiles = (note for note in notes if layout.type_of(note.path) == "profile")
+    prose = (p for note in profiles for p in sources.of_note(note) if p.kind == "text")
+    introduction = one_line(standing.introduction)
+    return {f.id for f in standing.facts} | {
+        p.id for p in prose if one_line(p.text) in introduction
+    }
+
+
+def _watched(note: Note) -> list[tuple[str, Watched]]:
+    if note.origin != "owner" or not (note.is_person or note.is_project):
+        return []
+    watched = Watched(note.path, note.name, note.is_person, note.names)
+    if note.is_person:
+        names = [*note.names, *short_forms(note.name)]
+    else:
+        # "project_kestrel.md" and "Project Kestrel" are both called kestrel.
+        bare = (" ".join(w for w in n.split() if w.lower() != "project") for n in note.names)
+        names = [*note.names, *bare]
+    return [(name, watched) for name in names]
+
+
+@lru_cache(maxsize=2)
+def _speakers(speakers: tuple[str, ...]) -> WatchList[str]:
+    people = _people(speakers)
+    return WatchList((form, name) for name in people for form in short_forms(name)[:2])
+
+
+def _nearly(text: str, speakers: Collection[str], exact: list[Mention[str]]) -> list[Mention[str]]:
+    """Speakers who are named in short, or with a slip: Mel for Melanie, Jonatan for Jonathan."""
+    firsts = {short_forms(name)[:2][-1].casefold(): name for name in _people(speakers)}
+    found = []
+    for word in _CAPITALISED.finditer(text):
+        written = word[0].casefold()
+        if not any(mention.start <= word.start() < mention.end for mention in exact):
+            close = [first for first in firsts if first.startswith(written)]
+            close += difflib.get_close_matches(written, firsts, 1, 0.8) if len(written) > 4 else []
+            if len(set(close)) == 1:
+                found.append(Mention((firsts[close[0]],), *word.span()))
+    return found
+
+
+def _people(speakers: Collection[str]) -> list[str]:
+    return [name for name in speakers if name.casefold() not in _NOT_NAMES]
+
+
+def _plain(name: str) -> str:
+    return folded(name.replace("-", " ").replace("_", " "))

@@ -1,0 +1,1 @@
+"""Scoring passages for a query: candidates, signals, weights and the threshold."""

@@ -1,0 +1,149 @@
+"""What every passage has of a question's words, names and days. It needs no embedder."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from dormouse.dates import Period
+from dormouse.recall.index.arrays import Flags, Floats, Integers, flags
+from dormouse.recall.index.columns import Catalogue
+from dormouse.recall.index.passages import Trait
+from dormouse.recall.index.queries import Snapshot
+from dormouse.recall.query.question import Cue, Question
+from dormouse.text.words import is_fragment, terms, words
+
+_MOST_TERMS = 16
+_MOST_LOOKUPS = 64
+# A word in more passages than this says little, and reading them all would be slow.
+_MOST_POSTINGS = 5000
+
+
+@dataclass(frozen=True)
+class Keyword:
+    term: str
+    weight: float
+    slots: Integers
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Arrays have a value for each slot of the catalogue. `Candidates` explains them."""
+
+    order: Integers
+    """The slots that may be shown."""
+    keywords: list[Keyword]
+    specific: list[Integers]
+    """The slots that have each of the question's most specific entities."""
+    rough: Floats
+    bm25: Floats
+    timely: Floats
+    spoke: Flags
+    mentions: Flags
+    literal: Flags
+
+
+def sweep(
+    question: Question,
+    catalogue: Catalogue,
+    index: Snapshot,
+    hidden: Collection[str],
+    notes_only: bool,
+) -> Sweep | None:
+    """`hidden` holds message and fact ids to leave out. None if nothing is left."""
+    shown = catalogue.alive & catalogue.has(Trait.NOTE) if notes_only else catalogue.alive.copy()
+    shown[catalogue.slots(index.rows_of(hidden))] = False
+    order = catalogue.order[shown[catalogue.order]]
+    if not len(order):
+        return None
+    postings, count = _Postings(catalogue, index, shown), len(shown)
+    keywords = postings.keywords(question.terms)
+    bm25 = _bm25(keywords, catalogue)
+    timely = _timely(question, catalogue["day"], shown)
+    numbers = [catalogue.speakers.get(name, -1) for name in question.speakers]
+    spoke = flags(count, [np.flatnonzero(catalogue["speaker"] == n) for n in numbers])
+    mentions = flags(count, [postings.with_all(name) for name in question.names])
+    specific = postings.most_specific([e for e in question.entities if e not in question.names])
+    literal = flags(count, [postings.of(w.term) for w in words(question.text) if w.exact][:8])
+
+    rough = 3 * bm25 + 2 * timely
+    rough[spoke | mentions] += 1
+    rough[spoke] += 1
+    rough[literal] += 3
+    for slots in specific:
+        rough[slots] += 0.5
+    if Cue.ASSISTANT not in question.cues:
+        rough[catalogue.has(Trait.ASSISTANT)] -= 3.5
+    if Cue.VAGUE in question.cues and not question.periods:
+        rough += 8 * recency(catalogue["day"], shown)
+    return Sweep(order, keywords, specific, rough, bm25, timely, spoke, mentions, literal)
+
+
+def recency(days: Integers, shown: Flags) -> Floats:
+    """One on the last day that has anything, and half of that three days before."""
+    fading: Floats = 3 / (3 + (days[shown].max() - days).clip(0).astype(np.float32))
+    return fading
+
+
+class _Postings:
+    def __init__(self, catalogue: Catalogue, index: Snapshot, shown: Flags) -> None:
+        self._catalogue, self._index, self._shown = catalogue, index, shown
+        self._known: dict[str, Integers] = {}
+
+    def of(self, term: str) -> Integers:
+        if term not in self._known:
+            slots = self._catalogue.slots(self._index.having(term, _MOST_POSTINGS))
+            self._known[term] = slots[self._shown[slots]]
+        return self._known[term]
+
+    def with_all(self, name: str) -> Integers:
+        first, *others = [self.of(term) for term in terms(name)[:6]] or [np.zeros(0, np.int64)]
+        for slots in others:
+            first = first[np.isin(first, slots)]
+        return first
+
+    def most_specific(self, entities: list[str]) -> list[Integers]:
+        return sorted(filter(len, map(self.with_all, entities[:8])), key=len)[:2]
+
+    def keywords(self, shares: dict[str, float]) -> list[Keyword]:
+        # A small memory is treated as part of a larger one, or no word in it would seem rare.
+        total = int(self._shown.sum()) + 50
+        found = []
+        for term in sorted(shares, key=len, reverse=True)[:_MOST_LOOKUPS]:
+            count = len(slots := self.of(term))
+            rarity = float(np.log1p((total - count) / (max(count, total / 400) + 0.5)))
+            if is_fragment(term) and (len(term) == 1 or not count):
+                # Most pairs of characters straddle two words, and one alone is seldom a word.
+                rarity *= 0.25 if count else 0.02
+            found.append(Keyword(term, shares[term] * rarity, slots))
+        found.sort(key=lambda keyword: (not len(keyword.slots), -keyword.weight))
+        return found[:_MOST_TERMS]
+
+
+def _bm25(keywords: list[Keyword], catalogue: Catalogue) -> Floats:
+    """Passages are short, so a term counts once however often it comes."""
+    scores = np.zeros(len(catalogue), np.float32)
+    for keyword in keywords:
+        damping = 1.6 + 0.6 * catalogue["size"][keyword.slots] / catalogue.mean_size
+        scores[keyword.slots] += keyword.weight / damping
+    scores /= max(scores.max(), 1e-9)
+    return scores
+
+
+def _timely(question: Question, days: Integers, shown: Flags) -> Floats:
+    timely = np.zeros(len(days), np.float32)
+    for period in question.periods:
+        timely = np.maximum(timely, _nearness(period, days, shown))
+    return timely
+
+
+def _nearness(period: Period, days: Integers, shown: Flags) -> Floats:
+    """People tell of a thing in the days after it, and less often in the days before."""
+    late = (days - period.end.toordinal()).astype(np.float32)
+    early = (period.start.toordinal() - days).astype(np.float32)
+    near = np.exp(-late.clip(0, 300) / 10 - early.clip(0, 150) / 5)
+    near[early > 0] /= 2
+    share = ((late <= 0) & (early <= 0) & shown).sum() / (shown.sum() + 50)
+    # A period that holds most of the memory tells little.
+    weighted: Floats = near * np.float32(min(1.0, -np.log(share + 0.001) / 3))
+    return weighted

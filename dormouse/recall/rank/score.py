@@ -1,0 +1,118 @@
+"""From a question to its candidates in order, best first."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from importlib.resources import files
+
+import numpy as np
+
+from dormouse.recall.embedding.embedder import Meaning
+from dormouse.recall.index.arrays import Flags, Floats, Integers
+from dormouse.recall.index.columns import Catalogue
+from dormouse.recall.index.queries import Snapshot
+from dormouse.recall.query.question import Cue, Question
+from dormouse.recall.rank.candidates import Candidates, gather
+from dormouse.recall.rank.feedback import Feedback
+from dormouse.recall.rank.keywords import Sweep
+from dormouse.recall.rank.signals import Evidence, Signals, weigh_up
+from dormouse.recall.rank.succession import Successors, lifts
+
+# The labelled histories hold no notes, identifiers or ratings, so these are set, not fitted.
+SET_WEIGHTS = {
+    "identifier": 3.0,
+    "saved": 1.0,
+    "still to do": 8.0,
+    "generated": -4.0,
+    "important": 1.5,
+    "unconfirmed": -1.0,
+    "superseded": -3.0,
+    "true then": 3.0,
+    "replaces a match": 1.0,
+    "newer": 0.2,
+    "where we were": 9.0,
+    "rated": 5.0,
+    "recalled together": 0.7,
+}
+_MOST_RATED = 20
+
+
+@cache
+def weights() -> Mapping[str, float]:
+    """weights.json is written by benchmarks/recall_fit.py."""
+    fitted: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
+    return fitted | SET_WEIGHTS
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Arrays have a value, or a row of values, for each candidate."""
+
+    found: Candidates
+    evidence: Evidence
+    rows: Integers
+    names: tuple[str, ...]
+    values: Floats
+    """A column for each of the signals in `names`."""
+    worth: Mapping[str, float]
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.array([self.worth.get(name, 0.0) for name in self.names])
+
+    @cached_property
+    def scores(self) -> Floats:
+        return np.round(self.values @ self.weights, 3)
+
+    @cached_property
+    def order(self) -> Integers:
+        """The candidates' positions, best first."""
+        return np.argsort(-self.scores, kind="stable")
+
+    def holds(self, signal: str) -> Flags:
+        if signal not in self.names:
+            return np.zeros(len(self.rows), bool)
+        held: Flags = self.values[:, self.names.index(signal)] > 0.5
+        return held
+
+    def reweighed(self, worth: Mapping[str, float]) -> "Ranking":
+        return replace(self, worth=worth)
+
+    def verdict(self, at: int) -> tuple[float, dict[str, float]]:
+        """A candidate's score, and what each signal adds to it."""
+        added = zip(self.names, (self.values[at] * self.weights).tolist(), strict=True)
+        return float(self.scores[at]), {name: share for name, share in added if share}
+
+
+def rank(
+    question: Question,
+    meaning: Meaning | None,
+    swept: Sweep,
+    catalogue: Catalogue,
+    index: Snapshot,
+    feedback: Feedback,
+    successors: Successors,
+) -> Ranking:
+    verdicts = feedback.verdicts(question.text, meaning)
+    strongest = sorted(verdicts, key=verdicts.__getitem__, reverse=True)[:_MOST_RATED]
+    lifted = index.rows_of([id.partition(".")[0] for id in strongest if verdicts[id] > 0])
+    found = gather(question, meaning, swept, catalogue, index, lifted, successors)
+    evidence = weigh_up(question, meaning, found, catalogue, index)
+    rows, signals = catalogue["row"][found.slots], dict(evidence.signals)
+    ties = feedback.ties()
+    if verdicts or ties:
+        ids = index.ids(rows.tolist())
+        leading = (ids[at] for at in np.argsort(-found.rough)[:3])
+        partners = {partner for id in leading for partner in ties.get(id, ())}
+        signals["rated"] = np.array([verdicts.get(id, 0.0) for id in ids])
+        signals["recalled together"] = np.array([id in partners for id in ids])
+
+    def weighed(signals: Signals) -> Ranking:
+        values = np.array(list(signals.values()), np.float32).T
+        return Ranking(found, evidence, rows, tuple(signals), values, weights())
+
+    ranking = weighed(signals)
+    if not successors or Cue.PAST in question.cues or signals["true then"].any():
+        return ranking
+    return weighed(signals | {"replaces a match": lifts(rows, ranking.scores, successors, index)})

@@ -1,0 +1,226 @@
+"""The second pass: every reason to think that a candidate bears on the question.
+
+A passage's score is the sum of its signals, each times its weight in weights.json.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from dormouse.recall.embedding.embedder import Meaning
+from dormouse.recall.index.arrays import Flags, Floats, unit
+from dormouse.recall.index.columns import Catalogue
+from dormouse.recall.index.passages import THREAD_BITS, Trait
+from dormouse.recall.index.queries import Snapshot
+from dormouse.recall.query.question import Cue, Question
+from dormouse.recall.rank.candidates import Candidates
+from dormouse.recall.rank.keywords import recency
+from dormouse.recall.rank.turns import Turns
+
+Signals = dict[str, Floats | Flags]
+
+_SAME_WORD = np.float32(0.65)  # about what a word scores against itself in another sentence
+_AT_LEAST = np.float32(0.4)
+_SIGN_LOSS = 0.8  # the cosine between a vector and its signs
+_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1) * np.float32(2) - 1
+_GREETING = r"(?:,|\b(?:hey|hi|hello|thanks|thank you|wow|oh|yeah|yes|bye|congrats|sorry))\s*"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    signals: Signals
+    coverage: Floats
+    """How much of the question each passage has words for, from 0 to about 0.8."""
+    exact: Floats
+    """The same for the very words alone, from 0 to 1."""
+
+
+def weigh_up(
+    question: Question,
+    meaning: Meaning | None,
+    found: Candidates,
+    catalogue: Catalogue,
+    index: Snapshot,
+) -> Evidence:
+    turns = Turns(catalogue["turn"][found.slots])
+    shares = np.sqrt([keyword.weight for keyword in found.keywords] or [1.0], dtype=np.float32)
+    shares /= shares.sum()
+    exact = np.zeros((len(found.slots), len(shares)), np.float32)
+    for column, keyword in enumerate(found.keywords):
+        exact[:, column] = np.isin(found.slots, keyword.slots, kind="table")
+    likeness = _likeness(meaning, found, catalogue, index)
+    # Where there is no vector to compare, the very same word has to do.
+    matches = np.maximum(likeness, exact * np.where(likeness == 0, _SAME_WORD, _AT_LEAST))
+    signals = {
+        **_wording(found, matches, exact, shares, turns),
+        **_answering(found, turns, catalogue),
+        **_sense(meaning, found, turns, catalogue),
+        **_telling(question, found, turns, catalogue),
+        **_who(question, found, catalogue, index),
+        **_when(question, found, catalogue),
+        **_standing(question, found, catalogue),
+    }
+    return Evidence(signals, matches @ shares, exact @ shares)
+
+
+def _likeness(
+    meaning: Meaning | None, found: Candidates, catalogue: Catalogue, index: Snapshot
+) -> Floats:
+    """For each passage and each word of the question, the cosine of the passage's nearest word."""
+    likeness = np.zeros((len(found.slots), max(1, len(found.keywords))), np.float32)
+    if meaning is None:
+        return likeness
+    width = len(meaning.vector)
+    stored = index.word_signs(catalogue["vector"][found.slots].tolist())
+    counts = np.array([len(signs) for signs in stored]) // -(-width // 8)
+    if counts.any():
+        nothing = np.zeros(width)
+        wanted = [meaning.words.get(k.term, nothing) for k in found.keywords] or [meaning.vector]
+        asked = (np.array(wanted).T / (_SIGN_LOSS * width**0.5)).astype(np.float32)
+        packed = np.frombuffer(b"".join(stored), np.uint8).reshape(counts.sum(), -1)
+        # What each of a byte's 256 values adds, at each place: quicker than unpacking the bits.
+        tables = _SIGNS @ np.pad(asked, ((0, -width % 8), (0, 0))).reshape(-1, 8, len(wanted))
+        cosines = np.zeros((len(packed), len(wanted)), np.float32)
+        for table, values in zip(tables, np.ascontiguousarray(packed.T), strict=True):
+            cosines += table.take(values, axis=0)
+        starts = (np.cumsum(counts) - counts)[counts > 0]
+        likeness[counts > 0] = np.maximum.reduceat(cosines, starts)
+    return likeness
+
+
+def _wording(
+    found: Candidates, matches: Floats, exact: Floats, shares: Floats, turns: Turns
+) -> Signals:
+    """A question's words are often spread over several turns, each of which has only some."""
+    usual = np.median(matches, axis=0) * len(matches) / (len(matches) + 20)
+    above = (matches - usual).clip(0)
+    strong = (above / above.max(axis=0).clip(0.1)) ** 2
+    others = matches * (1 - exact)
+    return {
+        "keywords": found.bm25,
+        "entities": found.entities,
+        "identifier": found.literal,
+        "words": matches @ shares,
+        "words, strongly": strong @ shares,
+        "kindred words": others @ shares,
+        "kindred words nearby": turns.best(others, -1, 0, 1) @ shares,
+        "words in the exchange": turns.best(matches, -1, 0) @ shares,
+        "words nearby": turns.best(matches, -2, -1, 0, 1, 2) @ shares,
+        "words leading up": turns.best(strong, -4, -3, -2, -1, 0) @ shares,
+        "words in the session": turns.best_in_thread(matches) @ shares,
+    }
+
+
+def _answering(found: Candidates, turns: Turns, catalogue: Catalogue) -> Signals:
+    answers = turns.best(catalogue.has(Trait.ASKS, found.slots).astype(np.float32), -1)
+    keywords_before = turns.best(found.bm25, -1)
+    return {
+        "answers something": answers,
+        "answers the keywords": answers * keywords_before,
+        "answers the meaning": answers * turns.best(found.cosine.clip(0), -1),
+        "keywords just before": keywords_before,
+    }
+
+
+def _sense(
+    meaning: Meaning | None, found: Candidates, turns: Turns, catalogue: Catalogue
+) -> Signals:
+    vectors, usual = catalogue.vectors[found.slots], catalogue.usual()
+    distinct = unit(vectors - usual) * catalogue.embedded[found.slots, None]
+    # What resembles the first hits may share no word with the question.
+    best = np.argsort(-found.rough, kind="stable")[:5]
+    first_hits = unit(np.exp((found.rough[best] - found.rough[best[0]]) / 2) @ distinct[best])
+    like_the_best = (distinct @ first_hits).clip(0)
+    topic = np.zeros_like(usual)
+    if meaning and len(topic):
+        for keyword in found.keywords:
+            topic += keyword.weight * meaning.words.get(keyword.term, 0)
+        topic = unit(topic) + meaning.vector / 2
+    on_topic = distinct @ unit(topic)
+    return {
+        "meaning": on_topic,
+        "meaning of the session": turns.best_in_thread(on_topic.clip(0)),
+        "session like the best": turns.best_in_thread(like_the_best),
+        "follows one like the best": turns.best(like_the_best, -1),
+        "small talk": vectors @ usual,
+    }
+
+
+def _telling(question: Question, found: Candidates, turns: Turns, catalogue: Catalogue) -> Signals:
+    """Whether a passage is the kind that tells something, whatever is asked."""
+
+    def has(trait: Trait) -> Flags:
+        return catalogue.has(trait, found.slots)
+
+    turn = np.where(has(Trait.NOTE), 0, catalogue["turn"][found.slots] % (1 << THREAD_BITS))
+    return {
+        "new words": np.log1p(catalogue["fresh"][found.slots].clip(max=30)),
+        "length": np.log(catalogue["length"][found.slots].clip(10, 400) / 100),
+        "length of the turn": np.log(
+            turns.total(catalogue["length"][found.slots]).clip(10, 400) / 100
+        ),
+        "late in the session": np.log1p(turn.clip(max=30)),
+        "first person": has(Trait.FIRST_PERSON) | has(Trait.NOTE),
+        "only asks": has(Trait.ENDS_ASKING),
+        "time words": has(Trait.TIME_WORDS),
+        "has a number": has(Trait.NUMBERS) & (Cue.HOW_MANY in question.cues),
+    }
+
+
+def _who(question: Question, found: Candidates, catalogue: Catalogue, index: Snapshot) -> Signals:
+    about = found.mentions & ~found.spoke
+    if about.any():
+        # "Thanks, Priya!" is not about Priya.
+        names = "|".join(map(re.escape, question.names))
+        hailed = re.compile(
+            rf"{_GREETING}(?:{names})\b(?!['’])|\b(?:{names})\s*[,!]", re.IGNORECASE
+        )
+        rows = catalogue["row"][found.slots[about]].tolist()
+        texts = index.texts(rows)
+        about[about] = [not hailed.search(texts[row]) for row in rows]
+        about |= found.mentions & catalogue.has(Trait.NOTE, found.slots)
+    assistant = catalogue.has(Trait.ASSISTANT, found.slots)
+    asked = Cue.ASSISTANT in question.cues
+    return {
+        "the named speaker's": found.spoke | (about & catalogue.has(Trait.NOTE, found.slots)),
+        "someone else's": ~(found.spoke | about) & bool(question.speakers),
+        "the assistant's": assistant & (not asked),
+        "the assistant's, as asked": assistant & asked,
+    }
+
+
+def _when(question: Question, found: Candidates, catalogue: Catalogue) -> Signals:
+    day, start, end = (catalogue[c][found.slots] for c in ("day", "refers_from", "refers_to"))
+    said_then, speaks_of_then = np.zeros((2, len(day)), bool)
+    for period in question.periods:
+        first, last = period.start.toordinal(), period.end.toordinal()
+        said_then |= (first <= day) & (day <= last) & (last - first < 100)
+        speaks_of_then |= (start <= last) & (first <= end) & (end - start < 40)
+    dated = catalogue.has(Trait.TIME_WORDS, found.slots) | (start > 0)
+    newness = recency(day, np.ones(len(day), bool))
+    return {
+        "said around then": found.timely,
+        "said then": said_then,
+        "speaks of then": speaks_of_then,
+        "says when": dated & (Cue.WHEN in question.cues),
+        "newer": newness,
+        "where we were": newness * (Cue.VAGUE in question.cues and not question.periods),
+    }
+
+
+def _standing(question: Question, found: Candidates, catalogue: Catalogue) -> Signals:
+    superseded = catalogue.has(Trait.SUPERSEDED, found.slots)
+    since, until = catalogue["day"][found.slots], catalogue["until"][found.slots]
+    true_then = np.zeros(len(since), bool)
+    for period in question.periods:
+        true_then |= (since <= period.end.toordinal()) & (period.start.toordinal() < until)
+    return {
+        "saved": catalogue.has(Trait.NOTE, found.slots) & ~catalogue.has(Trait.CARD, found.slots),
+        "still to do": catalogue.has(Trait.OPEN_TASK, found.slots) & (Cue.TASKS in question.cues),
+        "generated": catalogue.has(Trait.SUMMARY, found.slots),
+        "important": catalogue.has(Trait.IMPORTANT, found.slots),
+        "unconfirmed": catalogue.has(Trait.PENDING, found.slots),
+        "superseded": superseded & ~true_then & (Cue.PAST not in question.cues),
+        "true then": superseded & true_then,
+    }

@@ -1,0 +1,1 @@
+"""Text helpers that every layer shares: encodings, words, sentences and negation."""
