@@ -14,7 +14,7 @@ from dormouse import settings
 from dormouse.assistant import Home
 from dormouse.memory import Message, message_id
 from dormouse.recall import Hit
-from dormouse.recall.searcher import Inquiry, Library
+from dormouse.recall.searcher import RankedQuery, Searcher
 from dormouse.text.words import terms
 
 # LoCoMo's fifth category is of questions that have no answer.
@@ -151,10 +151,10 @@ def home_of(history: History, homes: Path, **changed: str) -> Iterator[Home]:
         home.close()
 
 
-def inquiries(history: History, homes: Path) -> Iterator[tuple[Case, Inquiry]]:
+def inquiries(history: History, homes: Path) -> Iterator[tuple[Case, RankedQuery]]:
     """Each case ranked, for those who would weigh its signals otherwise."""
     with home_of(history, homes) as home:
-        library = Library(home.memory, home.settings, home.state.notices)
+        library = Searcher(home.memory, home.settings, home.state.notices)
         library.models.pipeline().result()
         for case in history.cases:
             with library.inquiry(case.text, case.now) as inquiry:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dormouse import dream as dreaming
 from dormouse.assistant.home import Home
-from dormouse.dream import Digest, Entry, Outcome, Progress, Question, Run
+from dormouse.dream import Digest, DreamResult, Progress, ReportedChange, Run, StaleNote
 from dormouse.dream import start as night
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.llm import Model, open_model
@@ -13,11 +13,11 @@ from dormouse.memory import Change, Erasure, changes
 
 __all__ = [
     "Digest",
-    "Entry",
+    "DreamResult",
     "Estimate",
-    "Outcome",
-    "Question",
+    "ReportedChange",
     "Run",
+    "StaleNote",
     "approve",
     "changes_of",
     "confirm",
@@ -52,25 +52,25 @@ def dream(
     if_due: bool = False,
     dry_run: bool = False,
     progress: Progress | None = None,
-) -> Outcome:
+) -> DreamResult:
     """In review mode, and in a dry run, the changes wait for `approve`."""
     return night.start(dreamer(home, progress), if_due=if_due, force=force, preview=dry_run)
 
 
-def preview(home: Home) -> Outcome:
+def preview(home: Home) -> DreamResult:
     return dream(home, dry_run=True)
 
 
-def dream_if_due(home: Home) -> Outcome:
+def dream_if_due(home: Home) -> DreamResult:
     """For the scheduler, which may call it every minute."""
     return dream(home, if_due=True)
 
 
-def held(home: Home) -> Outcome | None:
+def held(home: Home) -> DreamResult | None:
     return night.held(dreamer(home))
 
 
-def approve(home: Home, plan: int) -> Outcome:
+def approve(home: Home, plan: int) -> DreamResult:
     """Apply that very plan. No model is asked."""
     return night.approve(dreamer(home), plan)
 
@@ -88,11 +88,11 @@ def digest_sent(home: Home, digest: Digest) -> None:
     dreaming.digest.mark_sent(home.state, digest, home.now().date())
 
 
-def changes_of(home: Home, run: int) -> tuple[Entry, ...]:
+def changes_of(home: Home, run: int) -> tuple[ReportedChange, ...]:
     return dreaming.digest.changes_of(home.memory, home.state, run)
 
 
-def questions(home: Home) -> tuple[Question, ...]:
+def questions(home: Home) -> tuple[StaleNote, ...]:
     """A few of the notes that are past their `ttl_days`."""
     return dreaming.digest.questions(home.memory, home.state, home.now().date())
 
@@ -118,7 +118,7 @@ def erase(home: Home, erasure: Erasure) -> None:
 
 
 def last_dream(home: Home) -> Run | None:
-    return next(iter(dreaming.Log(home.state).recent()), None)
+    return next(iter(dreaming.RunLog(home.state).recent()), None)
 
 
 def estimate(home: Home) -> Estimate:
@@ -134,8 +134,8 @@ def _model(home: Home) -> Model | None:
     return open_model(name, home.settings) if name else None
 
 
-def dreamer(home: Home, progress: Progress | None = None) -> dreaming.Dreamer:
-    return dreaming.Dreamer(
+def dreamer(home: Home, progress: Progress | None = None) -> dreaming.DreamContext:
+    return dreaming.DreamContext(
         home.memory,
         home.recall,
         home.state,

@@ -12,7 +12,7 @@ from telegram.error import InvalidToken
 from dormouse.assistant import Home
 from dormouse.bot import handlers
 from dormouse.bot.background import Background, detached
-from dormouse.bot.context import Line
+from dormouse.bot.context import BotContext
 from dormouse.bot.errors import discreet_logging
 from dormouse.bot.inbound.access import Access
 from dormouse.bot.inbound.inbox import Inbox
@@ -24,11 +24,11 @@ from dormouse.bot.outbound.client import (
     TokenRejected,
     attempt,
     connect,
-    persist,
+    retry,
     unreachable,
 )
-from dormouse.bot.outbound.sender import Chat
-from dormouse.bot.pace import Pace
+from dormouse.bot.outbound.sender import Sender
+from dormouse.bot.pace import Intervals
 from dormouse.bot.scheduler import Scheduler
 from dormouse.errors import DormouseError
 
@@ -46,13 +46,13 @@ def run(home: Home, say: Say) -> None:
         with ExitStack() as restore:
             for number in (signal.SIGINT, signal.SIGTERM):
                 restore.callback(signal.signal, number, signal.signal(number, on_signal))
-            await serve(home, stop, say, Pace())
+            await serve(home, stop, say, Intervals())
 
     with discreet_logging(home.settings):
         asyncio.run(until_signalled())
 
 
-async def serve(home: Home, stop: asyncio.Event, say: Say, pace: Pace) -> None:
+async def serve(home: Home, stop: asyncio.Event, say: Say, pace: Intervals) -> None:
     """Runs the bot and the scheduler until `stop` is set and the turn in hand is finished."""
     with _only_one(home):
         async with connect(home.settings) as bot:
@@ -65,11 +65,11 @@ async def serve(home: Home, stop: asyncio.Event, say: Say, pace: Pace) -> None:
 
 
 async def _serve(
-    home: Home, bot: Bot, me: User, stopped: asyncio.Task[bool], say: Say, pace: Pace
+    home: Home, bot: Bot, me: User, stopped: asyncio.Task[bool], say: Say, pace: Intervals
 ) -> None:
     buttons, background, access = Buttons(home.state), Background(), Access(home, say)
-    chat = Chat(home, bot, me.id, buttons, pace)
-    line = Line(home, bot, pace, Inbox(home.state, me.id), buttons, chat)
+    chat = Sender(home, bot, me.id, buttons, pace)
+    line = BotContext(home, bot, pace, Inbox(home.state, me.id), buttons, chat)
     worker = Worker(line, background)
     handlers.clear_transit(home)
     access.announce(me.username or "")
@@ -77,7 +77,7 @@ async def _serve(
     working = asyncio.create_task(worker.run())
     listening = [
         asyncio.create_task(Poller(line, access, worker.arrived).run()),
-        asyncio.create_task(Scheduler(line, background, handlers.CHORES).run()),
+        asyncio.create_task(Scheduler(line, background, handlers.JOBS).run()),
     ]
     preparing = asyncio.create_task(_prepare(home, bot))
     ended, _ = await asyncio.wait([stopped, working, *listening], return_when="FIRST_COMPLETED")
@@ -93,9 +93,9 @@ async def _serve(
         first.result()
 
 
-async def _identify(bot: Bot, pace: Pace) -> User:
+async def _identify(bot: Bot, pace: Intervals) -> User:
     try:
-        return await persist(bot.get_me, pace)
+        return await retry(bot.get_me, pace)
     except InvalidToken:
         raise TokenRejected from None
     except PERMANENT as error:

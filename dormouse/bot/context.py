@@ -7,17 +7,17 @@ from telegram import Bot
 from dormouse.assistant import Home
 from dormouse.bot.inbound.inbox import Inbox
 from dormouse.bot.outbound.buttons import Buttons
-from dormouse.bot.outbound.sender import Chat
-from dormouse.bot.pace import Pace
+from dormouse.bot.outbound.sender import Sender
+from dormouse.bot.pace import Intervals
 
 
 @dataclass(frozen=True)
-class Line:
+class BotContext:
     """An open line between one home and one Telegram bot."""
 
     home: Home
     bot: Bot
-    pace: Pace
+    pace: Intervals
     inbox: Inbox
     buttons: Buttons
-    chat: Chat
+    chat: Sender

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Pace:
+class Intervals:
     tick: float = 5.0  # the scheduler's one job
     slow_chores: float = 60.0  # checks that read the journal or the disk
     long_poll: int = 30

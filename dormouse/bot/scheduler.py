@@ -15,9 +15,9 @@ from datetime import UTC
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from dormouse.bot.background import Background, detached
-from dormouse.bot.context import Line
+from dormouse.bot.context import BotContext
 from dormouse.bot.errors import reason
-from dormouse.bot.handlers.registry import Chore
+from dormouse.bot.handlers.registry import ScheduledJob
 from dormouse.bot.outbound.sender import Blocked, Disconnected
 from dormouse.errors import StorageError
 
@@ -25,7 +25,9 @@ log = logging.getLogger(__name__)
 
 
 class Scheduler:
-    def __init__(self, line: Line, background: Background, chores: Sequence[Chore]) -> None:
+    def __init__(
+        self, line: BotContext, background: Background, chores: Sequence[ScheduledJob]
+    ) -> None:
         self._line = line
         self._background = background
         self._chores = chores
@@ -57,7 +59,7 @@ class Scheduler:
                 self._resting_until[chore.name] = math.inf  # while it runs
                 self._background.start(self._do(chore))
 
-    async def _do(self, chore: Chore) -> None:
+    async def _do(self, chore: ScheduledJob) -> None:
         home, chat = self._line.home, self._line.chat
         key, rests = f"chore:{chore.name}", chore.slow
         try:

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from dormouse.dates.context import Phrase
 from dormouse.dates.periods import Period
-from dormouse.dates.rules import Meaning, Rule, rule
+from dormouse.dates.rules import ResolvedPhrase, Rule, rule
 from dormouse.dates.words import any_of
 
 HAN_CUES = "天日"
@@ -41,16 +41,16 @@ _HAN = {
 _FRENCH = re.compile(r"\b(?:j'ai|suis|avons|sommes|était|soir|matin|nous|elle|depuis|avec|chez)\b")
 
 
-def _glossed(phrase: Phrase, days: int) -> Meaning | None:
+def _glossed(phrase: Phrase, days: int) -> ResolvedPhrase | None:
     day = phrase.today + timedelta(days)
-    return Meaning(Period.day(day), str(day), gloss=True)
+    return ResolvedPhrase(Period.day(day), str(day), gloss=True)
 
 
 @rule(
     (re.split("[ '-]", word)[-1] for word in _WORDS),
     any_of(re.escape(word) for word in _WORDS),
 )
-def _near_day(phrase: Phrase) -> Meaning | None:
+def _near_day(phrase: Phrase) -> ResolvedPhrase | None:
     written = phrase.match[0]
     word = written.lower()
     if written[0].isupper() and (phrase.before.strip() or word in ("hoy", "morgen")):
@@ -75,11 +75,11 @@ def _near_day(phrase: Phrase) -> Meaning | None:
     | (?P<it>\d{1,3})\ giorni\ fa | (?P<nl>\d{1,3})\ dagen\ geleden
     | (?P<ru>\d{1,3})\ (?:день|дня|дней)\ назад""",
 )
-def _days_ago(phrase: Phrase) -> Meaning | None:
+def _days_ago(phrase: Phrase) -> ResolvedPhrase | None:
     return _glossed(phrase, -int(phrase[phrase.match.lastgroup or ""]))
 
 
-def _han_day(phrase: Phrase) -> Meaning | None:
+def _han_day(phrase: Phrase) -> ResolvedPhrase | None:
     return _glossed(phrase, _HAN.get(phrase.match[0]) or -int(phrase["count"] or 0))
 
 

@@ -7,7 +7,7 @@ from datetime import date
 from dormouse.dates.context import Phrase
 from dormouse.dates.periods import Period, add_months
 from dormouse.dates.relative import DETERMINER, STEP, month_of, step
-from dormouse.dates.rules import Meaning, rule
+from dormouse.dates.rules import ResolvedPhrase, rule
 from dormouse.dates.words import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 
 YEAR_CUE = "0000"
@@ -44,19 +44,19 @@ def _nearest(phrase: Phrase, this_year: Period) -> int:
     [YEAR_CUE],
     rf"(?P<year>{_YEAR})(?P<mark>[-/])(?P<month>\d\d)(?P=mark)(?P<day>\d\d)(?:T[\d:]+Z?)?",
 )
-def _iso_day(phrase: Phrase) -> Meaning | None:
+def _iso_day(phrase: Phrase) -> ResolvedPhrase | None:
     day = date(int(phrase["year"]), int(phrase["month"]), int(phrase["day"]))
     if phrase.follows("the week of"):
-        return Meaning(Period.week(day))
-    return Meaning(Period.day(day))
+        return ResolvedPhrase(Period.week(day))
+    return ResolvedPhrase(Period.day(day))
 
 
 @rule([YEAR_CUE], rf"(?P<one>\d\d?)(?P<mark>[./])(?P<two>\d\d?)(?P=mark)(?P<year>{_YEAR})")
-def _numeric_day(phrase: Phrase) -> Meaning | None:
+def _numeric_day(phrase: Phrase) -> ResolvedPhrase | None:
     month, day = sorted((int(phrase["one"]), int(phrase["two"])))
     if month != day <= 12:
         return None
-    return Meaning(Period.day(date(int(phrase["year"]), month, day)))
+    return ResolvedPhrase(Period.day(date(int(phrase["year"]), month, day)))
 
 
 @rule(
@@ -65,13 +65,13 @@ def _numeric_day(phrase: Phrase) -> Meaning | None:
     (?:(?:the\ )?(?P<day>\d\d?){_ORDINAL}\ (?:of\ )?(?P<month>{MONTH})
       |(?P<month2>{MONTH})\.?\ (?:the\ )?(?P<day2>\d\d?){_ORDINAL}){_WHICH_YEAR}?""",
 )
-def _day_and_month(phrase: Phrase) -> Meaning | None:
+def _day_and_month(phrase: Phrase) -> ResolvedPhrase | None:
     name = phrase.match["month"] or phrase.match["month2"]
     year, month, number = _year(phrase), MONTHS[name.lower()], int(phrase["day"] or phrase["day2"])
     ends_a_range = phrase.follows(rf"\d{_ORDINAL} ?(?:-|\u2013|to|and|or|until)")
     starts_a_range = phrase.precedes(rf"(?:-|\u2013|to|and|or|until) (?:the )?\d\d?{_ORDINAL}")
     if year:
-        meaning = Meaning.on(date(year, month, number))
+        meaning = ResolvedPhrase.on(date(year, month, number))
         return replace(meaning, noun="") if ends_a_range else meaning
     marked = re.search(r"\d(?:st|nd|rd|th)", phrase.match[0]) or phrase.follows("on|by|until|since")
     if name in _ALSO_WORDS and not marked:
@@ -93,12 +93,12 @@ def _day_and_month(phrase: Phrase) -> Meaning | None:
         or re.search(r"\bday is\b", phrase.sentence)
     )
     if not sure or yearly or ends_a_range or starts_a_range or re.search(_YEAR, phrase.sentence):
-        return Meaning(Period.day(day))
-    return Meaning.on(day)
+        return ResolvedPhrase(Period.day(day))
+    return ResolvedPhrase.on(day)
 
 
 @rule(MONTHS, rf"(?P<month>{MONTH}){_WHICH_YEAR}")
-def _month_and_year(phrase: Phrase) -> Meaning | None:
+def _month_and_year(phrase: Phrase) -> ResolvedPhrase | None:
     if (
         phrase["step"]
         and phrase.match["month"] in _ALSO_WORDS
@@ -110,7 +110,7 @@ def _month_and_year(phrase: Phrase) -> Meaning | None:
 
 
 @rule(MONTHS, rf"(?P<step>{STEP})\ (?P<month>{MONTH})")
-def _stepped_month(phrase: Phrase) -> Meaning | None:
+def _stepped_month(phrase: Phrase) -> ResolvedPhrase | None:
     which, today = phrase["step"], phrase.today
     if phrase.follows(DETERMINER) or (which == "this" and phrase.match["month"] in _ALSO_WORDS):
         return None
@@ -128,18 +128,20 @@ def _stepped_month(phrase: Phrase) -> Meaning | None:
 
 
 @rule(MONTHS, rf"(?:in|during|since|of|early|late|mid|until|from)[ -](?P<month>{MONTH})")
-def _bare_month(phrase: Phrase) -> Meaning | None:
+def _bare_month(phrase: Phrase) -> ResolvedPhrase | None:
     if len(phrase["month"]) == 3 and phrase.match["month"].islower() and phrase["month"] != "may":
         return None
     month = date(phrase.today.year, MONTHS[phrase["month"]], 1)
-    return Meaning(Period.month(add_months(month, 12 * _nearest(phrase, Period.month(month)))))
+    return ResolvedPhrase(
+        Period.month(add_months(month, 12 * _nearest(phrase, Period.month(month))))
+    )
 
 
 @rule(
     _SEASONS,
     rf"""(?:(?P<which>{STEP})\ )?(?P<season>{"|".join(_SEASONS)}){_WHICH_YEAR}?""",
 )
-def _season(phrase: Phrase) -> Meaning | None:
+def _season(phrase: Phrase) -> ResolvedPhrase | None:
     """Northern seasons: a guess that may help a search, and is never written down."""
     year, steps = _year(phrase), step(phrase["which"])
     if not (year or phrase["which"]):
@@ -153,14 +155,14 @@ def _season(phrase: Phrase) -> Meaning | None:
             start = min(day for day in starts if day > phrase.today)
         else:
             start = min(starts, key=lambda day: abs(add_months(day, 1) - phrase.today))
-    return Meaning(Period(start, Period.month(add_months(start, 2)).end))
+    return ResolvedPhrase(Period(start, Period.month(add_months(start, 2)).end))
 
 
 @rule([YEAR_CUE], rf"(?:in|during|since|of|from|until|year|early|late)\ (?P<year>{_YEAR})")
-def _bare_year(phrase: Phrase) -> Meaning | None:
+def _bare_year(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase.precedes(_A_QUANTITY):
         return None
-    return Meaning(Period.year(date(int(phrase["year"]), 1, 1)))
+    return ResolvedPhrase(Period.year(date(int(phrase["year"]), 1, 1)))
 
 
 RULES = (

@@ -12,7 +12,7 @@ from itertools import islice
 from dormouse.dates import languages, named, relative
 from dormouse.dates.context import Phrase, verbatim_spans
 from dormouse.dates.periods import Period, in_week
-from dormouse.dates.rules import Meaning
+from dormouse.dates.rules import ResolvedPhrase
 from dormouse.dates.words import FULL_WEEKDAY, WEEKDAYS
 
 _RULES = (*named.RULES, *relative.RULES, *languages.RULES)
@@ -37,7 +37,7 @@ _GLOSS = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
 class _Mention:
     start: int
     end: int
-    meaning: Meaning
+    meaning: ResolvedPhrase
 
 
 def absolute(text: str, said: datetime | date | None) -> str:
@@ -127,7 +127,9 @@ def _reconciled(text: str, mentions: list[_Mention], today: date) -> list[_Menti
         if weekday and not re.search(
             r"\b(?:and|but|so|then|i|we|he|she|they)\b|\. ", between, re.I
         ):
-            meaning = Meaning.on(in_week(week.meaning.period.start, WEEKDAYS[weekday[0].lower()]))
+            meaning = ResolvedPhrase.on(
+                in_week(week.meaning.period.start, WEEKDAYS[weekday[0].lower()])
+            )
             its_week = replace(week.meaning, noun=f"the week of {meaning.noun}")
             settled = {day: meaning, week: its_week}
             return [replace(m, meaning=settled.get(m, m.meaning)) for m in mentions]

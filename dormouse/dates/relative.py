@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from dormouse.dates.context import Phrase
 from dormouse.dates.periods import Period, add_months, following, in_week, preceding
-from dormouse.dates.rules import Meaning, rule
+from dormouse.dates.rules import ResolvedPhrase, rule
 from dormouse.dates.words import (
     AMOUNT,
     DAY_PART,
@@ -61,7 +61,9 @@ def _near(words: str) -> int:
     return (-1 if "yesterday" in words else 1) * (2 if " " in words else 1)
 
 
-def _counted(phrase: Phrase, length: Amount, sign: int, *, weak: bool = False) -> Meaning | None:
+def _counted(
+    phrase: Phrase, length: Amount, sign: int, *, weak: bool = False
+) -> ResolvedPhrase | None:
     if phrase.follows(_NOT_A_POINT) or (length.seconds and not phrase.has_clock):
         return None
     time = length.after(phrase.now + timedelta(_near(phrase["anchor"])), sign)
@@ -70,17 +72,17 @@ def _counted(phrase: Phrase, length: Amount, sign: int, *, weak: bool = False) -
         named = in_week(day, WEEKDAYS[weekday])
         # The count says which week; where it points between two such weekdays, we cannot tell.
         if length.grain in (7, 14) or -1 <= (named - day).days <= (1 if length.grain < 7 else 3):
-            return Meaning.on(named)
-        return Meaning(Period.day(day), slack=6)
+            return ResolvedPhrase.on(named)
+        return ResolvedPhrase(Period.day(day), slack=6)
     if length.vague and length.grain:
-        return Meaning(Period.day(day), slack=2 * length.grain, weak=weak)
+        return ResolvedPhrase(Period.day(day), slack=2 * length.grain, weak=weak)
     if not length.grain and not length.vague and phrase["anchor"] in ("", "now"):
-        return Meaning(Period.day(day), f"{day} at about {time:%H:%M}", weak=weak)
+        return ResolvedPhrase(Period.day(day), f"{day} at about {time:%H:%M}", weak=weak)
     hedged = phrase["hedge"] not in ("", "exactly")
     exact = length.grain <= 1 or phrase["hedge"] == "exactly" or phrase["anchor"] not in ("", "now")
     if exact and not hedged:
-        return Meaning.on(day, weak=weak)
-    return Meaning(Period.day(day), str(day), "around", (length.grain + 1) // 2, weak=weak)
+        return ResolvedPhrase.on(day, weak=weak)
+    return ResolvedPhrase(Period.day(day), str(day), "around", (length.grain + 1) // 2, weak=weak)
 
 
 @rule(
@@ -88,7 +90,7 @@ def _counted(phrase: Phrase, length: Amount, sign: int, *, weak: bool = False) -
     rf"""{_WEEKDAY_FIRST}(?:in\ )?{_HEDGE}(?P<amount>{AMOUNT})
     \ (?P<way>from|after|before|ago)\ (?P<anchor>{_NEAR}|now){_WEEKDAY_LAST}""",
 )
-def _from_a_near_day(phrase: Phrase) -> Meaning | None:
+def _from_a_near_day(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase.follows("for") and phrase["anchor"] != "now":
         return None  # "Away for two weeks from tomorrow" starts tomorrow.
     sign = -1 if phrase["way"] in ("before", "ago") else 1
@@ -102,7 +104,7 @@ def _from_a_near_day(phrase: Phrase) -> Meaning | None:
     \ (?:(?P<anchor>today|{TOMORROW})|(?:on|from)\ {FULL_WEEKDAY})
     |(?:today|{TOMORROW}|{FULL_WEEKDAY})\ (?:week|fortnight)""",
 )
-def _a_week_on(phrase: Phrase) -> Meaning | None:
+def _a_week_on(phrase: Phrase) -> ResolvedPhrase | None:
     # "A week tomorrow" is a day to come, unless it is how long something will have lasted.
     if (
         not phrase["anchor"]
@@ -117,7 +119,7 @@ def _a_week_on(phrase: Phrase) -> Meaning | None:
     "ago back earlier",
     rf"{_WEEKDAY_FIRST}{_HEDGE}(?P<amount>{AMOUNT})\ (?P<way>ago|back|earlier){_WEEKDAY_LAST}",
 )
-def _ago(phrase: Phrase) -> Meaning | None:
+def _ago(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase["way"] == "earlier":
         return None
     if phrase["way"] == "back" and (
@@ -130,7 +132,7 @@ def _ago(phrase: Phrase) -> Meaning | None:
 
 
 @rule("later hence", rf"(?:in\ )?{_HEDGE}(?P<amount>{AMOUNT})\ (?:later|hence)")
-def _later(phrase: Phrase) -> Meaning | None:
+def _later(phrase: Phrase) -> ResolvedPhrase | None:
     # In a story, "later" counts from the event before it.
     if phrase.tense not in ("future", "present") or phrase.habitual or phrase.precedes("than"):
         return None
@@ -144,7 +146,7 @@ def _later(phrase: Phrase) -> Meaning | None:
     rf"""{_WEEKDAY_FIRST}(?P<way>in|after)\ (?:just\ |another\ )?{_HEDGE}(?P<amount>{AMOUNT})
     (?:'s?\ time|'|\ time)?{_WEEKDAY_LAST}""",
 )
-def _ahead(phrase: Phrase) -> Meaning | None:
+def _ahead(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase.tense not in ("future", "present") or phrase.habitual:
         return None
     if _TAKES_THAT_LONG.search(_NOT_SUPERLATIVE.sub("", phrase.clause)) and not (
@@ -171,7 +173,7 @@ def _ahead(phrase: Phrase) -> Meaning | None:
     ,?\ (?:(?:of|in)\ )?(?P<step>{STEP})\ week
     |(?P<step2>{STEP})\ week(?:'s|,)?\ (?:on\ )?(?P<last>{WEEKDAY})(?:\ (?P<part2>{DAY_PART}))?""",
 )
-def _weekday_of_a_week(phrase: Phrase) -> Meaning | None:
+def _weekday_of_a_week(phrase: Phrase) -> ResolvedPhrase | None:
     which = phrase["step"] or phrase["step2"]
     if phrase.follows("the|every|each|to|through|or|and") or phrase.precedes("to|through|or|and"):
         return None
@@ -179,8 +181,8 @@ def _weekday_of_a_week(phrase: Phrase) -> Meaning | None:
         phrase.today + timedelta(7 * step(which)), WEEKDAYS[phrase["first"] or phrase["last"]]
     )
     if phrase.today.weekday() == 6 and which == "this" and phrase.tense != "past":
-        return Meaning(Period(day, day + timedelta(7)))  # On Sunday, either week is "this" one.
-    return Meaning.on(day, phrase["part"] or phrase["part2"])
+        return ResolvedPhrase(Period(day, day + timedelta(7)))  # On Sunday, either week.
+    return ResolvedPhrase.on(day, phrase["part"] or phrase["part2"])
 
 
 @rule(
@@ -188,10 +190,12 @@ def _weekday_of_a_week(phrase: Phrase) -> Meaning | None:
     r"""(?:(?:at\ |on\ )?(?:this|(?:the\ )?same)\ (?:time|day)|today)
     \ (?P<step>next|last)\ (?P<unit>week|month|year)""",
 )
-def _same_day(phrase: Phrase) -> Meaning | None:
+def _same_day(phrase: Phrase) -> ResolvedPhrase | None:
     if "same" in phrase.match[0].lower() and phrase.tense == "past":
         return None
-    return Meaning.on(amount(f"1 {phrase['unit']}").after(phrase.now, step(phrase["step"])).date())
+    return ResolvedPhrase.on(
+        amount(f"1 {phrase['unit']}").after(phrase.now, step(phrase["step"])).date()
+    )
 
 
 @rule(
@@ -199,13 +203,13 @@ def _same_day(phrase: Phrase) -> Meaning | None:
     rf"""(?:the\ )?(?P<day>\d\d?)(?:st|nd|rd|th)\ (?:day\ )?(?:of\ )?(?P<step>{STEP})\ month
     |(?P<step2>{STEP})\ month,?\ on\ the\ (?P<day2>\d\d?)(?:st|nd|rd|th)""",
 )
-def _day_of_a_month(phrase: Phrase) -> Meaning | None:
+def _day_of_a_month(phrase: Phrase) -> ResolvedPhrase | None:
     month = add_months(phrase.today, step(phrase["step"] or phrase["step2"]))
-    return Meaning.on(month.replace(day=int(phrase["day"] or phrase["day2"])))
+    return ResolvedPhrase.on(month.replace(day=int(phrase["day"] or phrase["day2"])))
 
 
 @rule(_NEAR_CUES, rf"(?P<anchor>{_NEAR}){_PART}")
-def _near_day(phrase: Phrase) -> Meaning | None:
+def _near_day(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase.follows(rf"(?:{UNIT}|{WEEKDAY}|weekend) (?:from|after|before)"):
         return None
     figure_of_speech = (
@@ -216,14 +220,14 @@ def _near_day(phrase: Phrase) -> Meaning | None:
     )
     if figure_of_speech or re.search(r"\b(?:always|usually|every day)\b", phrase.clause):
         return None
-    return Meaning.on(phrase.today + timedelta(_near(phrase["anchor"])), phrase["part"])
+    return ResolvedPhrase.on(phrase.today + timedelta(_near(phrase["anchor"])), phrase["part"])
 
 
 @rule(
     "tonight tonite night morning afternoon evening",
     rf"toni(?:ght|te)|this\ (?P<part>{DAY_PART})|(?P<step>last)\ (?P<part2>night|evening)",
 )
-def _part_of_today(phrase: Phrase) -> Meaning | None:
+def _part_of_today(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase["step"] and (phrase.follows(DETERMINER) or phrase.precedes("of")):
         return None
     day = phrase.today + timedelta(step(phrase["step"]))
@@ -234,12 +238,12 @@ def _part_of_today(phrase: Phrase) -> Meaning | None:
         and part == "evening"
         and phrase.tense == "past"
     ):
-        return Meaning(Period(phrase.today - timedelta(1), phrase.today))
-    return Meaning.on(day, part)
+        return ResolvedPhrase(Period(phrase.today - timedelta(1), phrase.today))
+    return ResolvedPhrase.on(day, part)
 
 
 @rule(WEEKDAYS, rf"(?P<step>{STEP}|(?:the\ )?coming)\ (?P<weekday>{WEEKDAY}){_PART}")
-def _stepped_weekday(phrase: Phrase) -> Meaning | None:
+def _stepped_weekday(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase.follows(DETERMINER) or phrase.precedes("of|in (?:the|each|every) month"):
         return None
     if phrase["weekday"] in ("sun", "sat", "wed") and phrase.match["weekday"].islower():
@@ -252,20 +256,24 @@ def _stepped_weekday(phrase: Phrase) -> Meaning | None:
     )
     # Said on a Monday, "next Friday" is in four days to some people and in eleven to others.
     if which == "next" and ahead == this:
-        return Meaning(Period(ahead, ahead + timedelta(7)))
+        return ResolvedPhrase(Period(ahead, ahead + timedelta(7)))
     if which == "last" and behind == this:
-        return Meaning(Period(behind - timedelta(7), behind))
+        return ResolvedPhrase(Period(behind - timedelta(7), behind))
     if which != "this":
-        return Meaning.on(ahead if step(which) > 0 else behind, phrase["part"])
+        return ResolvedPhrase.on(ahead if step(which) > 0 else behind, phrase["part"])
     if phrase.tense == "past":
-        return Meaning.on(this, phrase["part"]) if this <= today else Meaning(Period(behind, this))
+        return (
+            ResolvedPhrase.on(this, phrase["part"])
+            if this <= today
+            else ResolvedPhrase(Period(behind, this))
+        )
     if this >= today or today.weekday() >= 5:
-        return Meaning.on(this if this >= today else ahead, phrase["part"])
-    return Meaning(Period(this, ahead))
+        return ResolvedPhrase.on(this if this >= today else ahead, phrase["part"])
+    return ResolvedPhrase(Period(this, ahead))
 
 
 @rule(WEEKDAYS, rf"(?P<weekday>{FULL_WEEKDAY}){_PART}")
-def _bare_weekday(phrase: Phrase) -> Meaning | None:
+def _bare_weekday(phrase: Phrase) -> ResolvedPhrase | None:
     if (
         phrase.habitual
         or phrase.follows(rf"{DETERMINER}|other|following|previous|first|second|third|fourth")
@@ -280,7 +288,9 @@ def _bare_weekday(phrase: Phrase) -> Meaning | None:
     elif tense == "past" and phrase.follows("to|for|until|till|by"):
         tense = None  # "Moved to Friday", "booked it for Friday".
     if tense is None or weekday == today.weekday():
-        return Meaning(Period(preceding(today, weekday), following(today, weekday)), weak=True)
+        return ResolvedPhrase(
+            Period(preceding(today, weekday), following(today, weekday)), weak=True
+        )
     day = preceding(today, weekday) if tense == "past" else following(today, weekday)
     introduced = phrase.follows("on|by|until|till|since|before|from|for")
     stands_alone = not phrase.follows(r"(?-i:\w [A-Z]\w+)|black|good|easter") and (
@@ -300,36 +310,38 @@ def _bare_weekday(phrase: Phrase) -> Meaning | None:
             introduced or (stands_alone and (tense != "present" or phrase.precedes(r"at|\d\S*")))
         )
     ):
-        return Meaning(Period.day(day), weak=True)
-    return Meaning.on(day, phrase["part"], weak=True)
+        return ResolvedPhrase(Period.day(day), weak=True)
+    return ResolvedPhrase.on(day, phrase["part"], weak=True)
 
 
-def _calendar_unit(today: date, unit: str, steps: int) -> Meaning:
+def _calendar_unit(today: date, unit: str, steps: int) -> ResolvedPhrase:
     if unit == "week":
         week = Period.week(today + timedelta(7 * steps))
-        return Meaning(week, f"the week of {week.start}", "in")
+        return ResolvedPhrase(week, f"the week of {week.start}", "in")
     if unit == "weekend":
         saturday = in_week(today + timedelta(7 * steps), 5)
-        return Meaning(Period(saturday, saturday + timedelta(1)), f"the weekend of {saturday}")
+        return ResolvedPhrase(
+            Period(saturday, saturday + timedelta(1)), f"the weekend of {saturday}"
+        )
     if unit == "month":
         return month_of(add_months(today, steps))
     year = Period.year(add_months(today, 12 * steps))
-    return Meaning(year, str(year.start.year), "in")
+    return ResolvedPhrase(year, str(year.start.year), "in")
 
 
-def month_of(day: date) -> Meaning:
-    return Meaning(Period.month(day), f"{MONTH_NAMES[day.month - 1]} {day.year}", "in")
+def month_of(day: date) -> ResolvedPhrase:
+    return ResolvedPhrase(Period.month(day), f"{MONTH_NAMES[day.month - 1]} {day.year}", "in")
 
 
 @rule(
     "past last",
     rf"(?:the|these)\ (?:past|last)\ (?:(?P<amount>{AMOUNT})|(?P<unit>week|month|year|fortnight))",
 )
-def _the_past_while(phrase: Phrase) -> Meaning | None:
+def _the_past_while(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase.precedes("of"):
         return None
     length = amount(phrase["amount"] or f"1 {phrase['unit']}")
-    return Meaning(Period(length.after(phrase.now, -1).date(), phrase.today))
+    return ResolvedPhrase(Period(length.after(phrase.now, -1).date(), phrase.today))
 
 
 @rule(
@@ -337,7 +349,7 @@ def _the_past_while(phrase: Phrase) -> Meaning | None:
     rf"""(?P<step>{STEP})\ (?P<unit>weekend|week|month|year)
     |(?:the\ )?(?P<unit2>weekend|week|month|year)\ (?P<twice>after\ next|before\ last)""",
 )
-def _stepped_unit(phrase: Phrase) -> Meaning | None:
+def _stepped_unit(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase.follows(DETERMINER) or (phrase["step"] == "last" and phrase.precedes("of")):
         return None
     which, unit, today = phrase["step"], phrase["unit"] or phrase["unit2"], phrase.today
@@ -354,7 +366,7 @@ def _stepped_unit(phrase: Phrase) -> Meaning | None:
         unsure = phrase.tense != "past"
     meaning = _calendar_unit(today, unit, steps)
     if unsure:
-        return Meaning(Period(min(today, meaning.period.start), meaning.period.end))
+        return ResolvedPhrase(Period(min(today, meaning.period.start), meaning.period.end))
     return replace(meaning, noun="") if phrase.habitual else meaning
 
 

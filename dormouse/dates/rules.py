@@ -15,7 +15,7 @@ _ENDS = r"(?![\w/\\@(=>}%]|[.:-]\w)"
 
 
 @dataclass(frozen=True)
-class Meaning:
+class ResolvedPhrase:
     """The days that a phrase stands for, and the words that can take its place."""
 
     period: Period
@@ -30,12 +30,12 @@ class Meaning:
     """Counted from today only if the text offers nothing else to count from."""
 
     @classmethod
-    def on(cls, day: date, part: str = "", *, weak: bool = False) -> "Meaning":
+    def on(cls, day: date, part: str = "", *, weak: bool = False) -> "ResolvedPhrase":
         noun = f"the {part} of {day}" if part else str(day)
         return cls(Period.day(day), noun, weak=weak)
 
 
-Reader = Callable[[Phrase], Meaning | None]
+Reader = Callable[[Phrase], ResolvedPhrase | None]
 
 
 @dataclass(frozen=True)

@@ -2,23 +2,23 @@
 
 from dormouse.dream import start as night
 from dormouse.dream.consolidate import likely_cost
-from dormouse.dream.context import Dreamer, Progress
+from dormouse.dream.context import DreamContext, Progress
 from dormouse.dream.output import digest, report
-from dormouse.dream.output.digest import Digest, Question
+from dormouse.dream.output.digest import Digest, StaleNote
 from dormouse.dream.output.memory_md import render
-from dormouse.dream.output.report import Entry, Outcome
+from dormouse.dream.output.report import DreamResult, ReportedChange
 from dormouse.dream.propose.people import notice_people
-from dormouse.dream.runs import Log, Run, discard_plans
+from dormouse.dream.runs import Run, RunLog, discard_plans
 
 __all__ = [
     "Digest",
-    "Dreamer",
-    "Entry",
-    "Log",
-    "Outcome",
+    "DreamContext",
+    "DreamResult",
     "Progress",
-    "Question",
+    "ReportedChange",
     "Run",
+    "RunLog",
+    "StaleNote",
     "digest",
     "discard_plans",
     "likely_cost",

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from dormouse.dream.runs import Log, Plan, discard_plans
-from dormouse.dream.writer import Desk
+from dormouse.dream.runs import Plan, RunLog, discard_plans
+from dormouse.dream.writer import BatchWriter
 from dormouse.facts.check import Refusal
-from dormouse.facts.existing import Known
-from dormouse.facts.staging import Filing
+from dormouse.facts.existing import ExistingFacts
+from dormouse.facts.staging import StagedChanges
 from dormouse.memory import Change, Memory, Message
 
 
-def resume(desk: Desk, waiting: list[Message]) -> list[Message]:
+def resume(desk: BatchWriter, waiting: list[Message]) -> list[Message]:
     """Start from the last preview, if the same proposer made it. Returns what is left to read."""
-    plan = Log(desk.dreamer.state).plan()
+    plan = RunLog(desk.dreamer.state).plan()
     if plan is None or plan.proposer != desk.dreamer.proposer:
         discard_plans(desk.dreamer.state)
         return waiting
@@ -21,7 +21,7 @@ def resume(desk: Desk, waiting: list[Message]) -> list[Message]:
     return [message for message in waiting if message.id not in read]
 
 
-def carry_out(plan: Plan, desk: Desk, waiting: Sequence[Message]) -> int:
+def carry_out(plan: Plan, desk: BatchWriter, waiting: Sequence[Message]) -> int:
     """Make the changes that still fit, and return how many do not.
 
     The messages behind those stay undreamt, so that the next dream reads them afresh.
@@ -40,10 +40,10 @@ def carry_out(plan: Plan, desk: Desk, waiting: Sequence[Message]) -> int:
     return len(stale)
 
 
-def rehearse(plan: Plan, memory: Memory, waiting: Sequence[Message]) -> Filing:
+def rehearse(plan: Plan, memory: Memory, waiting: Sequence[Message]) -> StagedChanges:
     """The plan tried on the notes as they are now."""
     draft = memory.draft()
-    filing = Filing(memory, draft, Known(draft))
+    filing = StagedChanges(memory, draft, ExistingFacts(draft))
     edited = {m.id for m in waiting if m.revision > 1 and m.version not in plan.messages}
     for change in plan.changes:
         filing.add(_outdated(change, edited | memory.forgotten.ids()) or change)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dormouse.dream.context import Dreamer
+from dormouse.dream.context import DreamContext
 from dormouse.dream.gather import Batch, size
-from dormouse.dream.orient import Bearings
+from dormouse.dream.orient import Overview
 from dormouse.dream.propose import model as findings
 from dormouse.dream.propose import people, rules
 from dormouse.dream.propose import recurring as habits
 from dormouse.dream.propose.briefing import CITABLE, brief, instructions
-from dormouse.dream.writer import Desk
+from dormouse.dream.writer import BatchWriter
 from dormouse.facts.check import is_implausible
 from dormouse.llm import Allowance, CutOff, Model, ModelError, OverBudget
 from dormouse.memory import Message
@@ -48,7 +48,7 @@ def likely_cost(model: Model | None, messages: Sequence[Message]) -> float:
 
 
 def consolidate(
-    batches: Sequence[Batch], desk: Desk, bearings: Bearings, allowance: Allowance
+    batches: Sequence[Batch], desk: BatchWriter, bearings: Overview, allowance: Allowance
 ) -> Stop | None:
     dreamer = desk.dreamer
     people.settle(desk)
@@ -71,13 +71,15 @@ def consolidate(
     return stop
 
 
-def _in_order(batches: Sequence[Batch], dreamer: Dreamer, allowance: Allowance) -> Sequence[Batch]:
+def _in_order(
+    batches: Sequence[Batch], dreamer: DreamContext, allowance: Allowance
+) -> Sequence[Batch]:
     """Newest first where the money will not reach, so that what is known is at least up to date."""
     messages = [message for batch in batches for message in batch.messages]
     return batches[::-1] if likely_cost(dreamer.model, messages) > allowance.left else batches
 
 
-def _read(batch: Batch, desk: Desk, bearings: Bearings, allowance: Allowance) -> None:
+def _read(batch: Batch, desk: BatchWriter, bearings: Overview, allowance: Allowance) -> None:
     model = desk.dreamer.model
     if model is None or not any(message.origin in CITABLE for message in batch.messages):
         found = rules.read(batch, desk.known, desk.dreamer.people_named)
@@ -94,7 +96,9 @@ def _read(batch: Batch, desk: Desk, bearings: Bearings, allowance: Allowance) ->
             _read(half, desk, bearings, allowance)
 
 
-def _ask(model: Model, batch: Batch, desk: Desk, bearings: Bearings, allowance: Allowance) -> None:
+def _ask(
+    model: Model, batch: Batch, desk: BatchWriter, bearings: Overview, allowance: Allowance
+) -> None:
     said = size(batch.messages)
     briefing = brief(
         batch, desk, bearings, min(_NOTES, _NOTES // 2 + said, _free_room(model) - said)

@@ -19,7 +19,7 @@ Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
-class Dreamer:
+class DreamContext:
     memory: Memory
     recall: "Recall"
     state: State

@@ -14,7 +14,7 @@ _FRAMING = 90
 
 
 @dataclass(frozen=True)
-class Stretch:
+class SessionSlice:
     """Consecutive messages of one session, with the few that came just before them."""
 
     messages: tuple[Message, ...]
@@ -30,7 +30,7 @@ class Stretch:
 class Batch:
     """What is read at once, and filed all or none."""
 
-    stretches: tuple[Stretch, ...]
+    stretches: tuple[SessionSlice, ...]
 
     @property
     def messages(self) -> list[Message]:
@@ -42,16 +42,16 @@ class Batch:
             return Batch(self.stretches[:middle]), Batch(self.stretches[middle:])
         (whole,) = self.stretches
         middle = len(whole.messages) // 2
-        first = Stretch(whole.messages[:middle], whole.earlier)
+        first = SessionSlice(whole.messages[:middle], whole.earlier)
         return Batch((first,)), Batch((_following(first, whole.messages[middle:]),))
 
 
 def gather(memory: Memory, messages: Sequence[Message], room: int) -> list[Batch]:
     """The messages in batches of about `room` characters, oldest first."""
-    batches: list[list[Stretch]] = []
+    batches: list[list[SessionSlice]] = []
     left = 0
     for session in sessions(messages):
-        for stretch in _cut(Stretch(tuple(session), _before(memory, session[0])), room):
+        for stretch in _cut(SessionSlice(tuple(session), _before(memory, session[0])), room):
             if (needed := size(stretch.messages)) > left:
                 batches.append([])
                 left = room
@@ -65,8 +65,8 @@ def size(messages: Sequence[Message]) -> int:
     return sum(min(len(m.text), SHOWN.get(m.origin, SHOWN_OF_OTHERS)) + _FRAMING for m in messages)
 
 
-def _cut(session: Stretch, room: int) -> Iterator[Stretch]:
-    last = Stretch((), session.earlier)
+def _cut(session: SessionSlice, room: int) -> Iterator[SessionSlice]:
+    last = SessionSlice((), session.earlier)
     taken: list[Message] = []
     left = room
     for message in session.messages:
@@ -78,8 +78,8 @@ def _cut(session: Stretch, room: int) -> Iterator[Stretch]:
     yield _following(last, taken)
 
 
-def _following(before: Stretch, messages: Sequence[Message]) -> Stretch:
-    return Stretch(tuple(messages), (before.earlier + before.messages)[-_EARLIER:])
+def _following(before: SessionSlice, messages: Sequence[Message]) -> SessionSlice:
+    return SessionSlice(tuple(messages), (before.earlier + before.messages)[-_EARLIER:])
 
 
 def _before(memory: Memory, first: Message) -> tuple[Message, ...]:

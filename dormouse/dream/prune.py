@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dormouse.dream.output import memory_md as index
 from dormouse.dream.output import summaries
 from dormouse.dream.tidy import tidy
-from dormouse.dream.writer import Desk
+from dormouse.dream.writer import BatchWriter
 from dormouse.llm import Allowance
 from dormouse.memory import Message, layout
 
 
-def prune(desk: Desk, waiting: Sequence[Message], allowance: Allowance) -> None:
+def prune(desk: BatchWriter, waiting: Sequence[Message], allowance: Allowance) -> None:
     """`waiting` is what the dream set out to read."""
     with desk.batch() as filing:
         if rescue := index.rescue(filing.draft, desk.dreamer.now.date()):
@@ -23,7 +23,7 @@ def prune(desk: Desk, waiting: Sequence[Message], allowance: Allowance) -> None:
         reindex(desk)
 
 
-def reindex(desk: Desk) -> None:
+def reindex(desk: BatchWriter) -> None:
     memory = desk.dreamer.memory
     summaries.remember_summaries(desk)
     with memory.tree.lock():

@@ -5,11 +5,11 @@ from dormouse.dream.consolidate import Stop, batch_room, consolidate
 from dormouse.dream.gather import gather
 from dormouse.dream.orient import orient
 from dormouse.dream.prune import prune
-from dormouse.dream.writer import Desk
+from dormouse.dream.writer import BatchWriter
 from dormouse.llm import Allowance
 
 
-def dream(desk: Desk, allowance: Allowance) -> Stop | None:
+def dream(desk: BatchWriter, allowance: Allowance) -> Stop | None:
     """Run the four phases. Returns why messages were left for the next dream, if any were."""
     memory, model = desk.dreamer.memory, desk.dreamer.model
     waiting = resume(desk, memory.journal.undreamt())

@@ -37,7 +37,7 @@ class Plan:
     """The revisions that it read."""
 
 
-class Log:
+class RunLog:
     def __init__(self, state: State) -> None:
         self._state = state
 

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from dormouse import dates
-from dormouse.facts.staging import Filing
+from dormouse.facts.staging import StagedChanges
 from dormouse.memory import Fact, Note, changes, folded, layout
 
 # In other notes a repeated bullet may be meant: an item in two shopping lists.
 _OF_FACTS = ("profile", "user", "project", layout.PERSON)
 
 
-def tidy(filing: Filing) -> None:
+def tidy(filing: StagedChanges) -> None:
     for note in list(filing.known.notes.values()):
         if not note.pinned and not filing.memory.tree.is_linked(note.path):
             _fix_dates(note, filing)
@@ -18,7 +18,7 @@ def tidy(filing: Filing) -> None:
                 _merge_repeats(filing.known.notes[note.path], filing)
 
 
-def _fix_dates(note: Note, filing: Filing) -> None:
+def _fix_dates(note: Note, filing: StagedChanges) -> None:
     """In bullets typed by hand. One with no date is left alone: nobody knows its "tomorrow"."""
     for fact in note.facts:
         typed = fact.said and fact.status == "current" and not fact.sources and fact.done is None
@@ -27,7 +27,7 @@ def _fix_dates(note: Note, filing: Filing) -> None:
             filing.add(changes.annotate(fact, dated, reason=reason, verb="Dated"))
 
 
-def _merge_repeats(note: Note, filing: Filing) -> None:
+def _merge_repeats(note: Note, filing: StagedChanges) -> None:
     alike: dict[tuple[object, ...], list[Fact]] = {}
     for fact in note.facts:
         if fact.status == "current" and fact.done is None and not fact.written[0].isspace():

@@ -3,25 +3,27 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from dormouse.dream.context import Dreamer
-from dormouse.dream.runs import Log, Run
+from dormouse.dream.context import DreamContext
+from dormouse.dream.runs import Run, RunLog
 from dormouse.errors import DormouseError
-from dormouse.facts.existing import Known
-from dormouse.facts.staging import Filing
+from dormouse.facts.existing import ExistingFacts
+from dormouse.facts.staging import StagedChanges
 from dormouse.memory import Change, Message
 
 AUTHOR = "dream"
 
 
-class Overtaken(DormouseError):
+class ForgetDuringDream(DormouseError):
     """The owner forgot something during the dream, which may still have the words in hand."""
 
 
-class Desk:
-    def __init__(self, dreamer: Dreamer, run: Run, *, holding: bool) -> None:
+class BatchWriter:
+    def __init__(self, dreamer: DreamContext, run: Run, *, holding: bool) -> None:
         self.dreamer = dreamer
         self.run = run
-        self.known = Known(dreamer.memory.notes, dreamer.settings.owner_name, dreamer.likeness)
+        self.known = ExistingFacts(
+            dreamer.memory.notes, dreamer.settings.owner_name, dreamer.likeness
+        )
         self.changes: list[Change] = []
         self.dreamt: list[Message] = []
         self.refusals: list[str] = []
@@ -35,16 +37,18 @@ class Desk:
         return self.dreamer.memory.forgotten.ids() != self._forgotten
 
     @contextmanager
-    def batch(self, dreamt: Sequence[Message] = ()) -> Iterator[Filing]:
+    def batch(self, dreamt: Sequence[Message] = ()) -> Iterator[StagedChanges]:
         """File a batch against the notes as they are now, hand edits included: all or none.
 
         The tree is locked meanwhile, so anything slow is done beforehand.
         """
-        memory, log = self.dreamer.memory, Log(self.dreamer.state)
+        memory, log = self.dreamer.memory, RunLog(self.dreamer.state)
         with memory.tree.lock():
             if self.is_overtaken:
-                raise Overtaken("Something was forgotten meanwhile, so the rest waits.")
-            filing = Filing(memory, self._draft if self.holding else memory.draft(), self.known)
+                raise ForgetDuringDream("Something was forgotten meanwhile, so the rest waits.")
+            filing = StagedChanges(
+                memory, self._draft if self.holding else memory.draft(), self.known
+            )
             yield filing
             if self.holding:
                 self.changes += filing.changes

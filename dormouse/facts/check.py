@@ -7,9 +7,9 @@ from typing import Literal
 
 from dormouse import dates
 from dormouse.facts import placement as shelves
-from dormouse.facts.compare import Bearing, bearing
+from dormouse.facts.compare import Comparison, compare
 from dormouse.facts.evidence import is_quoted, overreach, same_words, specifics
-from dormouse.facts.existing import Clash, Known, is_denial
+from dormouse.facts.existing import Clash, ExistingFacts, is_denial
 from dormouse.facts.grammar.clauses import is_meant
 from dormouse.facts.grammar.patterns import mentions, stems
 from dormouse.facts.grammar.statements import Statement
@@ -63,7 +63,7 @@ class Refusal:
 
 
 class Checker:
-    def __init__(self, memory: Memory, known: Known) -> None:
+    def __init__(self, memory: Memory, known: ExistingFacts) -> None:
         self._memory = memory
         self._known = known
 
@@ -149,36 +149,36 @@ class Checker:
             if old in (*clash.replaces, *clash.outdated_by, *clash.repeats, *clash.extends):
                 continue
             verdict = (
-                Bearing.REPLACES if proposal.dictated else self._believed(old, text, statements)
+                Comparison.REPLACES if proposal.dictated else self._believed(old, text, statements)
             )
             clash = replace(clash, doubts=tuple(fact for fact in clash.doubts if fact != old))
-            if verdict is Bearing.DOUBTS:
+            if verdict is Comparison.DOUBTS:
                 clash = replace(clash, doubts=(*clash.doubts, old))
-            elif verdict is Bearing.REPLACES and self._after(old, proposal.message):
+            elif verdict is Comparison.REPLACES and self._after(old, proposal.message):
                 clash = replace(clash, outdated_by=(*clash.outdated_by, old))
-            elif verdict is Bearing.REPLACES:
+            elif verdict is Comparison.REPLACES:
                 clash = replace(clash, replaces=(*clash.replaces, old))
         too_many = len(clash.replaces) > _MOST_ENDED_AT_ONCE and not proposal.dictated
         if too_many or not proposal.certain:
             return replace(clash, replaces=(), doubts=clash.replaces + clash.doubts)
         return clash
 
-    def _believed(self, old: Fact, text: str, statements: Sequence[Statement]) -> Bearing:
+    def _believed(self, old: Fact, text: str, statements: Sequence[Statement]) -> Comparison:
         pairs = [(new, said) for new in statements for said in self._known.reading(old)]
         if pairs and all(new.stance == "holds" for new, _ in pairs):
-            if any(bearing(new, said) is not Bearing.NONE for new, said in pairs):
-                return Bearing.REPLACES
+            if any(compare(new, said) is not Comparison.NONE for new, said in pairs):
+                return Comparison.REPLACES
             # Joining a choir does not end a job, whoever says so.
             if not any((a.subject, a.relation) == (b.subject, b.relation) for a, b in pairs):
-                return Bearing.NONE
-            return Bearing.REPLACES if mentions("{change}", text) else Bearing.DOUBTS
+                return Comparison.NONE
+            return Comparison.REPLACES if mentions("{change}", text) else Comparison.DOUBTS
         names = stems(
             " ".join(one.name for one in self._known.cast.named_in(text, "person", "owner"))
         )
         related = (stems(text) - names) & stems(old.text)
         if related or self._known.likeness(text, [old.text])[0] >= _SAME_TOPIC:
-            return Bearing.REPLACES
-        return Bearing.DOUBTS
+            return Comparison.REPLACES
+        return Comparison.DOUBTS
 
     def _settled(self, new: Change, clash: Clash) -> Change | Refusal:
         if clash.outdated_by:

@@ -6,7 +6,7 @@ from dormouse.facts.grammar.patterns import mentions, pattern, stems
 from dormouse.facts.grammar.statements import Statement
 
 
-class Bearing(Enum):
+class Comparison(Enum):
     NONE = auto()
     REPEATS = auto()  # says nothing that the old one does not
     EXTENDS = auto()  # says all that the old one does, and more
@@ -14,62 +14,66 @@ class Bearing(Enum):
     DOUBTS = auto()  # may contradict it: the owner is asked
 
 
-def bearing(new: Statement, old: Statement) -> Bearing:
+def compare(new: Statement, old: Statement) -> Comparison:
     if new.relation.name == "death" and old.stance == "holds":
-        return Bearing.REPLACES if _bereaves(new, old) else Bearing.NONE
+        return Comparison.REPLACES if _bereaves(new, old) else Comparison.NONE
     if new.subject != old.subject:
-        return Bearing.NONE
+        return Comparison.NONE
     if new.stance == "holds" and old.stance == "holds":
         return _between_claims(new, old)
     if new.stance != "holds" and old.stance != "holds":
         same = new.relation == old.relation and new.value and new.detail <= old.detail
-        return Bearing.REPEATS if same else Bearing.NONE
+        return Comparison.REPEATS if same else Comparison.NONE
     ending, claim = (old, new) if new.stance == "holds" else (new, old)
     if not _ends(ending, claim):
-        return Bearing.NONE
+        return Comparison.NONE
     # Half of "I like jazz and techno" is still true.
     listed = mentions("and|or", claim.text) and claim.value - ending.value and not claim.slot
-    return Bearing.DOUBTS if listed and ending is new else Bearing.REPLACES
+    return Comparison.DOUBTS if listed and ending is new else Comparison.REPLACES
 
 
-def _between_claims(new: Statement, old: Statement) -> Bearing:
+def _between_claims(new: Statement, old: Statement) -> Comparison:
     if (
         new.instead_of
         and new.instead_of <= old.detail - old.instead_of
         and not new.value <= old.detail
     ):
-        return Bearing.REPLACES
+        return Comparison.REPLACES
     if new.relation.opposite == old.relation.name and new.value == old.value:
-        return Bearing.REPLACES
+        return Comparison.REPLACES
     if new.relation != old.relation or new.slot != old.slot:
-        return Bearing.NONE
+        return Comparison.NONE
     if new.relation.name == "event" and _reschedules(new, old):
-        return Bearing.REPLACES
+        return Comparison.REPLACES
     if new.detail and new.detail <= old.detail:
-        return Bearing.REPEATS
+        return Comparison.REPEATS
     if old.detail and old.detail <= new.detail and _covers(new, old):
-        return Bearing.EXTENDS
+        return Comparison.EXTENDS
     if new.value == old.value and new.relation.name == "allergy":
-        return Bearing.REPEATS
+        return Comparison.REPEATS
     if new.relation.name in ("occupation", "decision") and _changes_course(new, old):
         return (
-            Bearing.REPLACES
+            Comparison.REPLACES
             if new.relation.name == "occupation" or new.subject.kind == "project"
-            else Bearing.DOUBTS
+            else Comparison.DOUBTS
         )
     if not new.slot or new.adds or (new.value and new.value == old.value):
-        return Bearing.NONE
+        return Comparison.NONE
     if new.relation.name == "diet" and mentions(
         r"\w+[- ]free|sober|teetotal|kosher|halal|low", new.text + " " + old.text
     ):
-        return Bearing.NONE
+        return Comparison.NONE
     if (
         new.relation.name == "partner"
         and mentions("(?:married|engaged|dating)", new.text)
         and mentions("married", old.text)
     ):
-        return Bearing.NONE
-    return Bearing.DOUBTS if new.relation.fixed and not new.announces_change else Bearing.REPLACES
+        return Comparison.NONE
+    return (
+        Comparison.DOUBTS
+        if new.relation.fixed and not new.announces_change
+        else Comparison.REPLACES
+    )
 
 
 def _covers(new: Statement, old: Statement) -> bool:

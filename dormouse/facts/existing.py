@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 
 from dormouse.facts import placement as shelves
-from dormouse.facts.compare import Bearing, bearing
+from dormouse.facts.compare import Comparison, compare
 from dormouse.facts.grammar.parser import Reader
 from dormouse.facts.grammar.patterns import cues, mentions, stems
 from dormouse.facts.grammar.statements import Statement
-from dormouse.facts.grammar.subjects import OWNER, Cast, Subject
-from dormouse.memory import Fact, Note, Place, Shelf, folded
+from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject
+from dormouse.memory import Fact, Note, NoteLookup, Place, folded
 
 Likeness = Callable[[str, Sequence[str]], list[float]]
 """How close in meaning one text is to each of some others: about 0 unrelated, 1 the same."""
@@ -38,11 +38,11 @@ def unmeasured(_: str, others: Sequence[str]) -> list[float]:
     return [0.0] * len(others)
 
 
-class Known:
+class ExistingFacts:
     def __init__(
-        self, shelf: Shelf, owner_name: str | None = None, likeness: Likeness = unmeasured
+        self, shelf: NoteLookup, owner_name: str | None = None, likeness: Likeness = unmeasured
     ) -> None:
-        self.cast = Cast()
+        self.cast = KnownNames()
         self.likeness = likeness
         self._owner_name = owner_name
         self._readings: dict[tuple[str, str], list[Statement]] = {}
@@ -52,7 +52,7 @@ class Known:
         self.notes: dict[str, Note] = {}
         self.look(shelf)
 
-    def look(self, shelf: Shelf) -> None:
+    def look(self, shelf: NoteLookup) -> None:
         """Take in the notes as they are now. Only those that changed are read again."""
         self.shelf, before = shelf, self.notes
         self.everything = shelf.all()
@@ -123,26 +123,26 @@ class Known:
         is_newer: Callable[[Fact], bool] = lambda _: False,
     ) -> Clash:
         """Compare a sentence with what is current. `is_newer` picks the facts said after it."""
-        found: dict[Bearing, dict[Fact, None]] = {kind: {} for kind in Bearing}
+        found: dict[Comparison, dict[Fact, None]] = {kind: {} for kind in Comparison}
         outdated_by, repeated = [], set()
         for new in statements:
             for fact in self._about(new, place):
                 olds = self.reading(fact)
                 for old in olds:
-                    forward = bearing(new, old)
-                    if forward is Bearing.REPEATS:
+                    forward = compare(new, old)
+                    if forward is Comparison.REPEATS:
                         repeated.add(new)
-                    elif Bearing.REPLACES in (forward, bearing(old, new)) and is_newer(fact):
-                        outdated_by += [fact] if bearing(old, new) is Bearing.REPLACES else []
+                    elif Comparison.REPLACES in (forward, compare(old, new)) and is_newer(fact):
+                        outdated_by += [fact] if compare(old, new) is Comparison.REPLACES else []
                         continue
                     found[_tempered(forward, new, fact, len(olds))][fact] = None
         everything_repeats = bool(statements) and repeated >= set(statements)
-        repeats = tuple(found[Bearing.REPEATS]) if everything_repeats else ()
+        repeats = tuple(found[Comparison.REPEATS]) if everything_repeats else ()
         return Clash(
             repeats or self._worded_alike(text, statements, place),
-            tuple(found[Bearing.EXTENDS]),
-            tuple(found[Bearing.REPLACES]),
-            tuple(found[Bearing.DOUBTS]),
+            tuple(found[Comparison.EXTENDS]),
+            tuple(found[Comparison.REPLACES]),
+            tuple(found[Comparison.DOUBTS]),
             tuple(outdated_by),
         )
 
@@ -209,9 +209,13 @@ def is_denial(text: str) -> bool:
     )
 
 
-def _tempered(found: Bearing, new: Statement, fact: Fact, statements: int) -> Bearing:
+def _tempered(found: Comparison, new: Statement, fact: Fact, statements: int) -> Comparison:
     """Be slower to retire a bullet that says more besides, or that has no date to compare."""
-    if found is Bearing.EXTENDS and (statements > 1 or not fact.sources or fact.has("important")):
-        return Bearing.NONE
+    if found is Comparison.EXTENDS and (
+        statements > 1 or not fact.sources or fact.has("important")
+    ):
+        return Comparison.NONE
     undated = fact.said is None and new.stance == "holds" and not new.announces_change
-    return Bearing.DOUBTS if found is Bearing.REPLACES and (statements > 1 or undated) else found
+    return (
+        Comparison.DOUBTS if found is Comparison.REPLACES and (statements > 1 or undated) else found
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dormouse.errors import RefusedError
 from dormouse.facts import placement as shelves
 from dormouse.facts.check import Checker, Proposal, Refusal
-from dormouse.facts.existing import Known
+from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.subjects import Subject, capitalised
 from dormouse.memory import Change, Fact, Memory, Place, layout
 
@@ -27,14 +27,14 @@ class Placement:
 
 def check(memory: Memory, proposal: Proposal, owner_name: str | None = None) -> Change | Refusal:
     """The change that would file a proposal, or why not. It writes nothing and loads no model."""
-    return Checker(memory, Known(memory.notes, owner_name)).fact(proposal)
+    return Checker(memory, ExistingFacts(memory.notes, owner_name)).fact(proposal)
 
 
 def placement(
     memory: Memory, text: str, about: str | None = None, owner_name: str | None = None
 ) -> Placement:
     """Where a sentence belongs. `about` names a note, or else a new person. It loads no model."""
-    known = Known(memory.notes, owner_name)
+    known = ExistingFacts(memory.notes, owner_name)
     named = _place_named(known, about.strip()) if about and about.strip() else None
     statements = known.read(text, named)
     place = known.choose(text, statements, named)
@@ -43,7 +43,7 @@ def placement(
     return Placement(place, marks, clash.repeats, clash.replaces, clash.doubts)
 
 
-def _place_named(known: Known, name: str) -> Place:
+def _place_named(known: ExistingFacts, name: str) -> Place:
     owners = [one for one in known.cast.called(name) if one.kind == "owner"]
     if owners or name.casefold() in ("me", "myself", "owner"):
         return known.profile

@@ -3,13 +3,13 @@
 from dormouse.errors import RefusedError
 from dormouse.facts.check import Checker, Proposal, Refusal, already_drawn
 from dormouse.facts.evidence import same_words
-from dormouse.facts.existing import Known
+from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.statements import Statement
 from dormouse.memory import Change, Draft, Memory
 
 
-class Filing:
-    def __init__(self, memory: Memory, draft: Draft, known: Known) -> None:
+class StagedChanges:
+    def __init__(self, memory: Memory, draft: Draft, known: ExistingFacts) -> None:
         known.look(draft)
         self.memory = memory
         self.draft = draft

@@ -2,7 +2,7 @@
 
 from dormouse.importers.documents import Document, check_size, read_document
 from dormouse.importers.folders import NOTE_SUFFIXES, FoundNote, blocks_of, notes_in
-from dormouse.importers.histories import History, history_in, read_history
+from dormouse.importers.histories import HistoryFormat, history_in, read_history
 from dormouse.importers.own_export import (
     Export,
     damaged,
@@ -11,23 +11,23 @@ from dormouse.importers.own_export import (
     write_json,
     write_zip,
 )
-from dormouse.importers.reading import Reading
+from dormouse.importers.reading import ReadRequest
 from dormouse.importers.records import OwnAccount, Said, Skipped
-from dormouse.importers.sources import Entry, Source, open_source
+from dormouse.importers.sources import ImportSource, SourceFile, open_source
 from dormouse.importers.spool import Spool
 
 __all__ = [
     "NOTE_SUFFIXES",
     "Document",
-    "Entry",
     "Export",
     "FoundNote",
-    "History",
+    "HistoryFormat",
+    "ImportSource",
     "OwnAccount",
-    "Reading",
+    "ReadRequest",
     "Said",
     "Skipped",
-    "Source",
+    "SourceFile",
     "Spool",
     "blocks_of",
     "check_size",

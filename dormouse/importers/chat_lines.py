@@ -7,7 +7,7 @@ from typing import Any
 
 from dormouse.errors import UnreadableError
 from dormouse.importers.json_stream import MOST_RECORD_CHARS, key_of, text_of
-from dormouse.importers.reading import Reading
+from dormouse.importers.reading import ReadRequest
 from dormouse.importers.records import BadRecord, Records, Role, Said, Skipped
 from dormouse.importers.times import day_comes_first, is_ambiguous, read_time
 
@@ -20,12 +20,12 @@ _ROLES: dict[str, Role] = {
 }
 
 
-def read(reading: Reading) -> Records:
+def read(reading: ReadRequest) -> Records:
     @cache
     def day_first() -> bool | None:
         if reading.day_first is not None:
             return reading.day_first
-        again = _objects(Reading(reading.entry))
+        again = _objects(ReadRequest(reading.entry))
         return day_comes_first(found.get("time") for _, found in again if found)
 
     for place, fields in _objects(reading):
@@ -38,7 +38,7 @@ def read(reading: Reading) -> Records:
             yield bad.at(place)
 
 
-def _objects(reading: Reading) -> Iterator[tuple[str, dict[str, Any] | None]]:
+def _objects(reading: ReadRequest) -> Iterator[tuple[str, dict[str, Any] | None]]:
     with reading.entry.text() as text:
         opening = text.read(4096).lstrip()
         text.seek(0)

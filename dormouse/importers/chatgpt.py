@@ -4,14 +4,14 @@ from typing import Any
 
 from dormouse.importers.conversations import conversations
 from dormouse.importers.json_stream import key_of, list_of, mapping_of, text_of
-from dormouse.importers.reading import Reading
+from dormouse.importers.reading import ReadRequest
 from dormouse.importers.records import BadRecord, Records, Said, Skipped
 from dormouse.importers.times import read_time
 
 Nodes = dict[str, dict[str, Any]]
 
 
-def read(reading: Reading) -> Records:
+def read(reading: ReadRequest) -> Records:
     for place, chat in conversations(reading):
         if not isinstance(mapping_of(chat).get("mapping"), dict):
             yield Skipped("a conversation with no messages", place)
@@ -55,7 +55,7 @@ def _written_at(node: dict[str, Any]) -> float:
 
 
 def _message(
-    message: dict[str, Any], conversation: str, key: str, time: object, reading: Reading
+    message: dict[str, Any], conversation: str, key: str, time: object, reading: ReadRequest
 ) -> Said | Skipped:
     role = text_of(mapping_of(message.get("author")).get("role")).strip().lower()
     content = mapping_of(message.get("content"))

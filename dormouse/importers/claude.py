@@ -4,12 +4,12 @@ from typing import Any
 
 from dormouse.importers.conversations import conversations
 from dormouse.importers.json_stream import key_of, list_of, mapping_of, text_of
-from dormouse.importers.reading import Reading
+from dormouse.importers.reading import ReadRequest
 from dormouse.importers.records import BadRecord, Records, Said, Skipped
 from dormouse.importers.times import read_time
 
 
-def read(reading: Reading) -> Records:
+def read(reading: ReadRequest) -> Records:
     for place, chat in conversations(reading):
         if not isinstance(mapping_of(chat).get("chat_messages"), list):
             yield Skipped("a conversation with no messages", place)
@@ -24,7 +24,7 @@ def read(reading: Reading) -> Records:
                 yield bad.at(f"{place}, message {number}")
 
 
-def _message(message: Any, conversation: str, time: object, reading: Reading) -> Records:
+def _message(message: Any, conversation: str, time: object, reading: ReadRequest) -> Records:
     sender = key_of(text_of(mapping_of(message).get("sender")))
     if sender not in ("human", "user", "assistant"):
         raise BadRecord("a sender that is neither human nor assistant", sender)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from dormouse.importers.json_stream import JsonStream
-from dormouse.importers.reading import Reading
+from dormouse.importers.reading import ReadRequest
 
 
-def conversations(reading: Reading) -> Iterator[tuple[str, Any]]:
+def conversations(reading: ReadRequest) -> Iterator[tuple[str, Any]]:
     """Each with its place. The list may be wrapped in an object, or be a lone conversation."""
     with reading.json() as stream:
         if stream.at_list:

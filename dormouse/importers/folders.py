@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from dormouse.errors import UnreadableError
 from dormouse.importers.records import Skipped
-from dormouse.importers.sources import Entry
+from dormouse.importers.sources import SourceFile
 from dormouse.memory import Note, decode, layout, read_note, split_lines
 
 LARGEST_NOTE = 20 * 1024**2
@@ -31,7 +31,7 @@ class FoundNote:
     text: str
 
 
-def notes_in(entries: Sequence[Entry]) -> tuple[str, Iterator[FoundNote | Skipped]]:
+def notes_in(entries: Sequence[SourceFile]) -> tuple[str, Iterator[FoundNote | Skipped]]:
     """The kind of folder, and its notes in UTF-8 with plain line ends but otherwise as they are."""
     kind, root = _kind(entries)
     return kind, (_found(entry, kind, root) for entry in entries)
@@ -51,7 +51,7 @@ def blocks_of(note: Note) -> list[str]:
     return blocks
 
 
-def _kind(entries: Sequence[Entry]) -> tuple[str, PurePosixPath]:
+def _kind(entries: Sequence[SourceFile]) -> tuple[str, PurePosixPath]:
     """The tool, and the folder within the source at which its memory starts."""
     paths = [entry.path for entry in entries]
     for path in sorted(paths, key=lambda path: len(path.parts)):
@@ -73,7 +73,7 @@ def _kind(entries: Sequence[Entry]) -> tuple[str, PurePosixPath]:
     return _MARKDOWN, PurePosixPath()
 
 
-def _found(entry: Entry, kind: str, root: PurePosixPath) -> FoundNote | Skipped:
+def _found(entry: SourceFile, kind: str, root: PurePosixPath) -> FoundNote | Skipped:
     if entry.size > LARGEST_NOTE:
         return Skipped("a note of over 20 MB; split it", str(entry.path))
     try:

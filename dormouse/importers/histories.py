@@ -6,33 +6,33 @@ from dataclasses import dataclass, replace
 
 from dormouse.importers import chat_lines, chatgpt, claude, telegram_desktop
 from dormouse.importers.json_stream import BrokenJson
-from dormouse.importers.reading import Reading
+from dormouse.importers.reading import ReadRequest
 from dormouse.importers.records import Records, Skipped
-from dormouse.importers.sources import Entry
+from dormouse.importers.sources import SourceFile
 
 _OPENING_CHARS = 1_000_000
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
 @dataclass(frozen=True)
-class History:
+class HistoryFormat:
     name: str
-    read: Callable[[Reading], Records]
+    read: Callable[[ReadRequest], Records]
     has_attachments: bool = True
 
 
-CHAT_LINES = History("chat lines", chat_lines.read, has_attachments=False)
+CHAT_LINES = HistoryFormat("chat lines", chat_lines.read, has_attachments=False)
 # A quote inside a JSON string is escaped, so no message's text can pass for one of these keys.
 _TELLING_KEYS = {
-    r'mapping\s*"\s*:\s*\{': History("ChatGPT", chatgpt.read),
-    r'chat_messages\s*"\s*:': History("Claude", claude.read),
-    r'(?:messages\s*"\s*:\s*\[|(?:chats|personal_information)\s*"\s*:\s*\{)': History(
+    r'mapping\s*"\s*:\s*\{': HistoryFormat("ChatGPT", chatgpt.read),
+    r'chat_messages\s*"\s*:': HistoryFormat("Claude", claude.read),
+    r'(?:messages\s*"\s*:\s*\[|(?:chats|personal_information)\s*"\s*:\s*\{)': HistoryFormat(
         "Telegram Desktop", telegram_desktop.read
     ),
 }
 
 
-def history_in(entry: Entry, *, any_name: bool) -> History | None:
+def history_in(entry: SourceFile, *, any_name: bool) -> HistoryFormat | None:
     if not any_name and entry.suffix not in _SUFFIXES:
         return None
     with entry.text() as text:
@@ -53,7 +53,7 @@ def history_in(entry: Entry, *, any_name: bool) -> History | None:
     return CHAT_LINES if has(r'time\s*"\s*:') and has(r'text\s*"\s*:') else None
 
 
-def read_history(history: History, reading: Reading, *, named: bool) -> Records:
+def read_history(history: HistoryFormat, reading: ReadRequest, *, named: bool) -> Records:
     """With `named`, each place says which file it is in."""
     name, count = str(reading.entry.path), 0
     try:

@@ -13,8 +13,8 @@ from typing import IO, Any
 
 from dormouse.errors import UnreadableError
 from dormouse.importers.json_stream import BrokenJson
-from dormouse.importers.reading import Reading
-from dormouse.importers.sources import MANIFEST, Entry, Source, member_path
+from dormouse.importers.reading import ReadRequest
+from dormouse.importers.sources import MANIFEST, ImportSource, SourceFile, member_path
 
 VERSION = 1
 _KEY = "dormouse_export"
@@ -25,7 +25,7 @@ Files = Iterable[tuple[str, bytes]]
 @dataclass(frozen=True)
 class Export:
     manifest: dict[str, Any]
-    files: list[Entry]
+    files: list[SourceFile]
     """Dot paths included, but none that leads out of the archive."""
 
 
@@ -49,26 +49,29 @@ def write_json(stream: IO[bytes], manifest: dict[str, Any], files: Files) -> Non
     stream.write(b"\n]}\n")
 
 
-def is_export(source: Source) -> bool:
+def is_export(source: ImportSource) -> bool:
     return _manifest_in(source) is not None
 
 
 @contextmanager
-def open_export(source: Source) -> Iterator[Export]:
+def open_export(source: ImportSource) -> Iterator[Export]:
     entry = _manifest_in(source)
     assert entry is not None
     if not source.is_one_file:
         manifest = _checked(source.name, _read(entry, None))
         root, files = entry.path.parent, [*source.entries, *source.hidden]
         inside = (file for file in files if file.path.is_relative_to(root))
-        yield Export(manifest, [Entry(f.path.relative_to(root), f.size, f.open) for f in inside])
+        yield Export(
+            manifest, [SourceFile(f.path.relative_to(root), f.size, f.open) for f in inside]
+        )
         return
     # Read through once before anything is restored, so that a cut-off file restores nothing.
     with tempfile.TemporaryFile() as scratch, zipfile.ZipFile(scratch, "w") as archive:
         manifest = _checked(source.name, _read(entry, archive))
         members = ((member_path(member), member) for member in archive.infolist())
         yield Export(
-            manifest, [Entry(p, m.file_size, partial(archive.open, m)) for p, m in members if p]
+            manifest,
+            [SourceFile(p, m.file_size, partial(archive.open, m)) for p, m in members if p],
         )
 
 
@@ -76,7 +79,7 @@ def damaged(name: str) -> UnreadableError:
     return UnreadableError(f"{name} is a Dormouse export, but is damaged. Export it again.")
 
 
-def _manifest_in(source: Source) -> Entry | None:
+def _manifest_in(source: ImportSource) -> SourceFile | None:
     for entry in source.entries:
         if source.is_one_file or (entry.path.name == MANIFEST and len(entry.path.parts) <= 2):
             with entry.text() as text:
@@ -85,10 +88,10 @@ def _manifest_in(source: Source) -> Entry | None:
     return None
 
 
-def _read(entry: Entry, files: zipfile.ZipFile | None) -> dict[str, Any]:
+def _read(entry: SourceFile, files: zipfile.ZipFile | None) -> dict[str, Any]:
     manifest = {}
     try:
-        with Reading(entry).json() as stream:
+        with ReadRequest(entry).json() as stream:
             for key in stream.keys():  # noqa: SIM118
                 if key != "files" or files is None:
                     manifest[key] = stream.value()

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from dormouse.importers.json_stream import JsonStream
-from dormouse.importers.sources import Entry
+from dormouse.importers.sources import SourceFile
 
 
 @dataclass(frozen=True)
-class Reading:
-    entry: Entry
+class ReadRequest:
+    entry: SourceFile
     day_first: bool | None = None
     tell: Callable[[int], None] = lambda position: None
     """Is told how many bytes have been read."""

@@ -38,7 +38,7 @@ codecs.register_error("dormouse-1252", _as_windows_1252)
 
 
 @dataclass(frozen=True)
-class Entry:
+class SourceFile:
     path: PurePosixPath
     """Relative and without "..", so that it cannot lead out of a folder."""
     size: int
@@ -68,17 +68,17 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Source:
+class ImportSource:
     name: str
-    entries: list[Entry]
+    entries: list[SourceFile]
     skipped: list[Skipped]
     is_one_file: bool = False
-    hidden: list[Entry] = field(default_factory=list)
+    hidden: list[SourceFile] = field(default_factory=list)
     """Dormouse's own dot folders, which only the restoring of an export reads."""
 
 
 @contextmanager
-def open_source(path: Path) -> Iterator[Source]:
+def open_source(path: Path) -> Iterator[ImportSource]:
     if path.is_dir():
         yield _folder(path)
         return
@@ -87,8 +87,8 @@ def open_source(path: Path) -> Iterator[Source]:
     with path.open("rb") as file:
         is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
     if not is_zip or path.suffix.lower() == ".docx":
-        entry = Entry(PurePosixPath(path.name), path.stat().st_size, partial(_binary, path))
-        yield Source(path.name, [entry], [], is_one_file=True)
+        entry = SourceFile(PurePosixPath(path.name), path.stat().st_size, partial(_binary, path))
+        yield ImportSource(path.name, [entry], [], is_one_file=True)
         return
     try:
         with zipfile.ZipFile(path) as archive:
@@ -104,8 +104,8 @@ def _binary(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
-def _folder(root: Path) -> Source:
-    entries: list[Entry] = []
+def _folder(root: Path) -> ImportSource:
+    entries: list[SourceFile] = []
     skipped: list[Skipped] = []
 
     def unreadable(error: OSError) -> None:
@@ -127,7 +127,7 @@ def _folder(root: Path) -> Source:
                 skipped.append(Skipped("cannot be read", f"{inside / name} (no permission)"))
             elif stat.S_ISREG(found.st_mode):
                 entries.append(
-                    Entry(_composed(inside / name), found.st_size, partial(_binary, file))
+                    SourceFile(_composed(inside / name), found.st_size, partial(_binary, file))
                 )
             elif not stat.S_ISDIR(found.st_mode):
                 skipped.append(
@@ -137,7 +137,7 @@ def _folder(root: Path) -> Source:
     return _sorted_out(root.name, entries, skipped)
 
 
-def _archive(name: str, archive: zipfile.ZipFile) -> Source:
+def _archive(name: str, archive: zipfile.ZipFile) -> ImportSource:
     members = [member for member in archive.infolist() if not member.is_dir()]
     _check_limits(name, len(members), max((m.filename.count("/") for m in members), default=0))
     unpacked = sum(member.file_size for member in members)
@@ -155,14 +155,14 @@ def _archive(name: str, archive: zipfile.ZipFile) -> Source:
         if path is None:
             skipped.append(Skipped("a link, or a path that leads out of the zip", member.filename))
         else:
-            entries.append(Entry(path, member.file_size, partial(archive.open, member)))
+            entries.append(SourceFile(path, member.file_size, partial(archive.open, member)))
     return _sorted_out(name, entries, skipped)
 
 
-def _sorted_out(name: str, entries: list[Entry], skipped: list[Skipped]) -> Source:
+def _sorted_out(name: str, entries: list[SourceFile], skipped: list[Skipped]) -> ImportSource:
     shown = [entry for entry in entries if not any(map(_hidden, entry.path.parts))]
     ours = [entry for entry in entries if {*entry.path.parts} & {*_OUR_DOT_FOLDERS}]
-    return Source(name, shown, skipped, hidden=ours)
+    return ImportSource(name, shown, skipped, hidden=ours)
 
 
 def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from dormouse.importers.json_stream import BrokenJson, JsonStream, list_of, mapping_of, text_of
-from dormouse.importers.reading import Reading
+from dormouse.importers.reading import ReadRequest
 from dormouse.importers.records import BadRecord, OwnAccount, Records, Role, Said, Skipped
 from dormouse.importers.times import read_time
 
@@ -16,10 +16,10 @@ _HEADER = ("id", "name", "type")
 _LISTS = {"chats": "chat", "left_chats": "left chat"}
 
 
-def read(reading: Reading) -> Records:
+def read(reading: ReadRequest) -> Records:
     @cache
     def headers() -> dict[str, Header]:
-        with Reading(reading.entry).json() as again:
+        with ReadRequest(reading.entry).json() as again:
             found: dict[str, Header] = {}
             with suppress(BrokenJson):
                 _read_headers(again, "", found)
@@ -43,7 +43,7 @@ def _read_headers(stream: JsonStream, place: str, found: dict[str, Header]) -> N
 
 
 def _chat(
-    stream: JsonStream, reading: Reading, place: str, headers: Callable[[], dict[str, Header]]
+    stream: JsonStream, reading: ReadRequest, place: str, headers: Callable[[], dict[str, Header]]
 ) -> Records:
     """An account's export has the same shape as a chat's, with the chats inside it."""
     header: Header = {}
@@ -87,7 +87,7 @@ def _listed(stream: JsonStream, name: str) -> Iterator[str]:
             stream.skip()
 
 
-def _message(message: Any, chat: Header, reading: Reading) -> Said | Skipped:
+def _message(message: Any, chat: Header, reading: ReadRequest) -> Said | Skipped:
     if not isinstance(message, dict):
         raise BadRecord("not a JSON object")
     if text_of(message.get("type")).strip().lower() == "service":

@@ -1,7 +1,7 @@
 """Language models behind one synchronous interface, and the ledger that caps what they cost."""
 
 from dormouse.llm.errors import CannotSee, CutOff, ModelError, OverBudget, Unpriced
-from dormouse.llm.ledger import Allowance, Ledger, Spend, Statement
+from dormouse.llm.ledger import Allowance, Ledger, MonthlySpend, Spend
 from dormouse.llm.model import Model, Reply, Turn
 from dormouse.llm.opening import open_model
 from dormouse.llm.prices import Price
@@ -14,11 +14,11 @@ __all__ = [
     "Ledger",
     "Model",
     "ModelError",
+    "MonthlySpend",
     "OverBudget",
     "Price",
     "Reply",
     "Spend",
-    "Statement",
     "Turn",
     "Unpriced",
     "open_model",

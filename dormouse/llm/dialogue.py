@@ -26,7 +26,7 @@ from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.errors import CannotSee, CutOff, ModelError, OverBudget
 from dormouse.llm.failures import Rejected
 from dormouse.llm.ledger import Allowance
-from dormouse.llm.meter import Meter, Request
+from dormouse.llm.meter import Meter, ModelCall
 from dormouse.llm.model import OnText, Reply, Schema, Tool, Turn, alternating, encodable, prompt
 from dormouse.llm.prices import Price
 from dormouse.llm.structured import Malformed, parse
@@ -129,7 +129,7 @@ class Dialogue:
 
     def describe(self, image: bytes, media_type: str, allowance: Allowance) -> str:
         asking = UserPromptPart([prompt("describe"), BinaryContent(image, media_type=media_type)])
-        request = Request("", [ModelRequest([asking])], _DESCRIPTION_TOKENS)
+        request = ModelCall("", [ModelRequest([asking])], _DESCRIPTION_TOKENS)
         try:
             response, _ = self._whole(request, allowance)
         except Rejected as error:
@@ -167,7 +167,7 @@ class Dialogue:
         offered = [told for _, (told, _) in toolbox.values()] if self._takes_tools else []
         lacks_tools = False
         while True:
-            request = Request(
+            request = ModelCall(
                 f"{system}\n\n{prompt('no_tools')}" if toolbox and not offered else system,
                 [*history, *work],
                 _REPLY_TOKENS,
@@ -210,7 +210,7 @@ class Dialogue:
         in_words = prompt("answer_as_json", schema=json.dumps(schema, separators=(",", ":")))
 
         def ask(how: str, parameters: ModelRequestParameters) -> tuple[ModelResponse, bool]:
-            request = Request(f"{system}\n\n{how}", messages, _EXTRACTION_TOKENS, parameters)
+            request = ModelCall(f"{system}\n\n{how}", messages, _EXTRACTION_TOKENS, parameters)
             return self._whole(request, allowance)
 
         try:
@@ -230,7 +230,7 @@ class Dialogue:
         self._takes_schemas = False
         return answer
 
-    def _whole(self, request: Request, allowance: Allowance) -> tuple[ModelResponse, bool]:
+    def _whole(self, request: ModelCall, allowance: Allowance) -> tuple[ModelResponse, bool]:
         response, shortened = self._meter.send(request, allowance)
         assert response is not None, "only a request that can be stopped ends without a response"
         return response, shortened

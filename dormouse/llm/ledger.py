@@ -45,7 +45,7 @@ class Spend:
 
 
 @dataclass(frozen=True)
-class Statement:
+class MonthlySpend:
     """The month so far. `unconfirmed_usd` is the part of it that is counted at its worst case."""
 
     month: str
@@ -85,7 +85,7 @@ class Ledger:
             cap_usd = self._settings.dream_cap_usd
         return Allowance(self, purpose, None if cap_usd is None else _micros(cap_usd))
 
-    def statement(self) -> Statement:
+    def statement(self) -> MonthlySpend:
         month, day = self._today()
         ceiling = self._ceiling(month)
         with self._books(month) as (db, spent):
@@ -100,7 +100,7 @@ class Ledger:
                 " GROUP BY purpose, model ORDER BY usd DESC, purpose, model",
                 (month,),
             ).fetchall()
-        return Statement(
+        return MonthlySpend(
             month=month,
             spent_usd=spent / _MILLION,
             today_usd=today / _MILLION,

@@ -39,7 +39,7 @@ _UNBILLED = {*range(300, 408), *range(409, 499), 501, 503, 529}
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelCall:
     system: str
     messages: Sequence[ModelMessage]
     output_tokens: range
@@ -56,7 +56,7 @@ class Meter:
 
     def send(
         self,
-        request: Request,
+        request: ModelCall,
         allowance: Allowance,
         on_text: OnText | None = None,
         stop: threading.Event | None = None,
@@ -82,7 +82,11 @@ class Meter:
         return None, False
 
     def _attempt(
-        self, request: Request, allowance: Allowance, on_text: OnText | None, stop: threading.Event
+        self,
+        request: ModelCall,
+        allowance: Allowance,
+        on_text: OnText | None,
+        stop: threading.Event,
     ) -> tuple[ModelResponse | None, bool]:
         lengths = request.output_tokens
         if self._modest:
@@ -110,7 +114,7 @@ class Meter:
         return response, reservation.output_tokens < lengths[-1]
 
 
-def _most_input_tokens(request: Request) -> int:
+def _most_input_tokens(request: ModelCall) -> int:
     """A true upper bound, since no tokenizer makes more than one token of a byte."""
     parameters = request.parameters
     tools = [*parameters.function_tools, *parameters.output_tools]

@@ -16,7 +16,7 @@ Query = Annotated[str, Field(description="A question or a few words, with names 
 
 
 @dataclass(frozen=True)
-class Reading:
+class AgentReadTools:
     home: Home
 
     def tools(self) -> list[Callable[..., str]]:
@@ -106,6 +106,6 @@ def _pending(item: review.Pending) -> str:
     return f"{item.id} {item.text} ({item.path}) {item.why}.{replaces}"
 
 
-def _change(entry: history.Entry) -> str:
+def _change(entry: history.ChangeSummary) -> str:
     told = f"{entry.id} {entry.time:%Y-%m-%d %H:%M} {entry.author}: {entry.summary}"
     return f"{told}{' (undone)' * entry.undone} {entry.reason}".rstrip()

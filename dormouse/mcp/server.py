@@ -16,8 +16,8 @@ from dormouse.assistant import Home, agents
 from dormouse.assistant.links import claims
 from dormouse.assistant.notes import lessons
 from dormouse.errors import DormouseError
-from dormouse.mcp.reading import Reading
-from dormouse.mcp.writing import Writing
+from dormouse.mcp.reading import AgentReadTools
+from dormouse.mcp.writing import AgentWriteTools
 from dormouse.memory import mask
 
 Arguments = ParamSpec("Arguments")
@@ -37,7 +37,10 @@ def serve(home: Home, agent: str | None = None) -> None:
         instructions=_wording("instructions"),
         log_level="ERROR",  # below that, the SDK logs what tools were asked
     )
-    for tools, hints in ((Reading(home).tools(), _READS), (Writing(home, agent).tools(), _WRITES)):
+    for tools, hints in (
+        (AgentReadTools(home).tools(), _READS),
+        (AgentWriteTools(home, agent).tools(), _WRITES),
+    ):
         for tool in tools:
             server.add_tool(
                 _guarded(tool, ToolError),
@@ -57,7 +60,7 @@ def _add_resources(server: MCPServer, home: Home) -> None:
 
     def learned() -> str:
         """Every lesson, with its id and how following it has gone."""
-        return Reading(home).memory_list("lessons", limit=500)
+        return AgentReadTools(home).memory_list("lessons", limit=500)
 
     for name, read in (("index", index), ("lessons", learned)):
         register = server.resource(f"dormouse://{name}", name=name, mime_type="text/markdown")

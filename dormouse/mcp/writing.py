@@ -15,7 +15,7 @@ Trigger = Annotated[str, Field(description="The situation, such as: deploying th
 
 
 @dataclass(frozen=True)
-class Writing:
+class AgentWriteTools:
     home: Home
     agent: str | None
 

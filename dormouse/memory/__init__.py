@@ -4,7 +4,7 @@ from dormouse.memory import changes, layout
 from dormouse.memory.changes import Change, Evidence
 from dormouse.memory.contacts import contact_detail
 from dormouse.memory.draft import Draft
-from dormouse.memory.entry import Day, Entry, read_day
+from dormouse.memory.entry import Day, JournalEntry, read_day
 from dormouse.memory.erasure import Erasure, subjects
 from dormouse.memory.fact import Fact, Source, Status
 from dormouse.memory.history import Record, dump_changes, load_changes, words_in
@@ -20,7 +20,7 @@ from dormouse.memory.message import (
     sessions,
 )
 from dormouse.memory.note import Heading, Note, read_note
-from dormouse.memory.notes import Shelf, Standing
+from dormouse.memory.notes import NoteLookup, Standing
 from dormouse.memory.phrase import Phrases
 from dormouse.memory.register import Register
 from dormouse.memory.secrets import has_secret, mask
@@ -34,21 +34,21 @@ __all__ = [
     "Change",
     "Day",
     "Draft",
-    "Entry",
     "Erasure",
     "Evidence",
     "Fact",
     "Heading",
+    "JournalEntry",
     "Memory",
     "Message",
     "Note",
+    "NoteLookup",
     "Origin",
     "Outcome",
     "Phrases",
     "Place",
     "Record",
     "Register",
-    "Shelf",
     "Source",
     "Stamp",
     "Standing",

@@ -9,7 +9,7 @@ from dormouse.errors import RefusedError, UnreadableError
 from dormouse.memory.changes import Change, Edit, FactEdit, FileEdit, HeaderEdit
 from dormouse.memory.fact import Fact, rewritten, write_bullet
 from dormouse.memory.note import Note
-from dormouse.memory.notes import Notes, Shelf
+from dormouse.memory.notes import NoteLookup, Notes
 from dormouse.memory.page import Page
 from dormouse.memory.tree import Tree, Write, is_day
 from dormouse.text.encoding import decode, encoding_of, split_lines
@@ -28,7 +28,7 @@ class Trace:
     """The frontmatter lines that it replaced."""
 
 
-class Draft(Shelf):
+class Draft(NoteLookup):
     def __init__(self, tree: Tree, notes: Notes, spent: frozenset[str] = frozenset()) -> None:
         """`spent` has the ids of facts once filed, and the keys of changes not to be redone."""
         self._tree = tree

@@ -17,7 +17,7 @@ _TITLE = re.compile(r"# \d{4}-\d\d-\d\d\s*")
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     """One revision of a message, and its first and last line in the file, counted from 1."""
 
     message: Message
@@ -28,13 +28,13 @@ class Entry:
 @dataclass(frozen=True)
 class Day:
     path: str
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[JournalEntry, ...] = ()
     loose: tuple[tuple[int, str], ...] = ()
     """Lines that belong to no entry, such as a remark typed by hand, each with its number."""
     length: int = 0
 
     @property
-    def latest(self) -> dict[str, Entry]:
+    def latest(self) -> dict[str, JournalEntry]:
         """Each message's latest revision, by id."""
         return {entry.message.id: entry for entry in self.entries}
 
@@ -79,7 +79,7 @@ def read_day(earlier: Day, text: str) -> Day:
                 end += 1
             body = "\n".join(line[1:].removeprefix(" ") for line in lines[start:end])
             if end > start and (message := _message(head, body)):
-                entries.append(Entry(message, number, earlier.length + end))
+                entries.append(JournalEntry(message, number, earlier.length + end))
                 at = end
         elif line.strip() and not _TITLE.fullmatch(line):
             loose.append((number, line))

@@ -29,7 +29,7 @@ class Standing:
         return self.profile + self.rules
 
 
-class Shelf(ABC):
+class NoteLookup(ABC):
     """Look-ups that are the same for the notes on disk and for a draft of them."""
 
     @abstractmethod
@@ -83,7 +83,7 @@ class Shelf(ABC):
         )
 
 
-class Notes(Shelf):
+class Notes(NoteLookup):
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._cache: dict[str, tuple[Stamp, Note | None]] = {}

@@ -19,7 +19,7 @@ from dormouse.recall.index.arrays import Floats
 from dormouse.recall.index.database import BusyIndexError, DamagedIndexError
 from dormouse.recall.index.indexer import Progress
 from dormouse.recall.query.question import needs_no_recall, shortened
-from dormouse.recall.searcher import Library
+from dormouse.recall.searcher import Searcher
 from dormouse.settings import Settings
 from dormouse.state import Notices
 
@@ -54,7 +54,7 @@ class Recall:
     def __init__(self, memory: Memory, settings: Settings, notices: Notices) -> None:
         self._memory = memory
         self._settings = settings
-        self._library = Library(memory, settings, notices)
+        self._library = Searcher(memory, settings, notices)
         self._models = self._library.models
         self._stopping = self._library.indexer.stopping
         self._nudge = threading.Event()

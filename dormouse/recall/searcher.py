@@ -10,9 +10,9 @@ from functools import cache
 from threadpoolctl import ThreadpoolController
 
 from dormouse.memory import Memory, Message, Stamp, day_path, mask
-from dormouse.recall.embedding.embedder import Meaning
+from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.embedding.loader import Models
-from dormouse.recall.index.columns import Catalogue
+from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.database import BusyIndexError, Index
 from dormouse.recall.index.indexer import Indexer, Progress
 from dormouse.recall.index.passages import Passage
@@ -27,14 +27,14 @@ from dormouse.state import Notices
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class RankedQuery:
     """A question and its ranking, while the index that they come from is held still."""
 
     question: Question
-    meaning: Meaning | None
+    meaning: QueryEmbedding | None
     ranking: Ranking | None
     """None in an empty memory."""
-    catalogue: Catalogue
+    catalogue: PassageColumns
     index: Snapshot
     names: Names
     hidden: Collection[str]
@@ -43,14 +43,14 @@ class Inquiry:
         return [self.names.cautioned(passage) for passage in self.index.passages(rows)]
 
 
-class Library:
+class Searcher:
     def __init__(self, memory: Memory, settings: Settings, notices: Notices) -> None:
         self._memory = memory
         self.models = Models(settings, notices)
         self.index = Index(settings.data_dir / "index.sqlite", settings.embedder)
         self.indexer = Indexer(memory, self.index)
         self.feedback = Feedback(memory.tree, settings.embedder)
-        self._catalogue = Catalogue()  # touched only inside a snapshot, which is one at a time
+        self._catalogue = PassageColumns()  # touched only inside a snapshot, which is one at a time
         self._named: tuple[dict[str, Stamp], Names] | None = None
 
     def names(self, files: dict[str, Stamp] | None = None) -> Names:
@@ -97,7 +97,7 @@ class Library:
         deadline: float | None = None,
         prompt: Sequence[Message] | None = None,
         notes_only: bool = False,
-    ) -> Iterator[Inquiry]:
+    ) -> Iterator[RankedQuery]:
         """`prompt` is the turns that the model has already; with it, what is standing is too."""
         until = None if deadline is None else time.monotonic() + deadline
         subject, context = carried_over(text, prompt or ())
@@ -125,7 +125,7 @@ class Library:
                 ranking = rank(
                     question, meaning, swept, catalogue, index, self.feedback, names.successors
                 )
-            yield Inquiry(question, meaning, ranking, catalogue, index, names, hidden)
+            yield RankedQuery(question, meaning, ranking, catalogue, index, names, hidden)
 
     def _speakers(self) -> list[str]:
         with self.index.snapshot() as index:

@@ -8,10 +8,10 @@ import threading
 from contextlib import contextmanager
 
 from dormouse.bot.app import serve
-from dormouse.bot.pace import Pace
+from dormouse.bot.pace import Intervals
 from tests.fakes.telegram import OWNER, PATIENCE, TOKEN
 
-BRISK = Pace(tick=0.05, slow_chores=0.1, first_retry=0.01, draft=0.05, stop_button=60)
+BRISK = Intervals(tick=0.05, slow_chores=0.1, first_retry=0.01, draft=0.05, stop_button=60)
 
 
 def connection(telegram, provider):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dormouse.errors import RefusedError
-from dormouse.facts.existing import Known
+from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.single import placement
 
 PROFILE = "profile_owner.md"
@@ -125,6 +125,6 @@ def test_any_text_can_be_read(memory):
     @settings(max_examples=300)
     @given(st.lists(st.sampled_from(words.split(" ")) | st.text(max_size=3), max_size=12))
     def check(parts):
-        assert all(one.text for one in Known(memory.notes).read(" ".join(parts)))
+        assert all(one.text for one in ExistingFacts(memory.notes).read(" ".join(parts)))
 
     check()

@@ -14,7 +14,7 @@ from dormouse.memory import Fact, Message, Origin, message_id
 Record = TypeVar("Record", bound=BaseModel)
 
 
-class Line(BaseModel):
+class StoryMessage(BaseModel):
     time: datetime
     speaker: str
     role: Origin
@@ -54,7 +54,7 @@ class Story:
     @classmethod
     def read(cls, name: str = "spring", folder: Traversable | None = None) -> "Story":
         folder = folder or files(__package__) / "stories"
-        lines = _records(folder / f"{name}.chat.jsonl", Line)
+        lines = _records(folder / f"{name}.chat.jsonl", StoryMessage)
         messages = (
             Message(message_id(name, n), name, line.time, line.speaker, line.role, line.text)
             for n, line in enumerate(lines)

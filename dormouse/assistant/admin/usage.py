@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from dormouse.llm import Spend, Statement
+from dormouse.llm import MonthlySpend, Spend
 
 if TYPE_CHECKING:
     from dormouse.assistant.home import Home
@@ -12,17 +12,17 @@ __all__ = ["RAISE_USD", "describe", "raise_ceiling", "usage"]
 RAISE_USD = 10.0
 
 
-def usage(home: "Home") -> Statement:
+def usage(home: "Home") -> MonthlySpend:
     return home.ledger.statement()
 
 
-def raise_ceiling(home: "Home", usd: float = RAISE_USD) -> Statement:
+def raise_ceiling(home: "Home", usd: float = RAISE_USD) -> MonthlySpend:
     """For this month only: one tap in a hurry should not raise every bill to come."""
     home.ledger.raise_ceiling(usd)
     return usage(home)
 
 
-def describe(statement: Statement) -> list[str]:
+def describe(statement: MonthlySpend) -> list[str]:
     """The statement in plain lines, the same for the chat and the terminal."""
     lines = [
         f"{statement.month}: {_dollars(statement.spent_usd)} of {_dollars(statement.ceiling_usd)} "

@@ -8,13 +8,13 @@ from dormouse.assistant.notes import tasks
 from dormouse.errors import NotFoundError
 from dormouse.memory import Message, folded, mask
 
-__all__ = ["HEARSAY", "Reading"]
+__all__ = ["HEARSAY", "ReadTools"]
 
 HEARSAY = ("forwarded", "document")
 _PAGE = 6000
 
 
-class Reading:
+class ReadTools:
     def __init__(self, home: Home) -> None:
         self._home = home
         self.saw_hearsay = False

@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import date
 
 from dormouse.assistant import reminders
-from dormouse.assistant.chat.read_tools import HEARSAY, Reading
+from dormouse.assistant.chat.read_tools import HEARSAY, ReadTools
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts, tasks
 from dormouse.errors import NotFoundError, RefusedError
@@ -54,7 +54,7 @@ class Toolbox:
         self._home = home
         self._messages = messages
         self._earlier = earlier
-        self._reading = Reading(home)
+        self._reading = ReadTools(home)
         self._reading.saw_hearsay = recalled_hearsay or any(
             message.origin in HEARSAY for message in (*earlier, *messages)
         )

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
-from dormouse.memory import Note, Phrases, Shelf, folded, layout
+from dormouse.memory import Note, NoteLookup, Phrases, folded, layout
 from dormouse.recall import WatchList, short_forms
 
 __all__ = ["Graph", "is_owners_own", "lines_of"]
@@ -21,7 +21,7 @@ _EXTENSION = re.compile(r"\.(?:md|markdown)$", re.IGNORECASE)
 class Graph:
     """The notes as they are now. History and generated notes link nothing."""
 
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, shelf: NoteLookup) -> None:
         self.notes = {note.path: note for note in shelf.all() if not note.generated}
         self._watched = WatchList(
             (name, note.path) for note in self.notes.values() for name in _spoken_names(note)

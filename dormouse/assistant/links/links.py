@@ -19,8 +19,8 @@ __all__ = [
     "DEPTH",
     "Affected",
     "Context",
+    "Excerpt",
     "Impact",
-    "Line",
     "Reached",
     "changes",
     "context",
@@ -37,7 +37,7 @@ _FIRST_PERSON = Phrases(["I", "my", "me", "we", "our"])
 
 
 @dataclass(frozen=True)
-class Line:
+class Excerpt:
     """A fact, a message, or a line of a note's prose, which has no id."""
 
     id: str | None
@@ -57,16 +57,16 @@ class Context:
     name: str
     notes: tuple[str, ...]
     """Several where a name is shared; none for something that is only mentioned."""
-    facts: tuple[Line, ...]
-    history: tuple[Line, ...]
-    mentions: tuple[Line, ...]
+    facts: tuple[Excerpt, ...]
+    history: tuple[Excerpt, ...]
+    mentions: tuple[Excerpt, ...]
     """What other notes say of it."""
     refers_to: tuple[str, ...]
     referred_to_by: tuple[str, ...]
-    messages: tuple[Line, ...]
+    messages: tuple[Excerpt, ...]
 
     def lines(self) -> list[str]:
-        def part(title: str, found: Sequence[Line]) -> list[str]:
+        def part(title: str, found: Sequence[Excerpt]) -> list[str]:
             more = [f"and {len(found) - _SHOWN} more"] * (len(found) > _SHOWN)
             return titled(title, [line.describe() for line in found[-_SHOWN:]] + more)
 
@@ -154,7 +154,7 @@ def context(home: Home, name: str) -> Context:
         tuple(mentions),
         tuple(sorted({target for path in paths for target in graph.outgoing[path]} - set(paths))),
         tuple(sorted(referring)),
-        tuple(Line(h.id, f"{h.label}: {h.preview(name, 240)}", h.path, h.day) for h in said),
+        tuple(Excerpt(h.id, f"{h.label}: {h.preview(name, 240)}", h.path, h.day) for h in said),
     )
 
 
@@ -271,24 +271,29 @@ def _spellings(stem: str) -> list[str]:
     return [stem, stem.replace("-", " ").replace("_", " ")]
 
 
-def _lines(note: Note) -> list[Line]:
+def _lines(note: Note) -> list[Excerpt]:
     facts = [fact for fact in note.facts if fact.status != "superseded"]
     bullets = {fact.text for fact in facts}
     prose = (text for text in lines_of(note) if text not in bullets and "#^m" not in text)
     return [
-        *(Line(None, mask(text.lstrip("> ")), note.path, None, _caution(note)) for text in prose),
+        *(
+            Excerpt(None, mask(text.lstrip("> ")), note.path, None, _caution(note))
+            for text in prose
+        ),
         *(_line(fact, note) for fact in facts),
     ]
 
 
-def _line(fact: Fact, note: Note) -> Line:
+def _line(fact: Fact, note: Note) -> Excerpt:
     cautions = [
         "unconfirmed" * (fact.status == "pending"),
         f"until {fact.until}" * bool(fact.until),
         "done" * bool(fact.done),
         _caution(note),
     ]
-    return Line(fact.id, mask(fact.text), fact.path, fact.said, ", ".join(filter(None, cautions)))
+    return Excerpt(
+        fact.id, mask(fact.text), fact.path, fact.said, ", ".join(filter(None, cautions))
+    )
 
 
 def _caution(note: Note) -> str:

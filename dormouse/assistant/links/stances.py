@@ -8,9 +8,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from dormouse.facts.compare import Bearing, bearing
-from dormouse.facts.existing import Known
-from dormouse.memory import Place, Shelf, folded
+from dormouse.facts.compare import Comparison, compare
+from dormouse.facts.existing import ExistingFacts
+from dormouse.memory import NoteLookup, Place, folded
 from dormouse.text.words import terms
 
 __all__ = ["Claim", "Stance", "Voice"]
@@ -59,10 +59,10 @@ class Voice:
 
 
 class Claim:
-    def __init__(self, text: str, notes: Shelf, owner_name: str | None) -> None:
+    def __init__(self, text: str, notes: NoteLookup, owner_name: str | None) -> None:
         self.text = re.sub(r"(?i)^(?:is it true |check )?that ", "", text).rstrip("?？ ")
         self.is_past = bool(_PAST.search(self.text))
-        self._known = Known(notes, owner_name)
+        self._known = ExistingFacts(notes, owner_name)
         self._owner = folded(owner_name or "").split()[:1]
         self._statements = self._known.read(_THE_OWNER.sub("I", self.text))
         self._denies = bool(_NOT.search(self.text))
@@ -82,11 +82,11 @@ class Claim:
         if not self._statements or self.is_past or somebody_else:
             return None
         told = self._known.read(text, voice.place)
-        found = [{bearing(claimed, said) for said in told} for claimed in self._statements]
-        if any(Bearing.REPLACES in each for each in found):
+        found = [{compare(claimed, said) for said in told} for claimed in self._statements]
+        if any(Comparison.REPLACES in each for each in found):
             return "against"
         whole = self.share(" ".join(claimed.text for claimed in self._statements)) == 1
-        return "for" if whole and all(Bearing.REPEATS in each for each in found) else None
+        return "for" if whole and all(Comparison.REPEATS in each for each in found) else None
 
     def _by_words(self, text: str, voice: Voice) -> Stance | None:
         """The claim's own words, in one clause that is plainly asserted."""

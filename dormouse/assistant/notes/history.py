@@ -7,11 +7,11 @@ from datetime import datetime
 from dormouse.assistant.home import Home
 from dormouse.memory import Change
 
-__all__ = ["Entry", "history", "undo"]
+__all__ = ["ChangeSummary", "history", "undo"]
 
 
 @dataclass(frozen=True)
-class Entry:
+class ChangeSummary:
     id: str
     time: datetime
     author: str
@@ -22,10 +22,10 @@ class Entry:
     undone: bool
 
 
-def history(home: Home, limit: int | None = 20, offset: int = 0) -> list[Entry]:
+def history(home: Home, limit: int | None = 20, offset: int = 0) -> list[ChangeSummary]:
     """Newest first."""
     return [
-        Entry(c.id, r.time, r.author, c.kind, c.path, c.summary, c.reason, r.undone)
+        ChangeSummary(c.id, r.time, r.author, c.kind, c.path, c.summary, c.reason, r.undone)
         for r in home.memory.history.latest(limit, offset)
         for c in [r.change]
     ]

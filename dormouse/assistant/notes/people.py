@@ -9,13 +9,13 @@ from dormouse.dream import notice_people
 from dormouse.errors import NotFoundError
 from dormouse.memory import SESSION_GAP, Change, Note, layout, mask, sessions
 
-__all__ = ["Card", "notice_ended_sessions", "who"]
+__all__ = ["PersonCard", "notice_ended_sessions", "who"]
 
 _NOTICED_UNTIL = "people noticed until"
 
 
 @dataclass(frozen=True)
-class Line:
+class PersonFact:
     id: str
     section: str
     text: str
@@ -23,12 +23,12 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Card:
+class PersonCard:
     name: str
     aliases: tuple[str, ...]
     path: str
     about: str
-    facts: tuple[Line, ...]
+    facts: tuple[PersonFact, ...]
 
     def lines(self) -> list[str]:
         lines = [f"{self.name} ({', '.join(self.aliases)})" if self.aliases else self.name]
@@ -43,7 +43,7 @@ class Card:
         return lines
 
 
-def who(home: Home, name: str) -> list[Card]:
+def who(home: Home, name: str) -> list[PersonCard]:
     """A card for each person who goes by `name`: two people called Sam get one each."""
     people = home.memory.notes.people()
     exact = home.memory.notes.named(name)
@@ -70,7 +70,7 @@ def notice_ended_sessions(home: Home) -> list[Change]:
     return noticed
 
 
-def _card(note: Note) -> Card:
-    facts = (Line(f.id, f.section or layout.WHO, mask(f.text), f.said) for f in note.facts)
+def _card(note: Note) -> PersonCard:
+    facts = (PersonFact(f.id, f.section or layout.WHO, mask(f.text), f.said) for f in note.facts)
     about = " ".join([note.description, *note.prose]).strip()
-    return Card(note.name, note.aliases, note.path, mask(about)[:1000], tuple(facts))
+    return PersonCard(note.name, note.aliases, note.path, mask(about)[:1000], tuple(facts))

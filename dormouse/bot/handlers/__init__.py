@@ -27,8 +27,8 @@ from dormouse.bot.outbound.styled import bold, lines, paragraphs
 
 __all__ = [
     "ACTIONS",
-    "CHORES",
     "COMMANDS",
+    "JOBS",
     "answer_card",
     "aside_card",
     "changed",
@@ -66,7 +66,7 @@ _TOPICS = (
 )
 COMMANDS = {command.name: command for topic in _TOPICS for command in topic.commands}
 ACTIONS = {action.name: action for topic in _TOPICS for action in topic.actions}
-CHORES = [chore for topic in _TOPICS for chore in topic.chores]
+JOBS = [chore for topic in _TOPICS for chore in topic.chores]
 
 
 def menu() -> list[tuple[str, str]]:

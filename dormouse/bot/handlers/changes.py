@@ -73,6 +73,6 @@ def _page(home: Home, start: int, *, in_place: bool) -> Card:
     )
 
 
-def _entry(entry: history.Entry) -> Styled:
+def _entry(entry: history.ChangeSummary) -> Styled:
     details = [f"{entry.time:%Y-%m-%d %H:%M}", entry.author, entry.reason, "undone" * entry.undone]
     return lines(shortened(entry.summary, 400), italic(" · ".join(filter(None, details))))

@@ -110,7 +110,7 @@ def send_digest(home: Home) -> list[Delivery]:
     return [Delivery(Card(text, rows), partial(dreams.digest_sent, home, news))]
 
 
-def _outcome(outcome: dreams.Outcome) -> Card:
+def _outcome(outcome: dreams.DreamResult) -> Card:
     text = lines(*outcome.sentences())
     if outcome.plan is not None:
         rows = [_verdicts(outcome.plan)]

@@ -53,7 +53,7 @@ Check = Callable[[Home], Sequence[Delivery] | None]
 
 
 @dataclass(frozen=True)
-class Chore:
+class ScheduledJob:
     """A check that the scheduler makes at every tick, or about once a minute if it is `slow`."""
 
     name: str
@@ -66,7 +66,7 @@ class Topic:
     title: str
     commands: list[Command] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
-    chores: list[Chore] = field(default_factory=list)
+    chores: list[ScheduledJob] = field(default_factory=list)
 
     def command(
         self, name: str, description: str, *, asks: str = "", slow: bool = False
@@ -88,7 +88,7 @@ class Topic:
 
     def chore(self, name: str, *, slow: bool = False) -> Callable[[Check], Check]:
         def register(check: Check) -> Check:
-            self.chores.append(Chore(name, check, slow))
+            self.chores.append(ScheduledJob(name, check, slow))
             return check
 
         return register

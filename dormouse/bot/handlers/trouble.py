@@ -22,7 +22,7 @@ def outage_card(home: Home, error: ModelError, positions: Sequence[int]) -> Card
     return Card(paragraphs(str(error), kept), [*rows, [retry.button("Retry", *positions)]])
 
 
-def aside_card(entries: Sequence[inbox.Entry], cause: str) -> Card:
+def aside_card(entries: Sequence[inbox.QueuedUpdate], cause: str) -> Card:
     first = entries[0].item
     text = paragraphs(
         f"I could not deal with this and have set it aside. {cause}",

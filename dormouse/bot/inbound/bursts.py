@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from dormouse.bot.context import Line
+from dormouse.bot.context import BotContext
 from dormouse.bot.inbound.dispatch import is_for_a_handler
-from dormouse.bot.inbound.inbox import SUSPECT, Entry
+from dormouse.bot.inbound.inbox import SUSPECT, QueuedUpdate
 from dormouse.bot.outbound.splitting import MAX_UNITS
 from dormouse.bot.outbound.styled import utf16_length
 
@@ -13,7 +13,7 @@ LONGEST_BURST = 30
 _CONVERSATION = {"text", "voice", "photo"}
 
 
-def first_turn(line: Line, waiting: Sequence[Entry]) -> list[Entry]:
+def first_turn(line: BotContext, waiting: Sequence[QueuedUpdate]) -> list[QueuedUpdate]:
     turn = list(waiting[:1])
     for entry in waiting[1:LONGEST_BURST]:
         if not _continues(line, turn[-1], entry):
@@ -22,12 +22,12 @@ def first_turn(line: Line, waiting: Sequence[Entry]) -> list[Entry]:
     return turn
 
 
-def may_be_split(entry: Entry) -> bool:
+def may_be_split(entry: QueuedUpdate) -> bool:
     """Telegram's apps cut a long paste a little before the limit, at a line or a word."""
     return entry.item.kind == "text" and utf16_length(entry.item.text) > MAX_UNITS * 0.75
 
 
-def _continues(line: Line, earlier: Entry, later: Entry) -> bool:
+def _continues(line: BotContext, earlier: QueuedUpdate, later: QueuedUpdate) -> bool:
     return (
         {earlier.item.kind, later.item.kind} <= _CONVERSATION
         and abs(later.item.sent - earlier.item.sent) <= line.pace.burst

@@ -9,12 +9,12 @@ from functools import partial
 from dormouse.assistant.chat import turn
 from dormouse.bot import handlers
 from dormouse.bot.background import detached
-from dormouse.bot.context import Line
+from dormouse.bot.context import BotContext
 from dormouse.bot.inbound.bursts import LONGEST_BURST, first_turn
-from dormouse.bot.inbound.inbox import Entry
+from dormouse.bot.inbound.inbox import QueuedUpdate
 from dormouse.bot.inbound.receive import hear
 from dormouse.bot.outbound.cards import Card
-from dormouse.bot.outbound.streaming import Draft, typing
+from dormouse.bot.outbound.streaming import StreamedReply, typing
 from dormouse.bot.outbound.styled import paragraphs
 from dormouse.llm import ModelError
 
@@ -30,9 +30,9 @@ class _Outage:
 
 
 class Conversation:
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: BotContext) -> None:
         self._line = line
-        self._in_hand: tuple[Sequence[Entry], Draft] | None = None
+        self._in_hand: tuple[Sequence[QueuedUpdate], StreamedReply] | None = None
         self._outage: _Outage | None = None
 
     def stop(self) -> None:
@@ -49,8 +49,8 @@ class Conversation:
             if await asyncio.to_thread(self._goes_on, entries):
                 draft.abandon()
 
-    async def take(self, entries: Sequence[Entry]) -> None:
-        draft = Draft(self._line)
+    async def take(self, entries: Sequence[QueuedUpdate]) -> None:
+        draft = StreamedReply(self._line)
         self._in_hand = entries, draft
         try:
             card = await self._compose(entries, draft)
@@ -67,7 +67,7 @@ class Conversation:
             self._in_hand = None
             await draft.remove_stop_button()
 
-    async def _compose(self, entries: Sequence[Entry], draft: Draft) -> Card | None:
+    async def _compose(self, entries: Sequence[QueuedUpdate], draft: StreamedReply) -> Card | None:
         """None if the turn is to be taken again, with the rest of its burst."""
         async with typing(self._line), draft.streaming():
             heard = [await hear(self._line, entry.item) for entry in entries]
@@ -96,12 +96,12 @@ class Conversation:
         card = handlers.answer_card(answer)
         return replace(card, text=paragraphs(remarks, card.text))
 
-    def _goes_on(self, entries: Sequence[Entry]) -> bool:
+    def _goes_on(self, entries: Sequence[QueuedUpdate]) -> bool:
         waiting = self._line.inbox.waiting(LONGEST_BURST)
         later = [entry for entry in waiting if entry.position > entries[-1].position]
         return len(first_turn(self._line, [*entries, *later])) > len(entries)
 
-    async def _report(self, error: ModelError, entries: Sequence[Entry]) -> None:
+    async def _report(self, error: ModelError, entries: Sequence[QueuedUpdate]) -> None:
         """Further messages in the same outage join its notice instead of getting their own."""
         now, positions = self._line.home.now(), tuple(entry.position for entry in entries)
         outage = self._outage

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from dormouse.bot import handlers
 from dormouse.bot.background import detached
-from dormouse.bot.context import Line
+from dormouse.bot.context import BotContext
 from dormouse.bot.handlers.registry import Request
 from dormouse.bot.inbound.incoming import Incoming
 from dormouse.bot.inbound.receive import fetch, replied_to
@@ -21,18 +21,18 @@ _ARCHIVES = {".json", ".jsonl", ".zip"}
 _LARGE_ARCHIVE = 200_000
 
 
-def is_for_a_handler(line: Line, item: Incoming) -> bool:
+def is_for_a_handler(line: BotContext, item: Incoming) -> bool:
     return item.kind in {"command", "press"} or _is_archive(item) or bool(_question(line, item))
 
 
-def is_slow(line: Line, item: Incoming) -> bool:
+def is_slow(line: BotContext, item: Incoming) -> bool:
     if command := handlers.COMMANDS.get(item.command[0]):
         return command.slow
     action = handlers.ACTIONS.get(line.buttons.action(item.button)) if item.button else None
     return action.slow if action else _is_archive(item)
 
 
-async def dispatch(line: Line, item: Incoming) -> None:
+async def dispatch(line: BotContext, item: Incoming) -> None:
     try:
         if item.kind == "press":
             await _press(line, item, item.button)
@@ -46,13 +46,13 @@ async def dispatch(line: Line, item: Incoming) -> None:
         await line.chat.send(Card(str(error)))
 
 
-def _command(line: Line, item: Incoming) -> Card:
+def _command(line: BotContext, item: Incoming) -> Card:
     name, text = item.command
     request = Request(text, replied_to(line, item), bool(item.reply_to))
     return handlers.run_command(line.home, name, request)
 
 
-async def _press(line: Line, item: Incoming, token: str, *typed: str) -> None:
+async def _press(line: BotContext, item: Incoming, token: str, *typed: str) -> None:
     press = await asyncio.to_thread(line.buttons.press, token, item.update_id)
     action = handlers.ACTIONS.get(press.button.action) if press else None
     if press is None or action is None:
@@ -71,7 +71,7 @@ async def _press(line: Line, item: Incoming, token: str, *typed: str) -> None:
             await line.chat.set_keyboard(item.message_id, left)
 
 
-async def _archive(line: Line, item: Incoming) -> None:
+async def _archive(line: BotContext, item: Incoming) -> None:
     if item.speaker:
         raise DormouseError(
             "I do not import a forwarded archive, since it could put words in your mouth. "
@@ -86,7 +86,7 @@ async def _archive(line: Line, item: Incoming) -> None:
     await line.chat.send(card)
 
 
-async def _run(line: Line, handler: Callable[[], T]) -> T:
+async def _run(line: BotContext, handler: Callable[[], T]) -> T:
     # Not at once: editing a message, as turning a page does, would leave the sign showing.
     async with typing(line, after=0.4):
         return await detached(handler)
@@ -96,7 +96,7 @@ def _is_archive(item: Incoming) -> bool:
     return item.kind == "document" and PurePath(item.file_name).suffix.lower() in _ARCHIVES
 
 
-def _question(line: Line, item: Incoming) -> str:
+def _question(line: BotContext, item: Incoming) -> str:
     """The token of the open question that this message answers, if it does."""
     if item.kind != "text" or item.speaker or item.medium or not item.reply_to:
         return ""

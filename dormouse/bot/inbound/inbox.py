@@ -21,7 +21,7 @@ _KEPT = {"done": timedelta(days=3), "aside": timedelta(days=60)}
 
 
 @dataclass(frozen=True)
-class Entry:
+class QueuedUpdate:
     position: int
     strikes: int
     parts_sent: int
@@ -45,31 +45,31 @@ class Inbox:
         with self._state.transaction() as db:
             return [item for item in items if db.execute(insert, stamp + astuple(item)).rowcount]
 
-    def waiting(self, limit: int) -> list[Entry]:
+    def waiting(self, limit: int) -> list[QueuedUpdate]:
         rows = self._state.rows(
             f"SELECT position, strikes, parts_sent, {_COLUMNS} FROM inbox"
             " WHERE status = 'waiting' ORDER BY position LIMIT ?",
             (limit,),
         )
-        return [Entry(row[0], row[1], row[2], Incoming(*tuple(row)[3:])) for row in rows]
+        return [QueuedUpdate(row[0], row[1], row[2], Incoming(*tuple(row)[3:])) for row in rows]
 
-    def strike(self, entries: Iterable[Entry], strikes: int = 1) -> None:
+    def strike(self, entries: Iterable[QueuedUpdate], strikes: int = 1) -> None:
         self._set(f"strikes = strikes + {strikes:d}", entries)
 
-    def put_back(self, entries: Iterable[Entry]) -> None:
+    def put_back(self, entries: Iterable[QueuedUpdate]) -> None:
         self._set("strikes = 0", entries)
 
-    def note_sent(self, entries: Iterable[Entry], parts: int) -> None:
+    def note_sent(self, entries: Iterable[QueuedUpdate], parts: int) -> None:
         self._set(f"parts_sent = {parts:d}", entries)
 
-    def finish(self, entries: Iterable[Entry]) -> None:
+    def finish(self, entries: Iterable[QueuedUpdate]) -> None:
         self._set(f"status = 'done', file_id = '', {_NO_TEXT}", entries)
 
-    def set_aside(self, entries: Iterable[Entry], *, journalled: bool) -> None:
+    def set_aside(self, entries: Iterable[QueuedUpdate], *, journalled: bool) -> None:
         """Keeps them for a Retry, with their text unless the journal has it."""
         self._set("status = 'aside'" + (f", {_NO_TEXT}" if journalled else ""), entries)
 
-    def _set(self, assignments: str, entries: Iterable[Entry]) -> None:
+    def _set(self, assignments: str, entries: Iterable[QueuedUpdate]) -> None:
         with self._state.transaction() as db:
             positions = [(entry.position,) for entry in entries]
             db.executemany(f"UPDATE inbox SET {assignments} WHERE position = ?", positions)

@@ -11,12 +11,12 @@ from datetime import timedelta
 from telegram import Chat, Update
 from telegram.error import Conflict, InvalidToken, TelegramError
 
-from dormouse.bot.context import Line
+from dormouse.bot.context import BotContext
 from dormouse.bot.errors import STORAGE_ERRORS
 from dormouse.bot.inbound import incoming
 from dormouse.bot.inbound.access import Access
 from dormouse.bot.inbound.incoming import Incoming
-from dormouse.bot.outbound.client import Json, TokenRejected, attempt, cause, persist, raw_updates
+from dormouse.bot.outbound.client import Json, TokenRejected, attempt, cause, raw_updates, retry
 from dormouse.state import Notice
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,10 @@ _NOTICE = "telegram"
 
 class Poller:
     def __init__(
-        self, line: Line, access: Access, arrived: Callable[[Sequence[Incoming]], Awaitable[None]]
+        self,
+        line: BotContext,
+        access: Access,
+        arrived: Callable[[Sequence[Incoming]], Awaitable[None]],
     ) -> None:
         self._line = line
         self._access = access
@@ -62,7 +65,7 @@ class Poller:
             await asyncio.sleep(self._line.pace.backoff(failures))
 
     async def _poll(self) -> None:
-        batch = await persist(self._fetch, self._line.pace)
+        batch = await retry(self._fetch, self._line.pace)
         if not batch:
             await asyncio.sleep(0.02)  # a server that does not hold the poll must not make us spin
             return

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from dormouse.assistant.chat import media, turn
 from dormouse.assistant.format import shortened
-from dormouse.bot.context import Line
+from dormouse.bot.context import BotContext
 from dormouse.bot.inbound.incoming import Incoming
 from dormouse.bot.outbound.client import download
 from dormouse.bot.outbound.styled import Styled, quote
@@ -27,7 +27,7 @@ class Heard:
     failure: ModelError | None = None
 
 
-async def hear(line: Line, item: Incoming) -> Heard:
+async def hear(line: BotContext, item: Incoming) -> Heard:
     """Can be repeated: what the journal has already is not added, or paid for, again."""
     try:
         return await _HEARERS[item.kind](line, item)
@@ -40,12 +40,12 @@ async def hear(line: Line, item: Incoming) -> Heard:
         return Heard(remark=f"{error}{kept}")
 
 
-async def fetch(line: Line, item: Incoming) -> bytes:
+async def fetch(line: BotContext, item: Incoming) -> bytes:
     media.check_size(item.file_name or "That file", item.file_size)
     return await download(line.bot, item.file_id, line.pace)
 
 
-def revise(line: Line, item: Incoming) -> tuple[Change, ...]:
+def revise(line: BotContext, item: Incoming) -> tuple[Change, ...]:
     """An edit of something that was never journalled, such as a command, changes nothing."""
     earlier = _known(line, item, line.inbox.journal_id(item.message_id))
     if earlier and item.text and item.text != earlier.text:
@@ -53,7 +53,7 @@ def revise(line: Line, item: Incoming) -> tuple[Change, ...]:
     return ()
 
 
-def replied_to(line: Line, item: Incoming) -> str:
+def replied_to(line: BotContext, item: Incoming) -> str:
     """The journal's id for the message that this one answers, if it has one."""
     if not item.reply_to:
         return ""
@@ -61,11 +61,11 @@ def replied_to(line: Line, item: Incoming) -> str:
     return journal_id if line.home.memory.journal.get(journal_id) else ""
 
 
-async def _text(line: Line, item: Incoming) -> Heard:
+async def _text(line: BotContext, item: Incoming) -> Heard:
     return Heard(await _words(line, item))
 
 
-async def _voice(line: Line, item: Incoming) -> Heard:
+async def _voice(line: BotContext, item: Incoming) -> Heard:
     caption = await _words(line, item, medium="")
     journal_id = line.inbox.journal_id(item.message_id, "content")
     spoken = await asyncio.to_thread(_known, line, item, journal_id)
@@ -76,7 +76,7 @@ async def _voice(line: Line, item: Incoming) -> Heard:
     return Heard((*caption, spoken), quote(f"🎙 {shortened(spoken.text, 600)}"))
 
 
-async def _photo(line: Line, item: Incoming) -> Heard:
+async def _photo(line: BotContext, item: Incoming) -> Heard:
     caption = await _words(line, item)
     seen = await asyncio.to_thread(
         media.see,
@@ -89,7 +89,7 @@ async def _photo(line: Line, item: Incoming) -> Heard:
     return Heard((*caption, seen))
 
 
-async def _document(line: Line, item: Incoming) -> Heard:
+async def _document(line: BotContext, item: Incoming) -> Heard:
     caption = await _words(line, item)
     filed = await asyncio.to_thread(
         media.file_document,
@@ -102,14 +102,16 @@ async def _document(line: Line, item: Incoming) -> Heard:
     return Heard((*caption, filed.message) if caption else (), filed.summary)
 
 
-async def _unreadable(line: Line, item: Incoming) -> Heard:
+async def _unreadable(line: BotContext, item: Incoming) -> Heard:
     await _words(line, item)
     raise DormouseError(
         f"I cannot read that {item.medium}. I take text, voice notes, photos and documents."
     )
 
 
-async def _words(line: Line, item: Incoming, medium: str | None = None) -> tuple[Message, ...]:
+async def _words(
+    line: BotContext, item: Incoming, medium: str | None = None
+) -> tuple[Message, ...]:
     """The text or the caption, if there is one."""
     journal_id = line.inbox.journal_id(item.message_id)
     if item.text.strip():
@@ -120,7 +122,7 @@ async def _words(line: Line, item: Incoming, medium: str | None = None) -> tuple
     return (known,) if known else ()
 
 
-def _journal(line: Line, item: Incoming, journal_id: str, text: str, medium: str) -> Message:
+def _journal(line: BotContext, item: Incoming, journal_id: str, text: str, medium: str) -> Message:
     return turn.hear(
         line.home,
         text,
@@ -133,11 +135,11 @@ def _journal(line: Line, item: Incoming, journal_id: str, text: str, medium: str
     )
 
 
-def _known(line: Line, item: Incoming, journal_id: str) -> Message | None:
+def _known(line: BotContext, item: Incoming, journal_id: str) -> Message | None:
     return line.home.memory.journal.get(journal_id, _time(line, item).date())
 
 
-def _time(line: Line, item: Incoming) -> datetime:
+def _time(line: BotContext, item: Incoming) -> datetime:
     return datetime.fromtimestamp(item.sent, line.home.settings.zone)
 
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from dormouse.bot import handlers
 from dormouse.bot.background import Background, within
-from dormouse.bot.context import Line
+from dormouse.bot.context import BotContext
 from dormouse.bot.errors import STORAGE_ERRORS, reason
 from dormouse.bot.inbound import receive as hearing
 from dormouse.bot.inbound.bursts import LONGEST_BURST, first_turn, may_be_split
 from dormouse.bot.inbound.conversation import Conversation
 from dormouse.bot.inbound.dispatch import dispatch, is_for_a_handler, is_slow
-from dormouse.bot.inbound.inbox import ERROR_STRIKES, HOPELESS, Entry
+from dormouse.bot.inbound.inbox import ERROR_STRIKES, HOPELESS, QueuedUpdate
 from dormouse.bot.inbound.incoming import Incoming
 from dormouse.bot.outbound.client import TokenRejected, attempt
 from dormouse.bot.outbound.sender import Blocked, Disconnected, Undeliverable
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, line: Line, background: Background) -> None:
+    def __init__(self, line: BotContext, background: Background) -> None:
         self._line = line
         self._background = background
         self._conversation = Conversation(line)
@@ -79,23 +79,23 @@ class Worker:
         elif not await self._paste_goes_on(entries):
             await self._handle(entries)
 
-    def _next(self, beside: set[int]) -> tuple[list[Entry], bool]:
+    def _next(self, beside: set[int]) -> tuple[list[QueuedUpdate], bool]:
         waiting = self._line.inbox.waiting(LONGEST_BURST + len(beside))
         entries = first_turn(self._line, [e for e in waiting if e.position not in beside])
         return entries, bool(entries) and is_slow(self._line, entries[0].item)
 
-    async def _paste_goes_on(self, entries: Sequence[Entry]) -> bool:
+    async def _paste_goes_on(self, entries: Sequence[QueuedUpdate]) -> bool:
         waits = may_be_split(entries[-1]) and len(entries) < LONGEST_BURST
         return waits and await within(self._line.pace.rest_of_paste, self._news)
 
-    async def _handle_beside(self, entry: Entry) -> None:
+    async def _handle_beside(self, entry: QueuedUpdate) -> None:
         try:
             await self._handle([entry])
         finally:
             self._beside.discard(entry.position)
             self._news.set()
 
-    async def _handle(self, entries: Sequence[Entry]) -> None:
+    async def _handle(self, entries: Sequence[QueuedUpdate]) -> None:
         inbox = self._line.inbox
         if entries[0].strikes >= HOPELESS:
             await self._set_aside(entries, "I was stopped each time that I worked on it.")
@@ -118,7 +118,7 @@ class Worker:
             if len(entries) == 1 and entries[0].strikes + 1 + ERROR_STRIKES >= HOPELESS:
                 await self._set_aside(entries, reason(error))
 
-    async def _route(self, entries: Sequence[Entry]) -> None:
+    async def _route(self, entries: Sequence[QueuedUpdate]) -> None:
         line, item = self._line, entries[0].item
         if item.kind == "command" and item.command[0] in {STOP, ""}:
             pass  # it took effect on arrival, or was forgotten while it waited
@@ -132,7 +132,7 @@ class Worker:
             return
         await asyncio.to_thread(line.inbox.finish, entries)
 
-    async def _set_aside(self, entries: Sequence[Entry], cause: str) -> None:
+    async def _set_aside(self, entries: Sequence[QueuedUpdate], cause: str) -> None:
         with suppress(Blocked, Undeliverable):
             await self._line.chat.send(handlers.aside_card(entries, cause))
         await asyncio.to_thread(self._line.inbox.set_aside, entries, journalled=False)

@@ -22,7 +22,7 @@ from telegram.error import (
 from telegram.request import HTTPXRequest
 from telegram.warnings import PTBUserWarning
 
-from dormouse.bot.pace import Pace
+from dormouse.bot.pace import Intervals
 from dormouse.errors import DormouseError
 from dormouse.settings import Settings
 
@@ -91,20 +91,20 @@ async def raw_updates(bot: Bot, offset: int | None, wait: int) -> list[Json]:
     return batch
 
 
-async def download(bot: Bot, file_id: str, pace: Pace) -> bytes:
+async def download(bot: Bot, file_id: str, pace: Intervals) -> bytes:
     async def fetch() -> bytes:
         file = await bot.get_file(file_id)
         return bytes(await file.download_as_bytearray(read_timeout=120))
 
     try:
-        return await persist(fetch, pace, tries=6)
+        return await retry(fetch, pace, tries=6)
     except TelegramError as error:
         raise DormouseError(
             f"Telegram did not hand over that file ({cause(error, bot)}). Send it again."
         ) from None
 
 
-async def persist(call: Callable[[], Awaitable[T]], pace: Pace, tries: int | None = None) -> T:
+async def retry(call: Callable[[], Awaitable[T]], pace: Intervals, tries: int | None = None) -> T:
     """Makes the call until it works: a 429 is waited out, a network error backed off from."""
     failures = 0
     while True:

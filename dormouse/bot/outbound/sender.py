@@ -21,10 +21,10 @@ from dormouse.assistant import Home
 from dormouse.bot.errors import reason, without_secrets
 from dormouse.bot.outbound.buttons import Buttons
 from dormouse.bot.outbound.cards import Card
-from dormouse.bot.outbound.client import PERMANENT, attempt, cause, persist
+from dormouse.bot.outbound.client import PERMANENT, attempt, cause, retry
 from dormouse.bot.outbound.splitting import split
 from dormouse.bot.outbound.styled import Styled, styled, utf16_length, well_formed
-from dormouse.bot.pace import Pace
+from dormouse.bot.pace import Intervals
 from dormouse.errors import DormouseError
 
 log = logging.getLogger(__name__)
@@ -55,8 +55,10 @@ class Sent:
     question: str = ""
 
 
-class Chat:
-    def __init__(self, home: Home, bot: Bot, bot_id: int, buttons: Buttons, pace: Pace) -> None:
+class Sender:
+    def __init__(
+        self, home: Home, bot: Bot, bot_id: int, buttons: Buttons, pace: Intervals
+    ) -> None:
         self.reachable = True  # until Telegram says otherwise; again when the owner next writes
         self._home = home
         self._bot = bot
@@ -175,12 +177,12 @@ class Chat:
     async def _deliver(self, send: Callable[[], Awaitable[Message]]) -> Message:
         """Waits out any outage, but gives up on a message that fails while all else works."""
         try:
-            return await persist(send, self._pace, _TRIES)
+            return await retry(send, self._pace, _TRIES)
         except PERMANENT:
             raise
         except TelegramError:
-            await persist(self._bot.get_me, self._pace)
-        return await persist(send, self._pace, _TRIES)
+            await retry(self._bot.get_me, self._pace)
+        return await retry(send, self._pace, _TRIES)
 
     def _refusal(self, error: TelegramError) -> Exception:
         why = cause(error, self._bot)

@@ -10,7 +10,7 @@ from telegram import InlineKeyboardButton, InlineKeyboardMarkup, Message
 from telegram.constants import ChatAction
 
 from dormouse.bot.background import within
-from dormouse.bot.context import Line
+from dormouse.bot.context import BotContext
 from dormouse.bot.outbound.client import attempt
 from dormouse.bot.outbound.markdown import from_markdown
 
@@ -21,7 +21,7 @@ _LAST_CALL = 0.3
 
 
 @asynccontextmanager
-async def typing(line: Line, after: float = 0) -> AsyncIterator[None]:
+async def typing(line: BotContext, after: float = 0) -> AsyncIterator[None]:
     over = asyncio.Event()
 
     async def keep_typing() -> None:
@@ -37,10 +37,10 @@ async def typing(line: Line, after: float = 0) -> AsyncIterator[None]:
         await _wind_down(task, over)
 
 
-class Draft:
+class StreamedReply:
     """The answer so far. The model's thread writes to it and watches `stop`."""
 
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: BotContext) -> None:
         self.stop = threading.Event()
         self.outdated = False
         self._line = line

@@ -7,7 +7,7 @@ from dormouse.errors import DormouseError, NotFoundError
 
 if TYPE_CHECKING:
     from dormouse.assistant import Home
-    from dormouse.assistant.dreams import Outcome
+    from dormouse.assistant.dreams import DreamResult
 
 commands = typer.Typer()
 
@@ -65,7 +65,7 @@ def confirm(
 
     with open_home(ctx, now) as home:
         if path:
-            entries = [dreams.Entry.of(change) for change in dreams.confirm(home, path)]
+            entries = [dreams.ReportedChange.of(change) for change in dreams.confirm(home, path)]
             emit_json(entries) if as_json else say(f"{path} is confirmed as of today.")
         elif as_json:
             emit_json(dreams.questions(home))
@@ -74,7 +74,7 @@ def confirm(
             say("\n".join(asked) or "No note is waiting to be confirmed.")
 
 
-def _decide(home: "Home", approve: bool) -> "Outcome":
+def _decide(home: "Home", approve: bool) -> "DreamResult":
     from dormouse.assistant import dreams
 
     if not (held := dreams.held(home)) or held.plan is None:
@@ -82,10 +82,10 @@ def _decide(home: "Home", approve: bool) -> "Outcome":
     if approve:
         return dreams.approve(home, held.plan)
     dreams.reject(home, held.plan)
-    return dreams.Outcome(ran=False, reason="The plan is dropped, and no note has changed.")
+    return dreams.DreamResult(ran=False, reason="The plan is dropped, and no note has changed.")
 
 
-def _show(outcome: "Outcome") -> None:
+def _show(outcome: "DreamResult") -> None:
     if outcome.plan is not None:
         say(outcome.diff)
     else:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from dormouse.dream import start as night
-from dormouse.dream.context import Dreamer
+from dormouse.dream.context import DreamContext
 from dormouse.dream.output import report
-from dormouse.dream.output.report import Entry
-from dormouse.dream.runs import Log
+from dormouse.dream.output.report import ReportedChange
+from dormouse.dream.runs import RunLog
 from dormouse.memory import Memory, Note, mask
 from dormouse.memory import digest as fingerprint
 from dormouse.state import State
@@ -18,7 +18,7 @@ _ASK_AGAIN = timedelta(days=30)
 
 
 @dataclass(frozen=True)
-class Question:
+class StaleNote:
     """A note that is past its `ttl_days`."""
 
     path: str
@@ -30,16 +30,16 @@ class Digest:
     run: int
     sentences: tuple[str, ...]
     cost_usd: float
-    changes: tuple[Entry, ...]
-    questions: tuple[Question, ...]
+    changes: tuple[ReportedChange, ...]
+    questions: tuple[StaleNote, ...]
     plan: int | None
     pending: int
     """How many facts wait for review."""
 
 
-def due(dreamer: Dreamer) -> Digest | None:
+def due(dreamer: DreamContext) -> Digest | None:
     """The digest to send now, if there is one. It stays due until it is marked as sent."""
-    log, now, settings = Log(dreamer.state), dreamer.now, dreamer.settings
+    log, now, settings = RunLog(dreamer.state), dreamer.now, dreamer.settings
     if not (runs := log.untold()):
         return None
     started = runs[0].started.astimezone(now.tzinfo)
@@ -77,24 +77,24 @@ def due(dreamer: Dreamer) -> Digest | None:
 
 def mark_sent(state: State, digest: Digest, today: date) -> None:
     with state.transaction() as db:
-        Log(state).mark_told(digest.run)
+        RunLog(state).mark_told(digest.run)
         rows = [(fingerprint(question.path), today.isoformat()) for question in digest.questions]
         db.executemany("INSERT OR REPLACE INTO dream_questions VALUES (?, ?)", rows)
 
 
-def changes_of(memory: Memory, state: State, run: int) -> tuple[Entry, ...]:
+def changes_of(memory: Memory, state: State, run: int) -> tuple[ReportedChange, ...]:
     """A dream's changes that still stand, with those of attempts that crashed just before it."""
-    log = Log(state)
+    log = RunLog(state)
     ids = log.change_ids(run)
     for earlier in (one for one in log.recent() if one.id < run):
         if earlier.status != "crashed":
             break
         ids += log.change_ids(earlier.id)
     records = reversed(memory.history.among(ids))
-    return tuple(Entry.of(record.change) for record in records if not record.undone)
+    return tuple(ReportedChange.of(record.change) for record in records if not record.undone)
 
 
-def questions(memory: Memory, state: State, today: date) -> tuple[Question, ...]:
+def questions(memory: Memory, state: State, today: date) -> tuple[StaleNote, ...]:
     """A few of the notes that are past their time, those never asked about first."""
     asked = {
         row["note"]: date.fromisoformat(row["asked"])
@@ -108,7 +108,7 @@ def questions(memory: Memory, state: State, today: date) -> tuple[Question, ...]
     ]
     chosen = [note for last, _, note in sorted(stale) if today - last >= _ASK_AGAIN][:_QUESTIONS]
     return tuple(
-        Question(n.path, mask(f"Is this still true? {n.name}: {_gist(n)}")) for n in chosen
+        StaleNote(n.path, mask(f"Is this still true? {n.name}: {_gist(n)}")) for n in chosen
     )
 
 
@@ -117,5 +117,5 @@ def _gist(note: Note) -> str:
     return "; ".join(text[:200] for text in said[-3:]) + (" (and more)" if len(said) > 3 else "")
 
 
-def _sentence(change: Entry) -> str:
+def _sentence(change: ReportedChange) -> str:
     return change.summary if change.summary.endswith("?") else f"{change.summary}."

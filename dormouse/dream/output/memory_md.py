@@ -6,7 +6,7 @@ from datetime import date
 from itertools import count, zip_longest
 from urllib.parse import quote
 
-from dormouse.memory import Change, Note, Shelf, changes, layout, mask, one_line
+from dormouse.memory import Change, Note, NoteLookup, changes, layout, mask, one_line
 from dormouse.memory.markup import escape_all
 
 MOST_LINES = 200
@@ -70,7 +70,7 @@ def somebodys_work(index: Note | None) -> str:
     return "".join(f"{line}\n" for line in index.text.splitlines() if not _OURS.fullmatch(line))
 
 
-def rescue(shelf: Shelf, today: date) -> Change | None:
+def rescue(shelf: NoteLookup, today: date) -> Change | None:
     """The change that keeps such text in a note, unless one has it already."""
     text = somebodys_work(shelf.get(layout.INDEX))
     if not text or any(note.text == text and note.path != layout.INDEX for note in shelf.all()):

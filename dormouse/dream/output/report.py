@@ -23,7 +23,7 @@ _OTHERWISE = ("tidy", "tidied", "line")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReportedChange:
     """One change, as the owner sees it."""
 
     id: str
@@ -32,17 +32,17 @@ class Entry:
     summary: str
 
     @classmethod
-    def of(cls, change: Change) -> "Entry":
+    def of(cls, change: Change) -> "ReportedChange":
         return cls(change.id, change.kind, change.path, change.summary)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class DreamResult:
     ran: bool
     reason: str = ""
     """Why it did not run, or stopped early."""
     cost_usd: float = 0.0
-    changes: tuple[Entry, ...] = ()
+    changes: tuple[ReportedChange, ...] = ()
     diff: str = ""
     plan: int | None = None
     """Set if the changes are not made yet, and wait for approval under this number."""
@@ -57,7 +57,7 @@ class Outcome:
         return [told, *filter(None, [self.reason]), cost(self.cost_usd)]
 
 
-def headline(changes: Sequence[Entry], *, planned: bool = False) -> str:
+def headline(changes: Sequence[ReportedChange], *, planned: bool = False) -> str:
     counts = Counter(_DEEDS.get(change.kind, _OTHERWISE) for change in changes)
     deeds = [
         f"{plan if planned else done} {n} {thing}{'s' * (n > 1)}"
@@ -77,7 +77,9 @@ def cost(usd: float) -> str:
 
 def write(data_dir: Path, run: Run, changes: Sequence[Change], refusals: Sequence[str]) -> None:
     lines = [f"# Dream of {run.started:%Y-%m-%d %H:%M}", ""]
-    lines += filter(None, [headline(list(map(Entry.of, changes))), run.reason, cost(run.cost_usd)])
+    lines += filter(
+        None, [headline(list(map(ReportedChange.of, changes))), run.reason, cost(run.cost_usd)]
+    )
     if changes:
         lines += ["", "## Changes", "", "`dormouse undo ID` takes one back.", ""]
         lines += (f"- `{c.id}` {escape(one_line(f'{c.path}: {c.summary}'))}" for c in changes)

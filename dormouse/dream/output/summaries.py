@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from dormouse import dates
 from dormouse.dream.propose.briefing import instructions, line, within
-from dormouse.dream.writer import Desk
+from dormouse.dream.writer import BatchWriter
 from dormouse.facts.evidence import is_quoted, overreach
 from dormouse.facts.grammar.clauses import is_meant
 from dormouse.llm import Allowance, Model, ModelError
@@ -45,7 +45,7 @@ class Highlights(BaseModel):
     highlights: list[Highlight] = []
 
 
-def summarise(desk: Desk, unread: Sequence[Message], allowance: Allowance) -> None:
+def summarise(desk: BatchWriter, unread: Sequence[Message], allowance: Allowance) -> None:
     """Write the summaries that are due. A month with `unread` messages waits until it is dreamt."""
     memory = desk.dreamer.memory
     done = Register(memory.tree, "summarised").ids() | {f"{m.day:%Y-%m}" for m in unread}
@@ -64,7 +64,7 @@ def summarise(desk: Desk, unread: Sequence[Message], allowance: Allowance) -> No
                 filing.add(changes.create(path, text, summary, [e for _, e in highlights]))
 
 
-def remember_summaries(desk: Desk) -> None:
+def remember_summaries(desk: BatchWriter) -> None:
     """So that a summary which the owner deletes is not written again, even from a copy."""
     paths = (change.path for change in desk.changes if change.path.startswith(f"{FOLDER}/"))
     if months := [path.removeprefix(f"{FOLDER}/").removesuffix(".md") for path in paths]:
@@ -76,7 +76,7 @@ def _page(
     month: date,
     messages: Sequence[Message],
     highlights: Sequence[tuple[str, Evidence]],
-    desk: Desk,
+    desk: BatchWriter,
 ) -> str:
     days = Counter(message.day for message in messages)
     named = Counter(
@@ -100,7 +100,7 @@ def _page(
     return Place(path, f"{month:%B %Y}", "summary").skeleton(generated=True) + f"\n{counts}{body}"
 
 
-def _filed(month: date, desk: Desk) -> Iterator[str]:
+def _filed(month: date, desk: BatchWriter) -> Iterator[str]:
     facts = [
         fact
         for note in desk.known.notes.values()

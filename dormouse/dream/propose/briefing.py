@@ -7,8 +7,8 @@ from importlib.resources import files
 from itertools import chain, zip_longest
 
 from dormouse.dream.gather import SHOWN, SHOWN_OF_OTHERS, Batch
-from dormouse.dream.orient import Bearings
-from dormouse.dream.writer import Desk
+from dormouse.dream.orient import Overview
+from dormouse.dream.writer import BatchWriter
 from dormouse.memory import Fact, Message, mask
 
 CITABLE = ("owner", "forwarded", "document")
@@ -44,7 +44,7 @@ def within(room: int, lines: Iterable[str]) -> list[str]:
     return kept
 
 
-def brief(batch: Batch, desk: Desk, bearings: Bearings, room: int) -> Briefing:
+def brief(batch: Batch, desk: BatchWriter, bearings: Overview, room: int) -> Briefing:
     """`room` is for the notes: the messages of a batch always go in."""
     messages = {f"m{n}": m for n, m in enumerate(batch.messages, 1) if m.origin in CITABLE}
     facts = {f"f{n}": fact for n, fact in enumerate(_related(batch, desk, bearings), 1)}
@@ -78,7 +78,7 @@ def _conversation(batch: Batch, ids: dict[str, str]) -> Iterator[str]:
             yield line(id=ids.get(message.id), **{"from": message.origin}, name=speaker, text=shown)
 
 
-def _related(batch: Batch, desk: Desk, bearings: Bearings) -> list[Fact]:
+def _related(batch: Batch, desk: BatchWriter, bearings: Overview) -> list[Fact]:
     """The current facts that the messages could bear on, the likeliest first."""
     known, recall = desk.known, desk.dreamer.recall
     said = [message.text[:1000] for message in batch.messages if message.origin == "owner"]

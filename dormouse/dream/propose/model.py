@@ -8,13 +8,13 @@ from pydantic import BaseModel
 
 from dormouse.dream.gather import Batch
 from dormouse.dream.propose.briefing import Briefing
-from dormouse.dream.propose.rules import in_earnest
+from dormouse.dream.propose.rules import sincere_messages
 from dormouse.facts import placement as shelves
 from dormouse.facts.check import Proposal, Refusal
-from dormouse.facts.existing import Known
+from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.patterns import is_a, stems
 from dormouse.facts.grammar.subjects import Subject, capitalised
-from dormouse.facts.staging import Filing
+from dormouse.facts.staging import StagedChanges
 from dormouse.memory import Change, Fact, Message, Place, changes, folded, layout, mask, one_line
 
 _LONGEST_NAME = 60
@@ -49,8 +49,8 @@ class Findings(BaseModel):
         return {briefing.facts[id].id for id in named if id in briefing.facts}
 
 
-def file(findings: Findings, briefing: Briefing, batch: Batch, filing: Filing) -> None:
-    earnest = {message for stretch in batch.stretches for message in in_earnest(stretch)}
+def file(findings: Findings, briefing: Briefing, batch: Batch, filing: StagedChanges) -> None:
+    earnest = {message for stretch in batch.stretches for message in sincere_messages(stretch)}
     for found in findings.facts:
         message = briefing.messages.get(found.message)
         if message is None or (message.origin == "owner" and message not in earnest):
@@ -82,7 +82,7 @@ def file(findings: Findings, briefing: Briefing, batch: Batch, filing: Filing) -
             filing.add(filing.checker.merge(kept[0], repeats))
 
 
-def _context(message: Message, batch: Batch, known: Known) -> str:
+def _context(message: Message, batch: Batch, known: ExistingFacts) -> str:
     """What a quote may lean on: the owner's last words, a question put to them, and known names.
 
     Not the rest of the assistant's replies: what it made up must not pass for the owner's.
@@ -95,7 +95,7 @@ def _context(message: Message, batch: Batch, known: Known) -> str:
     return mask(" ".join([*own, *asked, *known.cast.names]))
 
 
-def _place(found: FoundFact, words: str, known: Known) -> Place | Refusal | None:
+def _place(found: FoundFact, words: str, known: ExistingFacts) -> Place | Refusal | None:
     name = one_line(found.name)
     if found.about == "profile":
         return known.profile
@@ -123,7 +123,9 @@ def _place(found: FoundFact, words: str, known: Known) -> Place | Refusal | None
     return shelves.new_place(Subject.titled(found.about, capitalised(name)))
 
 
-def _still_current(ids: Sequence[str], briefing: Briefing, known: Known) -> tuple[Fact, ...]:
+def _still_current(
+    ids: Sequence[str], briefing: Briefing, known: ExistingFacts
+) -> tuple[Fact, ...]:
     """The facts behind the model's ids, less any that were edited while it was thinking."""
     shown = (briefing.facts[id] for id in dict.fromkeys(ids) if id in briefing.facts)
     now = ((old, known.notes[old.path].fact(old.id)) for old in shown if old.path in known.notes)
@@ -132,7 +134,9 @@ def _still_current(ids: Sequence[str], briefing: Briefing, known: Known) -> tupl
     )
 
 
-def _add_aliases(aliases: Sequence[str], path: str, message: Message, filing: Filing) -> None:
+def _add_aliases(
+    aliases: Sequence[str], path: str, message: Message, filing: StagedChanges
+) -> None:
     note = filing.known.notes[path]
     new = [
         alias

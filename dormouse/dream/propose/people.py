@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
-from dormouse.dream.gather import Batch, Stretch
+from dormouse.dream.gather import Batch, SessionSlice
 from dormouse.dream.propose import rules
-from dormouse.dream.writer import Desk
+from dormouse.dream.writer import BatchWriter
 from dormouse.facts.check import CONTRADICTION, Refusal, already_drawn
-from dormouse.facts.existing import Known
-from dormouse.facts.staging import Filing
+from dormouse.facts.existing import ExistingFacts
+from dormouse.facts.staging import StagedChanges
 from dormouse.memory import Change, Fact, Memory, Message, changes
 
 NOTICED = "noticed"
@@ -22,16 +22,16 @@ def notice_people(
 
     It loads no model, and a second call for the same session adds nothing.
     """
-    known = Known(memory.notes, owner_name)
+    known = ExistingFacts(memory.notes, owner_name)
     findings = [
         finding
-        for finding in rules.read(Batch((Stretch(tuple(session)),)), known)
+        for finding in rules.read(Batch((SessionSlice(tuple(session)),)), known)
         if finding.statement.filed_under.kind == "person" and rules.tells_alone(finding.statement)
     ]
     if not findings:
         return []
     with memory.tree.lock():
-        filing = Filing(memory, memory.draft(), known)
+        filing = StagedChanges(memory, memory.draft(), known)
         for finding in findings:
             verdict = filing.checker.fact(finding.proposal, finding.statement)
             if isinstance(verdict, Refusal) or already_drawn(memory, finding.proposal):
@@ -44,7 +44,7 @@ def notice_people(
         return list(memory.apply(filing.changes, "assistant", now).applied)
 
 
-def settle(desk: Desk) -> None:
+def settle(desk: BatchWriter) -> None:
     """Accept what was noticed, oldest first, or turn it into a question for the owner."""
     if _noticed(desk.known):
         with desk.batch() as filing:
@@ -52,13 +52,13 @@ def settle(desk: Desk) -> None:
                 filing.add(_settled(fact, filing.known))
 
 
-def _noticed(known: Known) -> list[Fact]:
+def _noticed(known: ExistingFacts) -> list[Fact]:
     facts = (fact for note in known.notes.values() for fact in note.facts)
     noticed = (f for f in facts if f.status == "pending" and f.mark("review") == NOTICED)
     return sorted(noticed, key=lambda fact: fact.said or date.min)
 
 
-def _settled(fact: Fact, known: Known) -> Change:
+def _settled(fact: Fact, known: ExistingFacts) -> Change:
     note, statements = known.notes[fact.path], known.reading(fact)
     said = fact.said or date.min
     clash = known.clash(fact.text, statements, note.place, lambda old: (old.said or said) > said)

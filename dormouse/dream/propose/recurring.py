@@ -5,8 +5,8 @@ from datetime import date
 from itertools import chain
 from typing import TypeVar
 
-from dormouse.dream.context import Dreamer
-from dormouse.dream.writer import Desk
+from dormouse.dream.context import DreamContext
+from dormouse.dream.writer import BatchWriter
 from dormouse.facts import placement as shelves
 from dormouse.facts.grammar.instructions import as_rule, correction, gist
 from dormouse.facts.grammar.patterns import stems
@@ -30,7 +30,7 @@ def notice(state: State, corrections: Iterable[Message]) -> None:
             db.executemany("INSERT OR IGNORE INTO dream_corrections VALUES (?, ?)", rows)
 
 
-def propose(desk: Desk) -> None:
+def propose(desk: BatchWriter) -> None:
     proposals = [*_rules(desk), *_procedures(desk)]
     if proposals:
         with desk.batch() as filing:
@@ -38,7 +38,7 @@ def propose(desk: Desk) -> None:
                 filing.add(change)
 
 
-def _rules(desk: Desk) -> Iterator[Change]:
+def _rules(desk: BatchWriter) -> Iterator[Change]:
     dreamer, rules = desk.dreamer, desk.known.notes.get(layout.RULES.path)
     stated = [gist(f.text) for f in (rules.facts if rules else ()) if f.status != "superseded"]
     said = [(m, correction(m.text) or m.text) for m in _unused_corrections(dreamer)]
@@ -52,7 +52,7 @@ def _rules(desk: Desk) -> Iterator[Change]:
         yield changes.propose(rule, "rule")
 
 
-def _unused_corrections(dreamer: Dreamer) -> list[Message]:
+def _unused_corrections(dreamer: DreamContext) -> list[Message]:
     """Newest first, less those that have led to a proposal, whatever became of it."""
     memory = dreamer.memory
     rows = dreamer.state.rows(
@@ -63,7 +63,7 @@ def _unused_corrections(dreamer: Dreamer) -> list[Message]:
     return [message for message in found if message and len(message.text) <= 300]
 
 
-def _procedures(desk: Desk) -> Iterator[Change]:
+def _procedures(desk: BatchWriter) -> Iterator[Change]:
     dreamer, place = desk.dreamer, shelves.PROCEDURES
     facts = [fact for note in desk.known.everything for fact in note.facts]
     lessons = [f.text for f in facts if f.has("lesson") and f.status == "current" and ":" in f.text]
@@ -92,7 +92,7 @@ def _groups(
     items: Sequence[Item],
     text: Callable[[Item], str],
     words: Callable[[str], frozenset[str]],
-    dreamer: Dreamer,
+    dreamer: DreamContext,
     alike: float,
     least: int,
 ) -> Iterator[list[Item]]:

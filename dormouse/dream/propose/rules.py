@@ -3,22 +3,22 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dormouse.dream.gather import Batch, Stretch
+from dormouse.dream.gather import Batch, SessionSlice
 from dormouse.facts.check import Proposal
-from dormouse.facts.existing import Known
+from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.clauses import announces_a_paste, starts_a_game, takes_back
 from dormouse.facts.grammar.instructions import correction
 from dormouse.facts.grammar.parser import Reader, Recogniser
 from dormouse.facts.grammar.patterns import mentions
 from dormouse.facts.grammar.statements import Statement
-from dormouse.facts.staging import Filing
+from dormouse.facts.staging import StagedChanges
 from dormouse.memory import Message
 
 _WORTH_KEEPING = "(?:quit|gave up|given up)(?! the| my| an?)|{pastime}|smoking|drinking|eating"
 
 
 @dataclass(frozen=True)
-class Finding:
+class ParsedStatement:
     statement: Statement
     message: Message
 
@@ -27,20 +27,22 @@ class Finding:
         return Proposal(self.statement.text, self.statement.quote, self.message)
 
 
-def read(batch: Batch, known: Known, recognise: Recogniser | None = None) -> list[Finding]:
+def read(
+    batch: Batch, known: ExistingFacts, recognise: Recogniser | None = None
+) -> list[ParsedStatement]:
     findings = []
     for stretch in batch.stretches:
         reader = Reader(known.cast, recognise)
-        for message in in_earnest(stretch):
+        for message in sincere_messages(stretch):
             known.call_owner(message.speaker)
             for statement in reader.message(message.text):
                 misaddressed = stretch.in_company and statement.relation.name == "instruction"
                 if message not in stretch.earlier and not misaddressed:
-                    findings.append(Finding(statement, message))
+                    findings.append(ParsedStatement(statement, message))
     return findings
 
 
-def file(findings: Iterable[Finding], filing: Filing) -> None:
+def file(findings: Iterable[ParsedStatement], filing: StagedChanges) -> None:
     for finding in findings:
         statement = finding.statement
         if tells_alone(statement) or _ends_something(statement, filing.known):
@@ -58,7 +60,7 @@ def corrections(batch: Batch) -> list[Message]:
     ]
 
 
-def in_earnest(stretch: Stretch) -> Iterator[Message]:
+def sincere_messages(stretch: SessionSlice) -> Iterator[Message]:
     """The owner's messages, less an announced paste, a game, and whatever they took back."""
     own = [message for message in stretch.earlier + stretch.messages if message.origin == "owner"]
     playing = False
@@ -82,6 +84,6 @@ def tells_alone(statement: Statement) -> bool:
     return statement.stance == "holds" or name not in ("event", "possession")
 
 
-def _ends_something(statement: Statement, known: Known) -> bool:
+def _ends_something(statement: Statement, known: ExistingFacts) -> bool:
     clash = known.clash(statement.text, [statement], known.place(statement))
     return bool(clash.replaces or clash.doubts)

@@ -7,9 +7,16 @@ from dormouse.facts.grammar import projects, statements
 from dormouse.facts.grammar.clauses import asserted
 from dormouse.facts.grammar.instructions import standing_topic
 from dormouse.facts.grammar.patterns import mentions, pattern, stems, table
-from dormouse.facts.grammar.predicates import read_abroad, read_predicate
+from dormouse.facts.grammar.predicates import parse_non_english, read_predicate
 from dormouse.facts.grammar.statements import Statement
-from dormouse.facts.grammar.subjects import OWNER, Cast, Kind, Subject, is_held_by_one, role_key
+from dormouse.facts.grammar.subjects import (
+    OWNER,
+    Kind,
+    KnownNames,
+    Subject,
+    is_held_by_one,
+    role_key,
+)
 
 Recogniser = Callable[[str], list[str]]
 """The names of people in a text, as a trained pipeline finds them."""
@@ -20,7 +27,7 @@ _GLANCE = 2000  # characters of a message that states nothing
 class Reader:
     """Reads one conversation in order. Whoever it meets joins the cast."""
 
-    def __init__(self, cast: Cast, recognise: Recogniser | None = None) -> None:
+    def __init__(self, cast: KnownNames, recognise: Recogniser | None = None) -> None:
         self._cast = cast
         self._recognise = recognise
         self._note_of: Subject | None = None  # whose note is being read, among namesakes
@@ -62,7 +69,7 @@ class Reader:
         when, body = (lead[0], text[lead.end() :]) if lead else ("", text)
         last, carried = self._last, self._carried
         found = [one for one in self._english(body, when) if one.stands_alone]
-        if not found and (abroad := read_abroad(text)):
+        if not found and (abroad := parse_non_english(text)):
             found = [statements.predicated(OWNER, abroad, text)]
         if found:
             return [projects.under_project(one, self._cast) for one in found]

@@ -83,7 +83,7 @@ def read_predicate(text: str) -> Predicate | None:
     return None
 
 
-def read_abroad(text: str) -> Predicate | None:
+def parse_non_english(text: str) -> Predicate | None:
     """Read a whole first-person clause in one of the languages of abroad.toml."""
     abroad = table("abroad")
     plain = _without(abroad["now"], text)

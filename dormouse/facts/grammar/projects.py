@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from dormouse.facts.grammar.patterns import given_names, mentions, pattern, stems, table
 from dormouse.facts.grammar.statements import Statement, given_up, plain
-from dormouse.facts.grammar.subjects import Cast, Subject, capitalised
+from dormouse.facts.grammar.subjects import KnownNames, Subject, capitalised
 
 _ABOUT_WORK = ("decision", "tool", "project", "parting", "event")
 
 
-def under_project(statement: Statement, cast: Cast) -> Statement:
+def under_project(statement: Statement, cast: KnownNames) -> Statement:
     """A decision or a date that names a project is the project's."""
     name = statement.relation.name
     if name not in _ABOUT_WORK or not (project := _project_in(statement.text, cast)):
@@ -21,7 +21,7 @@ def under_project(statement: Statement, cast: Cast) -> Statement:
     return replace(statement, subject=project, value=statement.value - own or own)
 
 
-def news(text: str, cast: Cast) -> Statement | None:
+def news(text: str, cast: KnownNames) -> Statement | None:
     """A clause such as "Kestrel launches in May", which no relation of a person's covers."""
     if not pattern("{project_news}").search(text) or mentions("{vague}|{passing}", text):
         return None
@@ -36,7 +36,7 @@ def news(text: str, cast: Cast) -> Statement | None:
     return replace(statement, value=said, detail=said, instead_of=given_up(text))
 
 
-def _project_in(text: str, cast: Cast) -> Subject | None:
+def _project_in(text: str, cast: KnownNames) -> Subject | None:
     """The project that a clause names, known or introduced as one."""
     if known := cast.named_in(text, "project"):
         return known[0]

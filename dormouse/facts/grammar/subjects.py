@@ -49,7 +49,7 @@ OWNER = Subject("owner")
 
 
 @dataclass
-class Cast:
+class KnownNames:
     """The people, pets and projects known so far. It grows as messages are read."""
 
     names: dict[str, list[Subject]] = field(default_factory=dict)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from dormouse.recall.index.passages import Passage, Trait
-from dormouse.recall.searcher import Inquiry
+from dormouse.recall.searcher import RankedQuery
 from dormouse.text.words import terms
 
 _LINK = re.compile(r"\[\[([^\[\]|#]+)|\]\(([^()#\s:]+\.md)")
@@ -22,7 +22,7 @@ _UNFIT = (
 
 
 def associate(
-    inquiry: Inquiry, leaders: Sequence[Passage], shown: Sequence[Passage]
+    inquiry: RankedQuery, leaders: Sequence[Passage], shown: Sequence[Passage]
 ) -> tuple[Passage, str] | None:
     """A passage that is not yet `shown`, and the name that led to it."""
     catalogue, index, meaning = inquiry.catalogue, inquiry.index, inquiry.meaning
@@ -43,7 +43,7 @@ def associate(
     return None
 
 
-def _leads(leader: Passage, inquiry: Inquiry) -> Iterator[tuple[str, list[int]]]:
+def _leads(leader: Passage, inquiry: RankedQuery) -> Iterator[tuple[str, list[int]]]:
     question, names, index = inquiry.question, inquiry.names, inquiry.index
     asked = {leader.path, *question.people, *question.projects}
     for wikilink, file in _LINK.findall(leader.text):

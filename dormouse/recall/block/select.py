@@ -13,7 +13,7 @@ from dormouse.recall.index.passages import Passage, Trait
 from dormouse.recall.index.splitting import excerpt
 from dormouse.recall.rank.score import Ranking
 from dormouse.recall.rank.threshold import fitting
-from dormouse.recall.searcher import Inquiry
+from dormouse.recall.searcher import RankedQuery
 from dormouse.text.words import terms
 
 _CONSIDERED = 110
@@ -32,7 +32,7 @@ _NEAR_COPY = 0.83
 _MOST_COPIES = 2
 
 
-def recollect(inquiry: Inquiry, budget: int) -> tuple[str, list[Hit]]:
+def recollect(inquiry: RankedQuery, budget: int) -> tuple[str, list[Hit]]:
     """The block, and the hits that are in it."""
     if inquiry.ranking is None:
         return "", []
@@ -48,7 +48,7 @@ def recollect(inquiry: Inquiry, budget: int) -> tuple[str, list[Hit]]:
     return str(choice.block), choice.hits() + related
 
 
-def results(inquiry: Inquiry, limit: int) -> list[Hit]:
+def results(inquiry: RankedQuery, limit: int) -> list[Hit]:
     """For a search: by score alone."""
     if (ranking := inquiry.ranking) is None:
         return []
@@ -68,7 +68,7 @@ def results(inquiry: Inquiry, limit: int) -> list[Hit]:
     return list(hits.values())[:limit]
 
 
-def best_facts(inquiry: Inquiry, limit: int) -> list[tuple[str, str]]:
+def best_facts(inquiry: RankedQuery, limit: int) -> list[tuple[str, str]]:
     """Each as its note's path and its id, by likeness alone."""
     if (ranking := inquiry.ranking) is None:
         return []
@@ -78,7 +78,7 @@ def best_facts(inquiry: Inquiry, limit: int) -> list[tuple[str, str]]:
 
 
 class _Choice:
-    def __init__(self, inquiry: Inquiry, ranking: Ranking, budget: int) -> None:
+    def __init__(self, inquiry: RankedQuery, ranking: Ranking, budget: int) -> None:
         self._inquiry = inquiry
         self._question = inquiry.question
         self._ranking = ranking

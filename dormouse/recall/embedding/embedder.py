@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from dormouse.errors import DormouseError
-from dormouse.recall.index.arrays import Floats, Tokens, unit
+from dormouse.recall.index.arrays import Floats, TokenVectors, unit
 from dormouse.text.words import Word, is_latin, words
 
 _MOST_WORDS = 96
@@ -29,11 +29,11 @@ class EmbedderError(DormouseError):
 class Runtime(Protocol):
     vocabulary_size: int
 
-    def encode(self, text: str) -> Tokens: ...
+    def encode(self, text: str) -> TokenVectors: ...
 
 
 @dataclass(frozen=True)
-class Meaning:
+class QueryEmbedding:
     """A question's vector, and one for each of its terms. All have length one."""
 
     vector: Floats
@@ -84,24 +84,24 @@ class Embedder:
         rounded = np.round(meaning.vector * (127 / np.abs(meaning.vector).max().clip(1e-9)))
         return Packed(rounded.astype(np.int8).tobytes(), np.packbits(signs, axis=1).tobytes())
 
-    def _question(self, text: str) -> Meaning:
+    def _question(self, text: str) -> QueryEmbedding:
         return self._read(self._asking, text)
 
-    def _read(self, prompt: str, text: str) -> Meaning:
+    def _read(self, prompt: str, text: str) -> QueryEmbedding:
         text = text[:_LONGEST_TEXT]
         tokens = self._runtime.encode(prompt + text)
         whole, token = self._centres[prompt]
         known = [word for word in words(text) if self.understands(word.term) or word.term.isdigit()]
         by_term = _word_vectors(known, tokens.vectors - token, tokens.spans, len(prompt))
-        return Meaning(unit(tokens.whole - whole), by_term, self._scale)
+        return QueryEmbedding(unit(tokens.whole - whole), by_term, self._scale)
 
 
-def _centre(encoded: list[Tokens]) -> tuple[Floats, Floats]:
+def _centre(encoded: list[TokenVectors]) -> tuple[Floats, Floats]:
     wholes = np.array([tokens.whole for tokens in encoded])
     return wholes.mean(axis=0), np.concatenate([tokens.vectors for tokens in encoded]).mean(axis=0)
 
 
-def _spread(asked: list[Tokens], told: list[Tokens]) -> float:
+def _spread(asked: list[TokenVectors], told: list[TokenVectors]) -> float:
     """How far the cosines of unrelated sentences stray from zero."""
     one, other = (np.array([tokens.whole for tokens in side]) for side in (asked, told))
     cosines = unit(one - one.mean(axis=0)) @ unit(other - other.mean(axis=0)).T
@@ -135,16 +135,16 @@ class _Stock:
         self._model = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
         self.vocabulary_size = len(self._model.tokenizer.get_vocab())
 
-    def encode(self, text: str) -> Tokens:
+    def encode(self, text: str) -> TokenVectors:
         output = self._model.encode(text, output_value=None, prompt="", show_progress_bar=False)
         whole = output["sentence_embedding"].float().numpy()
         if "token_embeddings" not in output or output["token_embeddings"].shape[1] != len(whole):
-            return Tokens(whole, whole[None], [(0, 0)])
+            return TokenVectors(whole, whole[None], [(0, 0)])
         vectors = output["token_embeddings"].float().numpy()
         spans = self._model.tokenizer(
             text, return_offsets_mapping=True, truncation=True, max_length=len(vectors)
         )["offset_mapping"]
-        return Tokens(whole, vectors[: len(spans)], spans)
+        return TokenVectors(whole, vectors[: len(spans)], spans)
 
 
 @lru_cache(maxsize=2)

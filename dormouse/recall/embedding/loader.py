@@ -8,7 +8,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from dormouse.errors import StorageError
-from dormouse.recall.embedding.embedder import Embedder, EmbedderError, Meaning, load_embedder
+from dormouse.recall.embedding.embedder import (
+    Embedder,
+    EmbedderError,
+    QueryEmbedding,
+    load_embedder,
+)
 from dormouse.recall.query.entities import load_pipeline
 from dormouse.settings import Settings
 from dormouse.state import Notices
@@ -29,7 +34,7 @@ class Models:
         self._lock = threading.Lock()
         self._embedder: Future[Embedder | None] | None = None
         self._pipeline: Future[Language] | None = None
-        self._overdue: Future[Meaning | None] | None = None
+        self._overdue: Future[QueryEmbedding | None] | None = None
         self._failed_at = 0.0
         self._telling = threading.Lock()
         self._closed = False
@@ -56,17 +61,17 @@ class Models:
     def loaded_pipeline(self) -> "Language | None":
         return _within(self._pipeline, 0) if self._pipeline else None
 
-    def understand(self, text: str, until: float | None) -> Callable[[], Meaning | None]:
+    def understand(self, text: str, until: float | None) -> Callable[[], QueryEmbedding | None]:
         """Starts to embed a question. What is returned gives the result, or None at `until`."""
 
         def left() -> float | None:
             return None if until is None else max(0.0, until - time.monotonic())
 
-        def work() -> Meaning | None:
+        def work() -> QueryEmbedding | None:
             embedder = self.embedder(left())
             return embedder.question(text) if embedder and embedder.understands(text) else None
 
-        def result() -> Meaning | None:
+        def result() -> QueryEmbedding | None:
             self._overdue = None if wait([working], left()).done else working
             if self._overdue:
                 return None

@@ -15,7 +15,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from dormouse.recall.index.arrays import Floats, Tokens
+from dormouse.recall.index.arrays import Floats, TokenVectors
 
 _MOST_TOKENS = 320
 # Seven bits of the eight: with all of them, sums overflow on processors that lack VNNI.
@@ -64,12 +64,12 @@ class Bert:
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
-    def encode(self, text: str) -> Tokens:
+    def encode(self, text: str) -> TokenVectors:
         """One text at a time: no padding is wasted, and no vector depends on its batch."""
         encoding = self._tokenizer.encode(text)
         embedded = self._words[encoding.ids] + self._positions[: len(encoding)]
         vectors = self._session.run(None, {"embedded": embedded[None]})[0][0]
-        return Tokens(vectors.mean(axis=0), vectors, encoding.offsets)
+        return TokenVectors(vectors.mean(axis=0), vectors, encoding.offsets)
 
 
 class _Graph:

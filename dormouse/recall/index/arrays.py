@@ -13,7 +13,7 @@ Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class Tokens:
+class TokenVectors:
     """What a runtime makes of a text: one vector for all of it, and one for each token."""
 
     whole: Floats

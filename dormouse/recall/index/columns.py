@@ -13,7 +13,7 @@ _MOST_DEAD = 2000
 _SAMPLE = 600
 
 
-class Catalogue:
+class PassageColumns:
     """A passage's slot is its position in every array here. Removed ones keep their slots."""
 
     def __init__(self) -> None:

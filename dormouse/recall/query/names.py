@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from dormouse.memory import Message, Note, Shelf, Standing, folded, layout, mask, one_line
+from dormouse.memory import Message, Note, NoteLookup, Standing, folded, layout, mask, one_line
 from dormouse.recall.index import sources
 from dormouse.recall.index.passages import Passage
 from dormouse.recall.query import entities, question
@@ -38,7 +38,7 @@ class Watched:
 class Names:
     """Built again whenever a note changes."""
 
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, shelf: NoteLookup) -> None:
         notes = [note for note in shelf.all() if not note.generated]
         self.watched = WatchList(pair for note in notes for pair in _watched(note))
         self.standing = _standing(shelf.standing(), notes)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dormouse.recall.embedding.embedder import Meaning
+from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.arrays import Flags, Floats, Integers, flags
-from dormouse.recall.index.columns import Catalogue
+from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.queries import Snapshot
 from dormouse.recall.query.question import Cue, Question
@@ -47,9 +47,9 @@ class Candidates:
 
 def gather(
     question: Question,
-    meaning: Meaning | None,
+    meaning: QueryEmbedding | None,
     swept: Sweep,
-    catalogue: Catalogue,
+    catalogue: PassageColumns,
     index: Snapshot,
     wanted_rows: Sequence[int],
     successors: Successors,
@@ -91,7 +91,7 @@ def gather(
 
 
 def _measure(
-    vector: Floats, cosine: Floats, rough: Floats, order: Integers, catalogue: Catalogue
+    vector: Floats, cosine: Floats, rough: Floats, order: Integers, catalogue: PassageColumns
 ) -> None:
     """Fill in `cosine`: an estimate for all, and the true value for those that might matter."""
     if len(order) > _MEASURED:
@@ -109,7 +109,7 @@ def _top(scores: Floats, slots: Integers, count: int) -> Integers:
     return slots[np.argpartition(-scores[slots], count)[:count]]
 
 
-def _pool(catalogue: Catalogue, order: Integers, rough: Floats, owed: Flags) -> Integers:
+def _pool(catalogue: PassageColumns, order: Integers, rough: Floats, owed: Flags) -> Integers:
     """The best passages and those around them, since an answer follows its question."""
     seeds = _top(rough[order], np.arange(len(order)), _SEEDS)
     around = (seeds[:, None] + _REACH).clip(0, len(order) - 1).ravel()

@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from dormouse.memory import Stamp, Tree
-from dormouse.recall.embedding.embedder import Meaning
+from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.passages import digest
 from dormouse.text.words import terms
 
@@ -47,7 +47,12 @@ class Feedback:
         self._ratings: list[Rating] = []
 
     def rate(
-        self, question: str, meaning: Meaning | None, hit: str, useful: bool, others: Sequence[str]
+        self,
+        question: str,
+        meaning: QueryEmbedding | None,
+        hit: str,
+        useful: bool,
+        others: Sequence[str],
     ) -> None:
         """A second verdict on the same hit for the same question replaces the first."""
         with self._tree.lock():
@@ -57,7 +62,7 @@ class Feedback:
             new = Rating(hit, useful, salt, _asked(salt, key), _signs(meaning), self._model, ties)
             self._write([*(r for r in ratings if not (r.hit == hit and r.is_for(key))), new])
 
-    def verdicts(self, question: str, meaning: Meaning | None) -> dict[str, float]:
+    def verdicts(self, question: str, meaning: QueryEmbedding | None) -> dict[str, float]:
         """For each hit rated under a question like this one, from -1 (wrong) to 1 (useful)."""
         ratings, key, signs = self._all(), _key(question), _signs(meaning)
         same = {_asked(salt, key) for salt in {rating.salt for rating in ratings}}
@@ -115,5 +120,5 @@ def _asked(salt: str, key: str) -> str:
     return digest(salt + key).hex()[:12]
 
 
-def _signs(meaning: Meaning | None) -> str:
+def _signs(meaning: QueryEmbedding | None) -> str:
     return np.packbits(meaning.vector > 0).tobytes().hex() if meaning else ""

@@ -7,7 +7,7 @@ import numpy as np
 
 from dormouse.dates import Period
 from dormouse.recall.index.arrays import Flags, Floats, Integers, flags
-from dormouse.recall.index.columns import Catalogue
+from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.queries import Snapshot
 from dormouse.recall.query.question import Cue, Question
@@ -45,7 +45,7 @@ class Sweep:
 
 def sweep(
     question: Question,
-    catalogue: Catalogue,
+    catalogue: PassageColumns,
     index: Snapshot,
     hidden: Collection[str],
     notes_only: bool,
@@ -86,7 +86,7 @@ def recency(days: Integers, shown: Flags) -> Floats:
 
 
 class _Postings:
-    def __init__(self, catalogue: Catalogue, index: Snapshot, shown: Flags) -> None:
+    def __init__(self, catalogue: PassageColumns, index: Snapshot, shown: Flags) -> None:
         self._catalogue, self._index, self._shown = catalogue, index, shown
         self._known: dict[str, Integers] = {}
 
@@ -120,7 +120,7 @@ class _Postings:
         return found[:_MOST_TERMS]
 
 
-def _bm25(keywords: list[Keyword], catalogue: Catalogue) -> Floats:
+def _bm25(keywords: list[Keyword], catalogue: PassageColumns) -> Floats:
     """Passages are short, so a term counts once however often it comes."""
     scores = np.zeros(len(catalogue), np.float32)
     for keyword in keywords:

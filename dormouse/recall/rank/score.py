@@ -8,15 +8,15 @@ from importlib.resources import files
 
 import numpy as np
 
-from dormouse.recall.embedding.embedder import Meaning
+from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.arrays import Flags, Floats, Integers
-from dormouse.recall.index.columns import Catalogue
+from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.queries import Snapshot
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.rank.candidates import Candidates, gather
 from dormouse.recall.rank.feedback import Feedback
 from dormouse.recall.rank.keywords import Sweep
-from dormouse.recall.rank.signals import Evidence, Signals, weigh_up
+from dormouse.recall.rank.signals import MeasuredSignals, Signals, weigh_up
 from dormouse.recall.rank.succession import Successors, lifts
 
 # The labelled histories hold no notes, identifiers or ratings, so these are set, not fitted.
@@ -50,7 +50,7 @@ class Ranking:
     """Arrays have a value, or a row of values, for each candidate."""
 
     found: Candidates
-    evidence: Evidence
+    evidence: MeasuredSignals
     rows: Integers
     names: tuple[str, ...]
     values: Floats
@@ -87,9 +87,9 @@ class Ranking:
 
 def rank(
     question: Question,
-    meaning: Meaning | None,
+    meaning: QueryEmbedding | None,
     swept: Sweep,
-    catalogue: Catalogue,
+    catalogue: PassageColumns,
     index: Snapshot,
     feedback: Feedback,
     successors: Successors,

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dormouse.recall.embedding.embedder import Meaning
+from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.arrays import Flags, Floats, unit
-from dormouse.recall.index.columns import Catalogue
+from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import THREAD_BITS, Trait
 from dormouse.recall.index.queries import Snapshot
 from dormouse.recall.query.question import Cue, Question
@@ -28,7 +28,7 @@ _GREETING = r"(?:,|\b(?:hey|hi|hello|thanks|thank you|wow|oh|yeah|yes|bye|congra
 
 
 @dataclass(frozen=True)
-class Evidence:
+class MeasuredSignals:
     signals: Signals
     coverage: Floats
     """How much of the question each passage has words for, from 0 to about 0.8."""
@@ -38,11 +38,11 @@ class Evidence:
 
 def weigh_up(
     question: Question,
-    meaning: Meaning | None,
+    meaning: QueryEmbedding | None,
     found: Candidates,
-    catalogue: Catalogue,
+    catalogue: PassageColumns,
     index: Snapshot,
-) -> Evidence:
+) -> MeasuredSignals:
     turns = Turns(catalogue["turn"][found.slots])
     shares = np.sqrt([keyword.weight for keyword in found.keywords] or [1.0], dtype=np.float32)
     shares /= shares.sum()
@@ -61,11 +61,11 @@ def weigh_up(
         **_when(question, found, catalogue),
         **_standing(question, found, catalogue),
     }
-    return Evidence(signals, matches @ shares, exact @ shares)
+    return MeasuredSignals(signals, matches @ shares, exact @ shares)
 
 
 def _likeness(
-    meaning: Meaning | None, found: Candidates, catalogue: Catalogue, index: Snapshot
+    meaning: QueryEmbedding | None, found: Candidates, catalogue: PassageColumns, index: Snapshot
 ) -> Floats:
     """For each passage and each word of the question, the cosine of the passage's nearest word."""
     likeness = np.zeros((len(found.slots), max(1, len(found.keywords))), np.float32)
@@ -112,7 +112,7 @@ def _wording(
     }
 
 
-def _answering(found: Candidates, turns: Turns, catalogue: Catalogue) -> Signals:
+def _answering(found: Candidates, turns: Turns, catalogue: PassageColumns) -> Signals:
     answers = turns.best(catalogue.has(Trait.ASKS, found.slots).astype(np.float32), -1)
     keywords_before = turns.best(found.bm25, -1)
     return {
@@ -124,7 +124,7 @@ def _answering(found: Candidates, turns: Turns, catalogue: Catalogue) -> Signals
 
 
 def _sense(
-    meaning: Meaning | None, found: Candidates, turns: Turns, catalogue: Catalogue
+    meaning: QueryEmbedding | None, found: Candidates, turns: Turns, catalogue: PassageColumns
 ) -> Signals:
     vectors, usual = catalogue.vectors[found.slots], catalogue.usual()
     distinct = unit(vectors - usual) * catalogue.embedded[found.slots, None]
@@ -147,7 +147,9 @@ def _sense(
     }
 
 
-def _telling(question: Question, found: Candidates, turns: Turns, catalogue: Catalogue) -> Signals:
+def _telling(
+    question: Question, found: Candidates, turns: Turns, catalogue: PassageColumns
+) -> Signals:
     """Whether a passage is the kind that tells something, whatever is asked."""
 
     def has(trait: Trait) -> Flags:
@@ -168,7 +170,9 @@ def _telling(question: Question, found: Candidates, turns: Turns, catalogue: Cat
     }
 
 
-def _who(question: Question, found: Candidates, catalogue: Catalogue, index: Snapshot) -> Signals:
+def _who(
+    question: Question, found: Candidates, catalogue: PassageColumns, index: Snapshot
+) -> Signals:
     about = found.mentions & ~found.spoke
     if about.any():
         # "Thanks, Priya!" is not about Priya.
@@ -190,7 +194,7 @@ def _who(question: Question, found: Candidates, catalogue: Catalogue, index: Sna
     }
 
 
-def _when(question: Question, found: Candidates, catalogue: Catalogue) -> Signals:
+def _when(question: Question, found: Candidates, catalogue: PassageColumns) -> Signals:
     day, start, end = (catalogue[c][found.slots] for c in ("day", "refers_from", "refers_to"))
     said_then, speaks_of_then = np.zeros((2, len(day)), bool)
     for period in question.periods:
@@ -209,7 +213,7 @@ def _when(question: Question, found: Candidates, catalogue: Catalogue) -> Signal
     }
 
 
-def _standing(question: Question, found: Candidates, catalogue: Catalogue) -> Signals:
+def _standing(question: Question, found: Candidates, catalogue: PassageColumns) -> Signals:
     superseded = catalogue.has(Trait.SUPERSEDED, found.slots)
     since, until = catalogue["day"][found.slots], catalogue["until"][found.slots]
     true_then = np.zeros(len(since), bool)

@@ -9,7 +9,7 @@ from dormouse.recall.index.passages import Trait
 from dormouse.recall.query.question import Cue
 from dormouse.recall.rank.score import Ranking
 from dormouse.recall.rank.turns import Turns
-from dormouse.recall.searcher import Inquiry
+from dormouse.recall.searcher import RankedQuery
 
 _MOSTLY = 0.6  # of a question's very words: enough, whatever the vectors say
 _ASSISTANT_DOUBT = 0.4  # its replies range over the whole world, so they match by chance
@@ -18,7 +18,7 @@ _SHARE_OF_BEST = 0.5
 _AMPLE = 0.55
 
 
-def fitting(inquiry: Inquiry, ranking: Ranking, searching: bool = False) -> Flags:
+def fitting(inquiry: RankedQuery, ranking: Ranking, searching: bool = False) -> Flags:
     """Which candidates may be shown. Whoever is `searching` has asked to see what there is."""
     question, found = inquiry.question, ranking.found
     strength = _strength(inquiry, ranking)
@@ -43,7 +43,7 @@ def fitting(inquiry: Inquiry, ranking: Ranking, searching: bool = False) -> Flag
     return (close & (timely | near_enough)) | ranking.holds("recalled together")
 
 
-def _strength(inquiry: Inquiry, ranking: Ranking) -> Floats:
+def _strength(inquiry: RankedQuery, ranking: Ranking) -> Floats:
     """On a scale that is the same for every question: about 0.5 by chance, over 1 for a match."""
     found, evidence, meaning = ranking.found, ranking.evidence, inquiry.meaning
     by_words = 2 * evidence.exact
@@ -61,7 +61,7 @@ def _strength(inquiry: Inquiry, ranking: Ranking) -> Floats:
     return strongest
 
 
-def _bar(inquiry: Inquiry, ranking: Ranking, personal: bool) -> float:
+def _bar(inquiry: RankedQuery, ranking: Ranking, personal: bool) -> float:
     """The best chance match grows with the size of the memory, so the bar does too."""
     size = math.log(len(inquiry.catalogue.order))
     if personal:

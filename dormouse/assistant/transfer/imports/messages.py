@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 from dormouse.assistant.transfer.imports.summary import FORGOTTEN, KNOWN, Progress, Tally
 from dormouse.errors import RefusedError, UnreadableError
-from dormouse.importers import Entry, History, OwnAccount, Reading, Said, Spool, read_history
+from dormouse.importers import (
+    HistoryFormat,
+    OwnAccount,
+    ReadRequest,
+    Said,
+    SourceFile,
+    Spool,
+    read_history,
+)
 from dormouse.memory import Message
 
 if TYPE_CHECKING:
@@ -21,7 +29,7 @@ _NAMES_SHOWN = 8
 
 def import_histories(
     home: "Home",
-    files: Sequence[tuple[Entry, History]],
+    files: Sequence[tuple[SourceFile, HistoryFormat]],
     tally: Tally,
     progress: Progress,
     *,
@@ -34,7 +42,7 @@ def import_histories(
         with progress("Reading") as tell:
             for number, (entry, history) in enumerate(files):
                 tally.formats.append(history.name)
-                reading = Reading(entry, day_first, lambda at: tell(before + at, total))  # noqa: B023
+                reading = ReadRequest(entry, day_first, lambda at: tell(before + at, total))  # noqa: B023
                 for record in read_history(history, reading, named=len(files) > 1):
                     if isinstance(record, Said):
                         spool.add(record, number)

@@ -14,7 +14,7 @@ from dormouse.assistant.transfer.imports.messages import journal_day
 from dormouse.assistant.transfer.imports.notes import import_notes
 from dormouse.assistant.transfer.imports.summary import KNOWN, Progress, Tally
 from dormouse.errors import UnreadableError
-from dormouse.importers import Entry, Export, FoundNote, Skipped, damaged
+from dormouse.importers import Export, FoundNote, Skipped, SourceFile, damaged
 from dormouse.memory import OWN, Day, Register, decode, digest, is_day, layout, read_day, read_note
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def _note(
     return []
 
 
-def _records(home: "Home", path: str, entry: Entry, tally: Tally) -> None:
+def _records(home: "Home", path: str, entry: SourceFile, tally: Tally) -> None:
     """The files of .dormouse/ are sets of lines, so two of them add up."""
     tree = home.memory.tree
     if tally.dry_run or path == f"{OWN}/format" or "/." in path:
@@ -119,7 +119,7 @@ def _records(home: "Home", path: str, entry: Entry, tally: Tally) -> None:
             tree.write(path, b"\n".join([*here, *new, b""]))
 
 
-def _beside_the_tree(file: Path, entry: Entry, tally: Tally) -> None:
+def _beside_the_tree(file: Path, entry: SourceFile, tally: Tally) -> None:
     if not (tally.dry_run or file.exists() or file.is_symlink()):
         file.parent.mkdir(0o700, parents=True, exist_ok=True)
         scratch = file.with_name(".dormouse-writing")
@@ -128,7 +128,9 @@ def _beside_the_tree(file: Path, entry: Entry, tally: Tally) -> None:
         scratch.replace(file)
 
 
-def _tables(home: "Home", name: str, files: dict[str, Entry]) -> dict[str, list[dict[str, Any]]]:
+def _tables(
+    home: "Home", name: str, files: dict[str, SourceFile]
+) -> dict[str, list[dict[str, Any]]]:
     """Each table's rows, with only the columns that this version knows."""
     tables = {}
     for table in carried_tables(home.state):

@@ -17,10 +17,10 @@ from dormouse.assistant.transfer.imports.summary import KNOWN, Imported, Progres
 from dormouse.errors import RefusedError, UnreadableError
 from dormouse.importers import (
     NOTE_SUFFIXES,
-    Entry,
-    History,
+    HistoryFormat,
+    ImportSource,
     Skipped,
-    Source,
+    SourceFile,
     check_size,
     history_in,
     is_export,
@@ -116,15 +116,15 @@ def _refuse_own_home(home: "Home", path: Path) -> None:
         )
 
 
-def _histories(source: Source) -> list[tuple[Entry, History]]:
+def _histories(source: ImportSource) -> list[tuple[SourceFile, HistoryFormat]]:
     found = ((entry, history_in(entry, any_name=source.is_one_file)) for entry in source.entries)
     return [(entry, history) for entry, history in found if history]
 
 
 def _import_the_rest(
     home: "Home",
-    source: Source,
-    histories: list[tuple[Entry, History]],
+    source: ImportSource,
+    histories: list[tuple[SourceFile, HistoryFormat]],
     tally: Tally,
     progress: Progress,
 ) -> None:
@@ -149,7 +149,7 @@ def _import_the_rest(
         import_notes(home, found, len(notes), tally, progress)
 
 
-def _import_document(home: "Home", entry: Entry, tally: Tally) -> None:
+def _import_document(home: "Home", entry: SourceFile, tally: Tally) -> None:
     name = entry.path.name
     if entry.suffix == ".json" or (
         entry.suffix == ".html" and entry.path.stem in ("messages", "chat")
