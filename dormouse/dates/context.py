@@ -6,6 +6,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from dormouse.dates.words import MONTHS, WEEKDAYS
+from dormouse.text.sentences import sentence_slices
 
 Tense = Literal["past", "future", "present"]
 
@@ -18,7 +19,6 @@ _VERBATIM = re.compile(
     | (?<!\w)['\u2018](?=\w)[^'\u2019\n]{1,80}['\u2019](?!\w)""",
     re.VERBOSE | re.DOTALL,
 )
-_SENTENCE_END = re.compile(r"(?<!\b[ap]\.m)(?<!\b[DM]r)[.!?;]+(?:\s|$)|\n")
 _CLAUSE_END = re.compile(
     r",|\s[-\u2013—]\s|\b(?:and|but|so|because|which|that|who|when|while)\b", re.I
 )
@@ -78,12 +78,13 @@ class Phrase:
     @property
     def before(self) -> str:
         start = self.match.start()
-        return _SENTENCE_END.split(self.match.string[max(0, start - _REACH) : start])[-1]
+        return sentence_slices(self.match.string[max(0, start - _REACH) : start])[-1].split(";")[-1]
 
     @property
     def after(self) -> str:
         end = self.match.end()
-        return _SENTENCE_END.split(self.match.string[end : end + _REACH])[0]
+        rest = sentence_slices(self.match.string[end : end + _REACH])[0]
+        return rest.split(";")[0].rstrip(".!?\n ")
 
     @property
     def sentence(self) -> str:

@@ -101,7 +101,8 @@ def spelling(text: str) -> list[Word]:
 
 
 def fold(text: str) -> str:
-    """Without case, accents or full-width forms."""
+    """For comparing: without case, accents or full-width forms, and with single spaces."""
+    text = " ".join(text.split())
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
@@ -138,21 +139,21 @@ def _pairs(run: str, start: int) -> list[Word]:
 @lru_cache(maxsize=30_000)
 def _term(written: str) -> str:
     word = fold(written)[:_LONGEST_TERM]
-    return "" if word in FUNCTION_WORDS else _stem(_IRREGULAR.get(word, word))
+    return "" if word in FUNCTION_WORDS else stem(_IRREGULAR.get(word, word))
 
 
 def _name_form(written: str) -> str:
     word = fold(written)
     # Russian declines names. English does not, and its stemmer would make Jean of Jeans.
-    return _stem(word) if not word.isascii() and _CYRILLIC.match(word) else word
+    return stem(word) if not word.isascii() and _CYRILLIC.match(word) else word
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     language = "russian" if _CYRILLIC.match(word) else "english"
     if not hasattr(_stemmers, language):
         setattr(_stemmers, language, Stemmer.Stemmer(language, 0))
-    stem: str = getattr(_stemmers, language).stemWord(word)
+    stemmed: str = getattr(_stemmers, language).stemWord(word)
     if language == "russian":
         # One pass leaves Иван as "ива" but Ивана as "иван"; a second brings them together.
-        stem = getattr(_stemmers, language).stemWord(stem) if len(stem) > 3 else stem
-    return stem
+        stemmed = getattr(_stemmers, language).stemWord(stemmed) if len(stemmed) > 3 else stemmed
+    return stemmed

@@ -24,12 +24,13 @@ from dormouse.memory import (
     Place,
     changes,
     digest,
-    folded,
     layout,
     mask,
     one_line,
     quoted,
 )
+from dormouse.text.sentences import sentences
+from dormouse.text.words import fold
 
 __all__ = ["Toolbox"]
 
@@ -150,7 +151,7 @@ class Toolbox:
         for message in self._messages:
             if message.origin != "owner" or len(message.text) > _LONGEST_RULE or self.changes:
                 continue
-            for sentence in filter(_STANDING.search, re.split(r"(?<=[.!?])\s+", message.text)):
+            for sentence in filter(_STANDING.search, sentences(message.text)):
                 name = self._home.settings.owner_name
                 if placement(self._home.memory, sentence, None, name).is_rule:
                     try:
@@ -167,7 +168,7 @@ class Toolbox:
         marks: tuple[str, ...] = (),
     ) -> str:
         said = [m for m in (*self._earlier, *self._messages) if m.origin != "assistant"]
-        cited = [m for m in said if folded(quote).strip(".") in folded(m.text)] or [said[-1]]
+        cited = [m for m in said if fold(quote).strip(".") in fold(m.text)] or [said[-1]]
         context = " ".join([*(m.text for m in self._earlier[-4:]), *(f.text for f in replaces)])
         proposal = Proposal(text, quote, cited[-1], place, replaces, marks, context=context)
         verdict = check(self._home.memory, proposal, self._home.settings.owner_name)
@@ -195,10 +196,10 @@ class Toolbox:
 
     def _current(self, wording: str) -> Fact | None:
         """The current fact with this id, or the one that has most of these words."""
-        wanted = set(re.findall(r"\w+", folded(wording)))
+        wanted = set(re.findall(r"\w+", fold(wording)))
 
         def likeness(fact: Fact) -> float:
-            words = set(re.findall(r"\w+", folded(fact.text)))
+            words = set(re.findall(r"\w+", fold(fact.text)))
             return 1 if fact.id == wording else len(wanted & words) / max(len(wanted | words), 1)
 
         current = (fact for fact in self._home.memory.notes.facts() if fact.status == "current")

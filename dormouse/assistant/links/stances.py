@@ -10,8 +10,10 @@ from typing import Literal
 
 from dormouse.facts.compare import Comparison, compare
 from dormouse.facts.existing import ExistingFacts
-from dormouse.memory import NoteLookup, Place, folded
-from dormouse.text.words import terms
+from dormouse.memory import NoteLookup, Place
+from dormouse.text.negation import has_negation, without_negation
+from dormouse.text.sentences import sentences
+from dormouse.text.words import fold, terms
 
 __all__ = ["Claim", "Stance", "Voice"]
 
@@ -22,11 +24,6 @@ def _any_of(phrases: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{phrases})\b", re.IGNORECASE)
 
 
-_NOT = re.compile(
-    r"\b(?:not|no longer|no|never|(?:do|does|did)nt|stopped|quit|gave up"
-    r"|nicht|kein\w*|nie|pas|nunca|не|нет)\b|n['’]t\b|[不没]|ない|ません",
-    re.IGNORECASE,
-)
 _USED_TO = _any_of(r"(?<!am )(?<!is )(?<!'m )used to|formerly")
 _PAST = _any_of("used to|formerly|once|was|were|had|did|lived|worked|liked|loved|played|owned")
 _UNASSERTED = _any_of(
@@ -36,7 +33,6 @@ _UNASSERTED = _any_of(
 )
 _FIRST_PERSON = _any_of("i|im|ive|my|me|we|our")
 _THE_OWNER = _any_of("the (?:owner|user)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[DM]r\.)\s+|(?<=[。！？\n])")
 _CLAUSE_END = re.compile(r"[;，]|, | but | because | - | and (?=I |my |s?he )", re.IGNORECASE)
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
 _SLIGHT = _any_of(r"an?|the|do|does|did|still|now|also|always|very|any ?more|any|\w{4,}ly")
@@ -63,11 +59,11 @@ class Claim:
         self.text = re.sub(r"(?i)^(?:is it true |check )?that ", "", text).rstrip("?？ ")
         self.is_past = bool(_PAST.search(self.text))
         self._known = ExistingFacts(notes, owner_name)
-        self._owner = folded(owner_name or "").split()[:1]
+        self._owner = fold(owner_name or "").split()[:1]
         self._statements = self._known.read(_THE_OWNER.sub("I", self.text))
-        self._denies = bool(_NOT.search(self.text))
+        self._denies = has_negation(self.text)
         self._words = self._words_of(self.text, "i")
-        self._terms = set(terms(_THE_OWNER.sub("", _NOT.sub(" ", self.text)))) - {*self._owner}
+        self._terms = set(terms(_THE_OWNER.sub("", without_negation(self.text)))) - {*self._owner}
 
     def stance(self, text: str, voice: Voice) -> Stance | None:
         return self._by_words(text, voice) or self._by_meaning(text, voice)
@@ -92,7 +88,7 @@ class Claim:
         """The claim's own words, in one clause that is plainly asserted."""
         name = voice.place.name if voice.place else "I" if voice.is_owner else "somebody"
         subject = self._words_of(name, "i")[:1] or ["somebody"]
-        for sentence in _SENTENCE_END.split(text):
+        for sentence in sentences(text):
             doubtful = _UNASSERTED.search(sentence) and not _UNASSERTED.search(self.text)
             if doubtful or re.search("[?？]", sentence):
                 continue
@@ -100,14 +96,14 @@ class Claim:
                 said = self._words_of(clause, "i" if voice.is_owner else subject[0])
                 elided = [[*subject, *said], [*subject, "be", *said]] if number == 0 else []
                 if self._has_other_figure(said) and not (
-                    _NOT.search(clause) or _PAST.search(clause)
+                    has_negation(clause) or _PAST.search(clause)
                 ):
                     return "against"
                 if not any(map(self._is_in, [said, *elided])):
                     continue
                 over = bool(_USED_TO.search(clause)) and not self.is_past
                 if over or self.is_past or not _PAST.search(clause):
-                    denies = over or bool(_NOT.search(clause))
+                    denies = over or has_negation(clause)
                     return "for" if denies == self._denies else "against"
         return None
 
@@ -135,9 +131,9 @@ class Claim:
 
     def _words_of(self, text: str, speaker: str) -> list[str]:
         """Stems and small words, without negations, and with `speaker` for "I"."""
-        text = _SLIGHT.sub(" ", _USED_TO.sub(" ", _NOT.sub(" ", text)))
+        text = _SLIGHT.sub(" ", _USED_TO.sub(" ", without_negation(text)))
         found = []
-        for word in _WORD.findall(folded(_THE_OWNER.sub("xowner", text))):
+        for word in _WORD.findall(fold(_THE_OWNER.sub("xowner", text))):
             word = _SAME_WORD.get(word, word)
             if word in ("xowner", *self._owner):
                 found.append("i")

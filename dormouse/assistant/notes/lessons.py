@@ -12,8 +12,9 @@ from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts
 from dormouse.assistant.patience import can_wait
 from dormouse.errors import NotFoundError, RefusedError
-from dormouse.memory import Change, Fact, Phrases, changes, folded, layout, mask
-from dormouse.text.words import terms
+from dormouse.memory import Change, Fact, Phrases, changes, layout, mask
+from dormouse.text.negation import is_negated, without_negation
+from dormouse.text.words import fold, terms
 
 __all__ = [
     "Learned",
@@ -35,7 +36,6 @@ _LONGEST = 600
 _LONGEST_PROCEDURE = 1000
 _PROCEDURES = layout.Place("procedural/procedures.md", "Procedures", "procedure")
 _OPENING = re.compile(r"(?:when(?:ever)?|if)\s+", re.IGNORECASE)
-_NEGATION = re.compile(r"\b(?:not|no|never|don['’]?t|avoid|stop|skip|forget)\b", re.IGNORECASE)
 _FILLER = frozenset(terms("always please use using first ever"))
 # One makes one such choice at a time, whereas one may take or check any number of things.
 _CHOOSES = re.compile(
@@ -280,20 +280,20 @@ def _situation(trigger: str) -> str:
 
 
 def _same(one: str, other: str) -> bool:
-    return folded(one).rstrip(".!") == folded(other).rstrip(".!")
+    return fold(one).rstrip(".!") == fold(other).rstrip(".!")
 
 
 def _conflict(one: str, other: str) -> bool:
     """Whether two lessons for the same situation cannot both be followed."""
     (trigger, advice), (other_trigger, other_advice) = _parts(one), _parts(other)
-    if not _alike(trigger, other_trigger) or _negative(trigger) != _negative(other_trigger):
+    if not _alike(trigger, other_trigger) or is_negated(trigger) != is_negated(other_trigger):
         return False
     pairs = product(_CLAUSE_END.split(advice), _CLAUSE_END.split(other_advice))
     return any(_at_odds(mine, theirs) for mine, theirs in pairs)
 
 
 def _at_odds(one: str, other: str) -> bool:
-    if _negative(one) != _negative(other):
+    if is_negated(one) != is_negated(other):
         return _alike(one, other)
     for this, that in _OPPOSITES:
         if this(one) == that(other) != that(one) == this(other):
@@ -305,13 +305,8 @@ def _at_odds(one: str, other: str) -> bool:
     return len(mine - theirs) == len(theirs - mine) == 1
 
 
-def _negative(text: str) -> bool:
-    """Two negations cancel: "never skip the tests" asks for them."""
-    return len(_NEGATION.findall(text)) % 2 == 1
-
-
 def _gist(text: str) -> set[str]:
-    return set(terms(_NEGATION.sub(" ", text))) - _FILLER
+    return set(terms(without_negation(text))) - _FILLER
 
 
 def _alike(one: str, other: str) -> bool:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Iterator
 
+from dormouse.text.sentences import sentence_slices
 from dormouse.text.words import terms
 
 _ENOUGH = 700  # characters after which a passage ends at the next break
 _LONGEST = 1000
 _LONGEST_CODE = 2400
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
-_SENTENCE_END = re.compile(r"(?<=[.!?] )(?<!\d\. )|(?<=[。！？\n])")
 
 
 def split(text: str) -> list[str]:
@@ -30,7 +30,7 @@ def excerpt(text: str, wanted: Collection[str], room: int) -> str:
     if len(text) <= room:
         return text
     room -= 2
-    pieces = [p for s in _SENTENCE_END.split(text) for p in _wrapped(s, max(1, room // 2))]
+    pieces = [p for s in sentence_slices(text) for p in _wrapped(s, max(1, room // 2))]
     counts = [sum(term in wanted for term in terms(piece)) for piece in pieces]
     start = counts.index(max(counts))
     end, used = start, 0
@@ -53,7 +53,7 @@ def _pieces(text: str) -> Iterator[str]:
         elif opening := _FENCE.match(line):
             fence, code = opening[1], [line]
         else:
-            for sentence in _SENTENCE_END.split(line):
+            for sentence in sentence_slices(line):
                 yield from _wrapped(sentence, _LONGEST - _ENOUGH)
     if fence:
         yield from _fenced([*code, f"\n{fence}\n"], fence)
