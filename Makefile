@@ -1,9 +1,14 @@
-# Each target sets up what it needs in .venv, given only Python 3.11 or later.
+# Each target sets up what it needs in .venv, given only Python 3.11 to 3.14.
 PYTHON ?= python3
-BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# On Linux, pip's usual torch brings 3 GB of CUDA. Set this empty to take that one anyway.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: run demo test lint reference
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip
+INSTALL := $(PIP) install --prefer-binary --no-compile --constraint constraints.txt
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --dist=worksteal
+
+.PHONY: run demo test quick lint reference interpreter
 
 run: .venv/.installed
 	@$(BIN)/dormouse $(ARGS)
@@ -14,25 +19,41 @@ demo: .venv/.installed
 		$(BIN)/dormouse --home "$$home" chat
 
 test: .venv/.developing
-	$(BIN)/python -m pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+quick: .venv/.developing
+	$(PYTEST) -m 'not slow' $(ARGS)
 
 lint: .venv/.developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/mypy --num-workers=auto
 
 reference: .venv/.developing
 	$(BIN)/python -m tests.release.reference > docs/reference.md
 
-.venv/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-		"Dormouse needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
+.venv/.installed: pyproject.toml constraints.txt .venv/.python
 	@echo "Installing into .venv. The first time, this takes a few minutes." >&2
-	@$(PYTHON) -m venv .venv
-	@$(PIP) --editable .
+	@if [ "$$(uname)" = Linux ] && [ -n "$(TORCH_INDEX)" ] && \
+		! $(PIP) config list | grep -qE '\.(index-url|extra-index-url|find-links|no-index)='; then \
+		$(INSTALL) --no-deps --index-url $(TORCH_INDEX) torch >&2 || { \
+			echo "torch's CPU build could not be fetched. Check the network, or take the" \
+				"3 GB build with: make TORCH_INDEX=" >&2; exit 1; }; \
+	fi
+	@$(INSTALL) --editable . >&2
 	@touch $@
 
 .venv/.developing: .venv/.installed
-	@$(PIP) --editable '.[dev,voice]'
+	@$(INSTALL) --quiet --editable '.[dev,voice]' >&2
 	@touch $@
+
+# Names the interpreter that made .venv. Asking for another one, as in `make PYTHON=python3.12`,
+# makes it anew.
+.venv/.python: $(if $(filter file,$(origin PYTHON)),,interpreter)
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and \
+		"Dormouse needs Python 3.11 to 3.14. Name one, as in: make PYTHON=python3.12")'
+	@wanted=$$($(PYTHON) -c 'import sys; print(sys.base_prefix, sys.version_info[:2])') && \
+	if [ "$$wanted" != "$$(cat $@ 2>/dev/null)" ]; then \
+		$(PYTHON) -m venv --clear .venv && echo "$$wanted" > $@; \
+	fi

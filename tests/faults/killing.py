@@ -15,14 +15,14 @@ import sqlite3
 import sys
 from importlib import import_module
 
-import spacy
-
 from dormouse.cli import main
 
 
 def preload():
     """Import once what would otherwise take most of each run."""
-    spacy.blank("en")
+    # These runs search by keyword alone. spaCy would import torch if it could, which takes seconds.
+    sys.modules.update(torch=None, sentence_transformers=None)
+    import_module("spacy").blank("en")
     for name in (
         "assistant.chat.turn",
         "assistant.transfer.imports",
@@ -31,12 +31,7 @@ def preload():
         "recall",
     ):
         import_module(f"dormouse.{name}")
-    for name in (
-        "pydantic_ai.models.openai",
-        "openai.resources.chat",
-        "genai_prices.data",
-        "sentence_transformers",
-    ):
+    for name in ("pydantic_ai.models.openai", "openai.resources.chat", "genai_prices.data"):
         import_module(name)
     gc.freeze()
 
