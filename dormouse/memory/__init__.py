@@ -1,4 +1,4 @@
-"""Notes, facts, the journal and changes: the only writer of the tree."""
+"""Notes, facts, the journal and changes. No other package writes to memory/."""
 
 from dormouse.memory import changes, layout
 from dormouse.memory.changes import Change, Evidence
@@ -7,29 +7,21 @@ from dormouse.memory.draft import Draft
 from dormouse.memory.entry import Day, JournalEntry, read_day
 from dormouse.memory.erasure import Erasure, subjects
 from dormouse.memory.fact import Fact, Source, Status
-from dormouse.memory.history import Record, dump_changes, load_changes, words_in
+from dormouse.memory.history import Record, dump_changes, load_changes
 from dormouse.memory.layout import Place
 from dormouse.memory.markup import escape, quoted
-from dormouse.memory.message import (
-    SESSION_GAP,
-    Message,
-    Origin,
-    day_path,
-    in_order,
-    message_id,
-    sessions,
-)
+from dormouse.memory.message import SESSION_GAP, Message, Origin, day_path, message_id, sessions
 from dormouse.memory.note import Heading, Note, read_note
 from dormouse.memory.notes import NoteLookup, Standing
 from dormouse.memory.phrase import Phrases
 from dormouse.memory.register import Register
 from dormouse.memory.secrets import has_secret, mask
 from dormouse.memory.store import Memory, Outcome
-from dormouse.memory.tree import OWN, Stamp, Tree, Write, is_day
+from dormouse.memory.tree import METADATA, Stamp, Tree, Write, is_day
 from dormouse.text.encoding import decode, digest, encoding_of, folded, one_line, split_lines
 
 __all__ = [
-    "OWN",
+    "METADATA",
     "SESSION_GAP",
     "Change",
     "Day",
@@ -65,7 +57,6 @@ __all__ = [
     "escape",
     "folded",
     "has_secret",
-    "in_order",
     "is_day",
     "layout",
     "load_changes",
@@ -78,5 +69,4 @@ __all__ = [
     "sessions",
     "split_lines",
     "subjects",
-    "words_in",
 ]

@@ -25,12 +25,12 @@ class Evidence:
 
 @dataclass(frozen=True)
 class FactEdit:
-    """Takes `before` out, if its bullet is still as it was read, and puts `after` in."""
+    """Replaces `before` with `after`, unless the bullet was edited since it was read."""
 
     before: Fact | None
     after: Fact | None
     skeleton: str = ""
-    """What the note of `after` starts as, should it not exist."""
+    """The initial text of the note of `after`, if that note does not exist yet."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class HeaderEdit:
 
 @dataclass(frozen=True)
 class FileEdit:
-    """Replaces a whole file, if it still holds `expected`. None stands for no file."""
+    """Replaces a whole file, if it still holds `expected`. None means no file."""
 
     path: str
     expected: str | None
@@ -64,7 +64,7 @@ class Change:
 
     @property
     def facts(self) -> list[Fact]:
-        """The facts as it leaves them, the one that it is about first."""
+        """The facts after the change, the main one first."""
         return [edit.after for edit in self.edits if isinstance(edit, FactEdit) and edit.after]
 
     @property
@@ -73,7 +73,7 @@ class Change:
 
     @property
     def old_facts(self) -> list[Fact]:
-        """The facts that it edits, as it found them."""
+        """The edited facts as they were before the change."""
         return [edit.before for edit in self.edits if isinstance(edit, FactEdit) and edit.before]
 
     @property
@@ -83,7 +83,7 @@ class Change:
 
     @property
     def key(self) -> str:
-        """The same for the same edit proposed again, so that a dream does not redo an undo."""
+        """Equal for equal edits, so that a dream does not redo a change that was undone."""
         parts = [
             (edit.before and edit.before.id, edit.after and (edit.after.id, edit.after.marks))
             if isinstance(edit, FactEdit)
@@ -131,18 +131,18 @@ def supersede(old: Sequence[Fact], new: Change, until: date | None = None) -> Ch
 def outdated(new: Change, successor: Fact, until: date | None = None) -> Change:
     """`new`, made by `add`, was said before `successor`, so it goes straight to History."""
     fact = _retired(new.facts[0], until or successor.said, successor)
-    return _placing(new, fact, f"Added “{fact.text}” to History")
+    return _with_fact(new, fact, f"Added “{fact.text}” to History")
 
 
 def propose(new: Change, why: str, replaces: Fact | None = None) -> Change:
     """`new`, made by `add`, waits under Pending review. `why` is one word, such as `forwarded`."""
-    fact = _waiting(new.facts[0], why).marked(replaces=replaces and replaces.id)
-    return replace(_placing(new, fact, f"“{fact.text}” waits for review"), kind="propose")
+    fact = _pending(new.facts[0], why).marked(replaces=replaces and replaces.id)
+    return replace(_with_fact(new, fact, f"“{fact.text}” waits for review"), kind="propose")
 
 
 def hold(fact: Fact, why: str, *, reason: str = "") -> Change:
     """Move a fact that is in doubt to Pending review."""
-    return _edit("hold", f"“{fact.text}” waits for review", fact, _waiting(fact, why), reason)
+    return _edit("hold", f"“{fact.text}” waits for review", fact, _pending(fact, why), reason)
 
 
 def approve(
@@ -160,7 +160,7 @@ def approve(
 
 
 def reject(fact: Fact, *, reason: str = "") -> Change:
-    """Take out a bullet that never was true. The change history keeps it, for undo."""
+    """Remove a fact that was never true. The change history keeps it, for undo."""
     return _edit("reject", f"Rejected “{fact.text}”", fact, None, reason)
 
 
@@ -236,7 +236,7 @@ def _edit(
     return Change(kind, before.path, summary, (FactEdit(before, after),), reason, tuple(evidence))
 
 
-def _placing(new: Change, fact: Fact, summary: str) -> Change:
+def _with_fact(new: Change, fact: Fact, summary: str) -> Change:
     edit = new.edits[0]
     assert isinstance(edit, FactEdit)
     return replace(new, summary=summary, edits=(replace(edit, after=fact),))
@@ -248,7 +248,7 @@ def _retired(fact: Fact, until: date | None, successor: Fact | None) -> Fact:
     return retired.marked(until=until, review=None, replaces=None)
 
 
-def _waiting(fact: Fact, why: str) -> Fact:
+def _pending(fact: Fact, why: str) -> Fact:
     return replace(fact, section=layout.PENDING, status="pending").marked(review=why)
 
 

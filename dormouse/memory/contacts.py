@@ -17,10 +17,10 @@ _DATE = re.compile(
     r"\b(?:(?:19|20)\d\d[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./](?:19|20)?\d\d"
     r"|(?:19|20)\d\d ?- ?(?:19|20)\d\d)\b(?![-.]\d)"
 )
-_CALLED = re.compile(
+_PHONE_WORDS = re.compile(
     r"\b(?:phone|mobile|cell|landline|tel|telefon|call|ring|text|whatsapp|reach|fax|handy)", re.I
 )
-_COUNTED = re.compile(
+_ID_WORDS = re.compile(
     r"\b(?:order|invoice|ticket|tracking|booking|reference|ref|account|serial|isbn|policy|case"
     r"|confirmation|parcel|member|membership|customer|id|version|costs?|paid|price|owes?|earns?)\b",
     re.IGNORECASE,
@@ -36,14 +36,14 @@ def contact_detail(text: str) -> str | None:
         if _is_phone(found[0], undated[max(0, found.start() - 30) : found.start()]):
             return "a phone number"
     postcode = _POSTCODE.search(undated)
-    counted = postcode and _COUNTED.search(undated[max(0, postcode.start() - 20) : postcode.end()])
-    return "a postcode" if postcode and not counted else None
+    nearby = undated[max(0, postcode.start() - 20) : postcode.end()] if postcode else ""
+    return "a postcode" if postcode and not _ID_WORDS.search(nearby) else None
 
 
-def _is_phone(number: str, lead: str) -> bool:
-    if number.startswith("+") or _CALLED.search(lead):
+def _is_phone(number: str, prefix: str) -> bool:
+    if number.startswith("+") or _PHONE_WORDS.search(prefix):
         return True
-    if _COUNTED.search(lead) or re.fullmatch(r"[1-9]\d{0,2}(?:[ .]\d{3})+|\d+\.\d+", number):
+    if _ID_WORDS.search(prefix) or re.fullmatch(r"[1-9]\d{0,2}(?:[ .]\d{3})+|\d+\.\d+", number):
         return False
     dialled = number.startswith(("0", "(")) or re.fullmatch(r"(?:\d{3}[ .-]){1,2}\d{4}", number)
-    return bool(dialled or re.search(r"\bnumber\b", lead, re.IGNORECASE))
+    return bool(dialled or re.search(r"\bnumber\b", prefix, re.IGNORECASE))

@@ -1,4 +1,4 @@
-"""Changes tried on the notes in memory: the same code serves a preview and the real thing."""
+"""Applying changes to in-memory copies of the notes, for a preview or before a commit."""
 
 import difflib
 from collections.abc import Iterator
@@ -16,25 +16,25 @@ from dormouse.text.encoding import decode, encoding_of, split_lines
 
 
 @dataclass(frozen=True)
-class Trace:
-    """What an edit did beyond what it says, which undoing it needs to know."""
+class UndoInfo:
+    """The side effects of an edit, recorded so that it can be undone exactly."""
 
     order: tuple[str, ...] = ()
-    """The neighbours of the bullet that it took out."""
+    """The lines around the bullet that was removed."""
     made_note: bool = False
     made_section: bool = False
-    """Or, for a frontmatter key, made the frontmatter."""
+    """For a frontmatter edit: the frontmatter block was created."""
     field: str = ""
     """The frontmatter lines that it replaced."""
 
 
 class Draft(NoteLookup):
-    def __init__(self, tree: Tree, notes: Notes, spent: frozenset[str] = frozenset()) -> None:
-        """`spent` has the ids of facts once filed, and the keys of changes not to be redone."""
+    def __init__(self, tree: Tree, notes: Notes, used: frozenset[str] = frozenset()) -> None:
+        """`used` has the ids of facts already filed and the keys of changes not to be redone."""
         self._tree = tree
         self._notes = notes
-        self._spent = spent
-        self._found: dict[str, bytes | None] = {}
+        self._used = used
+        self._originals: dict[str, bytes | None] = {}
         self._pages: dict[str, Page | None] = {}
 
     def all(self) -> list[Note]:
@@ -48,9 +48,9 @@ class Draft(NoteLookup):
         page = self._pages[path]
         return page.note if page else None
 
-    def apply(self, change: Change) -> tuple[Trace, ...]:
-        """All of the change, or RefusedError and none of it."""
-        if change.key in self._spent or any(fact.id in self._spent for fact in change.new_facts):
+    def apply(self, change: Change) -> tuple[UndoInfo, ...]:
+        """Apply the whole change, or raise RefusedError and apply none of it."""
+        if change.key in self._used or any(fact.id in self._used for fact in change.new_facts):
             raise RefusedError("It was filed or taken back before. Tell me again to save it anew.")
         with self.attempt():
             return tuple(self._edit(edit) for edit in change.edits)
@@ -75,12 +75,12 @@ class Draft(NoteLookup):
             if self._tree.is_linked(path):
                 raise RefusedError(f"{path} is in a linked folder. Edit it there.")
             try:
-                data = self._found[path] = self._tree.read_bytes(path)
+                data = self._originals[path] = self._tree.read_bytes(path)
                 page = None if data is None else Page(path, decode(data, path))
             except UnreadableError as error:
                 raise RefusedError(str(error)) from error
             if page and data and encoding_of(data).encode(page.text) != data:
-                raise RefusedError(f"{path} mixes encodings, so I leave it be. Save it as UTF-8.")
+                raise RefusedError(f"{path} mixes encodings, so I can't edit it. Save it as UTF-8.")
             self._pages[path] = page
         return self._pages[path]
 
@@ -91,7 +91,7 @@ class Draft(NoteLookup):
     def writes(self) -> list[Write]:
         found = []
         for path, page in sorted(self._pages.items()):
-            before = self._found[path]
+            before = self._originals[path]
             if (page and page.text) != (None if before is None else decode(before)):
                 after = encoding_of(before or b"").encode(page.text) if page else None
                 found.append(Write(path, before, after))
@@ -114,20 +114,20 @@ class Draft(NoteLookup):
             )
         return "".join(f"{line}\n" for line in lines)
 
-    def _edit(self, edit: Edit) -> Trace:
+    def _edit(self, edit: Edit) -> UndoInfo:
         if isinstance(edit, FactEdit):
             return self._edit_fact(edit)
         page = self.page(edit.path)
         match edit:
             case HeaderEdit() if page:
                 self.put(edit.path, page.with_field(edit.key, edit.line))
-                return Trace(made_section=not page.note.header_lines, field=page.field(edit.key))
+                return UndoInfo(made_section=not page.note.header_lines, field=page.field(edit.key))
             case FileEdit() if (page and page.text) == edit.expected:
                 self.put(edit.path, None if edit.text is None else Page(edit.path, edit.text))
-                return Trace()
-        raise _overtaken(edit.path)
+                return UndoInfo()
+        raise _edit_conflict(edit.path)
 
-    def _edit_fact(self, edit: FactEdit) -> Trace:
+    def _edit_fact(self, edit: FactEdit) -> UndoInfo:
         before, after = edit.before, edit.after
         order: tuple[str, ...] = ()
         nested = ""
@@ -135,16 +135,16 @@ class Draft(NoteLookup):
             page = self.page(before.path)
             found = page.note.fact(before.id) if page else None
             if not page or not found or not _as_expected(found, before):
-                raise _overtaken(before.path)
+                raise _edit_conflict(before.path)
             if after and (after.path, after.section) == (found.path, found.section):
                 self.put(found.path, page.replacing(found, rewritten(found, after)))
-                return Trace()
+                return UndoInfo()
             order, nested = page.neighbours(found), page.nested(found)
             if nested and not after:
                 raise RefusedError(f"“{found.text}” has lines under it. Edit {found.path} by hand.")
             self.put(found.path, page.without(found, nested))
         if not after:
-            return Trace(order)
+            return UndoInfo(order)
         existing = self.page(after.path)
         page = existing or Page(after.path, edit.skeleton)
         if page.note.fact(after.id):
@@ -157,17 +157,17 @@ class Draft(NoteLookup):
         if not landed or landed.status != after.status:
             raise RefusedError(
                 f"{after.path} cannot hold a fact: it is generated, a document, or has an "
-                "unclosed code fence. Mend it, or choose another note."
+                "unclosed code fence. Fix it, or choose another note."
             )
         self.put(after.path, page)
-        return Trace(order, made_note=existing is None, made_section=new_section)
+        return UndoInfo(order, made_note=existing is None, made_section=new_section)
 
 
 def _as_expected(found: Fact, expected: Fact) -> bool:
-    # A fact that was built, not read, has no bullet yet but the one that it would be given.
+    # A fact built in code has no `written` yet, so compare with the bullet it would get.
     written = expected.written or f"- {write_bullet(expected)}"
     return found.status == expected.status and found.written.strip() == written.strip()
 
 
-def _overtaken(path: str) -> RefusedError:
-    return RefusedError(f"{path} was edited in the meantime, and that edit wins. Try again.")
+def _edit_conflict(path: str) -> RefusedError:
+    return RefusedError(f"{path} was edited in the meantime, so I left it as it is. Try again.")

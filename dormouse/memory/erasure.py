@@ -28,20 +28,20 @@ class Erasure:
     messages: tuple[Message, ...]
     facts: tuple[Fact, ...]
     notes: tuple[str, ...]
-    """The paths of those that go whole."""
+    """The paths of the notes that are deleted entirely."""
     lines: tuple[str, ...]
     """Lines of prose, headings and frontmatter."""
     writes: tuple[Write, ...]
     ids: frozenset[str]
     wording: Phrases
-    """The phrases, and the text of each fact that goes."""
+    """The phrases, and the text of each erased fact."""
 
     def shows_in(self, text: str) -> bool:
-        """For text that we derived: reports, change history, summaries."""
+        """Whether derived text (a report, a change, a summary) quotes anything erased."""
         return self.wording(text) or not self.ids.isdisjoint(_ID.findall(text))
 
     def without(self, text: str) -> str:
-        """Derived text, less the lines that show any of it."""
+        """Derived text without the lines that quote anything erased."""
         lines = split_lines(text)
         wrapped = self.wording.lines(lines)
         return "".join(
@@ -106,7 +106,7 @@ def plan_erasure(
 
 
 def subjects(notes: Sequence[Note], matches: Phrases) -> list[Note]:
-    """The notes that go whole. A part of a name will do only where one person alone has it."""
+    """The notes to delete entirely. Part of a name counts if only one person has it."""
     people = [n for n in notes if n.is_person and (matches(n.name) or matches(n.stem))]
     return [
         note
@@ -193,7 +193,7 @@ def _note_without(note: Note, plan: Erasure, matches: Phrases, erased: list[str]
 
 
 def _unlinked(fact: Fact, gone: Collection[str], matches: Phrases) -> str:
-    """A bullet that stays, without its links to what goes."""
+    """A kept bullet, without its links to anything erased."""
     successor = fact.successor
     left = replace(
         fact,

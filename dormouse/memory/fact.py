@@ -3,6 +3,7 @@
 import posixpath
 import re
 import secrets
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -11,7 +12,7 @@ from urllib.parse import quote, unquote
 
 from dormouse.memory.markup import escape, unescape
 from dormouse.memory.message import MESSAGE_ID, Message, day_path
-from dormouse.text.encoding import digest, folded, one_line
+from dormouse.text.encoding import digest, one_line
 
 Status = Literal["current", "superseded", "pending"]
 BULLET = re.compile(r"[ \t\xa0]*[-*+][ \t\xa0]+(?=\S)")
@@ -53,7 +54,7 @@ class Fact:
     text: str
     path: str
     section: str = ""
-    """The heading that it stands under; empty at the top of the note."""
+    """The heading above it; empty at the top of the note."""
     status: Status = "current"
     said: date | None = None
     sources: tuple[Source, ...] = ()
@@ -66,7 +67,7 @@ class Fact:
     """The text as it was typed, which a rewrite of the bullet keeps unless the text changes."""
     line: int = 0
     written: str = ""
-    """The bullet as it stands in the file, line endings included. A change expects just this."""
+    """The bullet exactly as in the file. A change is refused if the file no longer has it."""
 
     @property
     def end(self) -> int:
@@ -102,7 +103,9 @@ class Fact:
 
 def fact_id(text: str, sources: Sequence[Source]) -> str:
     """The same words from the same message have one id, so they cannot be filed twice."""
-    return f"f{digest(folded(text), sources[0].id) if sources else secrets.token_hex(6)}"
+    # Homes store these ids, so this normal form is frozen and cannot follow `words.fold`.
+    bare = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return f"f{digest(' '.join(bare.split()), sources[0].id) if sources else secrets.token_hex(6)}"
 
 
 def iso_date(text: str | None) -> date | None:
@@ -155,9 +158,9 @@ def read_bullet(content: str, path: str) -> Fact:
     content = one_line(content)
     sources: list[Source] = []
     marks: list[str] = []
-    successor, afterthought = None, ""
-    if ours := _ID.search(content):
-        parts, afterthought = content[: ours.start()].split(" · "), content[ours.end() :]
+    successor, trailing = None, ""
+    if stored_id := _ID.search(content):
+        parts, trailing = content[: stored_id.start()].split(" · "), content[stored_id.end() :]
         words = parts[:1]
         for part in parts[1:]:
             if (found := _SOURCE.fullmatch(part)) and (day := iso_date(found[1])):
@@ -173,11 +176,11 @@ def read_bullet(content: str, path: str) -> Fact:
     opening = _OPENING.match(content)
     assert opening  # every part of it is optional
     said, box = iso_date(opening["said"]), opening["box"]
-    text = content[opening.end() if said else 4 if box else 0 :] + afterthought
-    if box and not ours and (due := _DUE.search(text)):
+    text = content[opening.end() if said else 4 if box else 0 :] + trailing
+    if box and not stored_id and (due := _DUE.search(text)):
         text, marks = text[: due.start()], [f"due {due[1]}"]
     return Fact(
-        id=ours[1] if ours else "",
+        id=stored_id[1] if stored_id else "",
         text=unescape(text).strip(),
         markup="" if text == escape(unescape(text)) else text.strip(),
         path=path,

@@ -20,7 +20,7 @@ _KEY = re.compile(r"""["']?([^\s:#"'-][^:\n]*?)["']?[ \t]*:(?:\s+|$)(.*)""", re.
 
 
 def header_length(lines: Sequence[str]) -> int:
-    """How many lines the frontmatter takes, with both rules. A rule above prose is none."""
+    """The frontmatter's length with both `---` lines; 0 if they only enclose prose."""
     if not lines or lines[0].rstrip() != "---":
         return 0
     for end, line in enumerate(lines[1:], 1):
@@ -31,7 +31,7 @@ def header_length(lines: Sequence[str]) -> int:
 
 
 def read_header(lines: Sequence[str]) -> tuple[dict[str, object], str | None]:
-    """The values between the rules, under lower-case keys, and what was wrong with them if any.
+    """The frontmatter's values under lower-case keys, and the reason if it was ignored.
 
     Every value stays text: YAML's guesses would turn 12:30 into 750, and NO into False.
     """

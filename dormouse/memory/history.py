@@ -1,4 +1,4 @@
-"""Every change that was applied: by whom, when, and what undoing it takes."""
+"""The log of applied changes, with their author, time and undo information."""
 
 import json
 import sqlite3
@@ -10,11 +10,11 @@ from functools import cache
 from pydantic import TypeAdapter
 
 from dormouse.memory.changes import Change
-from dormouse.memory.draft import Trace
+from dormouse.memory.draft import UndoInfo
 from dormouse.memory.markup import unescape
 from dormouse.state import State
 
-_VOCABULARY = ("kind", "status", "written", "order", "day", "said")
+_STRUCTURAL_KEYS = ("kind", "status", "written", "order", "day", "said")
 
 
 @dataclass(frozen=True)
@@ -23,13 +23,13 @@ class Record:
     author: str
     """`owner`, `assistant`, `dream`, `import`, or `agent:NAME`."""
     time: datetime
-    traces: tuple[Trace, ...]
+    traces: tuple[UndoInfo, ...]
     undone: bool = False
 
 
 @cache
-def _traces() -> TypeAdapter[tuple[Trace, ...]]:
-    return TypeAdapter(tuple[Trace, ...])
+def _traces() -> TypeAdapter[tuple[UndoInfo, ...]]:
+    return TypeAdapter(tuple[UndoInfo, ...])
 
 
 @cache
@@ -47,11 +47,11 @@ def load_changes(text: str) -> list[Change]:
 
 
 def words_in(text: str) -> str:
-    """The words and ids in JSON of ours, a value a line, without its own vocabulary."""
+    """The text and ids in serialised changes, one value a line, without structural fields."""
 
     def values(node: object) -> Iterator[str]:
         if isinstance(node, dict):
-            node = [value for key, value in node.items() if key not in _VOCABULARY]
+            node = [value for key, value in node.items() if key not in _STRUCTURAL_KEYS]
         if isinstance(node, list):
             for part in node:
                 yield from values(part)
@@ -112,10 +112,10 @@ class History:
         with self._state.transaction() as db:
             db.execute("UPDATE changes SET undone = 1 WHERE id = ?", (id,))
 
-    def showing(self, shows: Callable[[str], bool]) -> list[str]:
-        """The ids of the changes in whose text something `shows`."""
+    def matching(self, matches: Callable[[str], bool]) -> list[str]:
+        """The ids of the changes whose text `matches`."""
         rows = self._state.rows("SELECT id, change, traces FROM changes")
-        return [row[0] for row in rows if shows(words_in(row[1]) + words_in(row[2]))]
+        return [row[0] for row in rows if matches(words_in(row[1]) + words_in(row[2]))]
 
     def erase(self, ids: Sequence[str]) -> int:
         with self._state.transaction() as db:

@@ -12,14 +12,14 @@ from dormouse.errors import NotFoundError, StorageError, UnreadableError
 from dormouse.memory.entry import Day, read_day, write_entry
 from dormouse.memory.message import Message, day_path, in_order
 from dormouse.memory.register import Register
-from dormouse.memory.tree import JOURNAL, OWN, Stamp, Tree, Write
+from dormouse.memory.tree import JOURNAL, METADATA, Stamp, Tree, Write
 from dormouse.text.encoding import decode
 
 _FEW_DAYS = 100
 _CACHED_DAYS = 16
 # Time zones span 26 hours, so after a change of zone a message's day can move by two.
 _NEARBY = [timedelta(days) for days in (0, -1, 1, -2, 2)]
-_DREAMT_DAYS = f"{OWN}/dreamt/days"
+_DREAMT_DAYS = f"{METADATA}/dreamt/days"
 
 
 class Journal:
@@ -27,10 +27,10 @@ class Journal:
         self._tree = tree
         self._forgotten = forgotten
         self._cache: dict[str, tuple[Stamp, str, Day]] = {}
-        self._reading = threading.Lock()
+        self._cache_lock = threading.Lock()
 
     def add(self, messages: Iterable[Message]) -> list[Message]:
-        """Write those that are neither here already nor forgotten, and return them."""
+        """Write the messages that are neither stored nor forgotten, and return them."""
         by_day: dict[date, dict[str, Message]] = defaultdict(dict)
         for message in messages:
             by_day[message.day].setdefault(message.id, message)
@@ -43,7 +43,7 @@ class Journal:
         return added
 
     def new(self, messages: Iterable[Message]) -> list[Message]:
-        """Those that `add` would write."""
+        """The messages that `add` would write."""
         messages = list(messages)
         days = {message.day + step for message in messages for step in _NEARBY}
         known = {entry.message.id for day in days for entry in self.day(day).entries}
@@ -51,7 +51,7 @@ class Journal:
         return [m for m in messages if m.id not in known and m.id not in forgotten]
 
     def revise(self, message: Message, text: str, now: datetime) -> Message:
-        """Append a revision beside the original, unless it is what the latest says already."""
+        """Append a revision to the original's day, unless the text is unchanged."""
         with self._tree.lock():
             latest = self.get(message.id, message.day)
             if latest is None:
@@ -63,14 +63,14 @@ class Journal:
             return revised
 
     def amend(self, revisions: Iterable[Message]) -> None:
-        """Append revisions as they are given. Whoever numbered them must hold the tree's lock."""
+        """Append revisions as they are given. Hold the tree's lock while numbering them."""
         for day, messages in groupby(revisions, lambda message: message.day):
             self._append(day, list(messages))
 
     def day(self, day: date | str) -> Day:
         """A day, by date or by path. One with no file, or an unreadable one, is empty."""
         path = day if isinstance(day, str) else day_path(day)
-        with self._reading:
+        with self._cache_lock:
             stamp, cached = self._tree.stamp(path), self._cache.pop(path, None)
             if stamp is None:
                 return Day(path)
@@ -104,7 +104,7 @@ class Journal:
     def messages(self, start: date = date.min, end: date = date.max) -> Iterator[Message]:
         """Day by day, both ends included."""
         span = (end - start).days
-        # A few weeks are found sooner by their names than in a listing of years.
+        # For a short span, opening each day by name is faster than listing the folder.
         few = (start + timedelta(n) for n in range(span + 1))
         for day in few if span < _FEW_DAYS else self.days():
             if start <= day <= end:
@@ -117,7 +117,7 @@ class Journal:
         paths = [path for path, stamp in files.items() if finished.get(path) != str(stamp[1])]
         return in_order(message for path in paths for message in self._undreamt(path))
 
-    def dreaming(self, messages: Iterable[Message]) -> list[Write]:
+    def dreamt_writes(self, messages: Iterable[Message]) -> list[Write]:
         """The writes that mark `messages` as dreamt, to go into a commit."""
         by_path: dict[str, set[str]] = defaultdict(set)
         for message in messages:
@@ -130,12 +130,12 @@ class Journal:
             if stamp and all(message.version in versions for message in self._undreamt(path)):
                 finished[path] = str(stamp[1])
         writes = [self._dreamt(path).adding(versions) for path, versions in by_path.items()]
-        return [*writes, self._finishing(finished)]
+        return [*writes, self._finished_days_write(finished)]
 
-    def rewriting(self, paths: Iterable[str]) -> Write:
-        """The write that has these days looked at again, since their sizes will mean nothing."""
+    def invalidating(self, paths: Iterable[str]) -> Write:
+        """The write that drops these days' recorded sizes, for when the files are rewritten."""
         rewritten = set(paths)
-        return self._finishing(
+        return self._finished_days_write(
             {p: n for p, n in self._finished_days().items() if p not in rewritten}
         )
 
@@ -151,7 +151,7 @@ class Journal:
         lines = (self._tree.read(_DREAMT_DAYS) or "").splitlines()
         return {path: size for path, _, size in (line.partition(" ") for line in lines)}
 
-    def _finishing(self, finished: dict[str, str]) -> Write:
+    def _finished_days_write(self, finished: dict[str, str]) -> Write:
         text = "".join(f"{path} {size}\n" for path, size in sorted(finished.items()))
         return Write(_DREAMT_DAYS, self._tree.read_bytes(_DREAMT_DAYS), text.encode() or None)
 

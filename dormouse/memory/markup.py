@@ -8,7 +8,7 @@ _ESCAPED = re.compile(rf"\\({_PUNCTUATION})|&#(\d{{1,7}});")
 
 
 def escape(text: str) -> str:
-    """Disarm HTML, images, comments, block ids and the dot that parts a fact from its marks."""
+    """Escape HTML, images, comments, block ids and the dot between a fact and its marks."""
     return _RISKY.sub(r"\\\g<0>", text).replace("·", "&#183;")
 
 

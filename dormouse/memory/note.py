@@ -12,7 +12,8 @@ from dormouse.memory import layout
 from dormouse.memory.fact import BULLET, Fact, Status, iso_date, read_bullet
 from dormouse.memory.header import header_length, read_header, words_of
 from dormouse.memory.message import Origin
-from dormouse.text.encoding import digest, folded, split_lines, storable
+from dormouse.text.encoding import digest, split_lines, storable
+from dormouse.text.words import fold
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
@@ -71,9 +72,9 @@ class Note:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """All that it goes by: name, file name and aliases."""
+        """Its name, file name and aliases."""
         names = (self.name, self.stem, *self.aliases)
-        return tuple({folded(name): name for name in reversed(names)}.values())[::-1]
+        return tuple({fold(name): name for name in reversed(names)}.values())[::-1]
 
     @property
     def description(self) -> str:
@@ -118,7 +119,7 @@ class Note:
 
     @cached_property
     def generated(self) -> bool:
-        """Neither fact nor evidence."""
+        """Written by Dormouse from other notes, so it holds no facts and is no evidence."""
         return self.path == layout.INDEX or self.flag("generated")
 
     @cached_property
@@ -207,7 +208,7 @@ def _outline(path: str, lines: list[str], at: int) -> Iterator[Heading | Fact]:
 
 
 def _identified(facts: list[Fact]) -> Iterator[Fact]:
-    """A bullet typed by hand, or copied id and all, takes an id from its note and its words."""
+    """Give a bullet with no id, or a duplicate one, an id derived from its path and text."""
     written = {fact.id for fact in facts}
     taken: set[str] = set()
     repeats: dict[str, int] = {}

@@ -1,4 +1,4 @@
-"""All the notes: finding one, and reading again only what changed."""
+"""Looking notes up, with a cache that rereads only changed files."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -9,7 +9,7 @@ from dormouse.memory import layout
 from dormouse.memory.fact import Fact
 from dormouse.memory.note import Note, read_note
 from dormouse.memory.tree import Stamp, Tree
-from dormouse.text.encoding import folded
+from dormouse.text.words import fold
 
 PROFILE_CHARS = 2000
 RULES_CHARS = 3000
@@ -17,7 +17,7 @@ RULES_CHARS = 3000
 
 @dataclass(frozen=True)
 class Standing:
-    """What travels in every system prompt, and so never in the `<memory>` block."""
+    """The profile and standing rules: in every system prompt, so never in `<memory>`."""
 
     profile: tuple[Fact, ...]
     rules: tuple[Fact, ...]
@@ -49,9 +49,9 @@ class NoteLookup(ABC):
 
     def named(self, name: str) -> list[Note]:
         """The notes that go by `name`; failing that, the people whose first name it is."""
-        wanted = folded(name.replace("-", " "))
+        wanted = fold(name.replace("-", " "))
         known = [
-            (note, [folded(name.replace("-", " ")) for name in note.names])
+            (note, [fold(name.replace("-", " ")) for name in note.names])
             for note in self.all()
             if note.origin == "owner" and not note.generated
         ]
@@ -66,7 +66,7 @@ class NoteLookup(ABC):
         return found.place if found else new
 
     def standing(self) -> Standing:
-        """Each part is cut to a size that every prompt can afford; the rest is left to recall."""
+        """Each part is cut to a fixed size. Recall finds the rest."""
         notes = self.all()
         profiles = _profiles(notes)
         rules = [
@@ -87,11 +87,11 @@ class Notes(NoteLookup):
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._cache: dict[str, tuple[Stamp, Note | None]] = {}
-        self._reading = threading.Lock()
+        self._cache_lock = threading.Lock()
 
     def all(self) -> list[Note]:
         """By path. An unchanged file gives the very same object as last time."""
-        with self._reading:
+        with self._cache_lock:
             files = self._tree.note_files()
             for gone in self._cache.keys() - files.keys():
                 del self._cache[gone]
@@ -99,13 +99,13 @@ class Notes(NoteLookup):
 
     def get(self, path: str) -> Note | None:
         stamp = None if path.startswith(".") else self._tree.stamp(path)
-        with self._reading:
+        with self._cache_lock:
             return self._read(path, stamp) if stamp else None
 
     def problems(self) -> list[str]:
-        """A line for each file that is passed over, wholly or in part."""
+        """A line for each file that is skipped, wholly or in part."""
         self._tree.problems.clear()
-        with self._reading:
+        with self._cache_lock:
             self._cache = {path: known for path, known in self._cache.items() if known[1]}
         found = [note.problem for note in self.all() if note.problem]
         self._tree.journal_paths()

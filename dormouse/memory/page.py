@@ -93,7 +93,7 @@ class Page:
         return tuple(keys[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS])
 
     def reinserting(self, fact: Fact, nested: str, orders: Iterable[Sequence[str]]) -> "Page":
-        """With a bullet back after the last of the lines that are known to have stood above it."""
+        """With a removed bullet put back after the last line known to have been above it."""
         keys = self._keys(fact.section)
         present = [key for key, _ in keys]
         places = []
@@ -112,7 +112,7 @@ class Page:
     def _keys(self, section: str) -> list[tuple[str, int]]:
         """A key for the note's start, each line, and each fact of `section`, with where it ends.
 
-        The facts of other sections are no landmarks: they may be those that were moved.
+        Facts of other sections are left out, since they may be the ones that were moved.
         """
         facts = {fact.line - 1: fact for fact in self.note.facts}
         at = self.note.header_lines

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from dormouse.memory.tree import OWN, Stamp, Tree, Write
+from dormouse.memory.tree import METADATA, Stamp, Tree, Write
 
 
 class Register:
     def __init__(self, tree: Tree, name: str) -> None:
         self._tree = tree
-        self._path = f"{OWN}/{name}"
+        self._path = f"{METADATA}/{name}"
         self._cached: tuple[Stamp | None, frozenset[str]] = (None, frozenset())
 
     def ids(self) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""Recognising keys, tokens, passwords and card numbers, so that they travel nowhere."""
+"""Recognising keys, tokens, passwords and card numbers, so that they can be masked."""
 
 import re
 
@@ -16,7 +16,7 @@ _TOKENS = re.compile(
     re.ASCII,
 )
 _IN_URL = re.compile(r"(://[^\s/:@]{1,200}:)[^\s/@]+(?=@)")
-_ANNOUNCED = re.compile(
+_LABELLED = re.compile(
     r"(?<![^\W_])(?P<lead>(?P<label>pass(?:word|phrase|code|wort)|passwd|pwd|pin(?: code| number)?"
     r"|(?:api|secret|access|private)[ _-]?(?:key|token)|token|secret|cvv|пароль|contraseña)"
     r"(?: (?:for|to|of|on) (?:[\w.'-]+ ){0,3}?[\w.'-]+)?"
@@ -25,13 +25,22 @@ _ANNOUNCED = re.compile(
     re.IGNORECASE,
 )
 _CARD = re.compile(r"(?<![\d.-])(?:[3-6]\d{3}([ -]?)\d{4}\1\d{4}\1\d{4}|3[47]\d\d ?\d{6} ?\d{5})\b")
-_REMARKS = {"wrong", "weak", "expired", "incorrect", "invalid", "required", "correct", "changed"}
+_REMARKS = {
+    "wrong",
+    "weak",
+    "expired",
+    "incorrect",
+    "invalid",
+    "required",
+    "correct",
+    "changed",
+}
 
 
 def mask(text: str) -> str:
     text = _TOKENS.sub(MASK, text)
     text = _IN_URL.sub(rf"\1{MASK}", text)
-    text = _ANNOUNCED.sub(_announced, text)
+    text = _LABELLED.sub(_mask_labelled, text)
     return _CARD.sub(lambda found: MASK if _luhn(found[0]) else found[0], text)
 
 
@@ -39,13 +48,13 @@ def has_secret(text: str) -> bool:
     return mask(text) != text
 
 
-def _announced(found: re.Match[str]) -> str:
+def _mask_labelled(found: re.Match[str]) -> str:
     """ "The password is hunter2" gives one away; "the secret is patience" does not."""
     label, value = found["label"].casefold(), found["value"]
-    odd = value[0] in "\"'" or bool(re.search(r"[\d_@#$%^&*+=]|[a-z][A-Z]", value))
+    secret = value[0] in "\"'" or bool(re.search(r"[\d_@#$%^&*+=]|[a-z][A-Z]", value))
     if label.startswith("pass") or label in ("pwd", "пароль", "contraseña"):
-        odd = odd or (not found["more"] and value.casefold().strip("!?") not in _REMARKS)
-    return found["lead"] + MASK + (found["more"] or "") if odd else found[0]
+        secret = secret or (not found["more"] and value.casefold().strip("!?") not in _REMARKS)
+    return found["lead"] + MASK + (found["more"] or "") if secret else found[0]
 
 
 def _luhn(number: str) -> bool:

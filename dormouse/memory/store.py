@@ -17,7 +17,7 @@ from dormouse.memory.message import Message, message_id
 from dormouse.memory.notes import Notes
 from dormouse.memory.register import Register
 from dormouse.memory.tree import Tree
-from dormouse.memory.undo import Undoing
+from dormouse.memory.undo import Undoer
 from dormouse.state import State
 
 DREAM = "dream"
@@ -37,7 +37,7 @@ class Memory:
         self.journal = Journal(self.tree, self.forgotten)
         self.notes = Notes(self.tree)
         self.history = History(state)
-        # A fact is filed once. If its line is gone, it was deleted or undone, and stays so.
+        # Every fact id ever filed, so that a deleted or undone fact is not filed again.
         self._filed = Register(self.tree, "filed")
         self._undone = Register(self.tree, "undone")
 
@@ -57,7 +57,7 @@ class Memory:
     ) -> Outcome:
         """Apply the changes that still fit, and mark `dreamt`: a kill leaves all of it or none.
 
-        `alongside` runs inside the same transaction, for rows that must share its fate.
+        `alongside` runs inside the same transaction, for rows that must commit with it.
         """
         with self.tree.lock():
             draft = self.draft(author)
@@ -70,7 +70,7 @@ class Memory:
                     refused.append((change, str(error)))
             outcome = Outcome(tuple(record.change for record in records), tuple(refused))
             filed = self._filed.adding(f.id for change in outcome.applied for f in change.new_facts)
-            with self.tree.commit([*draft.writes(), filed, *self.journal.dreaming(dreamt)]):
+            with self.tree.commit([*draft.writes(), filed, *self.journal.dreamt_writes(dreamt)]):
                 for record in records:
                     self.history.add(record)
                 if alongside:
@@ -78,7 +78,7 @@ class Memory:
             return outcome
 
     def undo(self, ids: Sequence[str]) -> list[Change]:
-        """Take back all of these changes or none. One that is undone already is passed over."""
+        """Take back all of these changes or none. One that is undone already is skipped."""
         with self.tree.lock():
             records = self.history.among(ids)
             if unknown := set(ids) - {record.change.id for record in records}:
@@ -87,10 +87,10 @@ class Memory:
                 )
             records = [record for record in records if not record.undone]
             draft = Draft(self.tree, self.notes)
-            undoing = Undoing(draft, self.history)
+            undoer = Undoer(draft, self.history)
             for record in records:
-                undoing.undo(record)
-            undoing.tidy()
+                undoer.undo(record)
+            undoer.tidy()
             undone = self._undone.adding(record.change.key for record in records)
             with self.tree.commit([*draft.writes(), undone]):
                 for record in records:
@@ -106,16 +106,15 @@ class Memory:
 
         The body runs in the same transaction, to erase the rows that others keep.
         """
-        days = self.journal.rewriting(write.path for write in erasure.writes)
-        # One more id marks that there was a forget, even of lines that have none. A running dream
-        # and the restoring of an older export both look for that.
+        days = self.journal.invalidating(write.path for write in erasure.writes)
+        # Always add a fresh id, so that a running dream or a restore can tell that a forget ran.
         forgotten = self.forgotten.adding({*erasure.ids, message_id()})
-        self.tree.sweep()
+        self.tree.remove_scratch_files()
         with self.tree.commit([*erasure.writes, days, forgotten]):
-            yield self.history.erase(self.history.showing(erasure.shows_in))
+            yield self.history.erase(self.history.matching(erasure.shows_in))
 
     def has_filed(self, change: Change) -> bool:
-        """False for a change with no new fact, and for one that a hand edit overtook."""
+        """False for a change with no new fact, or one that was dropped for a hand edit."""
         return any(fact.id in self._filed for fact in change.new_facts)
 
     def source(self, fact: Fact) -> Message | None:

@@ -1,4 +1,4 @@
-"""The one walker and the one writer of memory/."""
+"""All file access to memory/: listing, path checks, the lock and atomic writes."""
 
 import hashlib
 import os
@@ -16,7 +16,7 @@ from dormouse.state import State
 from dormouse.text.encoding import decode
 
 FORMAT = 1
-OWN = ".dormouse"
+METADATA = ".dormouse"
 JOURNAL = "episodic"
 LINKED = "linked"
 LARGEST_NOTE = 20 * 2**20
@@ -33,7 +33,7 @@ _SYNC_CONFLICT = re.compile(r"\.sync-conflict-|conflicted copy|\(conflict[ )]", 
 
 @dataclass(frozen=True)
 class Write:
-    """One file's part in a commit. None stands for no file."""
+    """One file's part in a commit. None means no file."""
 
     path: str
     before: bytes | None
@@ -50,7 +50,7 @@ class Tree:
     def __init__(self, root: Path, state: State, linked: Sequence[Path] = ()) -> None:
         self.root = root
         self.problems: dict[str, str] = {}
-        """Files that were passed over, each with the reason."""
+        """Files that were skipped, each with the reason."""
         self.linked: dict[str, Path] = {}
         for folder in linked:
             name = f"{LINKED}/{folder.name.lstrip('.')}"
@@ -58,10 +58,10 @@ class Tree:
             self.linked[name] = folder.expanduser()
         self._state = state
         self._day_names: frozenset[str] = frozenset()
-        self._turn = threading.RLock()
+        self._thread_lock = threading.RLock()
         self._file_lock = FileLock(state.path.with_name("memory.lock"))
         self._check_format()
-        # What cannot be finished now stops the next write, with its reason, but no reading.
+        # Finish an interrupted commit. If that fails, reads work and the next write reports it.
         with suppress(StorageError), self.lock():
             pass
 
@@ -106,9 +106,9 @@ class Tree:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Keeps out other threads and processes. Take it before a transaction, never inside one."""
-        with self._turn, self._file_lock.acquire(poll_interval=0.005):
+        with self._thread_lock, self._file_lock.acquire(poll_interval=0.005):
             if self._file_lock.lock_counter == 1:
-                self._finish()
+                self._flush_unwritten()
             yield
 
     def write(self, path: str, content: bytes | None) -> None:
@@ -137,41 +137,36 @@ class Tree:
                     [(w.path, _digest(w.before), w.after) for w in writes],
                 )
                 yield
-            self._finish()
+            self._flush_unwritten()
 
-    def own_files(self, folder: str = "") -> list[str]:
-        """The files of .dormouse/, or of one folder in it."""
-        files = (self.root / OWN / folder).rglob("[!.]*")
-        return sorted(f.relative_to(self.root).as_posix() for f in files if f.is_file())
-
-    def sweep(self) -> None:
+    def remove_scratch_files(self) -> None:
         """Delete the half-written files that a killed process left behind."""
         with self.lock():
             for scratch in self.root.rglob(".dormouse-writing"):
                 scratch.unlink()
 
-    def _finish(self) -> None:
+    def _flush_unwritten(self) -> None:
         rows = self._state.rows("SELECT * FROM unwritten ORDER BY path LIKE '.%', rowid")
-        overtaken = False
+        conflict = False
         for row in rows:
             path, now = row["path"], _digest(self.read_bytes(row["path"]))
             if now not in (row["expected"], _digest(row["content"])):
-                overtaken = True
+                conflict = True
                 self._state.notices.post(
                     f"overtaken {_digest(row['content'])}",
                     f"{path} was edited while I was changing it. I kept your version.",
                 )
-            # Our own records come last. Left unwritten, they let the next dream do the work again.
-            elif now == row["expected"] and not (overtaken and path.startswith(OWN)):
+            # Metadata comes last, and is skipped after a conflict so that the next dream retries.
+            elif now == row["expected"] and not (conflict and path.startswith(METADATA)):
                 self.write(path, row["content"])
         if rows:
             with self._state.transaction() as db:
                 db.execute("DELETE FROM unwritten")
 
     def _check_format(self) -> None:
-        written = (self.read(f"{OWN}/format") or "").strip()
+        written = (self.read(f"{METADATA}/format") or "").strip()
         if not written:
-            self.write(f"{OWN}/format", f"{FORMAT}\n".encode())
+            self.write(f"{METADATA}/format", f"{FORMAT}\n".encode())
         elif written != str(FORMAT):
             raise StorageError(
                 f"{self.root} is in format {written[:20]}, from a newer Dormouse. Upgrade this one."
@@ -214,7 +209,7 @@ class Tree:
         return [(prefix + entry.name, entry) for entry in entries]
 
     def _holds_only_days(self, journal: Path) -> bool:
-        """Each turn looks for notes, and years of days are too many to examine one by one."""
+        """A fast check that saves examining years of journal files on every turn."""
         try:
             names = set(os.listdir(journal))  # noqa: PTH208 (no Path is made for each)
         except OSError:
@@ -226,9 +221,9 @@ class Tree:
         parts, root = path.split("/"), self.root
         if self.is_linked(path):
             parts, root = parts[2:], self.linked["/".join(parts[:2])]
-        file = str(root)  # a turn comes here dozens of times, and a Path is slow to extend
+        file = str(root)  # a hot path, and joining Paths is slow
         for depth, part in enumerate(parts):
-            hidden = part.startswith(".") and (depth, part, root) != (0, OWN, self.root)
+            hidden = part.startswith(".") and (depth, part, root) != (0, METADATA, self.root)
             if hidden or not part or re.search(r"[\\\0]", part) or os.path.splitdrive(part)[0]:
                 raise RefusedError(f"{path!r} is not a path inside memory/. Use a plain name.")
             file += os.sep + part
@@ -259,7 +254,7 @@ def _digest(content: bytes | None) -> str | None:
 
 
 def _check_folder(file: Path) -> None:
-    """Before a commit, since one that can never be finished would stop every later write."""
+    """Check before committing: a commit that cannot finish would block all later writes."""
     folder = next(parent for parent in file.parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise StorageError(f"Cannot write into {folder}. Make it a writable folder.")
@@ -268,7 +263,7 @@ def _check_folder(file: Path) -> None:
 def _replace(file: Path, content: bytes | None) -> None:
     if content is None:
         file.unlink(missing_ok=True)
-        # A folder's name can say as much as a file's. The root is never empty, so this stops.
+        # Remove emptied folders too, as their names may be private. The root is never empty.
         with suppress(OSError):
             os.removedirs(file.parent)
         return

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from dormouse.errors import RefusedError
 from dormouse.memory.changes import FactEdit, FileEdit, HeaderEdit
-from dormouse.memory.draft import Draft, Trace
+from dormouse.memory.draft import Draft, UndoInfo
 from dormouse.memory.fact import Fact, write_bullet
 from dormouse.memory.history import History, Record
 from dormouse.memory.page import Page
 
 
-class Undoing:
+class Undoer:
     """Reverses changes on a draft, newest first."""
 
     def __init__(self, draft: Draft, history: History) -> None:
@@ -21,16 +21,16 @@ class Undoing:
         self._records: dict[str, list[Record]] = {}
 
     def undo(self, record: Record) -> None:
-        # If what it added has been replaced in its turn, what it replaced is still out of date.
+        # If the added fact has since been superseded, the fact that it replaced stays retired.
         added = (self._draft.fact(f.id) for f in record.change.new_facts if f.status == "current")
-        overtaken = any(fact and fact.status == "superseded" and fact.successor for fact in added)
+        replaced = any(fact and fact.status == "superseded" and fact.successor for fact in added)
         with self._draft.attempt():
             for edit, trace in reversed(list(zip(record.change.edits, record.traces, strict=True))):
                 if isinstance(edit, HeaderEdit):
                     self._undo_field(edit, trace, record)
                 elif isinstance(edit, FileEdit):
                     self._undo_file(edit, record)
-                elif not (overtaken and edit.before and record.change.kind == "supersede"):
+                elif not (replaced and edit.before and record.change.kind == "supersede"):
                     self._undo_fact(edit, record)
         self._undone.append(record)
 
@@ -97,7 +97,7 @@ class Undoing:
         ]
         self._draft.put(fact.path, page.reinserting(fact, nested, orders))
 
-    def _undo_field(self, edit: HeaderEdit, trace: Trace, record: Record) -> None:
+    def _undo_field(self, edit: HeaderEdit, trace: UndoInfo, record: Record) -> None:
         page = self._draft.page(edit.path)
         if not page or page.field(edit.key).strip() != edit.line:
             raise _conflict(record, f"{edit.key} in {edit.path}")

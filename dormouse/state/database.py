@@ -1,10 +1,10 @@
-"""The connection to state.sqlite, its migrations, and erasure down to the bytes."""
+"""The connection to state.sqlite, its migrations, and secure deletion."""
 
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from typing import Any
 from filelock import FileLock
 
 from dormouse.errors import StorageError, storage_error
-from dormouse.state.notices import Notices
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -28,14 +27,12 @@ _REMEDIES = {
 }
 
 
-class State:
-    """One connection, shared by threads in turn. Other processes wait on SQLite's own lock."""
+class Database:
+    """One connection, shared by threads under a lock. Other processes wait on SQLite's lock."""
 
-    def __init__(
-        self, path: Path, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
-    ) -> None:
+    def __init__(self, path: Path, clock: Callable[[], datetime]) -> None:
         self.path = path
-        self.notices = Notices(self)
+        self.was_damaged = False
         self._lock = threading.RLock()
         try:
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -92,11 +89,7 @@ class State:
         self._connect()
         self._migrate()
         self.set_value("reset", now.isoformat())
-        self.notices.post(
-            "state",
-            f"{self.path.name} was damaged, so I set it aside and started a new one. Your memory "
-            "is whole, but reminders and undo history are gone: set the reminders again.",
-        )
+        self.was_damaged = True
 
     def _connect(self) -> bool:
         """False if the file is damaged."""

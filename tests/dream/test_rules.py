@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from dormouse.assistant import dreams
-from dormouse.assistant.admin.scoring import score_model
-from dormouse.assistant.admin.story import Story
+from dormouse.assistant.admin.scoring import Story, score_model
 from dormouse.assistant.notes import review
 from dormouse.dream import notice_people
 

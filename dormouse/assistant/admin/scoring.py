@@ -1,18 +1,86 @@
 """How well a model dreams, measured on a story in a scratch home."""
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
+from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel
 
 from dormouse.assistant import dreams
-from dormouse.assistant.admin.story import Story
 from dormouse.assistant.home import Home
 from dormouse.dream import Progress
 from dormouse.dream import start as night
 from dormouse.llm import ModelError
+from dormouse.memory import Fact, Message, Origin, message_id
 
-__all__ = ["Score", "score_model"]
+__all__ = ["Score", "Story", "score_model"]
+
+Row = TypeVar("Row", bound=BaseModel)
+
+
+class StoryMessage(BaseModel):
+    time: datetime
+    speaker: str
+    role: Origin
+    text: str
+
+
+class Expectation(BaseModel):
+    """A fact that has all of `words` and none of `unless`, in a note whose path has `path`."""
+
+    expect: Literal["current", "superseded", "never"]
+    words: list[str]
+    unless: list[str] = []
+    path: str = ""
+    once: bool = False
+
+    def is_met(self, facts: Sequence[Fact]) -> bool:
+        statuses = [fact.status for fact in facts if self._describes(fact)]
+        current = statuses.count("current")
+        if self.expect == "current":
+            return current == 1 if self.once else current > 0
+        return current == 0 and (self.expect == "never" or "superseded" in statuses)
+
+    def __str__(self) -> str:
+        return f"{self.expect}: {' + '.join(self.words)}" + (f" (in {self.path})" * bool(self.path))
+
+    def _describes(self, fact: Fact) -> bool:
+        text = fact.text.casefold()
+        worded = all(word in text for word in self.words)
+        return worded and not any(word in text for word in self.unless) and self.path in fact.path
+
+
+@dataclass(frozen=True)
+class Story:
+    """A made-up chat, and the facts that dreaming over it should leave."""
+
+    messages: tuple[Message, ...]
+    expectations: tuple[Expectation, ...]
+
+    @classmethod
+    def read(cls, name: str = "spring", folder: Traversable | None = None) -> "Story":
+        folder = folder or files(__package__) / "stories"
+        lines = _read_rows(folder / f"{name}.chat.jsonl", StoryMessage)
+        messages = (
+            Message(message_id(name, n), name, line.time, line.speaker, line.role, line.text)
+            for n, line in enumerate(lines)
+        )
+        return cls(tuple(messages), tuple(_read_rows(folder / f"{name}.checks.jsonl", Expectation)))
+
+    def parts(self) -> tuple[Sequence[Message], Sequence[Message]]:
+        """Split at the longest gap, so that a second dream must revise the first one's facts."""
+        said = self.messages
+        cut = max(range(1, len(said)), key=lambda n: said[n].time - said[n - 1].time)
+        return said[:cut], said[cut:]
+
+
+def _read_rows(file: Traversable, kind: type[Row]) -> list[Row]:
+    return [kind.model_validate_json(line) for line in file.read_text("utf-8").splitlines()]
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.resources import files
 
 from dormouse.assistant import dreams
 from dormouse.assistant.format import counted
 from dormouse.assistant.home import Home
 from dormouse.assistant.transfer import exports
 from dormouse.errors import DormouseError
-from dormouse.llm import open_model
+from dormouse.llm import Turn, open_model
 from dormouse.settings import Settings
 
-__all__ = ["ESSENTIAL", "Check", "status"]
+__all__ = ["ESSENTIAL", "Check", "introduction", "status"]
 
 ESSENTIAL = ("Telegram", "Model", "Index")
-"""Without one of these, a message gets no proper answer."""
+"""The checks that must pass for the bot to answer messages."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,15 @@ def status(home: Home, check_token: Callable[[Settings], str]) -> list[Check]:
         *(Check("File", False, problem) for problem in home.memory.notes.problems()),
         *(Check("Notice", False, notice.text) for notice in home.state.notices.standing()),
     ]
+
+
+def introduction(home: Home, settings: Settings) -> str:
+    """Test the chat model of `settings` with a greeting. The reply is billed, not journalled."""
+    name = f" My name is {settings.owner_name}." if settings.owner_name else ""
+    greeting = Turn("user", f"Hello!{name} Who are you?")
+    system = (files("dormouse.assistant") / "prompts" / "introduction.md").read_text("utf-8")
+    model = open_model(settings.chat_model, settings)
+    return model.reply(system, [greeting], home.ledger.allowance("chat")).text
 
 
 def _checked(name: str, part: Callable[[], str]) -> Check:

@@ -1,23 +1,19 @@
 """What the models have cost this month, and raising the ceiling."""
 
-from typing import TYPE_CHECKING
-
+from dormouse.assistant.home import Home
 from dormouse.llm import MonthlySpend, Spend
-
-if TYPE_CHECKING:
-    from dormouse.assistant.home import Home
 
 __all__ = ["RAISE_USD", "describe", "raise_ceiling", "usage"]
 
 RAISE_USD = 10.0
 
 
-def usage(home: "Home") -> MonthlySpend:
+def usage(home: Home) -> MonthlySpend:
     return home.ledger.statement()
 
 
-def raise_ceiling(home: "Home", usd: float = RAISE_USD) -> MonthlySpend:
-    """For this month only: one tap in a hurry should not raise every bill to come."""
+def raise_ceiling(home: Home, usd: float = RAISE_USD) -> MonthlySpend:
+    """Raise the ceiling for this month only, so that one tap cannot raise every later bill."""
     home.ledger.raise_ceiling(usd)
     return usage(home)
 

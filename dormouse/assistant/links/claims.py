@@ -7,7 +7,7 @@ from typing import Literal
 
 from dormouse.assistant.format import shortened
 from dormouse.assistant.home import Home
-from dormouse.assistant.links.graph import is_owners_own
+from dormouse.assistant.links.graph import is_about_owner
 from dormouse.assistant.links.stances import Claim, Stance, Voice
 from dormouse.assistant.outline import titled
 from dormouse.assistant.patience import can_wait
@@ -20,10 +20,10 @@ __all__ = ["Checked", "Finding", "check"]
 Verdict = Literal["supported", "contradicted", "mixed", "unconfirmed", "unknown"]
 
 _LONGEST_CLAIM = 500
-_SEARCHED = 40
-_MOST = 6
-_MOST_RELATED = 4
-_OWNERS_BUT_WAITING = ("contradiction", "noticed")
+_SEARCH_LIMIT = 40
+_MAX_PER_SIDE = 6
+_MAX_RELATED = 4
+_PENDING_IN_OWNERS_WORDS = ("contradiction", "noticed")
 _VERDICTS: dict[Verdict, str] = {
     "supported": "What is stored supports it.",
     "contradicted": "What is stored speaks against it.",
@@ -40,15 +40,15 @@ class Finding:
     day: date | None
     path: str
     caution: str
-    """Why it is not the owner's word today, if it is not: `superseded`, `from a document`..."""
+    """Why it may not be reliable, if so: `superseded`, `from a document`..."""
     source: str | None = None
     """For a fact, the message that it was drawn from."""
 
     def describe(self) -> str:
-        told = ", ".join(filter(None, [str(self.day or "undated"), self.caution, self.path]))
+        details = ", ".join(filter(None, [str(self.day or "undated"), self.caution, self.path]))
         source = shortened(self.source or "", 160)
         said = f" Said as: “{source}”" * bool(source and source != one_line(self.text))
-        return f"{shortened(self.text, 300)} ({told}){said}"
+        return f"{shortened(self.text, 300)} ({details}){said}"
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Checked:
     supporting: tuple[Finding, ...]
     opposing: tuple[Finding, ...]
     related: tuple[Finding, ...]
-    """On the same subject, and settling nothing."""
+    """On the same subject, but neither for nor against."""
 
     def lines(self) -> list[str]:
         parts = {
@@ -71,10 +71,10 @@ class Checked:
 
 
 @dataclass(frozen=True)
-class _Weighed:
+class _Judged:
     finding: Finding
     stance: Stance | None
-    firm: bool
+    trusted: bool
     """In the owner's own words, and not called into doubt."""
     fact: Fact | None = None
 
@@ -87,33 +87,33 @@ def check(home: Home, claim: str) -> Checked:
             f"A claim is one sentence of up to {_LONGEST_CLAIM} characters. Give one."
         )
     asked = Claim(claim, home.memory.notes, home.settings.owner_name)
-    hits = home.recall.search(asked.text, home.now(), _SEARCHED, wait=can_wait(home))
-    filed = _weigh_facts(home.memory.notes.all(), asked, {hit.id for hit in hits})
-    # A message that became a fact is shown with that fact, which knows whether it still holds.
+    hits = home.recall.search(asked.text, home.now(), _SEARCH_LIMIT, wait=can_wait(home))
+    filed = _judge_facts(home.memory.notes.all(), asked, {hit.id for hit in hits})
+    # A message that became a fact is shown with that fact, whose status is up to date.
     cited = {source.id for w in filed if w.stance and w.fact for source in w.fact.sources}
-    said = [w for w in _weigh_passages(home, asked, hits) if w.finding.id not in cited]
+    said = [w for w in _judge_passages(home, asked, hits) if w.finding.id not in cited]
     by_id = {w.finding.id: w for w in filed}
-    weighed = [*(w if asked.is_past else _as_of_today(w, by_id) for w in filed), *said]
+    judged = [*(w if asked.is_past else _as_of_today(w, by_id) for w in filed), *said]
 
     def side(stance: Stance) -> tuple[Finding, ...]:
-        found = [w for w in weighed if w.stance == stance]
-        found.sort(key=lambda w: (w.firm, w.finding.day or date.min), reverse=True)
-        return tuple(_sourced(home, w) for w in found[:_MOST])
+        found = [w for w in judged if w.stance == stance]
+        found.sort(key=lambda w: (w.trusted, w.finding.day or date.min), reverse=True)
+        return tuple(_sourced(home, w) for w in found[:_MAX_PER_SIDE])
 
-    related = _related(weighed, asked, [hit.id for hit in hits])
+    related = _related(judged, asked, [hit.id for hit in hits])
     findings = tuple(_sourced(home, w) for w in related)
-    return Checked(mask(claim), _verdict(weighed), side("for"), side("against"), findings)
+    return Checked(mask(claim), _verdict(judged), side("for"), side("against"), findings)
 
 
-def _verdict(weighed: Sequence[_Weighed]) -> Verdict:
-    firm = {w.stance for w in weighed if w.stance and w.firm}
-    if not firm:
-        return "unconfirmed" if any(w.stance for w in weighed) else "unknown"
-    return "mixed" if len(firm) > 1 else "supported" if "for" in firm else "contradicted"
+def _verdict(judged: Sequence[_Judged]) -> Verdict:
+    trusted = {w.stance for w in judged if w.stance and w.trusted}
+    if not trusted:
+        return "unconfirmed" if any(w.stance for w in judged) else "unknown"
+    return "mixed" if len(trusted) > 1 else "supported" if "for" in trusted else "contradicted"
 
 
-def _weigh_facts(notes: Sequence[Note], claim: Claim, found: set[str]) -> list[_Weighed]:
-    weighed = []
+def _judge_facts(notes: Sequence[Note], claim: Claim, found: set[str]) -> list[_Judged]:
+    judged = []
     for note in notes:
         for fact in note.facts:
             if fact.has("merged") or not (
@@ -123,24 +123,24 @@ def _weigh_facts(notes: Sequence[Note], claim: Claim, found: set[str]) -> list[_
             # An open task or a lesson says what should happen, not what is so.
             states = fact.done is not False and not fact.has("lesson")
             stance = claim.stance(fact.text, _voice(note)) if states else None
-            owners = fact.status != "pending" or fact.mark("review") in _OWNERS_BUT_WAITING
-            firm = note.origin == "owner" and owners
+            owners = fact.status != "pending" or fact.mark("review") in _PENDING_IN_OWNERS_WORDS
+            trusted = note.origin == "owner" and owners
             finding = Finding(fact.id, mask(fact.text), fact.said, fact.path, _caution(fact, note))
-            weighed.append(_Weighed(finding, stance, firm, fact))
-    return weighed
+            judged.append(_Judged(finding, stance, trusted, fact))
+    return judged
 
 
-def _as_of_today(weighed: _Weighed, others: dict[str, _Weighed]) -> _Weighed:
-    """What is superseded counts against, unless its successor only says it more fully."""
-    fact = weighed.fact
+def _as_of_today(judged: _Judged, others: dict[str, _Judged]) -> _Judged:
+    """A superseded fact counts against the claim, unless its successor supports it too."""
+    fact = judged.fact
     if fact is None or fact.status != "superseded":
-        return weighed
+        return judged
     successor = others.get(fact.successor.id) if fact.successor else None
-    ended = weighed.stance == "for" and not (successor and successor.stance == "for")
-    return replace(weighed, stance="against" if ended else None)
+    ended = judged.stance == "for" and not (successor and successor.stance == "for")
+    return replace(judged, stance="against" if ended else None)
 
 
-def _weigh_passages(home: Home, claim: Claim, hits: Sequence[Hit]) -> Iterator[_Weighed]:
+def _judge_passages(home: Home, claim: Claim, hits: Sequence[Hit]) -> Iterator[_Judged]:
     for hit in hits:
         if hit.kind == "message":
             message = home.memory.journal.get(hit.id.partition(".")[0], hit.day)
@@ -155,25 +155,25 @@ def _weigh_passages(home: Home, claim: Claim, hits: Sequence[Hit]) -> Iterator[_
             continue
         stance = claim.stance(hit.text, voice)
         text = hit.preview(claim.text, 300)
-        yield _Weighed(Finding(hit.id, text, hit.day, hit.path, caution), stance, not caution)
+        yield _Judged(Finding(hit.id, text, hit.day, hit.path, caution), stance, not caution)
 
 
-def _related(weighed: Sequence[_Weighed], claim: Claim, ranked: list[str]) -> list[_Weighed]:
-    cited = {source.id for w in weighed if w.fact for source in w.fact.sources}
-    by_id = {w.finding.id: w for w in weighed if not w.stance and w.finding.id not in cited}
+def _related(judged: Sequence[_Judged], claim: Claim, ranked: list[str]) -> list[_Judged]:
+    cited = {source.id for w in judged if w.fact for source in w.fact.sources}
+    by_id = {w.finding.id: w for w in judged if not w.stance and w.finding.id not in cited}
     near = [by_id[id] for id in ranked if id in by_id]
-    return [w for w in near if claim.share(w.finding.text) >= 1 / 3][:_MOST_RELATED]
+    return [w for w in near if claim.share(w.finding.text) >= 1 / 3][:_MAX_RELATED]
 
 
-def _sourced(home: Home, weighed: _Weighed) -> Finding:
-    message = home.memory.source(weighed.fact) if weighed.fact else None
-    return replace(weighed.finding, source=mask(message.text)) if message else weighed.finding
+def _sourced(home: Home, judged: _Judged) -> Finding:
+    message = home.memory.source(judged.fact) if judged.fact else None
+    return replace(judged.finding, source=mask(message.text)) if message else judged.finding
 
 
 def _voice(note: Note) -> Voice:
     if note.origin == "owner" and (note.is_person or note.is_project):
         return Voice(note.place)
-    if note.origin == "owner" and not is_owners_own(note):
+    if note.origin == "owner" and not is_about_owner(note):
         return Voice(layout.topic("project", note.name))
     return Voice(None, note.origin == "owner")
 

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
-from dormouse.memory import Note, NoteLookup, Phrases, folded, layout
+from dormouse.memory import Note, NoteLookup, Phrases, layout
 from dormouse.recall import WatchList, short_forms
+from dormouse.text.words import fold
 
-__all__ = ["Graph", "is_owners_own", "lines_of"]
+__all__ = ["Graph", "is_about_owner", "lines_of"]
 
 _WIKILINK = re.compile(r"\[\[([^\[\]|#^\\]{1,300})[^\[\]]{0,300}\]\]")
 _LINK = re.compile(r"\]\(<?([^()#>]{1,500}\.(?:md|markdown))[#>)]", re.IGNORECASE)
@@ -19,20 +20,20 @@ _EXTENSION = re.compile(r"\.(?:md|markdown)$", re.IGNORECASE)
 
 
 class Graph:
-    """The notes as they are now. History and generated notes link nothing."""
+    """The links between notes. Superseded facts and generated notes are left out."""
 
-    def __init__(self, shelf: NoteLookup) -> None:
-        self.notes = {note.path: note for note in shelf.all() if not note.generated}
+    def __init__(self, lookup: NoteLookup) -> None:
+        self.notes = {note.path: note for note in lookup.all() if not note.generated}
         self._watched = WatchList(
-            (name, note.path) for note in self.notes.values() for name in _spoken_names(note)
+            (name, note.path) for note in self.notes.values() for name in _mention_names(note)
         )
-        self._called: dict[str, list[str]] = defaultdict(list)
+        self._paths_by_name: dict[str, list[str]] = defaultdict(list)
         # The owner's notes come first, so that an agent's cannot take over one of their names.
         for note in sorted(self.notes.values(), key=lambda note: note.origin == "agent"):
             parts = note.path.split("/")
             tails = ("/".join(parts[start:]) for start in range(len(parts)))
             for key in dict.fromkeys(map(_key, (*tails, *note.names))):
-                known = self._called[key]
+                known = self._paths_by_name[key]
                 if note.origin != "agent" or not known:
                     known.append(note.path)
 
@@ -41,7 +42,7 @@ class Graph:
         if name in self.notes:
             return [name]
         whole = (m for m in self._watched.mentions(name) if m.end - m.start == len(name))
-        return self._called.get(_key(name)) or [path for m in whole for path in m.named]
+        return self._paths_by_name.get(_key(name)) or [path for m in whole for path in m.named]
 
     def targets(self, text: str, path: str) -> set[str]:
         """The other notes that some text in the note at `path` refers to."""
@@ -68,27 +69,27 @@ class Graph:
         return found
 
     def naming(self, names: Iterable[str]) -> set[str]:
-        """The notes that speak of something that has no note, or has one no longer."""
+        """The notes that mention any of `names`, for subjects that have no note of their own."""
         named = Phrases(names)
         return {path for path, note in self.notes.items() if named("\n".join(lines_of(note)))}
 
 
 def lines_of(note: Note) -> list[str]:
-    """What a note says today, code apart."""
+    """A note's description, prose and unsuperseded facts, without code."""
     prose = _CODE.sub("", "\n".join(note.prose)).splitlines()
     facts = (fact.text for fact in note.facts if fact.status != "superseded")
     in_header = (link[0] for link in _WIKILINK.finditer(note.keywords))
     return [line for line in (note.description, *in_header, *prose, *facts) if line.strip()]
 
 
-def is_owners_own(note: Note) -> bool:
+def is_about_owner(note: Note) -> bool:
     """Whether a sentence with no subject, in this note, is about the owner."""
     return note.origin == "owner" and bool(
         {"profile", "user"} & {note.type, layout.type_of(note.path)}
     )
 
 
-def _spoken_names(note: Note) -> Iterator[str]:
+def _mention_names(note: Note) -> Iterator[str]:
     if note.origin == "owner" and (note.is_person or note.is_project):
         yield from note.names
         if note.is_person:
@@ -98,4 +99,4 @@ def _spoken_names(note: Note) -> Iterator[str]:
 
 
 def _key(name: str) -> str:
-    return folded(re.sub(r"[-_]", " ", _EXTENSION.sub("", name.strip())))
+    return fold(re.sub(r"[-_]", " ", _EXTENSION.sub("", name.strip())))

@@ -1,4 +1,4 @@
-"""What is around a person or project, and what an edit or a correction reaches."""
+"""What is known about a person or project, and which notes an edit or correction affects."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from dormouse.assistant.format import counted, shortened
 from dormouse.assistant.home import Home
 from dormouse.assistant.links.diffs import read_diff
-from dormouse.assistant.links.graph import Graph, is_owners_own, lines_of
+from dormouse.assistant.links.graph import Graph, is_about_owner, lines_of
 from dormouse.assistant.outline import titled
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Fact, Note, Phrases, mask
@@ -32,7 +32,7 @@ DEPTH = 3
 DEEPEST = 8
 _MESSAGES = 5
 _SHOWN = 40
-_MOST_STALE = 8
+_MAX_STALE = 8
 _FIRST_PERSON = Phrases(["I", "my", "me", "we", "our"])
 
 
@@ -45,11 +45,11 @@ class Excerpt:
     path: str
     day: date | None = None
     caution: str = ""
-    """Why it is not simply the owner's word today: `until 2026-03-01`, `from an agent`..."""
+    """Why it may not be reliable: `until 2026-03-01`, `from an agent`..."""
 
     def describe(self) -> str:
-        told = ", ".join(filter(None, [str(self.day or ""), self.caution, self.path]))
-        return f"{shortened(self.text, 300)} ({told})"
+        details = ", ".join(filter(None, [str(self.day or ""), self.caution, self.path]))
+        return f"{shortened(self.text, 300)} ({details})"
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,8 @@ class Context:
 
 @dataclass(frozen=True)
 class Reached:
+    """A note found by following links."""
+
     path: str
     name: str
     depth: int
@@ -188,7 +190,7 @@ def changes(home: Home, diff: str, *, depth: int = DEPTH) -> Affected:
 
 
 def stale_after(home: Home, facts: Sequence[Fact]) -> list[Fact]:
-    """The other current facts that lean on what `facts` said, now that these are replaced.
+    """The other current facts that depend on what `facts` said, now that these are replaced.
 
     Such a fact is about the same person or project, and repeats the part that changed.
     """
@@ -198,18 +200,18 @@ def stale_after(home: Home, facts: Sequence[Fact]) -> list[Fact]:
     for old in facts:
         link = known.get(old.id, old).successor
         successor = known.get(link.id) if link else None
-        gone = _given_up(graph, old, successor)
+        gone = _dropped_terms(graph, old, successor)
         for fact in known.values():
-            leans = f"^{old.id}" in fact.text or (
+            depends = f"^{old.id}" in fact.text or (
                 gone.intersection(terms(fact.text)) and _same_subject(graph, old, fact)
             )
-            if leans and fact.status == "current" and not fact.done and fact is not successor:
+            if depends and fact.status == "current" and not fact.done and fact is not successor:
                 stale[fact.id] = fact
     replaced = {fact.id for fact in facts}
-    return [fact for fact in stale.values() if fact.id not in replaced][-_MOST_STALE:]
+    return [fact for fact in stale.values() if fact.id not in replaced][-_MAX_STALE:]
 
 
-def _given_up(graph: Graph, old: Fact, successor: Fact | None) -> set[str]:
+def _dropped_terms(graph: Graph, old: Fact, successor: Fact | None) -> set[str]:
     """The terms of what changed: "Leeds", where "lives in Leeds" became "lives in York"."""
     note = graph.notes.get(old.path)
     kept = set(
@@ -217,11 +219,11 @@ def _given_up(graph: Graph, old: Fact, successor: Fact | None) -> set[str]:
     )
     said = words(old.text)
     wholes = [word for word in said if word.exact]
-    # A date is one thing: another fact of the same year does not depend on it.
+    # Treat a date as one term, or any fact from the same year would seem to depend on it.
     said = [w for w in said if w.exact or not any(o.start <= w.start < o.end for o in wholes)]
     gone = [word for word in said if word.term not in kept]
-    telling = [w for w in gone if w.exact or (w.start and not old.text[w.start].islower())]
-    return {word.term for word in telling or gone[-1:]}
+    specific = [w for w in gone if w.exact or (w.start and not old.text[w.start].islower())]
+    return {word.term for word in specific or gone[-1:]}
 
 
 def _same_subject(graph: Graph, old: Fact, fact: Fact) -> bool:
@@ -229,7 +231,7 @@ def _same_subject(graph: Graph, old: Fact, fact: Fact) -> bool:
         note = graph.notes.get(one.path)
         first_person = _FIRST_PERSON(one.text)
         owners = note and note.origin == "owner" and not (note.is_person or note.is_project)
-        own = owners and note and (first_person or is_owners_own(note) or one.done is not None)
+        own = owners and note and (first_person or is_about_owner(note) or one.done is not None)
         return {one.path, *graph.targets(one.text, one.path), *(["owner"] if own else [])}
 
     return bool(subjects(old) & subjects(fact))
@@ -246,12 +248,12 @@ def _walk(
     if not 1 <= depth <= DEEPEST:
         raise RefusedError(f"A depth of {depth} is out of range. Choose one from 1 to {DEEPEST}.")
     reached: dict[str, Reached] = {}
-    ring = first
+    level = first
     for distance in range(1, depth + 1):
-        new = sorted(path for path in ring if path not in reached and path not in start)
+        new = sorted(path for path in level if path not in reached and path not in start)
         for path in new:
-            reached[path] = Reached(path, mask(graph.notes[path].name), distance, ring[path])
-        ring = {near: path for path in reversed(new) for near in edges[path]}
+            reached[path] = Reached(path, mask(graph.notes[path].name), distance, level[path])
+        level = {near: path for path in reversed(new) for near in edges[path]}
     return tuple(reached.values())
 
 
@@ -301,13 +303,13 @@ def _caution(note: Note) -> str:
 
 
 def _by_depth(notes: Iterable[Reached]) -> list[str]:
-    rings: dict[int, list[str]] = {}
+    levels: dict[int, list[str]] = {}
     for note in notes:
-        rings.setdefault(note.depth, []).append(note.describe())
+        levels.setdefault(note.depth, []).append(note.describe())
     return [
         line
-        for depth, ring in rings.items()
-        for line in titled("Directly" if depth == 1 else f"{depth} steps away", ring)
+        for depth, level in levels.items()
+        for line in titled("Directly" if depth == 1 else f"{depth} steps away", level)
     ]
 
 

@@ -1,4 +1,4 @@
-"""Forgetting, for real: from the notes, the journal and all that was derived from them."""
+"""Erasing something from the notes, the journal and everything derived from them."""
 
 import re
 import sqlite3
@@ -10,8 +10,9 @@ from dormouse.assistant.chat import why
 from dormouse.assistant.format import counted, shortened
 from dormouse.assistant.home import UNSCRUBBED, Home
 from dormouse.errors import RefusedError
-from dormouse.memory import Erasure, Fact, Phrases, folded, mask, subjects
+from dormouse.memory import Erasure, Fact, Phrases, mask, subjects
 from dormouse.recall import WatchList
+from dormouse.text.words import fold
 
 __all__ = ["Preview", "Receipt", "forget", "preview"]
 
@@ -96,7 +97,9 @@ def preview(home: Home, phrase: str = "", id: str | None = None) -> Preview:
         tuple(f"{m.day} {m.speaker}: {m.text}" for m in erasure.messages),
         erasure.lines,
         tuple(row["text"] for row in reminders if erasure.wording(row["text"])),
-        tuple(record.change.summary for record in history.among(history.showing(erasure.shows_in))),
+        tuple(
+            record.change.summary for record in history.among(history.matching(erasure.shows_in))
+        ),
     )
 
 
@@ -135,7 +138,7 @@ def _plan(home: Home, phrase: str, id: str | None) -> Erasure:
 
 
 def _other_names(home: Home, name: str) -> list[str]:
-    """A person's aliases, but for those that are somebody else's too, or a word such as "will"."""
+    """A person's aliases, except those shared with someone else and common words ("will")."""
     people = home.memory.notes.people()
     meant = subjects(people, Phrases([name]))
     others = ". ".join(
@@ -151,10 +154,10 @@ def _other_names(home: Home, name: str) -> list[str]:
 
 
 def _repeating(home: Home, fact: Fact) -> list[str]:
-    """The replies that said a fact again. Half its words do, if it was recalled for the reply."""
+    """Replies that repeat a fact: 80% of its words, or 50% if it was recalled for the reply."""
 
     def words(text: str) -> set[str]:
-        return set(re.findall(r"\w{4,}", folded(text)))
+        return set(re.findall(r"\w{4,}", fold(text)))
 
     wanted = words(fact.text)
     using = why.replies_using(home, [fact.id, *(source.id for source in fact.sources)])

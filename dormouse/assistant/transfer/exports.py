@@ -1,4 +1,4 @@
-"""Taking everything out: one file from which `import` restores a home, and the backups."""
+"""Exports, from which `import` restores a home, and daily backups."""
 
 import json
 import os
@@ -9,14 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from dormouse.assistant.home import Home
 from dormouse.errors import DormouseError, RefusedError, storage_error
 from dormouse.importers import write_json, write_zip
 from dormouse.state import State
-
-if TYPE_CHECKING:
-    from dormouse.assistant import Home
 
 PERSONAL_SETTINGS = ("owner_name", "timezone", "languages")
 REPORTS = "data/dream-runs"
@@ -46,7 +43,7 @@ class Backup:
     time: datetime
 
 
-def export(home: "Home", destination: Path, *, private: bool = False) -> Exported:
+def export(home: Home, destination: Path, *, private: bool = False) -> Exported:
     """Write a zip, or JSON if the name ends in .json. In a folder, the name is chosen here."""
     path = destination.expanduser().absolute()
     if path.is_dir():
@@ -73,7 +70,7 @@ def export(home: "Home", destination: Path, *, private: bool = False) -> Exporte
             scratch = Path(folder, path.name)
             scratch.touch(0o600)
             with scratch.open("wb") as stream:
-                # Every writer of memory takes this lock, so files and history are of one moment.
+                # Every writer of memory takes this lock, so the snapshot is consistent.
                 with home.memory.tree.lock():
                     write(stream, manifest, files())
                 stream.flush()
@@ -85,19 +82,19 @@ def export(home: "Home", destination: Path, *, private: bool = False) -> Exporte
     return Exported(path, len(names), path.stat().st_size)
 
 
-def carried_tables(state: State) -> list[str]:
-    """In the order of their making, which puts each before those that refer to it."""
+def exported_tables(state: State) -> list[str]:
+    """In creation order, so that each table comes before those that refer to it."""
     rows = state.rows("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")
     return [
         name for (name,) in rows if name not in _LOCAL_TABLES and not name.startswith("sqlite_")
     ]
 
 
-def last_backup(home: "Home") -> Backup | None:
+def last_backup(home: Home) -> Backup | None:
     return next(reversed(_backups(home)), None)
 
 
-def back_up_if_due(home: "Home") -> Exported | None:
+def back_up_if_due(home: Home) -> Exported | None:
     """Once a day, if a folder is named. Cheap otherwise, and a failure is a notice."""
     folder, now = home.settings.backup_folder, home.now().astimezone(UTC)
     if folder is None:
@@ -124,7 +121,7 @@ def back_up_if_due(home: "Home") -> Exported | None:
     return exported
 
 
-def _backups(home: "Home") -> list[Backup]:
+def _backups(home: Home) -> list[Backup]:
     """Oldest first. Only files named as ours count, so rotation deletes no other."""
     folder = home.settings.backup_folder
     try:
@@ -136,11 +133,11 @@ def _backups(home: "Home") -> list[Backup]:
     return [Backup(p, datetime.fromisoformat(m[1]).astimezone(zone)) for p, m in named if m]
 
 
-def _contents(home: "Home", private: bool) -> Iterator[tuple[str, bytes]]:
+def _contents(home: Home, private: bool) -> Iterator[tuple[str, bytes]]:
     with home.state.transaction() as db:
         tables = {
             table: [dict(row) for row in db.execute(f'SELECT * FROM "{table}"')]
-            for table in carried_tables(home.state)
+            for table in exported_tables(home.state)
         }
     for table, rows in tables.items():
         lines = "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows)
@@ -154,7 +151,7 @@ def _contents(home: "Home", private: bool) -> Iterator[tuple[str, bytes]]:
 
 
 def _files(folder: Path) -> Iterator[Path]:
-    """As the tree walks: no dot path and no link. Unlike it, pictures and the like are kept."""
+    """Every file, attachments included, except hidden ones and symlinks."""
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
         if path.name.startswith(".") or path.is_symlink():
             continue

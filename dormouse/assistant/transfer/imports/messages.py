@@ -1,10 +1,10 @@
-"""Chat history into the journal."""
+"""Importing chat history into the journal."""
 
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from dormouse.assistant.home import Home
 from dormouse.assistant.transfer.imports.summary import FORGOTTEN, KNOWN, Progress, Tally
 from dormouse.errors import RefusedError, UnreadableError
 from dormouse.importers import (
@@ -18,9 +18,6 @@ from dormouse.importers import (
 )
 from dormouse.memory import Message
 
-if TYPE_CHECKING:
-    from dormouse.assistant import Home
-
 Person = tuple[str, str]
 """A speaker's name and account."""
 
@@ -28,7 +25,7 @@ _NAMES_SHOWN = 8
 
 
 def import_histories(
-    home: "Home",
+    home: Home,
     files: Sequence[tuple[SourceFile, HistoryFormat]],
     tally: Tally,
     progress: Progress,
@@ -67,7 +64,7 @@ def import_histories(
                 tell(done := done + len(messages), spool.count)
 
 
-def journal_day(home: "Home", messages: list[Message], tally: Tally, *, reassign: bool) -> None:
+def journal_day(home: Home, messages: list[Message], tally: Tally, *, reassign: bool) -> None:
     """Add one day's messages. With `reassign`, they also correct who is taken for the owner."""
     memory, journal = home.memory, home.memory.journal
     unique = {message.id: message for message in messages}

@@ -1,4 +1,4 @@
-"""Other tools' notes into the tree.
+"""Importing other tools' notes.
 
 Each file, and each bullet or paragraph in it, leaves a digest behind. So a second import brings
 only what is new in the source, and nothing returns that was since edited, deleted or forgotten.
@@ -8,14 +8,11 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
+from dormouse.assistant.home import Home
 from dormouse.assistant.transfer.imports.summary import KNOWN, Progress, Tally
 from dormouse.importers import FoundNote, Skipped, blocks_of
 from dormouse.memory import Memory, Register, Write, digest, layout, read_note
-
-if TYPE_CHECKING:
-    from dormouse.assistant import Home
 
 _BATCH_BYTES = 4 * 1024**2
 
@@ -25,7 +22,7 @@ def imported(memory: Memory) -> Register:
 
 
 def import_notes(
-    home: "Home",
+    home: Home,
     found: Iterable[FoundNote | Skipped],
     total: int,
     tally: Tally,

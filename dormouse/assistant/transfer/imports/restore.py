@@ -1,4 +1,4 @@
-"""Dormouse's own export, back into a home.
+"""Restoring a Dormouse export.
 
 An empty home gets every file byte for byte. A home in use keeps all that it has, and gains what
 it never had.
@@ -7,18 +7,26 @@ it never had.
 import json
 import sqlite3
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from dormouse.assistant.transfer.exports import PERSONAL_SETTINGS, REPORTS, carried_tables
+from dormouse.assistant.home import Home
+from dormouse.assistant.transfer.exports import PERSONAL_SETTINGS, REPORTS, exported_tables
 from dormouse.assistant.transfer.imports.messages import journal_day
 from dormouse.assistant.transfer.imports.notes import import_notes
 from dormouse.assistant.transfer.imports.summary import KNOWN, Progress, Tally
 from dormouse.errors import UnreadableError
 from dormouse.importers import Export, FoundNote, Skipped, SourceFile, damaged
-from dormouse.memory import OWN, Day, Register, decode, digest, is_day, layout, read_day, read_note
-
-if TYPE_CHECKING:
-    from dormouse.assistant import Home
+from dormouse.memory import (
+    METADATA,
+    Day,
+    Register,
+    decode,
+    digest,
+    is_day,
+    layout,
+    read_day,
+    read_note,
+)
 
 _LARGEST_FILE = 512 * 1024**2
 _HELD_BACK = Skipped(
@@ -26,7 +34,7 @@ _HELD_BACK = Skipped(
 )
 
 
-def restore(home: "Home", name: str, export: Export, tally: Tally, progress: Progress) -> None:
+def restore(home: Home, name: str, export: Export, tally: Tally, progress: Progress) -> None:
     tally.formats.append("a Dormouse export")
     files = {str(entry.path): entry for entry in export.files}
     if any(entry.size > _LARGEST_FILE for entry in export.files):
@@ -36,47 +44,47 @@ def restore(home: "Home", name: str, export: Export, tally: Tally, progress: Pro
     if home.state.value(mark):
         tally.skip(KNOWN, len(files))
         return
-    forgotten = files.get(f"memory/{OWN}/forgotten")
+    forgotten = files.get(f"memory/{METADATA}/forgotten")
     # What was forgotten is known by id alone, so there is no telling which notes held it.
-    cautious = bool(
+    forgot_since = bool(
         home.memory.forgotten.ids() - set(decode(forgotten.read()).split() if forgotten else ())
     )
     filed = Register(home.memory.tree, "filed").ids()
     differing: list[FoundNote] = []
-    records = [path for path in files if path.startswith(f"memory/{OWN}/")]
+    metadata = [path for path in files if path.startswith(f"memory/{METADATA}/")]
     paths = sorted(
-        {path for path in files if path.startswith(("memory/", f"{REPORTS}/"))} - {*records}
+        {path for path in files if path.startswith(("memory/", f"{REPORTS}/"))} - {*metadata}
     )
     with progress("Restoring") as tell:
         for done, path in enumerate(paths, 1):
             inner = path.removeprefix("memory/")
             if is_day(inner):
-                _day(home, inner, files[path].read(), tally, cautious)
-            elif cautious:
+                _day(home, inner, files[path].read(), tally, forgot_since)
+            elif forgot_since:
                 tally.skip(_HELD_BACK)
             elif path.startswith((f"{REPORTS}/", "memory/.private/")):
-                _beside_the_tree(home.settings.home / path, files[path], tally)
+                _copy_if_missing(home.settings.home / path, files[path], tally)
             elif not any(part.startswith(".") for part in inner.split("/")):
                 differing += _note(home, inner, files[path].read(), filed, tally)
             tell(done, len(paths))
     import_notes(home, differing, len(differing), tally, progress, filed=filed)
-    # Our own records go last: a restore that is cut short must not take its facts for deleted.
-    for path in records:
-        _records(home, path.removeprefix("memory/"), files[path], tally)
-    if not cautious:
+    # Metadata goes last, or an interrupted restore would treat the missing facts as deleted.
+    for path in metadata:
+        _merge_metadata(home, path.removeprefix("memory/"), files[path], tally)
+    if not forgot_since:
         _rows(home, name, tables, tally)
     if not tally.dry_run:
         _settings(home, export.manifest.get("settings"))
         home.state.set_value(mark, "1")
 
 
-def _day(home: "Home", path: str, data: bytes, tally: Tally, cautious: bool) -> None:
+def _day(home: Home, path: str, data: bytes, tally: Tally, forgot_since: bool) -> None:
     tree, messages = home.memory.tree, read_day(Day(path), decode(data, path)).messages
     with tree.lock():
         is_new = tree.stamp(path) is None and len(home.memory.journal.new(messages)) == len(
             messages
         )
-        if is_new and not cautious:
+        if is_new and not forgot_since:
             tally.messages += len(messages)
             if not tally.dry_run:
                 tree.write(path, data)
@@ -85,9 +93,9 @@ def _day(home: "Home", path: str, data: bytes, tally: Tally, cautious: bool) -> 
 
 
 def _note(
-    home: "Home", path: str, data: bytes, filed: frozenset[str], tally: Tally
+    home: Home, path: str, data: bytes, filed: frozenset[str], tally: Tally
 ) -> list[FoundNote]:
-    """Write a file that this home never had. A note that it has otherwise is returned."""
+    """Write a file that this home never had. Return a note whose text differs here."""
     tree = home.memory.tree
     try:
         note = (
@@ -107,10 +115,10 @@ def _note(
     return []
 
 
-def _records(home: "Home", path: str, entry: SourceFile, tally: Tally) -> None:
-    """The files of .dormouse/ are sets of lines, so two of them add up."""
+def _merge_metadata(home: Home, path: str, entry: SourceFile, tally: Tally) -> None:
+    """The files of .dormouse/ are sets of lines, so merging is a union."""
     tree = home.memory.tree
-    if tally.dry_run or path == f"{OWN}/format" or "/." in path:
+    if tally.dry_run or path == f"{METADATA}/format" or "/." in path:
         return
     with tree.lock():
         here = (tree.read_bytes(path) or b"").splitlines()
@@ -119,7 +127,7 @@ def _records(home: "Home", path: str, entry: SourceFile, tally: Tally) -> None:
             tree.write(path, b"\n".join([*here, *new, b""]))
 
 
-def _beside_the_tree(file: Path, entry: SourceFile, tally: Tally) -> None:
+def _copy_if_missing(file: Path, entry: SourceFile, tally: Tally) -> None:
     if not (tally.dry_run or file.exists() or file.is_symlink()):
         file.parent.mkdir(0o700, parents=True, exist_ok=True)
         scratch = file.with_name(".dormouse-writing")
@@ -128,12 +136,10 @@ def _beside_the_tree(file: Path, entry: SourceFile, tally: Tally) -> None:
         scratch.replace(file)
 
 
-def _tables(
-    home: "Home", name: str, files: dict[str, SourceFile]
-) -> dict[str, list[dict[str, Any]]]:
+def _tables(home: Home, name: str, files: dict[str, SourceFile]) -> dict[str, list[dict[str, Any]]]:
     """Each table's rows, with only the columns that this version knows."""
     tables = {}
-    for table in carried_tables(home.state):
+    for table in exported_tables(home.state):
         if entry := files.get(f"state/{table}.jsonl"):
             columns = [row["name"] for row in home.state.rows(f'PRAGMA table_info("{table}")')]
             try:
@@ -144,7 +150,7 @@ def _tables(
     return tables
 
 
-def _rows(home: "Home", name: str, tables: dict[str, list[dict[str, Any]]], tally: Tally) -> None:
+def _rows(home: Home, name: str, tables: dict[str, list[dict[str, Any]]], tally: Tally) -> None:
     state = home.state
     with state.transaction() as db:
         reminders = tables.pop("reminders", [])
@@ -173,7 +179,7 @@ def _rows(home: "Home", name: str, tables: dict[str, list[dict[str, Any]]], tall
             raise damaged(name) from error
 
 
-def _settings(home: "Home", exported: object) -> None:
+def _settings(home: Home, exported: object) -> None:
     values = exported if isinstance(exported, dict) else {}
     unset = [
         key for key in PERSONAL_SETTINGS if values.get(key) and not getattr(home.settings, key)

@@ -1,4 +1,4 @@
-"""Telling what a path holds, and importing it."""
+"""Detecting the format of a path, and importing it."""
 
 import hashlib
 import math
@@ -6,14 +6,20 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dormouse.assistant.chat import media
 from dormouse.assistant.format import counted
+from dormouse.assistant.home import Home
 from dormouse.assistant.transfer.imports.messages import import_histories
 from dormouse.assistant.transfer.imports.notes import import_notes, imported
 from dormouse.assistant.transfer.imports.restore import restore
-from dormouse.assistant.transfer.imports.summary import KNOWN, Imported, Progress, Tally, unwatched
+from dormouse.assistant.transfer.imports.summary import (
+    KNOWN,
+    Imported,
+    Progress,
+    Tally,
+    no_progress,
+)
 from dormouse.errors import RefusedError, UnreadableError
 from dormouse.importers import (
     NOTE_SUFFIXES,
@@ -31,9 +37,6 @@ from dormouse.importers import (
 )
 from dormouse.llm import ModelError, open_model
 
-if TYPE_CHECKING:
-    from dormouse.assistant import Home
-
 _KINDS = (
     "I read exports from Telegram Desktop (as JSON), ChatGPT, Claude and Dormouse, chat lines, "
     "folders of markdown, and PDF, Word and text documents."
@@ -49,7 +52,7 @@ def recognises(path: Path) -> bool:
 
 
 def import_path(
-    home: "Home",
+    home: Home,
     path: Path,
     *,
     owner: str | None = None,
@@ -58,7 +61,7 @@ def import_path(
     progress: Progress | None = None,
 ) -> Imported:
     """Import a file, a folder or a zip. What is here already is skipped, so it can be run again."""
-    tally, progress = Tally(dry_run), progress or unwatched
+    tally, progress = Tally(dry_run), progress or no_progress
     _refuse_own_home(home, path)
     with open_source(path) as source:
         if source.is_one_file and not source.entries[0].size:
@@ -80,7 +83,7 @@ def import_path(
 
 
 def link_folder(
-    home: "Home", folder: Path, *, dry_run: bool = False, progress: Progress | None = None
+    home: Home, folder: Path, *, dry_run: bool = False, progress: Progress | None = None
 ) -> Imported:
     """Have a folder searched where it is, and never written."""
     folder = folder.expanduser().resolve()
@@ -104,11 +107,11 @@ def link_folder(
                 "see the folder. To unlink it, take it out of linked_folders in config.toml."
             )
     if not dry_run:
-        _index(home, progress or unwatched)
+        _index(home, progress or no_progress)
     return tally.summary()
 
 
-def _refuse_own_home(home: "Home", path: Path) -> None:
+def _refuse_own_home(home: Home, path: Path) -> None:
     memory, path = home.settings.memory_dir.resolve(), path.resolve()
     if path.is_relative_to(memory) or memory.is_relative_to(path):
         raise RefusedError(
@@ -122,7 +125,7 @@ def _histories(source: ImportSource) -> list[tuple[SourceFile, HistoryFormat]]:
 
 
 def _import_the_rest(
-    home: "Home",
+    home: Home,
     source: ImportSource,
     histories: list[tuple[SourceFile, HistoryFormat]],
     tally: Tally,
@@ -149,7 +152,7 @@ def _import_the_rest(
         import_notes(home, found, len(notes), tally, progress)
 
 
-def _import_document(home: "Home", entry: SourceFile, tally: Tally) -> None:
+def _import_document(home: Home, entry: SourceFile, tally: Tally) -> None:
     name = entry.path.name
     if entry.suffix == ".json" or (
         entry.suffix == ".html" and entry.path.stem in ("messages", "chat")
@@ -170,7 +173,7 @@ def _import_document(home: "Home", entry: SourceFile, tally: Tally) -> None:
         register.add([mark])
 
 
-def _dream_cost(home: "Home", tally: Tally) -> float | None:
+def _dream_cost(home: Home, tally: Tally) -> float | None:
     settings = home.settings
     if not (tally.chars and settings.dreaming_model):
         return None
@@ -190,7 +193,7 @@ def _dream_cost(home: "Home", tally: Tally) -> float | None:
     return round(cost, 4) or None
 
 
-def _index(home: "Home", progress: Progress) -> None:
+def _index(home: Home, progress: Progress) -> None:
     """Two stages, so that the owner of a long import can see when keywords are done."""
     with ExitStack() as stage:
         keywords = stage.enter_context(progress("Indexing keywords"))

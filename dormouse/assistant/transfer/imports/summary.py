@@ -1,4 +1,4 @@
-"""What an import did, counted as it goes and told at the end."""
+"""What an import did, as running counts and a final summary."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ _PLACES_SHOWN = 10
 
 
 @contextmanager
-def unwatched(stage: str) -> Iterator[Callable[[int, int], None]]:
+def no_progress(stage: str) -> Iterator[Callable[[int, int], None]]:
     yield lambda done, total: None
 
 
@@ -28,7 +28,7 @@ class Omission:
     reason: str
     count: int
     places: tuple[str, ...]
-    """Where the first hundred are, if they are faults."""
+    """The locations of the first hundred, if they are errors."""
 
 
 @dataclass(frozen=True)
