@@ -11,9 +11,9 @@ from telegram.error import InvalidToken
 
 from dormouse.assistant import Home
 from dormouse.bot import handlers
-from dormouse.bot.background import Background, detached
-from dormouse.bot.context import BotContext
-from dormouse.bot.errors import discreet_logging
+from dormouse.bot.background import Background, in_daemon_thread
+from dormouse.bot.context import BotContext, Intervals
+from dormouse.bot.errors import redacted_logging
 from dormouse.bot.inbound.access import Access
 from dormouse.bot.inbound.inbox import Inbox
 from dormouse.bot.inbound.poller import Poller
@@ -28,7 +28,6 @@ from dormouse.bot.outbound.client import (
     unreachable,
 )
 from dormouse.bot.outbound.sender import Sender
-from dormouse.bot.pace import Intervals
 from dormouse.bot.scheduler import Scheduler
 from dormouse.errors import DormouseError
 
@@ -40,7 +39,7 @@ def run(home: Home, say: Say) -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
 
         def on_signal(number: int, _frame: object) -> None:
-            signal.signal(number, signal.SIG_DFL)  # a second one does not wait
+            signal.signal(number, signal.SIG_DFL)  # a second signal exits at once
             loop.call_soon_threadsafe(stop.set)
 
         with ExitStack() as restore:
@@ -48,36 +47,36 @@ def run(home: Home, say: Say) -> None:
                 restore.callback(signal.signal, number, signal.signal(number, on_signal))
             await serve(home, stop, say, Intervals())
 
-    with discreet_logging(home.settings):
+    with redacted_logging(home.settings):
         asyncio.run(until_signalled())
 
 
-async def serve(home: Home, stop: asyncio.Event, say: Say, pace: Intervals) -> None:
-    """Runs the bot and the scheduler until `stop` is set and the turn in hand is finished."""
-    with _only_one(home):
+async def serve(home: Home, stop: asyncio.Event, say: Say, intervals: Intervals) -> None:
+    """Runs the bot and the scheduler until `stop` is set and the current turn is finished."""
+    with _single_instance(home):
         async with connect(home.settings) as bot:
             stopped = asyncio.create_task(stop.wait())
-            greeting = asyncio.create_task(_identify(bot, pace))
-            await asyncio.wait([stopped, greeting], return_when=asyncio.FIRST_COMPLETED)
-            if greeting.done():
-                await _serve(home, bot, greeting.result(), stopped, say, pace)
-            greeting.cancel()
+            identifying = asyncio.create_task(_identify(bot, intervals))
+            await asyncio.wait([stopped, identifying], return_when=asyncio.FIRST_COMPLETED)
+            if identifying.done():
+                await _serve(home, bot, identifying.result(), stopped, say, intervals)
+            identifying.cancel()
 
 
 async def _serve(
-    home: Home, bot: Bot, me: User, stopped: asyncio.Task[bool], say: Say, pace: Intervals
+    home: Home, bot: Bot, me: User, stopped: asyncio.Task[bool], say: Say, intervals: Intervals
 ) -> None:
     buttons, background, access = Buttons(home.state), Background(), Access(home, say)
-    chat = Sender(home, bot, me.id, buttons, pace)
-    line = BotContext(home, bot, pace, Inbox(home.state, me.id), buttons, chat)
-    worker = Worker(line, background)
-    handlers.clear_transit(home)
+    sender = Sender(home, bot, me.id, buttons, intervals.backoff)
+    context = BotContext(home, bot, intervals, Inbox(home.state, me.id), buttons, sender)
+    worker = Worker(context, background)
+    handlers.clear_temp_files(home)
     access.announce(me.username or "")
 
     working = asyncio.create_task(worker.run())
     listening = [
-        asyncio.create_task(Poller(line, access, worker.arrived).run()),
-        asyncio.create_task(Scheduler(line, background, handlers.JOBS).run()),
+        asyncio.create_task(Poller(context, access, worker.arrived).run()),
+        asyncio.create_task(Scheduler(context, background).run(handlers.JOBS)),
     ]
     preparing = asyncio.create_task(_prepare(home, bot))
     ended, _ = await asyncio.wait([stopped, working, *listening], return_when="FIRST_COMPLETED")
@@ -85,7 +84,7 @@ async def _serve(
     for task in (preparing, *listening):
         task.cancel()
     worker.finish()
-    await asyncio.wait([working], timeout=pace.farewell)
+    await asyncio.wait([working], timeout=intervals.shutdown_grace)
     working.cancel()
     await asyncio.gather(working, preparing, *listening, return_exceptions=True)
     await background.close(grace=3)
@@ -93,9 +92,9 @@ async def _serve(
         first.result()
 
 
-async def _identify(bot: Bot, pace: Intervals) -> User:
+async def _identify(bot: Bot, intervals: Intervals) -> User:
     try:
-        return await retry(bot.get_me, pace)
+        return await retry(bot.get_me, intervals.backoff)
     except InvalidToken:
         raise TokenRejected from None
     except PERMANENT as error:
@@ -103,19 +102,19 @@ async def _identify(bot: Bot, pace: Intervals) -> User:
 
 
 async def _prepare(home: Home, bot: Bot) -> None:
-    """Nothing waits for this: until the models are loaded, recall goes by keyword."""
+    """Loads the models in the background. Until they are ready, recall uses keywords only."""
 
     async def load() -> None:
-        # The model first, since no reply can do without it.
-        with suppress(DormouseError):  # the first turn meets it again, and tells the owner
-            await detached(lambda: home.model.warm())
+        # The model first, since every reply needs it.
+        with suppress(DormouseError):  # the first turn hits the same error and reports it
+            await in_daemon_thread(lambda: home.model.warm())
         await asyncio.to_thread(lambda: home.recall.start())
 
     await asyncio.gather(load(), attempt(bot.set_my_commands(handlers.menu())))
 
 
 @contextmanager
-def _only_one(home: Home) -> Iterator[None]:
+def _single_instance(home: Home) -> Iterator[None]:
     lock = FileLock(home.settings.data_dir / "run.lock", blocking=False)
     try:
         lock.acquire()

@@ -1,4 +1,4 @@
-"""Work that goes on beside the conversation, and must not keep the process from ending."""
+"""Background tasks and threads that do not keep the process from exiting."""
 
 import asyncio
 import logging
@@ -12,10 +12,10 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-async def detached(work: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, whose threads are joined at exit however long they take.
+async def in_daemon_thread(work: Callable[[], T]) -> T:
+    """Like `asyncio.to_thread`, but the process does not wait for the thread at exit.
 
-    For a dream or an import, which can be cut off anywhere and go on after the next start.
+    For a dream or an import, which can be interrupted at any point and resumed at the next start.
     """
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
@@ -30,20 +30,23 @@ async def detached(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(outcome)
 
 
-async def within(seconds: float, event: asyncio.Event) -> bool:
+async def wait_for_event(seconds: float, event: asyncio.Event) -> bool:
     with suppress(TimeoutError):
         await asyncio.wait_for(event.wait(), seconds)
     return event.is_set()
 
 
 class Background:
+    """Running tasks, kept so that their errors are logged and shutdown can wait for them."""
+
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def start(self, work: Coroutine[Any, Any, None]) -> None:
+    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._done)
+        return task
 
     async def close(self, grace: float) -> None:
         if self._tasks:

@@ -14,7 +14,7 @@ STORAGE_ERRORS = (DormouseError, sqlite3.Error, OSError)
 
 
 def without_secrets(text: str, settings: Settings) -> str:
-    """The length stays the same, so that formatting stays in its place."""
+    """Masks tokens and keys. The length is kept, so that formatting offsets stay valid."""
     for secret in settings.secrets:
         # A server that wants no key is often given a word such as "none" for one.
         if len(secret) >= 12:
@@ -23,7 +23,7 @@ def without_secrets(text: str, settings: Settings) -> str:
 
 
 def reason(error: BaseException) -> str:
-    """For the owner. Only our own errors are known to hold nothing that they should not."""
+    """The error as shown to the owner. A library's message is left out: it may hold a secret."""
     if isinstance(error, DormouseError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
@@ -31,30 +31,27 @@ def reason(error: BaseException) -> str:
     return f"An unexpected {type(error).__name__} occurred. The log has the details."
 
 
-class _Discreet(logging.Formatter):
+class _RedactingFormatter(logging.Formatter):
     def __init__(self, settings: Settings) -> None:
         super().__init__("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
         self._settings = settings
 
     def format(self, record: logging.LogRecord) -> str:
-        text = self.formatMessage(self._completed(record))
+        record.message = record.getMessage()
+        record.asctime = self.formatTime(record, self.datefmt)
+        text = self.formatMessage(record)
         if record.exc_info and (error := record.exc_info[1]):
-            # An exception's message may quote what the owner wrote; its place and type do not.
+            # An exception's message may quote what the owner wrote; its traceback and type do not.
             frames = "".join(traceback.format_tb(error.__traceback__))
             text += f"\n{frames}{type(error).__name__}"
         return without_secrets(text, self._settings)
 
-    def _completed(self, record: logging.LogRecord) -> logging.LogRecord:
-        record.message = record.getMessage()
-        record.asctime = self.formatTime(record, self.datefmt)
-        return record
-
 
 @contextmanager
-def discreet_logging(settings: Settings) -> Iterator[None]:
-    """Sends the log to standard error: our own notes, and the libraries' warnings."""
+def redacted_logging(settings: Settings) -> Iterator[None]:
+    """Sends the log to standard error: our own messages, and the libraries' warnings."""
     handler = logging.StreamHandler(sys.stderr)
-    handler.setFormatter(_Discreet(settings))
+    handler.setFormatter(_RedactingFormatter(settings))
     root = logging.getLogger()
     earlier, root.handlers = root.handlers, [handler]
     logging.getLogger("dormouse").setLevel(logging.INFO)

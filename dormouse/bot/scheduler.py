@@ -1,20 +1,19 @@
-"""One interval job that checks what is due.
+"""Runs each scheduled job on an APScheduler interval.
 
-Due times live in state.sqlite and not in the scheduler, whose own triggers drop a job that a
-sleeping machine missed and misfire around clock changes.
+A job only checks what is due. Due times are kept in state.sqlite, because APScheduler's date and
+cron triggers drop what a sleeping machine missed and misfire when daylight saving changes.
 """
 
 import asyncio
 import logging
-import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC
+from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from dormouse.bot.background import Background, detached
+from dormouse.bot.background import Background, in_daemon_thread
 from dormouse.bot.context import BotContext
 from dormouse.bot.errors import reason
 from dormouse.bot.handlers.registry import ScheduledJob
@@ -25,57 +24,61 @@ log = logging.getLogger(__name__)
 
 
 class Scheduler:
-    def __init__(
-        self, line: BotContext, background: Background, chores: Sequence[ScheduledJob]
-    ) -> None:
-        self._line = line
+    def __init__(self, context: BotContext, background: Background) -> None:
+        self._context = context
         self._background = background
-        self._chores = chores
-        self._resting_until: dict[str, float] = {}
-        self._last_tick = 0.0
+        # After the machine has slept, each job runs once, however late.
+        defaults = {"misfire_grace_time": None, "coalesce": True, "max_instances": 1}
+        self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults=defaults)
 
-    async def run(self) -> None:
-        tick = self._line.pace.tick
-        scheduler = AsyncIOScheduler(timezone=UTC)
-        job = scheduler.add_job(
-            self._tick, "interval", seconds=tick, misfire_grace_time=None, coalesce=True
-        )
-        scheduler.start()
+    async def run(self, jobs: Sequence[ScheduledJob]) -> None:
+        intervals = self._context.intervals
+        for job in jobs:
+            seconds = intervals.slow_jobs if job.slow else intervals.fast_jobs
+            self._scheduler.add_job(self._start, "interval", [job], id=job.name, seconds=seconds)
+        self._scheduler.start()
         try:
-            await self._tick()
             while True:
-                await asyncio.sleep(tick)
-                # A clock that was set back would otherwise stall the job for as long.
-                if time.monotonic() - self._last_tick > 3 * tick:
-                    job.reschedule("interval", seconds=tick)
+                for job in jobs:
+                    self._run_in(0, job)
+                # APScheduler waits by the wall clock, so setting that back would stall every job.
+                await _clock_set_back(intervals.fast_jobs)
         finally:
-            scheduler.shutdown(wait=False)
+            self._scheduler.shutdown(wait=False)
 
-    async def _tick(self) -> None:
-        """Each chore runs on its own, so that a dream does not hold up a reminder."""
-        now = self._last_tick = time.monotonic()
-        for chore in self._chores:
-            if now >= self._resting_until.get(chore.name, now):
-                self._resting_until[chore.name] = math.inf  # while it runs
-                self._background.start(self._do(chore))
+    def _run_in(self, seconds: float, job: ScheduledJob) -> None:
+        when = datetime.now(UTC) + timedelta(seconds=seconds)
+        self._scheduler.modify_job(job.name, next_run_time=when)
 
-    async def _do(self, chore: ScheduledJob) -> None:
-        home, chat = self._line.home, self._line.chat
-        key, rests = f"chore:{chore.name}", chore.slow
+    async def _start(self, job: ScheduledJob) -> None:
+        # Shutdown cancels APScheduler's tasks at once. A delivery needs time to be marked as sent.
+        with suppress(asyncio.CancelledError):
+            await asyncio.shield(self._background.start(self._run(job)))
+
+    async def _run(self, job: ScheduledJob) -> None:
+        home, sender, key = self._context.home, self._context.sender, f"chore:{job.name}"
         try:
-            for delivery in await detached(lambda: chore.check(home)) or ():
-                if not (chat.id and chat.reachable):
+            for delivery in await in_daemon_thread(lambda: job.check(home)) or ():
+                if not (sender.chat_id and sender.reachable):
                     break
-                await chat.send(delivery.card)
+                await sender.send(delivery.card)
                 await asyncio.to_thread(delivery.sent)
             await asyncio.to_thread(home.state.notices.clear, key)
         except (Blocked, Disconnected):
             pass  # still due, and tried again once the owner can be reached
-        except Exception as error:  # one broken chore must not end the others
-            rests = True
-            log.exception("The scheduled %s failed.", chore.name)
+        except Exception as error:  # whatever the cause, the owner is told
+            log.exception("The scheduled %s failed.", job.name)
             with suppress(StorageError):
-                text = f"The scheduled {chore.name} failed. {reason(error)}"
+                text = f"The scheduled {job.name} failed. {reason(error)}"
                 await asyncio.to_thread(home.state.notices.post, key, text)
-        finally:
-            self._resting_until[chore.name] = time.monotonic() + rests * self._line.pace.slow_chores
+            if self._scheduler.running:
+                self._run_in(self._context.intervals.slow_jobs, job)
+
+
+async def _clock_set_back(seconds: float) -> None:
+    """Returns once the wall clock has gone backwards during a wait of `seconds`."""
+    while True:
+        before = time.time()
+        await asyncio.sleep(seconds)
+        if time.time() < before:
+            return

@@ -1,4 +1,4 @@
-"""The `dormouse` command: its global options, and the one place where errors become lines."""
+"""The `dormouse` command: its global options, and the one place that prints errors."""
 
 import io
 import os

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from dormouse.assistant import Home
     from dormouse.memory import Change
 
-# Control characters, but for tab and newline, and the overrides that reverse text on screen.
+# Control characters, except tab and newline, and the overrides that reverse text on screen.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e]")
 
 
@@ -62,7 +62,7 @@ def tell_notices(home: "Home") -> None:
 
 
 def printable(text: str) -> str:
-    """Stored text must not be able to drive the terminal."""
+    """Replaces control characters, so that stored text cannot act as a terminal escape."""
     return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
@@ -72,7 +72,7 @@ def say(text: str = "") -> None:
 
 
 def warn(text: str) -> None:
-    """A warning or a word on progress, on standard error."""
+    """A warning or a progress message, on standard error."""
     print(printable(text), file=sys.stderr, flush=True)
 
 

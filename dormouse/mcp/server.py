@@ -27,7 +27,7 @@ _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 
 
 def serve(home: Home, agent: str | None = None) -> None:
-    """Answer on standard input and output until the client hangs up.
+    """Answer on standard input and output until the client disconnects.
 
     Writes are filed under `agent`, or else under the name that the client gives for itself.
     """
@@ -90,7 +90,7 @@ def _add_prompts(server: MCPServer, home: Home) -> None:
 def _guarded(
     answer: Callable[Arguments, str], refusal: Callable[[str], Exception]
 ) -> Callable[Arguments, str]:
-    """The one way out: no secret leaves, and an error arrives with its cause and remedy."""
+    """Wraps every tool: masks secrets, and passes on an error's cause and remedy."""
 
     @wraps(answer)
     def guarded(*arguments: Arguments.args, **named: Arguments.kwargs) -> str:

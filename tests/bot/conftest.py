@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.bot.harness import BRISK, RunningBot, connection
+from tests.bot.harness import FAST, RunningBot, connection
 from tests.conftest import SHARED
 from tests.fakes.telegram import FakeTelegram
 from tests.fakes.telegram_spec import violations
@@ -28,8 +28,8 @@ def start(open_home, telegram, provider):
     """Starts the bot on the test's home, with some settings changed."""
     started = []
 
-    def starting(pace=BRISK, **changed):
-        started.append(RunningBot(open_home(**connection(telegram, provider) | changed), pace))
+    def starting(intervals=FAST, **changed):
+        started.append(RunningBot(open_home(**connection(telegram, provider) | changed), intervals))
         return started[-1]
 
     yield starting

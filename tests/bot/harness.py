@@ -8,10 +8,10 @@ import threading
 from contextlib import contextmanager
 
 from dormouse.bot.app import serve
-from dormouse.bot.pace import Intervals
+from dormouse.bot.context import Intervals
 from tests.fakes.telegram import OWNER, PATIENCE, TOKEN
 
-BRISK = Intervals(tick=0.05, slow_chores=0.1, first_retry=0.01, draft=0.05, stop_button=60)
+FAST = Intervals(fast_jobs=0.05, slow_jobs=0.1, first_retry=0.01, draft=0.05, stop_button=60)
 
 
 def connection(telegram, provider):
@@ -27,14 +27,14 @@ def connection(telegram, provider):
 
 
 class RunningBot:
-    def __init__(self, home, pace=BRISK):
+    def __init__(self, home, intervals=FAST):
         self.home = home
         self.printed = []
         self._loop = asyncio.new_event_loop()
         self._stop = asyncio.Event()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        serving = serve(home, self._stop, self.printed.append, pace)
+        serving = serve(home, self._stop, self.printed.append, intervals)
         self.outcome = asyncio.run_coroutine_threadsafe(serving, self._loop)
 
     def stop(self):

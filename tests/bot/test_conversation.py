@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.bot.harness import BRISK
+from tests.bot.harness import FAST
 
 
 def drafts(telegram):
@@ -24,7 +24,7 @@ def test_typing_shows_and_the_reply_streams_as_drafts(bot, telegram, provider):
 
 @pytest.mark.parametrize("how", ["button", "command"])
 def test_stop_ends_a_reply_and_keeps_what_was_written(start, telegram, provider, how):
-    bot = start(replace(BRISK, stop_button=0.1))
+    bot = start(replace(FAST, stop_button=0.1))
     provider.say("and on " * 1000, delay=0.02)
     control = telegram.ask("go on for ever")
     assert control.buttons == ["Stop"]
@@ -67,7 +67,7 @@ def test_the_rest_of_a_burst_replaces_an_answer_that_has_not_begun(bot, telegram
 
 
 def test_a_paste_that_telegram_split_is_one_turn(start, telegram, provider):
-    bot = start(replace(BRISK, rest_of_paste=60))
+    bot = start(replace(FAST, rest_of_paste=60))
     telegram.say("clause " * 580)
     telegram.wait(lambda: not telegram.unconfirmed)
     telegram.say("and the signature")

@@ -6,7 +6,7 @@ import pytest
 
 from dormouse.assistant.chat import turn
 from dormouse.errors import StorageError
-from tests.bot.harness import BRISK
+from tests.bot.harness import FAST
 from tests.fakes.provider import Step
 from tests.fakes.telegram import DROP, TOKEN, Refused
 
@@ -42,7 +42,7 @@ def test_an_update_delivered_twice_gets_one_reply_and_one_entry(start, telegram)
 
 
 def test_a_lower_update_id_after_a_quiet_week_is_still_answered(start, telegram, clock):
-    bot = start(replace(BRISK, long_poll=1))
+    bot = start(replace(FAST, long_poll=1))
     telegram.ask("off on holiday")
     bot.settled(telegram)
     clock.advance(days=8)
@@ -130,7 +130,7 @@ def test_a_permanent_error_is_not_retried(bot, telegram, provider):
 
 @pytest.mark.parametrize("faults", [[400] * 2, [500] * 16])
 def test_a_reply_that_telegram_never_takes_is_set_aside(start, telegram, provider, faults):
-    start(replace(BRISK, longest_retry=0.01))
+    start(replace(FAST, longest_retry=0.01))
     telegram.fail("sendMessage", *faults)
     notice = telegram.ask("one")
     assert "would not take" in notice.text
@@ -141,7 +141,7 @@ def test_a_reply_that_telegram_never_takes_is_set_aside(start, telegram, provide
 
 
 def test_a_long_outage_of_telegram_is_waited_out(start, telegram):
-    start(replace(BRISK, longest_retry=0.01))
+    start(replace(FAST, longest_retry=0.01))
     telegram.ask("/start")
     telegram.fail("sendMessage", *[DROP] * 9)
     telegram.fail("getMe", *[DROP] * 20)
@@ -248,7 +248,7 @@ def test_the_token_does_not_reach_the_chat(bot, telegram, provider):
 def test_a_reply_cut_off_between_its_parts_goes_on_where_it_stopped(start, telegram, provider):
     provider.say("a" * 4000 + "\n\n" + "b" * 4000)
     telegram.chaos = lambda method: 500 if method == "sendMessage" and telegram.shown else None
-    bot = start(replace(BRISK, farewell=0))
+    bot = start(replace(FAST, shutdown_grace=0))
     telegram.say("two pages, please")
     telegram.wait(lambda: len(telegram.called("sendMessage")) > 1)
     bot.stop()

@@ -45,7 +45,7 @@ def test_chat_goes_on_during_a_dream(bot, telegram, provider):
     telegram.reply()
 
 
-def test_a_broken_chore_is_told_once_and_stops_no_other(start, telegram, clock, monkeypatch):
+def test_a_broken_job_is_told_once_and_stops_no_other(start, telegram, clock, monkeypatch):
     monkeypatch.setattr(dreams, "dream_if_due", lambda home: 1 / 0)
     bot = start()
     assert "The scheduled dream failed" in telegram.reply().text

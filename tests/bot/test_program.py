@@ -4,7 +4,7 @@ import logging
 import signal
 import threading
 
-from dormouse.bot.errors import discreet_logging
+from dormouse.bot.errors import redacted_logging
 from tests.bot.harness import environment, journal, program
 from tests.fakes.provider import KEY
 from tests.fakes.telegram import PATIENCE, TOKEN, Refused
@@ -22,7 +22,7 @@ def test_killed_between_fetch_and_reply_it_answers_after_a_restart(telegram, pro
     assert bot.journal() == ["did the parcel come?"]
 
 
-def test_sigterm_finishes_the_turn_in_hand_and_the_log_is_discreet(telegram, provider, open_home):
+def test_sigterm_finishes_the_turn_current_and_the_log_is_discreet(telegram, provider, open_home):
     hold = threading.Event()
     provider.say("Finished after all", hold=hold)
     telegram.fail("getUpdates", *[Refused(400, f"Bad gateway for /bot{TOKEN}/")] * 2)
@@ -63,7 +63,7 @@ def test_a_rejected_token_ends_the_run_with_one_line(telegram, provider):
 
 def test_a_traceback_gives_the_place_but_not_the_words_or_the_token(settings, capsys):
     words = "something private"
-    with discreet_logging(settings.model_copy(update={"telegram_bot_token": TOKEN})):
+    with redacted_logging(settings.model_copy(update={"telegram_bot_token": TOKEN})):
         try:
             int(words)
         except ValueError:

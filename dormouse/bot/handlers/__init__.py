@@ -1,4 +1,4 @@
-"""Every command, button and scheduled check, wired in one place. Each module is one topic."""
+"""Every command, button and scheduled job, wired in one place. A module is one group."""
 
 from dormouse.assistant import Home
 from dormouse.bot.handlers import (
@@ -19,9 +19,9 @@ from dormouse.bot.handlers import (
     why,
 )
 from dormouse.bot.handlers.changes import answer_card, changed
-from dormouse.bot.handlers.files import clear_transit, import_file
-from dormouse.bot.handlers.registry import Request, Topic
-from dormouse.bot.handlers.trouble import aside_card, outage_card
+from dormouse.bot.handlers.files import clear_temp_files, import_file
+from dormouse.bot.handlers.registry import HandlerGroup, Request
+from dormouse.bot.handlers.trouble import outage_card, set_aside_card
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
 
@@ -30,43 +30,43 @@ __all__ = [
     "COMMANDS",
     "JOBS",
     "answer_card",
-    "aside_card",
     "changed",
-    "clear_transit",
+    "clear_temp_files",
     "import_file",
     "menu",
     "outage_card",
     "run_command",
+    "set_aside_card",
 ]
 
 _MENU = "remember search today remind why forget new dream status help start"
 
-_own = Topic("Basics")
+_help_group = HandlerGroup("Basics")
 
 
-@_own.command("help", "Every command")
+@_help_group.command("help", "Every command")
 def _help(_home: Home, _request: Request) -> Card:
     sections: dict[str, list[str]] = {}
-    for topic in _TOPICS:
-        for command in topic.commands:
-            sections.setdefault(topic.title, []).append(f"/{command.name} – {command.description}")
+    for group in _GROUPS:
+        for command in group.commands:
+            sections.setdefault(group.title, []).append(f"/{command.name} – {command.description}")
     listing = (lines(bold(title), *entries) for title, entries in sections.items())
     return Card(paragraphs(basics.WHAT_TO_SEND, *listing, "/stop – End the answer being written"))
 
 
-@_own.action("command")
+@_help_group.action("command")
 def _with_text(home: Home, name: str, text: str) -> Card:
     return COMMANDS[name].handler(home, Request(text))
 
 
-_TOPICS = (
-    *(facts.topic, search.topic, why.topic, forget.topic, people.topic, tasks.topic),
-    *(reminders.topic, review.topic, changes.topic, lessons.topic, dreams.topic),
-    *(basics.topic, money.topic, files.topic, trouble.topic, _own),
+_GROUPS = (
+    *(facts.group, search.group, why.group, forget.group, people.group, tasks.group),
+    *(reminders.group, review.group, changes.group, lessons.group, dreams.group),
+    *(basics.group, money.group, files.group, trouble.group, _help_group),
 )
-COMMANDS = {command.name: command for topic in _TOPICS for command in topic.commands}
-ACTIONS = {action.name: action for topic in _TOPICS for action in topic.actions}
-JOBS = [chore for topic in _TOPICS for chore in topic.chores]
+COMMANDS = {command.name: command for group in _GROUPS for command in group.commands}
+ACTIONS = {action.name: action for group in _GROUPS for action in group.actions}
+JOBS = [job for group in _GROUPS for job in group.jobs]
 
 
 def menu() -> list[tuple[str, str]]:

@@ -4,11 +4,11 @@ from dormouse.assistant import Home
 from dormouse.assistant.admin import stats, status
 from dormouse.assistant.chat import turn
 from dormouse.bot import check_token
-from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
 
-topic = Topic("Basics")
+group = HandlerGroup("Basics")
 
 WHAT_TO_SEND = (
     "Just talk to me: text, voice notes, photos, documents or forwards. "
@@ -20,30 +20,30 @@ _SMALL_MODEL = (
 )
 
 
-@topic.command("start", "What I am for")
+@group.command("start", "What I am for")
 def start(home: Home, _request: Request) -> Card:
     return Card(
         paragraphs(
             f"Hello{f', {name}' if (name := home.settings.owner_name) else ''}. I am Dormouse.",
             WHAT_TO_SEND,
-            "/why shows what an answer rested on, /forget erases for good, and /help has the rest.",
+            "/why shows what I recalled, /forget erases for good, and /help has the rest.",
             _SMALL_MODEL if home.model.embedded else "",
         )
     )
 
 
-@topic.command("new", "Start a fresh session")
+@group.command("new", "Start a fresh session")
 def new(home: Home, _request: Request) -> Card:
     turn.new_session(home)
     return Card("Fresh session. What we said before is still in memory.")
 
 
-@topic.command("status", "Check the token, the model, the index and the last dream", slow=True)
+@group.command("status", "Check the token, the model, the index and the last dream", slow=True)
 def check(home: Home, _request: Request) -> Card:
     checks = status.status(home, check_token)
     return Card(lines(*(("✓ " if c.ok else "✗ ") + bold(c.name) + f": {c.detail}" for c in checks)))
 
 
-@topic.command("stats", "Count what is stored")
+@group.command("stats", "Count what is stored")
 def count(home: Home, _request: Request) -> Card:
     return Card(lines(*stats.stats(home).lines()))

@@ -6,49 +6,48 @@ from dormouse.assistant import Home
 from dormouse.assistant.chat import turn
 from dormouse.assistant.format import shortened
 from dormouse.assistant.notes import history
-from dormouse.bot.handlers.registry import Request, Topic
-from dormouse.bot.outbound.cards import Button, Card
+from dormouse.bot.handlers.registry import HandlerGroup, Request
+from dormouse.bot.outbound.cards import PAGE, Button, Card, page
 from dormouse.bot.outbound.markdown import from_markdown
-from dormouse.bot.outbound.paging import PAGE, page
 from dormouse.bot.outbound.styled import Styled, bold, italic, lines, paragraphs
 from dormouse.memory import Change
 
-topic = Topic("Review")
+group = HandlerGroup("Review")
 
 
-@topic.command("history", "Every change, with who made it and why")
+@group.command("history", "Every change, with who made it and why")
 def listing(home: Home, _request: Request) -> Card:
-    return _page(home, 0, in_place=False)
+    return _page(home)
 
 
-@topic.command("undo", "Take a change back")
+@group.command("undo", "Take a change back")
 def choose(home: Home, request: Request) -> Card:
     if request.text:
         return _undone(history.undo(home, request.text.split()))
-    return _page(home, 0, in_place=False)
+    return _page(home)
 
 
-@topic.action("changes.page", once=False)
+@group.action("changes.page", once=False)
 def turn_page(home: Home, start: str) -> Card:
-    return _page(home, int(start), in_place=True)
+    return _page(home, start)
 
 
-@topic.action("changes.undo")
+@group.action("changes.undo")
 def undo(home: Home, *ids: str) -> Card:
     return _undone(history.undo(home, ids))
 
 
 def answer_card(answer: turn.Answer) -> Card:
-    """What the model's tools changed is told by us, from the changes, and not by the model."""
+    """The receipt for the tools' changes is built from the changes, not written by the model."""
     ending = "Stopped." if answer.stopped else "Cut off at the length limit." * answer.cut_off
-    told = lines(*(change.summary for change in answer.changes), ending)
-    text = paragraphs(from_markdown(answer.message.text), italic(told))
+    receipt = lines(*(change.summary for change in answer.changes), ending)
+    text = paragraphs(from_markdown(answer.message.text), italic(receipt))
     return Card(text, undo_buttons(answer.changes), journalled=answer.message.id)
 
 
-def changed(changes: Sequence[Change], otherwise: str = "That was settled already.") -> Card:
-    told = lines(*(change.summary for change in changes))
-    return Card(told or otherwise, undo_buttons(changes))
+def changed(changes: Sequence[Change], otherwise: str = "That is no longer pending.") -> Card:
+    receipt = lines(*(change.summary for change in changes))
+    return Card(receipt or otherwise, undo_buttons(changes))
 
 
 def undo_buttons(changes: Sequence[Change]) -> list[list[Button]]:
@@ -60,16 +59,15 @@ def _undone(changes: Sequence[Change]) -> Card:
     return Card(lines(*(f"Undone: {c.summary}" for c in changes)) or "That was undone already.")
 
 
-def _page(home: Home, start: int, *, in_place: bool) -> Card:
-    entries = history.history(home, start + PAGE + 1)
+def _page(home: Home, start: str = "") -> Card:
+    entries = history.history(home, int(start or 0) + PAGE + 1)
     return page(
         bold("Changes, newest first") if entries else "Nothing has been changed yet.",
         entries,
         start,
         show=_entry,
         buttons=lambda n, entry: [] if entry.undone else [undo.button(f"Undo {n}", entry.id)],
-        turn=turn_page.button,
-        in_place=in_place,
+        go_to=turn_page.button,
     )
 
 

@@ -4,17 +4,16 @@ from functools import partial
 
 from dormouse.assistant import Home, dreams
 from dormouse.bot.handlers import changes, review, tasks
-from dormouse.bot.handlers.registry import Delivery, Request, Topic
-from dormouse.bot.outbound.cards import Button, Card
-from dormouse.bot.outbound.paging import page
+from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
+from dormouse.bot.outbound.cards import Button, Card, page
 from dormouse.bot.outbound.styled import bold, lines, paragraphs, wrap
 
-topic = Topic("Dreams")
+group = HandlerGroup("Dreams")
 
 _DIFF_SHOWN = 3000
 
 
-@topic.command("dream", "Tidy memory now; /dream preview shows the changes first", slow=True)
+@group.command("dream", "Tidy memory now; /dream preview shows the changes first", slow=True)
 def dream(home: Home, request: Request) -> Card:
     match request.text.lower().lstrip("-"):
         case "" | "now":
@@ -26,7 +25,7 @@ def dream(home: Home, request: Request) -> Card:
     return Card("Send /dream to tidy memory now, or /dream preview to see the changes first.")
 
 
-@topic.command("digest", "Switch the morning digest on or off")
+@group.command("digest", "Switch the morning digest on or off")
 def digest(home: Home, request: Request) -> Card:
     if request.text.lower() in {"on", "off"}:
         home.configure(digest=request.text.lower() == "on")
@@ -35,85 +34,84 @@ def digest(home: Home, request: Request) -> Card:
     return Card("The digest is off. /digest on brings it back.")
 
 
-@topic.action("dreams.force", slow=True)
+@group.action("dreams.force", slow=True)
 def force(home: Home) -> Card:
     return _outcome(dreams.dream(home, force=True))
 
 
-@topic.action("dreams.approve", slow=True)
+@group.action("dreams.approve", slow=True)
 def approve(home: Home, plan: str) -> Card:
     return _outcome(dreams.approve(home, int(plan)))
 
 
-@topic.action("dreams.reject")
+@group.action("dreams.reject")
 def reject(home: Home, plan: str) -> Card:
     dropped = dreams.reject(home, int(plan))
     return Card("Dropped. Memory is as it was." if dropped else "That plan is no longer waiting.")
 
 
-@topic.action("dreams.held", once=False)
+@group.action("dreams.held", once=False)
 def show_held(home: Home) -> Card:
     held = dreams.held(home)
     return _outcome(held) if held else Card("No dream is waiting for approval.")
 
 
-@topic.action("dreams.diff", once=False)
+@group.action("dreams.diff", once=False)
 def whole_diff(home: Home, plan: str) -> Card:
     held = dreams.held(home)
     if held is None or held.plan != int(plan):
         return Card("That plan is no longer waiting.")
-    return Card(wrap("pre", held.diff, "diff"), [_verdicts(held.plan)])
+    return Card(wrap("pre", held.diff, "diff"), [_approval_buttons(held.plan)])
 
 
-@topic.action("dreams.changes", once=False)
+@group.action("dreams.changes", once=False)
 def show_changes(home: Home, run: str, start: str = "") -> Card:
     entries = dreams.changes_of(home, int(run))
     return page(
         bold("What the dream changed") if entries else "None of that dream's changes is left.",
         entries,
-        int(start or 0),
+        start,
         show=lambda entry: entry.summary,
         buttons=lambda n, entry: [changes.undo.button(f"Undo {n}", entry.id)],
-        turn=lambda label, start: show_changes.button(label, run, start),
-        in_place=bool(start),
+        go_to=lambda label, start: show_changes.button(label, run, start),
     )
 
 
-@topic.action("dreams.confirm")
+@group.action("dreams.confirm")
 def confirm(home: Home, path: str) -> Card:
     dreams.confirm(home, path)
     return Card(f"Good. {path} counts as checked today.")
 
 
-@topic.chore("dream", slow=True)
+@group.job("dream", slow=True)
 def dream_if_due(home: Home) -> None:
     dreams.dream_if_due(home)
 
 
-@topic.chore("digest", slow=True)
+@group.job("digest", slow=True)
 def send_digest(home: Home) -> list[Delivery]:
-    news = dreams.digest(home)
-    if news is None:
+    morning = dreams.digest(home)
+    if morning is None:
         return []
-    rows = [[show_changes.button("Show the changes", news.run)]] if news.changes else []
-    if news.plan is not None:
+    rows = [[show_changes.button("Show the changes", morning.run)]] if morning.changes else []
+    if morning.plan is not None:
         rows.append([show_held.button("Show the plan")])
-    if news.pending:
-        rows.append([review.show_pending.button("Review what waits")])
-    questions = list(enumerate(news.questions, 1))
+    if morning.pending:
+        rows.append([review.show_pending.button("Review pending facts")])
+    questions = list(enumerate(morning.questions, 1))
     rows += [[confirm.button(f"{n} is still true", question.path)] for n, question in questions]
     text = paragraphs(
         tasks.agenda(home) if home.settings.digest_today else "",
-        lines(*news.sentences),
+        lines(*morning.sentences),
         lines(*(f"{n}. {question.text}" for n, question in questions)),
     )
-    return [Delivery(Card(text, rows), partial(dreams.digest_sent, home, news))]
+    return [Delivery(Card(text, rows), partial(dreams.digest_sent, home, morning))]
 
 
 def _outcome(outcome: dreams.DreamResult) -> Card:
     text = lines(*outcome.sentences())
     if outcome.plan is not None:
-        rows = [_verdicts(outcome.plan)]
+        rows = [_approval_buttons(outcome.plan)]
         if len(outcome.diff) > _DIFF_SHOWN:
             rows.append([whole_diff.button("Show the whole diff", outcome.plan)])
         cut = "\n…" * (len(outcome.diff) > _DIFF_SHOWN)
@@ -125,5 +123,5 @@ def _outcome(outcome: dreams.DreamResult) -> Card:
     return Card(text)
 
 
-def _verdicts(plan: int) -> list[Button]:
+def _approval_buttons(plan: int) -> list[Button]:
     return [approve.button("Approve", plan), reject.button("Reject", plan)]

@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 from dormouse.assistant import Home
 from dormouse.assistant.format import counted
 from dormouse.assistant.transfer import exports, imports
-from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import lines
 from dormouse.errors import RefusedError
 
-topic = Topic("Basics")
+group = HandlerGroup("Basics")
 
 _LARGEST_UPLOAD = 50 * 2**20
 _OWNER = re.compile(r"(?:i am|i['’]m|-*owner:?|—owner) +(.+)", re.IGNORECASE)
@@ -23,9 +23,9 @@ _DATE_ORDER = re.compile(r"[-—]*\b(day|month)[- ]first", re.IGNORECASE)
 _OPTIONS = "Here, send the file again with that as its caption: “I am NAME”, or “day first”."
 
 
-@topic.command("export", "All of memory as one archive; send one to me to import it", slow=True)
+@group.command("export", "All of memory as one archive; send one to me to import it", slow=True)
 def export(home: Home, _request: Request) -> Card:
-    with _in_transit(home) as folder:
+    with _temp_folder(home) as folder:
         exported = exports.export(home, folder)
         if exported.bytes > _LARGEST_UPLOAD:
             raise RefusedError(
@@ -40,7 +40,7 @@ def export(home: Home, _request: Request) -> Card:
 def import_file(home: Home, name: str, data: bytes, caption: str) -> Card:
     order = _DATE_ORDER.search(caption)
     owner = _OWNER.search(_DATE_ORDER.sub("", caption))
-    with _in_transit(home) as folder:
+    with _temp_folder(home) as folder:
         path = folder / re.sub(r"[^\w .-]", "_", PureWindowsPath(name).name)[-60:].lstrip(".")
         path.write_bytes(data)
         imported = imports.import_path(
@@ -53,22 +53,22 @@ def import_file(home: Home, name: str, data: bytes, caption: str) -> Card:
     return Card(lines(text, _OPTIONS if re.search("--owner|--day-first", text.text) else ""))
 
 
-@topic.chore("backup", slow=True)
+@group.job("backup", slow=True)
 def back_up(home: Home) -> None:
     exports.back_up_if_due(home)
 
 
-def clear_transit(home: Home) -> None:
-    """A file that a crash left there would be a copy that `forget` does not know of."""
-    shutil.rmtree(_transit(home), ignore_errors=True)
+def clear_temp_files(home: Home) -> None:
+    """Removes files left by a crash, since `forget` does not look in that folder."""
+    shutil.rmtree(_temp_root(home), ignore_errors=True)
 
 
 @contextmanager
-def _in_transit(home: Home) -> Iterator[Path]:
-    _transit(home).mkdir(exist_ok=True)
-    with TemporaryDirectory(dir=_transit(home)) as folder:
+def _temp_folder(home: Home) -> Iterator[Path]:
+    _temp_root(home).mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=_temp_root(home)) as folder:
         yield Path(folder)
 
 
-def _transit(home: Home) -> Path:
+def _temp_root(home: Home) -> Path:
     return home.settings.data_dir / "transit"

@@ -3,24 +3,24 @@
 from dormouse.assistant import Home
 from dormouse.assistant.notes import forget
 from dormouse.bot.handlers.facts import leave
-from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
 
-topic = Topic("Memory")
+group = HandlerGroup("Memory")
 
 
-@topic.command("forget", "Erase a phrase or a person for good", asks="What, or whom?")
+@group.command("forget", "Erase a phrase or a person for good", asks="What, or whom?")
 def by_phrase(home: Home, request: Request) -> Card:
     return _question(home, request.text, "")
 
 
-@topic.action("forget.ask", once=False)
+@group.action("forget.ask", once=False)
 def ask(home: Home, id: str) -> Card:
     return _question(home, "", id)
 
 
-@topic.action("forget.erase")
+@group.action("forget.erase")
 def erase(home: Home, phrase: str, id: str) -> Card:
     # In place, so that the preview's copy of the words leaves the chat too.
     return Card(lines(*forget.forget(home, phrase, id or None).lines()), in_place=True)

@@ -2,14 +2,14 @@
 
 from dormouse.assistant import Home
 from dormouse.assistant.admin import usage
-from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Button, Card
 from dormouse.bot.outbound.styled import lines
 
-topic = Topic("Basics")
+group = HandlerGroup("Basics")
 
 
-@topic.command("usage", "What the models have cost this month")
+@group.command("usage", "What the models have cost this month")
 def spent(home: Home, _request: Request) -> Card:
     statement = usage.usage(home)
     buttons = [[raise_button(home)]] if statement.dreams_paused else []
@@ -22,7 +22,7 @@ def raise_button(home: Home) -> Button:
     return raise_ceiling.button(label, statement.month, statement.ceiling_usd)
 
 
-@topic.action("money.raise")
+@group.action("money.raise")
 def raise_ceiling(home: Home, month: str, ceiling: str) -> Card:
     """Only from the ceiling that the button named, so that two such buttons raise it once."""
     statement = usage.usage(home)

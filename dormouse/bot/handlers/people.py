@@ -3,25 +3,25 @@
 from dormouse.assistant import Home
 from dormouse.assistant.links import links
 from dormouse.assistant.notes import people
-from dormouse.bot.handlers.registry import Request, Topic
+from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
 
-topic = Topic("People and projects")
+group = HandlerGroup("People and projects")
 
 
-@topic.command("who", "A person's card", asks="Who?")
+@group.command("who", "A person's card", asks="Who?")
 def who(home: Home, request: Request) -> Card:
     cards = (card.lines() for card in people.who(home, request.text))
     return Card(paragraphs(*(lines(bold(title), *rest) for title, *rest in cards)))
 
 
-@topic.command("context", "Everything around a person or project", asks="Around whom, or what?")
+@group.command("context", "Everything around a person or project", asks="Around whom, or what?")
 def context(home: Home, request: Request) -> Card:
     return Card(lines(*links.context(home, request.text).lines()))
 
 
-@topic.command(
+@group.command(
     "impact", "What refers to a person or project; add a depth, or “out”", asks="To whom, or what?"
 )
 def impact(home: Home, request: Request) -> Card:
@@ -33,11 +33,11 @@ def impact(home: Home, request: Request) -> Card:
     return Card(lines(*found.lines()))
 
 
-@topic.command("changes", "The notes that a unified diff affects", asks="Paste the diff.")
+@group.command("changes", "The notes that a unified diff affects", asks="Paste the diff.")
 def affected(home: Home, request: Request) -> Card:
     return Card(lines(*links.changes(home, request.text).lines()))
 
 
-@topic.chore("look at ended sessions", slow=True)
-def notice(home: Home) -> None:
+@group.job("look at ended sessions", slow=True)
+def record_people(home: Home) -> None:
     people.notice_ended_sessions(home)

@@ -21,7 +21,7 @@ ActionHandler = Callable[..., Card | None]  # takes the home and the button's ar
 @dataclass(frozen=True)
 class Command:
     """`asks` is the question for a command sent without the text that it needs, as a tap on
-    the menu sends it. A `slow` one runs beside the conversation instead of holding it up."""
+    the menu sends it. A `slow` one runs in the background, so that chat goes on."""
 
     name: str
     description: str
@@ -43,7 +43,7 @@ class Action:
 
 @dataclass(frozen=True)
 class Delivery:
-    """Something due to the owner. It stays due until `sent` is called."""
+    """A message to send. Its job keeps returning it until `sent` is called."""
 
     card: Card
     sent: Callable[[], object]
@@ -54,7 +54,7 @@ Check = Callable[[Home], Sequence[Delivery] | None]
 
 @dataclass(frozen=True)
 class ScheduledJob:
-    """A check that the scheduler makes at every tick, or about once a minute if it is `slow`."""
+    """A check that runs every few seconds, or once a minute if it is `slow`."""
 
     name: str
     check: Check
@@ -62,11 +62,13 @@ class ScheduledJob:
 
 
 @dataclass(frozen=True)
-class Topic:
+class HandlerGroup:
+    """One module's commands, button actions and jobs. `title` is its section in /help."""
+
     title: str
     commands: list[Command] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
-    chores: list[ScheduledJob] = field(default_factory=list)
+    jobs: list[ScheduledJob] = field(default_factory=list)
 
     def command(
         self, name: str, description: str, *, asks: str = "", slow: bool = False
@@ -86,9 +88,9 @@ class Topic:
 
         return register
 
-    def chore(self, name: str, *, slow: bool = False) -> Callable[[Check], Check]:
+    def job(self, name: str, *, slow: bool = False) -> Callable[[Check], Check]:
         def register(check: Check) -> Check:
-            self.chores.append(ScheduledJob(name, check, slow))
+            self.jobs.append(ScheduledJob(name, check, slow))
             return check
 
         return register

@@ -3,28 +3,27 @@
 from functools import partial
 
 from dormouse.assistant import Home, reminders
-from dormouse.bot.handlers.registry import Delivery, Request, Topic
-from dormouse.bot.outbound.cards import Card
-from dormouse.bot.outbound.paging import page
+from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
+from dormouse.bot.outbound.cards import Card, page
 from dormouse.bot.outbound.styled import bold
 
-topic = Topic("Tasks and reminders")
+group = HandlerGroup("Tasks and reminders")
 
 _SNOOZES = {"10 min": "10 minutes", "1 hour": "1 hour", "tomorrow": "tomorrow"}
 
 
-@topic.command("remind", "Set a reminder", asks="When, and of what? Say: Friday at 9 to call Ana")
+@group.command("remind", "Set a reminder", asks="When, and of what? Say: Friday at 9 to call Ana")
 def remind(home: Home, request: Request) -> Card:
     reminder = reminders.add(home, request.text)
     return Card(reminders.confirmation(reminder), [[cancel.button("Cancel", reminder.id)]])
 
 
-@topic.command("reminders", "List, move or cancel reminders")
+@group.command("reminders", "List, move or cancel reminders")
 def listing(home: Home, _request: Request) -> Card:
-    return _page(home, 0, in_place=False)
+    return _page(home)
 
 
-@topic.command("timezone", "Show or change the time zone")
+@group.command("timezone", "Show or change the time zone")
 def timezone(home: Home, request: Request) -> Card:
     if request.text:
         home.configure(timezone=request.text)
@@ -32,37 +31,37 @@ def timezone(home: Home, request: Request) -> Card:
     return Card(f"The time zone is {home.settings.zone}, where it is {home.now():%H:%M}.{hint}")
 
 
-@topic.action("reminders.page", once=False)
-def turn(home: Home, start: str) -> Card:
-    return _page(home, int(start), in_place=True)
+@group.action("reminders.page", once=False)
+def turn_page(home: Home, start: str) -> Card:
+    return _page(home, start)
 
 
-@topic.action("reminders.done")
+@group.action("reminders.done")
 def done(home: Home, id: str) -> Card:
     return Card(f"Done: {reminders.done(home, int(id)).text}", in_place=True)
 
 
-@topic.action("reminders.snooze")
+@group.action("reminders.snooze")
 def snooze(home: Home, id: str, when: str) -> Card:
     return Card(f"Snoozed. {reminders.snooze(home, int(id), when).describe()}", in_place=True)
 
 
-@topic.action("reminders.cancel")
+@group.action("reminders.cancel")
 def cancel(home: Home, id: str) -> Card:
     return Card(f"Cancelled: {reminders.cancel(home, int(id)).text}")
 
 
-@topic.action("reminders.ask", once=False)
+@group.action("reminders.ask", once=False)
 def ask_when(_home: Home, id: str) -> Card:
     return Card("To when?", question=move.button("tomorrow at 10", id))
 
 
-@topic.action("reminders.move")
+@group.action("reminders.move")
 def move(home: Home, id: str, when: str) -> Card:
     return Card(reminders.confirmation(reminders.move(home, int(id), when)))
 
 
-@topic.chore("reminder check")
+@group.job("reminder check")
 def deliver(home: Home) -> list[Delivery]:
     return [
         Delivery(_card(due), partial(reminders.mark_sent, home, due)) for due in reminders.due(home)
@@ -75,7 +74,7 @@ def _card(due: reminders.Due) -> Card:
     return Card(due.message, [[done.button("Done", id), snoozes[0]], snoozes[1:]])
 
 
-def _page(home: Home, start: int, *, in_place: bool) -> Card:
+def _page(home: Home, start: str = "") -> Card:
     upcoming = reminders.upcoming(home)
     return page(
         bold("Reminders") if upcoming else "There are no reminders. Set one with /remind.",
@@ -86,6 +85,5 @@ def _page(home: Home, start: int, *, in_place: bool) -> Card:
             ask_when.button(f"Move {n}", each.id),
             cancel.button(f"Cancel {n}", each.id),
         ],
-        turn=turn.button,
-        in_place=in_place,
+        go_to=turn_page.button,
     )

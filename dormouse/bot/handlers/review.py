@@ -1,40 +1,39 @@
-"""What waits for the owner's word."""
+"""/pending: facts that wait for the owner's approval."""
 
 from dormouse.assistant import Home, dreams
 from dormouse.assistant.format import shortened
 from dormouse.assistant.notes import review
 from dormouse.bot.handlers import changes
-from dormouse.bot.handlers.registry import Request, Topic
-from dormouse.bot.outbound.cards import Button, Card
-from dormouse.bot.outbound.paging import page
+from dormouse.bot.handlers.registry import HandlerGroup, Request
+from dormouse.bot.outbound.cards import Button, Card, page
 from dormouse.bot.outbound.styled import Styled, bold, italic, lines, quote
 
-topic = Topic("Review")
+group = HandlerGroup("Review")
 
 
-@topic.command("pending", "Approve or reject what waits")
+@group.command("pending", "Approve or reject pending facts")
 def pending(home: Home, _request: Request) -> Card:
-    return _page(home, "")
+    return _page(home)
 
 
-@topic.action("review.page", once=False)
+@group.action("review.page", once=False)
 def show_pending(home: Home, start: str = "") -> Card:
     return _page(home, start)
 
 
-@topic.action("review.approve")
+@group.action("review.approve")
 def approve(home: Home, *ids: str) -> Card:
     return changes.changed(review.approve(home, ids))
 
 
-@topic.action("review.reject")
+@group.action("review.reject")
 def reject(home: Home, *ids: str) -> Card:
     return changes.changed(review.reject(home, ids))
 
 
-def _page(home: Home, start: str) -> Card:
+def _page(home: Home, start: str = "") -> Card:
     waiting = review.pending(home)
-    # By id, so that nothing that arrives later is settled unseen.
+    # By id, so that nothing that arrives later is approved or rejected unseen.
     ids = [item.id for item in waiting]
     everything = [
         approve.button(f"Approve all {len(ids)}", *ids),
@@ -42,17 +41,16 @@ def _page(home: Home, start: str) -> Card:
     ]
     held = [Button("A dream waits too", "dreams.held", once=False)] if dreams.held(home) else []
     return page(
-        bold("Waiting for your word") if waiting else "No fact is waiting.",
+        bold("Waiting for your approval") if waiting else "No fact is waiting.",
         waiting,
-        int(start or 0),
+        start,
         show=_pending,
         buttons=lambda n, item: [
             approve.button(f"Approve {n}", item.id),
             reject.button(f"Reject {n}", item.id),
         ],
-        turn=show_pending.button,
+        go_to=show_pending.button,
         below=[everything if len(ids) > 1 else [], held],
-        in_place=bool(start),
     )
 
 

@@ -4,28 +4,27 @@ from dormouse.assistant import Home
 from dormouse.assistant.format import shortened
 from dormouse.assistant.notes import review
 from dormouse.bot.handlers import changes, forget
-from dormouse.bot.handlers.registry import Request, Topic
-from dormouse.bot.outbound.cards import Card
-from dormouse.bot.outbound.paging import page
+from dormouse.bot.handlers.registry import HandlerGroup, Request
+from dormouse.bot.outbound.cards import Card, page
 from dormouse.bot.outbound.styled import Styled, bold, code, italic, lines, paragraphs
 from dormouse.recall import Hit
 
-topic = Topic("Memory")
+group = HandlerGroup("Memory")
 
 _MOST_HITS = 30
 
 
-@topic.command("search", "Search the notes and the journal", asks="What shall I look for?")
+@group.command("search", "Search the notes and the journal", asks="What shall I look for?")
 def search(home: Home, request: Request) -> Card:
-    return _page(home, request.text, 0, in_place=False)
+    return _page(home, request.text)
 
 
-@topic.action("search.page", once=False)
-def turn(home: Home, text: str, start: str) -> Card:
-    return _page(home, text, int(start), in_place=True)
+@group.action("search.page", once=False)
+def turn_page(home: Home, text: str, start: str) -> Card:
+    return _page(home, text, start)
 
 
-@topic.action("search.open", once=False)
+@group.action("search.open", once=False)
 def open_hit(home: Home, id: str) -> Card:
     hit = home.recall.passage(id)
     if hit is None:
@@ -35,12 +34,12 @@ def open_hit(home: Home, id: str) -> Card:
     return Card(text, [row, [forget.ask.button("Forget", id)]])
 
 
-@topic.action("search.flag")
+@group.action("search.flag")
 def flag(home: Home, id: str) -> Card:
     return changes.changed(review.flag(home, id), "That is not a current fact any more.")
 
 
-def _page(home: Home, text: str, start: int, *, in_place: bool) -> Card:
+def _page(home: Home, text: str, start: str = "") -> Card:
     hits = home.recall.search(text, home.now(), _MOST_HITS)
     return page(
         bold(f"Found for “{shortened(text, 80)}”") if hits else "I found nothing for that.",
@@ -48,8 +47,7 @@ def _page(home: Home, text: str, start: int, *, in_place: bool) -> Card:
         start,
         show=lambda hit: lines(_heading(hit), hit.preview(text)),
         buttons=lambda n, hit: [open_hit.button(f"Open {n}", hit.id)],
-        turn=lambda label, start: turn.button(label, text, start),
-        in_place=in_place,
+        go_to=lambda label, start: turn_page.button(label, text, start),
     )
 
 

@@ -3,38 +3,37 @@
 from dormouse.assistant import Home
 from dormouse.assistant.notes import tasks
 from dormouse.bot.handlers import changes
-from dormouse.bot.handlers.registry import Request, Topic
-from dormouse.bot.outbound.cards import Card
-from dormouse.bot.outbound.paging import page
+from dormouse.bot.handlers.registry import HandlerGroup, Request
+from dormouse.bot.outbound.cards import Card, page
 from dormouse.bot.outbound.styled import Styled, bold, lines
 
-topic = Topic("Tasks and reminders")
+group = HandlerGroup("Tasks and reminders")
 
 
-@topic.command("today", "Reminders, open tasks and what is coming up")
+@group.command("today", "Reminders, open tasks and what is coming up")
 def today(home: Home, _request: Request) -> Card:
     return Card(agenda(home), [[show.button("Tick a task")]] if tasks.open_tasks(home) else [])
 
 
-@topic.command("todo", "Add a task; alone, list and tick them")
+@group.command("todo", "Add a task; alone, list and tick them")
 def todo(home: Home, request: Request) -> Card:
     verb, _, rest = request.text.partition(" ")
     if verb.lower() == "done" and rest:
         return changes.changed(tasks.tick(home, rest))
-    return changes.changed([tasks.add(home, request.text)]) if request.text else _page(home, "")
+    return changes.changed([tasks.add(home, request.text)]) if request.text else _page(home)
 
 
-@topic.command("archive", "Put a finished project away", asks="Which project?")
+@group.command("archive", "Put a finished project away", asks="Which project?")
 def archive(home: Home, request: Request) -> Card:
     return changes.changed(tasks.archive(home, request.text), "That is archived already.")
 
 
-@topic.action("tasks.page", once=False)
+@group.action("tasks.page", once=False)
 def show(home: Home, start: str = "") -> Card:
     return _page(home, start)
 
 
-@topic.action("tasks.tick")
+@group.action("tasks.tick")
 def tick(home: Home, id: str) -> Card:
     return changes.changed(tasks.tick(home, id), "That is ticked already.")
 
@@ -44,14 +43,13 @@ def agenda(home: Home) -> Styled:
     return lines(bold(f"{day.day:%A} {day.day}"), *day.lines())
 
 
-def _page(home: Home, start: str) -> Card:
+def _page(home: Home, start: str = "") -> Card:
     waiting = tasks.open_tasks(home)
     return page(
         bold("Open tasks") if waiting else "No task is open. Add one: /todo buy stamps by Friday",
         waiting,
-        int(start or 0),
+        start,
         show=lambda task: tasks.describe(task, home.now().date()),
         buttons=lambda n, task: [tick.button(f"Done {n}", task.id)],
-        turn=show.button,
-        in_place=bool(start),
+        go_to=show.button,
     )

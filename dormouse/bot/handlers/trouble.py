@@ -6,14 +6,14 @@ from functools import partial
 from dormouse.assistant import Home
 from dormouse.assistant.format import counted, shortened
 from dormouse.bot.handlers.money import raise_button
-from dormouse.bot.handlers.registry import Delivery, Topic
+from dormouse.bot.handlers.registry import Delivery, HandlerGroup
 from dormouse.bot.inbound import inbox
 from dormouse.bot.outbound import buttons
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import paragraphs, quote
 from dormouse.llm import ModelError, OverBudget
 
-topic = Topic("Trouble")
+group = HandlerGroup("Trouble")
 
 
 def outage_card(home: Home, error: ModelError, positions: Sequence[int]) -> Card:
@@ -22,7 +22,7 @@ def outage_card(home: Home, error: ModelError, positions: Sequence[int]) -> Card
     return Card(paragraphs(str(error), kept), [*rows, [retry.button("Retry", *positions)]])
 
 
-def aside_card(entries: Sequence[inbox.QueuedUpdate], cause: str) -> Card:
+def set_aside_card(entries: Sequence[inbox.QueuedUpdate], cause: str) -> Card:
     first = entries[0].item
     text = paragraphs(
         f"I could not deal with this and have set it aside. {cause}",
@@ -31,13 +31,13 @@ def aside_card(entries: Sequence[inbox.QueuedUpdate], cause: str) -> Card:
     return Card(text, [[retry.button("Retry", *(entry.position for entry in entries))]])
 
 
-@topic.action("trouble.retry")
+@group.action("trouble.retry")
 def retry(home: Home, *positions: str) -> None:
     inbox.requeue(home.state, map(int, positions))
 
 
-@topic.chore("notice check")
-def tell_notices(home: Home) -> list[Delivery]:
+@group.job("notice check")
+def send_notices(home: Home) -> list[Delivery]:
     return [
         Delivery(
             Card(notice.text, [[raise_button(home)]] if notice.key == "spend" else []),
@@ -47,7 +47,7 @@ def tell_notices(home: Home) -> list[Delivery]:
     ]
 
 
-@topic.chore("clean-up", slow=True)
+@group.job("clean-up", slow=True)
 def clean_up(home: Home) -> None:
     inbox.prune(home.state, home.now())
     buttons.prune(home.state, home.now())

@@ -1,4 +1,4 @@
-"""Who is heard: the owner, in their private chat, and nobody else."""
+"""Access control and pairing: only the owner, in their private chat, is answered."""
 
 import hmac
 import logging

@@ -8,11 +8,11 @@ from dormouse.bot.inbound.incoming import Incoming
 from dormouse.memory import message_id as make_id
 from dormouse.state import State
 
-# Each start counts one strike, so that an update which kills the process is found out too; an
-# error counts more. A suspect is no longer grouped with its burst.
-ERROR_STRIKES = 2
-SUSPECT = 3
-HOPELESS = 6
+# Attempts (the column `strikes`) are counted before the work starts, so that an update which
+# crashes the process is caught too. An exception counts extra.
+ERROR_PENALTY = 2
+RETRY_ALONE_AT = 3  # from here on, an update is not grouped with its burst
+MAX_ATTEMPTS = 6
 
 _COLUMNS = ", ".join(field.name for field in fields(Incoming))
 _NO_TEXT = "text = '', quote = '', speaker = '', file_name = ''"
@@ -23,7 +23,7 @@ _KEPT = {"done": timedelta(days=3), "aside": timedelta(days=60)}
 @dataclass(frozen=True)
 class QueuedUpdate:
     position: int
-    strikes: int
+    attempts: int
     parts_sent: int
     item: Incoming
 
@@ -53,13 +53,13 @@ class Inbox:
         )
         return [QueuedUpdate(row[0], row[1], row[2], Incoming(*tuple(row)[3:])) for row in rows]
 
-    def strike(self, entries: Iterable[QueuedUpdate], strikes: int = 1) -> None:
-        self._set(f"strikes = strikes + {strikes:d}", entries)
+    def count_attempt(self, entries: Iterable[QueuedUpdate], weight: int = 1) -> None:
+        self._set(f"strikes = strikes + {weight:d}", entries)
 
     def put_back(self, entries: Iterable[QueuedUpdate]) -> None:
         self._set("strikes = 0", entries)
 
-    def note_sent(self, entries: Iterable[QueuedUpdate], parts: int) -> None:
+    def record_sent(self, entries: Iterable[QueuedUpdate], parts: int) -> None:
         self._set(f"parts_sent = {parts:d}", entries)
 
     def finish(self, entries: Iterable[QueuedUpdate]) -> None:
@@ -76,7 +76,7 @@ class Inbox:
 
 
 def requeue(state: State, positions: Iterable[int]) -> None:
-    """Gives updates that were set aside another chance."""
+    """Puts updates that were set aside back in the queue."""
     with state.transaction() as db:
         db.executemany(
             "UPDATE inbox SET status = 'waiting', strikes = 0"

@@ -42,7 +42,7 @@ class Incoming:
 
 
 def read(update: Update) -> Incoming | None:
-    """None for what asks no answer, such as a pinned message or a new wallpaper."""
+    """None for an update that needs no answer, such as a pinned message or a new wallpaper."""
     if query := update.callback_query:
         message_id = query.message.message_id if query.message else 0
         button = well_formed(query.data or "")
@@ -106,7 +106,7 @@ def _with_file(
 
 
 def _shared(message: Message) -> tuple[str, str] | None:
-    """The medium, and words that stand for it."""
+    """The medium of a message without text, and a description to journal in its place."""
     if sticker := message.sticker:
         return "sticker", sticker.emoji or "(a sticker)"
     if venue := message.venue:
@@ -129,7 +129,7 @@ def _shared(message: Message) -> tuple[str, str] | None:
 
 
 def _words(message: Message) -> str:
-    """The text or caption, followed by the addresses that its links hide."""
+    """The text or caption, followed by the URLs of its text links."""
     entities = (*message.entities, *message.caption_entities)
     hidden = (entity.url for entity in entities if entity.url)
     return "\n".join([message.text or message.caption or "", *hidden])

@@ -30,76 +30,76 @@ _NOTICE = "telegram"
 class Poller:
     def __init__(
         self,
-        line: BotContext,
+        context: BotContext,
         access: Access,
         arrived: Callable[[Sequence[Incoming]], Awaitable[None]],
     ) -> None:
-        self._line = line
+        self._context = context
         self._access = access
         self._arrived = arrived
         self._offset: int | None = None
-        self._last_update = line.home.now()
+        self._last_update = context.home.now()
         self._reported = ""
 
     async def run(self) -> None:
         failures = 0
-        notices = self._line.home.state.notices
-        troubled = True  # an earlier run may have left a notice
+        notices = self._context.home.state.notices
+        has_notice = True  # an earlier run may have left a notice
         while True:
             try:
                 await self._poll()
-                if troubled:
+                if has_notice:
                     await asyncio.to_thread(notices.clear, _NOTICE)
-                failures, troubled = 0, False
+                failures, has_notice = 0, False
                 continue
             except InvalidToken:
                 raise TokenRejected from None
             except TelegramError as error:
                 # One conflict is ordinary: the last run's poll may still be open.
                 if failures == 1:
-                    troubled = True
+                    has_notice = True
                     await asyncio.to_thread(self._report, self._explain(error))
             except STORAGE_ERRORS as error:
-                await self._line.chat.report_storage_trouble(error)
+                await self._context.sender.report_storage_error(error)
             failures += 1
-            await asyncio.sleep(self._line.pace.backoff(failures))
+            await asyncio.sleep(self._context.intervals.backoff(failures))
 
     async def _poll(self) -> None:
-        batch = await retry(self._fetch, self._line.pace)
+        batch = await retry(self._fetch, self._context.intervals.backoff)
         if not batch:
             await asyncio.sleep(0.02)  # a server that does not hold the poll must not make us spin
             return
         fresh, groups = await asyncio.to_thread(self._store, batch)
         self._offset = max(raw["update_id"] for raw in batch) + 1
-        self._last_update = self._line.home.now()
+        self._last_update = self._context.home.now()
         await self._arrived(fresh)
         for group in groups:
-            await attempt(self._line.bot.leave_chat(group))
+            await attempt(self._context.bot.leave_chat(group))
 
     async def _fetch(self) -> list[Json]:
-        if self._line.home.now() - self._last_update > _OFFSET_LIFETIME:
+        if self._context.home.now() - self._last_update > _OFFSET_LIFETIME:
             self._offset = None
-        return await raw_updates(self._line.bot, self._offset, self._line.pace.long_poll)
+        return await raw_updates(self._context.bot, self._offset, self._context.intervals.long_poll)
 
     def _store(self, batch: list[Json]) -> tuple[list[Incoming], set[int]]:
-        """Returns what is new from the owner, and the groups that the bot finds itself in."""
-        items, groups = [], set()
+        """Returns what is new from the owner, and the groups that the bot has been added to."""
+        context, items, groups = self._context, [], set()
         for raw in batch:
             try:
-                update = Update.de_json(raw, self._line.bot)
+                update = Update.de_json(raw, context.bot)
                 if (chat := update.effective_chat) and chat.type != Chat.PRIVATE:
                     groups.add(chat.id)
                 items.append(incoming.read(update) if self._access.admits(update) else None)
             except (AttributeError, KeyError, TypeError, ValueError):
                 log.exception("Update %s could not be read.", raw["update_id"])
-                if raw.get("message", {}).get("chat", {}).get("id") == self._line.chat.id:
+                if raw.get("message", {}).get("chat", {}).get("id") == self._context.sender.chat_id:
                     items.append(Incoming(raw["update_id"], "unreadable", 0, 0, medium="message"))
-        return self._line.inbox.store(list(filter(None, items)), self._line.home.now()), groups
+        return context.inbox.store(list(filter(None, items)), context.home.now()), groups
 
     def _report(self, problem: str) -> None:
-        """Two pollers win by turns, so the trouble comes and goes. The chat hears of it once."""
+        """With two pollers the conflict is intermittent, so a repeat is not sent again."""
         log.error(problem)
-        state = self._line.home.state
+        state = self._context.home.state
         with state.transaction():
             state.notices.post(_NOTICE, problem)
             if problem == self._reported:
@@ -107,7 +107,7 @@ class Poller:
         self._reported = problem
 
     def _explain(self, error: TelegramError) -> str:
-        reason = cause(error, self._line.bot)
+        reason = cause(error, self._context.bot)
         if not isinstance(error, Conflict):
             return (
                 f"Telegram refuses to hand over messages ({reason}). Check DORMOUSE_TELEGRAM_URL."

@@ -16,8 +16,8 @@ from dormouse.memory import Change, Message
 
 
 @dataclass(frozen=True)
-class Heard:
-    """The messages that want an answer, and what the bot has to say before it.
+class Received:
+    """The journalled messages to answer, and a remark to show above the answer.
 
     A `failure` is kept and not raised, so that the rest of a burst is journalled all the same.
     """
@@ -27,123 +27,125 @@ class Heard:
     failure: ModelError | None = None
 
 
-async def hear(line: BotContext, item: Incoming) -> Heard:
-    """Can be repeated: what the journal has already is not added, or paid for, again."""
+async def receive(context: BotContext, item: Incoming) -> Received:
+    """Idempotent: what the journal has already is not added, or paid for, again."""
     try:
-        return await _HEARERS[item.kind](line, item)
+        return await _BY_KIND[item.kind](context, item)
     except StorageError:
         raise
     except DormouseError as error:
         if isinstance(error, ModelError) and not isinstance(error, CannotSee):
-            return Heard(failure=error)
+            return Received(failure=error)
         kept = " I have kept your caption." if item.text and item.kind != "text" else ""
-        return Heard(remark=f"{error}{kept}")
+        return Received(remark=f"{error}{kept}")
 
 
-async def fetch(line: BotContext, item: Incoming) -> bytes:
+async def fetch(context: BotContext, item: Incoming) -> bytes:
     media.check_size(item.file_name or "That file", item.file_size)
-    return await download(line.bot, item.file_id, line.pace)
+    return await download(context.bot, item.file_id, context.intervals.backoff)
 
 
-def revise(line: BotContext, item: Incoming) -> tuple[Change, ...]:
+def revise(context: BotContext, item: Incoming) -> tuple[Change, ...]:
     """An edit of something that was never journalled, such as a command, changes nothing."""
-    earlier = _known(line, item, line.inbox.journal_id(item.message_id))
+    earlier = _journalled(context, item, context.inbox.journal_id(item.message_id))
     if earlier and item.text and item.text != earlier.text:
-        return turn.revise(line.home, earlier, item.text)
+        return turn.revise(context.home, earlier, item.text)
     return ()
 
 
-def replied_to(line: BotContext, item: Incoming) -> str:
+def replied_to(context: BotContext, item: Incoming) -> str:
     """The journal's id for the message that this one answers, if it has one."""
     if not item.reply_to:
         return ""
-    journal_id = line.chat.sent(item.reply_to).journal_id or line.inbox.journal_id(item.reply_to)
-    return journal_id if line.home.memory.journal.get(journal_id) else ""
+    sent = context.sender.sent(item.reply_to)
+    journal_id = sent.journal_id or context.inbox.journal_id(item.reply_to)
+    return journal_id if context.home.memory.journal.get(journal_id) else ""
 
 
-async def _text(line: BotContext, item: Incoming) -> Heard:
-    return Heard(await _words(line, item))
+async def _text(context: BotContext, item: Incoming) -> Received:
+    return Received(await _text_or_caption(context, item))
 
 
-async def _voice(line: BotContext, item: Incoming) -> Heard:
-    caption = await _words(line, item, medium="")
-    journal_id = line.inbox.journal_id(item.message_id, "content")
-    spoken = await asyncio.to_thread(_known, line, item, journal_id)
+async def _voice(context: BotContext, item: Incoming) -> Received:
+    caption = await _text_or_caption(context, item, medium="")
+    journal_id = context.inbox.journal_id(item.message_id, "content")
+    spoken = await asyncio.to_thread(_journalled, context, item, journal_id)
     if spoken is None:
-        text = await asyncio.to_thread(media.transcribe, line.home, await fetch(line, item))
-        spoken = await asyncio.to_thread(_journal, line, item, journal_id, text, item.medium)
+        text = await asyncio.to_thread(media.transcribe, context.home, await fetch(context, item))
+        spoken = await asyncio.to_thread(_journal, context, item, journal_id, text, item.medium)
     # The owner should see what was understood, since that is what will be remembered.
-    return Heard((*caption, spoken), quote(f"🎙 {shortened(spoken.text, 600)}"))
+    return Received((*caption, spoken), quote(f"🎙 {shortened(spoken.text, 600)}"))
 
 
-async def _photo(line: BotContext, item: Incoming) -> Heard:
-    caption = await _words(line, item)
+async def _photo(context: BotContext, item: Incoming) -> Received:
+    caption = await _text_or_caption(context, item)
     seen = await asyncio.to_thread(
         media.see,
-        line.home,
-        await fetch(line, item),
+        context.home,
+        await fetch(context, item),
         item.media_type,
-        id=line.inbox.journal_id(item.message_id, "content"),
-        time=_time(line, item),
+        id=context.inbox.journal_id(item.message_id, "content"),
+        time=_time(context, item),
     )
-    return Heard((*caption, seen))
+    return Received((*caption, seen))
 
 
-async def _document(line: BotContext, item: Incoming) -> Heard:
-    caption = await _words(line, item)
+async def _document(context: BotContext, item: Incoming) -> Received:
+    caption = await _text_or_caption(context, item)
     filed = await asyncio.to_thread(
         media.file_document,
-        line.home,
-        await fetch(line, item),
+        context.home,
+        await fetch(context, item),
         item.file_name or "document",
-        id=line.inbox.journal_id(item.message_id, "content"),
-        time=_time(line, item),
+        id=context.inbox.journal_id(item.message_id, "content"),
+        time=_time(context, item),
     )
-    return Heard((*caption, filed.message) if caption else (), filed.summary)
+    return Received((*caption, filed.message) if caption else (), filed.summary)
 
 
-async def _unreadable(line: BotContext, item: Incoming) -> Heard:
-    await _words(line, item)
+async def _unreadable(context: BotContext, item: Incoming) -> Received:
+    await _text_or_caption(context, item)
     raise DormouseError(
         f"I cannot read that {item.medium}. I take text, voice notes, photos and documents."
     )
 
 
-async def _words(
-    line: BotContext, item: Incoming, medium: str | None = None
+async def _text_or_caption(
+    context: BotContext, item: Incoming, medium: str | None = None
 ) -> tuple[Message, ...]:
-    """The text or the caption, if there is one."""
-    journal_id = line.inbox.journal_id(item.message_id)
+    journal_id = context.inbox.journal_id(item.message_id)
     if item.text.strip():
         medium = item.medium if medium is None else medium
-        return (await asyncio.to_thread(_journal, line, item, journal_id, item.text, medium),)
-    # The inbox lets go of a text that waits for a Retry, since the journal has it.
-    known = await asyncio.to_thread(_known, line, item, journal_id)
+        return (await asyncio.to_thread(_journal, context, item, journal_id, item.text, medium),)
+    # On a Retry the inbox no longer has the text, but the journal does.
+    known = await asyncio.to_thread(_journalled, context, item, journal_id)
     return (known,) if known else ()
 
 
-def _journal(line: BotContext, item: Incoming, journal_id: str, text: str, medium: str) -> Message:
+def _journal(
+    context: BotContext, item: Incoming, journal_id: str, text: str, medium: str
+) -> Message:
     return turn.hear(
-        line.home,
+        context.home,
         text,
         id=journal_id,
-        time=_time(line, item),
+        time=_time(context, item),
         origin="forwarded" if item.speaker else "owner",
         speaker=item.speaker or None,
         medium=medium,
-        reply_to=replied_to(line, item) or None,
+        reply_to=replied_to(context, item) or None,
     )
 
 
-def _known(line: BotContext, item: Incoming, journal_id: str) -> Message | None:
-    return line.home.memory.journal.get(journal_id, _time(line, item).date())
+def _journalled(context: BotContext, item: Incoming, journal_id: str) -> Message | None:
+    return context.home.memory.journal.get(journal_id, _time(context, item).date())
 
 
-def _time(line: BotContext, item: Incoming) -> datetime:
-    return datetime.fromtimestamp(item.sent, line.home.settings.zone)
+def _time(context: BotContext, item: Incoming) -> datetime:
+    return datetime.fromtimestamp(item.sent, context.home.settings.zone)
 
 
-_HEARERS = {
+_BY_KIND = {
     "text": _text,
     "voice": _voice,
     "photo": _photo,

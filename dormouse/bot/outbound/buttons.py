@@ -1,6 +1,6 @@
-"""What the buttons in the chat do.
+"""Stores the action behind each inline button.
 
-Telegram holds a random token for each and the meaning stays here, so a button survives a
+Telegram holds a random token for each and the action is stored here, so a button survives a
 restart, cannot be forged, and is not bound by the 64 bytes of callback data.
 """
 
@@ -21,26 +21,28 @@ _END = "\x1f"
 
 @dataclass(frozen=True)
 class Press:
+    """A pressed button, with its keyboard's id and its row number."""
+
     button: Button
     card: str
-    line: int
+    row: int
 
 
 class Buttons:
     def __init__(self, state: State) -> None:
         self._state = state
 
-    def keep(self, rows: Sequence[Sequence[Button]], now: datetime) -> InlineKeyboardMarkup | None:
+    def store(self, rows: Sequence[Sequence[Button]], now: datetime) -> InlineKeyboardMarkup | None:
         card, made = secrets.token_hex(8), int(now.timestamp())
         with self._state.transaction() as db:
             for line, row in enumerate(rows):
                 for button in row:
                     arguments = "".join(a.replace(_END, " ") + _END for a in button.arguments)
-                    meaning = (button.label, button.action, button.once, arguments)
+                    values = (button.label, button.action, button.once, arguments)
                     db.execute(
                         "INSERT INTO buttons (token, card, line, made, label, action, once,"
                         " arguments) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                        (secrets.token_hex(8), card, line, made, *meaning),
+                        (secrets.token_hex(8), card, line, made, *values),
                     )
         return self._keyboard(card)
 
@@ -69,12 +71,12 @@ class Buttons:
         """After a press that did not work, so that it can be tried again."""
         with self._state.transaction() as db:
             release = "UPDATE buttons SET pressed_by = NULL WHERE card = ? AND line = ?"
-            db.execute(release, (press.card, press.line))
+            db.execute(release, (press.card, press.row))
 
     def use_up(self, press: Press) -> InlineKeyboardMarkup | None:
         """Returns what is left of the keyboard."""
         with self._state.transaction() as db:
-            db.execute("DELETE FROM buttons WHERE card = ? AND line = ?", (press.card, press.line))
+            db.execute("DELETE FROM buttons WHERE card = ? AND line = ?", (press.card, press.row))
         return self._keyboard(press.card)
 
     def _keyboard(self, card: str) -> InlineKeyboardMarkup | None:

@@ -1,9 +1,14 @@
-"""What the bot shows: a text and the buttons under it."""
+"""What the bot shows: a text and the buttons under it, or one page of a numbered list."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
-from dormouse.bot.outbound.styled import Styled
+from dormouse.bot.outbound.styled import Styled, paragraphs
+
+T = TypeVar("T")
+
+PAGE = 5
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ class Card:
     """One answer, sent as several messages if it is long.
 
     After a button, a card `in_place` replaces the message that held the button. `journalled` is
-    the journal's id for this text, by which a later reply to it is understood. The text of a
+    the journal's id for this text, so that a later reply can refer to it. The text of a
     reply to a card with a `question` goes to that action as its last argument.
     """
 
@@ -34,3 +39,26 @@ class Card:
     journalled: str = ""
     question: Button | None = None
     attachment: tuple[str, bytes] | None = None  # a file's name and content
+
+
+def page(
+    title: Styled | str,
+    items: Sequence[T],
+    first: str,
+    *,
+    show: Callable[[T], Styled | str],
+    buttons: Callable[[int, T], Sequence[Button]],
+    go_to: Callable[[str, int], Button],
+    below: Sequence[Sequence[Button]] = (),
+) -> Card:
+    """`first` is the offset from a `go_to` button, whose page replaces the old one, or empty."""
+    start = max(0, min(int(first or 0), (len(items) - 1) // PAGE * PAGE))
+    numbered = list(enumerate(items[start : start + PAGE], start + 1))
+    rows = [buttons(number, item) for number, item in numbered]
+    if all(len(row) == 1 and not row[0].once for row in rows):
+        rows = [[row[0] for row in rows]]  # reusable buttons can share a row
+    navigation = [go_to("‹ Back", start - PAGE)] if start else []
+    if start + PAGE < len(items):
+        navigation.append(go_to("More ›", start + PAGE))
+    text = paragraphs(title, *(f"{number}. " + show(item) for number, item in numbered))
+    return Card(text, [row for row in (*rows, navigation, *below) if row], bool(first))

@@ -1,4 +1,4 @@
-"""The connection to the Bot API, and what is worth trying again."""
+"""The connection to the Bot API, and retries."""
 
 import asyncio
 import logging
@@ -22,13 +22,13 @@ from telegram.error import (
 from telegram.request import HTTPXRequest
 from telegram.warnings import PTBUserWarning
 
-from dormouse.bot.pace import Intervals
 from dormouse.errors import DormouseError
 from dormouse.settings import Settings
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 Json = dict[str, Any]
+Backoff = Callable[[int], float]  # seconds to wait after so many failures
 
 _WANTED = [Update.MESSAGE, Update.EDITED_MESSAGE, Update.CALLBACK_QUERY, Update.MY_CHAT_MEMBER]
 PERMANENT = (BadRequest, ChatMigrated, Conflict, Forbidden, InvalidToken)
@@ -91,20 +91,20 @@ async def raw_updates(bot: Bot, offset: int | None, wait: int) -> list[Json]:
     return batch
 
 
-async def download(bot: Bot, file_id: str, pace: Intervals) -> bytes:
+async def download(bot: Bot, file_id: str, backoff: Backoff) -> bytes:
     async def fetch() -> bytes:
         file = await bot.get_file(file_id)
         return bytes(await file.download_as_bytearray(read_timeout=120))
 
     try:
-        return await retry(fetch, pace, tries=6)
+        return await retry(fetch, backoff, tries=6)
     except TelegramError as error:
         raise DormouseError(
             f"Telegram did not hand over that file ({cause(error, bot)}). Send it again."
         ) from None
 
 
-async def retry(call: Callable[[], Awaitable[T]], pace: Intervals, tries: int | None = None) -> T:
+async def retry(call: Callable[[], Awaitable[T]], backoff: Backoff, tries: int | None = None) -> T:
     """Makes the call until it works: a 429 is waited out, a network error backed off from."""
     failures = 0
     while True:
@@ -120,11 +120,11 @@ async def retry(call: Callable[[], Awaitable[T]], pace: Intervals, tries: int | 
                 raise
             if failures == 3:
                 log.warning("Telegram is not answering (%s). Still trying.", type(error).__name__)
-            await asyncio.sleep(pace.backoff(failures))
+            await asyncio.sleep(backoff(failures))
 
 
 async def attempt(call: Awaitable[T]) -> T | None:
-    """Makes a call that the conversation can do without; None if it failed."""
+    """Makes an optional call once; None if it failed."""
     try:
         return await asyncio.wait_for(call, 5)
     # The library raises the last three when a server answers in a shape it does not expect.

@@ -21,10 +21,9 @@ from dormouse.assistant import Home
 from dormouse.bot.errors import reason, without_secrets
 from dormouse.bot.outbound.buttons import Buttons
 from dormouse.bot.outbound.cards import Card
-from dormouse.bot.outbound.client import PERMANENT, attempt, cause, retry
+from dormouse.bot.outbound.client import PERMANENT, Backoff, attempt, cause, retry
 from dormouse.bot.outbound.splitting import split
 from dormouse.bot.outbound.styled import Styled, styled, utf16_length, well_formed
-from dormouse.bot.pace import Intervals
 from dormouse.errors import DormouseError
 
 log = logging.getLogger(__name__)
@@ -51,37 +50,39 @@ class Disconnected(Exception):
 
 @dataclass(frozen=True)
 class Sent:
+    """What a sent message stands for: a journal entry, or a question's button token."""
+
     journal_id: str = ""
     question: str = ""
 
 
 class Sender:
     def __init__(
-        self, home: Home, bot: Bot, bot_id: int, buttons: Buttons, pace: Intervals
+        self, home: Home, bot: Bot, bot_id: int, buttons: Buttons, backoff: Backoff
     ) -> None:
         self.reachable = True  # until Telegram says otherwise; again when the owner next writes
         self._home = home
         self._bot = bot
         self._bot_id = bot_id
         self._buttons = buttons
-        self._pace = pace
-        self._one_card = asyncio.Lock()
+        self._backoff = backoff
+        self._sending = asyncio.Lock()
         self._reported = ""
 
     @property
-    def id(self) -> int:
+    def chat_id(self) -> int:
         return self._home.settings.owner_id or 0
 
     async def send(
         self, card: Card, *, skip: int = 0, on_part: Callable[[int], None] | None = None
     ) -> int:
-        """Returns the id of the last message. `on_part` hears how many have gone so far."""
+        """Returns the id of the last message. `on_part` gets the count of parts sent."""
         parts = self._parts(card.text) or [Styled("(empty)")]
         markup, question = await asyncio.to_thread(self._markup, card)
         sent = Sent(card.journalled, question)
         message_id = 0
         try:
-            async with self._one_card:
+            async with self._sending:
                 if card.attachment:
                     await self._send_file(*card.attachment)
                 for number, part in enumerate(parts[skip:], skip + 1):
@@ -91,18 +92,18 @@ class Sender:
                     if on_part:
                         await asyncio.to_thread(on_part, number)
                     if sent != Sent():
-                        await asyncio.to_thread(self._note, message_id, sent)
+                        await asyncio.to_thread(self._record, message_id, sent)
         except TelegramError as error:
             raise self._refusal(error) from None
         return message_id
 
     async def rewrite(self, message_id: int, card: Card) -> int:
-        """Puts the card in the place of an earlier message, or failing that sends it."""
+        """Puts the card in place of an earlier message, or failing that sends it."""
         parts = self._parts(card.text)
         if len(parts) == 1:
-            keyboard = await asyncio.to_thread(self._buttons.keep, card.buttons, self._home.now())
+            keyboard = await asyncio.to_thread(self._buttons.store, card.buttons, self._home.now())
             edit = self._bot.edit_message_text(
-                chat_id=self.id,
+                chat_id=self.chat_id,
                 message_id=message_id,
                 reply_markup=keyboard,
                 link_preview_options=_NO_PREVIEW,
@@ -114,14 +115,14 @@ class Sender:
 
     async def set_keyboard(self, message_id: int, keyboard: InlineKeyboardMarkup | None) -> None:
         await attempt(
-            self._bot.edit_message_reply_markup(self.id, message_id, reply_markup=keyboard)
+            self._bot.edit_message_reply_markup(self.chat_id, message_id, reply_markup=keyboard)
         )
 
     async def draft(self, draft_id: int, text: Styled) -> bool:
         """Shows the end of an unfinished answer. False if Telegram would not."""
         last = (self._parts(text) or [Styled()])[-1]
         return bool(
-            await attempt(self._bot.send_message_draft(self.id, draft_id, **_content(last)))
+            await attempt(self._bot.send_message_draft(self.chat_id, draft_id, **_content(last)))
         )
 
     def sent(self, message_id: int) -> Sent:
@@ -131,13 +132,13 @@ class Sender:
         )
         return Sent(*rows[0]) if rows else Sent()
 
-    async def report_storage_trouble(self, error: Exception) -> None:
-        """Needs no storage itself, unlike a notice."""
+    async def report_storage_error(self, error: Exception) -> None:
+        """Sent directly, since a notice would need the storage that is failing."""
         text = f"I cannot store anything just now, so your messages wait. {reason(error)}"
         if text != self._reported:
             self._reported = text
             log.error("The home cannot be written.", exc_info=error)
-            await attempt(self._bot.send_message(self.id, self._parts(text)[0].text))
+            await attempt(self._bot.send_message(self.chat_id, self._parts(text)[0].text))
 
     def _parts(self, text: Styled | str) -> list[Styled]:
         whole, settings = styled(text), self._home.settings
@@ -146,13 +147,13 @@ class Sender:
 
     def _markup(self, card: Card) -> tuple[Markup, str]:
         rows = [[card.question]] if card.question else card.buttons
-        keyboard = self._buttons.keep(rows, self._home.now()) if rows else None
+        keyboard = self._buttons.store(rows, self._home.now()) if rows else None
         if keyboard and card.question:
             token = str(keyboard.inline_keyboard[0][0].callback_data)
             return ForceReply(input_field_placeholder=card.question.label), token
         return keyboard, ""
 
-    def _note(self, message_id: int, sent: Sent) -> None:
+    def _record(self, message_id: int, sent: Sent) -> None:
         with self._home.state.transaction() as db:
             db.execute(
                 "INSERT OR REPLACE INTO sent_messages VALUES (?, ?, ?, ?)",
@@ -169,20 +170,20 @@ class Sender:
 
     async def _send_text(self, part: Styled, markup: Markup) -> Message:
         options = {"reply_markup": markup, "link_preview_options": _NO_PREVIEW, **_content(part)}
-        return await self._deliver(lambda: self._bot.send_message(self.id, **options))
+        return await self._deliver(lambda: self._bot.send_message(self.chat_id, **options))
 
     async def _send_file(self, name: str, data: bytes) -> None:
-        await self._deliver(lambda: self._bot.send_document(self.id, data, filename=name))
+        await self._deliver(lambda: self._bot.send_document(self.chat_id, data, filename=name))
 
     async def _deliver(self, send: Callable[[], Awaitable[Message]]) -> Message:
         """Waits out any outage, but gives up on a message that fails while all else works."""
         try:
-            return await retry(send, self._pace, _TRIES)
+            return await retry(send, self._backoff, _TRIES)
         except PERMANENT:
             raise
         except TelegramError:
-            await retry(self._bot.get_me, self._pace)
-        return await retry(send, self._pace, _TRIES)
+            await retry(self._bot.get_me, self._backoff)
+        return await retry(send, self._backoff, _TRIES)
 
     def _refusal(self, error: TelegramError) -> Exception:
         why = cause(error, self._bot)

@@ -1,4 +1,4 @@
-"""Cutting a text into messages that Telegram accepts, at the places where a reader would."""
+"""Cutting a text into messages that Telegram accepts, at paragraph, line or word breaks."""
 
 import re
 import unicodedata
@@ -47,7 +47,7 @@ def _room(rest: Styled) -> int:
 
 
 def _breaks(rest: Styled, room: int) -> Iterator[int]:
-    """Places to cut in the second half of the room, best first."""
+    """Places to cut in the second half of what fits, best first."""
     blocks = [span for span in rest.spans if span.style == "pre" and span.end <= room]
     for pattern in _BREAKS:
         places = [match.end() for match in pattern.finditer(rest.text, room // 2, room)]

@@ -1,4 +1,4 @@
-"""What the owner sees while an answer is being written. None of it may cost the answer."""
+"""The typing indicator, streamed drafts and Stop. A failure here never loses the answer."""
 
 import asyncio
 import random
@@ -9,41 +9,41 @@ from contextlib import asynccontextmanager
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup, Message
 from telegram.constants import ChatAction
 
-from dormouse.bot.background import within
+from dormouse.bot.background import wait_for_event
 from dormouse.bot.context import BotContext
 from dormouse.bot.outbound.client import attempt
 from dormouse.bot.outbound.markdown import from_markdown
 
 STOP = "stop"
 
-_GLANCE = 0.05
-_LAST_CALL = 0.3
+_FIRST_DRAFT_POLL = 0.05
+_IN_FLIGHT_GRACE = 0.3
 
 
 @asynccontextmanager
-async def typing(line: BotContext, after: float = 0) -> AsyncIterator[None]:
+async def typing(context: BotContext, after: float = 0) -> AsyncIterator[None]:
     over = asyncio.Event()
 
     async def keep_typing() -> None:
         pause = after
-        while not (pause and await within(pause, over)):
-            await attempt(line.bot.send_chat_action(line.chat.id, ChatAction.TYPING))
-            pause = line.pace.typing
+        while not (pause and await wait_for_event(pause, over)):
+            await attempt(context.bot.send_chat_action(context.sender.chat_id, ChatAction.TYPING))
+            pause = context.intervals.typing
 
     task = asyncio.create_task(keep_typing())
     try:
         yield
     finally:
-        await _wind_down(task, over)
+        await _stop_task(task, over)
 
 
 class StreamedReply:
     """The answer so far. The model's thread writes to it and watches `stop`."""
 
-    def __init__(self, line: BotContext) -> None:
+    def __init__(self, context: BotContext) -> None:
         self.stop = threading.Event()
         self.outdated = False
-        self._line = line
+        self._context = context
         self._text = ""
         self._shown = ""
         self._stop_button: Message | None = None
@@ -52,7 +52,7 @@ class StreamedReply:
         self._text = text
 
     def abandon(self) -> None:
-        """The owner has said more. An answer that they are already reading goes on."""
+        """Cancels the answer because more messages came, unless part of it is already shown."""
         if not self._shown:
             self.outdated = True
             self.stop.set()
@@ -64,37 +64,36 @@ class StreamedReply:
         try:
             yield
         finally:
-            await _wind_down(task, over)
+            await _stop_task(task, over)
 
     async def remove_stop_button(self) -> None:
-        if button := self._stop_button:
-            await attempt(self._line.bot.delete_message(self._line.chat.id, button.message_id))
+        if self._stop_button:
+            await attempt(self._stop_button.delete())
 
     async def _stream(self, over: asyncio.Event) -> None:
-        draft_id, pace = random.randrange(1, 2**31), self._line.pace
+        draft_id, intervals = random.randrange(1, 2**31), self._context.intervals
         streamed = 0.0
-        while not await within(pace.draft if self._shown else _GLANCE, over):
+        while not await wait_for_event(intervals.draft if self._shown else _FIRST_DRAFT_POLL, over):
             if self.outdated or self._text == self._shown:
                 continue
             self._shown = self._text
-            if not await self._line.chat.draft(draft_id, from_markdown(self._shown)):
+            if not await self._context.sender.draft(draft_id, from_markdown(self._shown)):
                 return
             # A draft cannot carry a button, so a long one gets a message to hold it.
-            if streamed >= pace.stop_button and self._stop_button is None:
+            if streamed >= intervals.stop_button and self._stop_button is None:
                 self._stop_button = await self._offer_stop()
-            streamed += pace.draft
+            streamed += intervals.draft
 
     async def _offer_stop(self) -> Message | None:
         keyboard = InlineKeyboardMarkup([[InlineKeyboardButton("Stop", callback_data=STOP)]])
+        bot, chat_id = self._context.bot, self._context.sender.chat_id
         return await attempt(
-            self._line.bot.send_message(
-                self._line.chat.id, "Writing…", reply_markup=keyboard, disable_notification=True
-            )
+            bot.send_message(chat_id, "Writing…", reply_markup=keyboard, disable_notification=True)
         )
 
 
-async def _wind_down(task: asyncio.Task[None], over: asyncio.Event) -> None:
-    """A call in flight gets a moment to land, or it would show after the answer."""
+async def _stop_task(task: asyncio.Task[None], over: asyncio.Event) -> None:
+    """A call in flight gets a moment to finish, or it would show after the answer."""
     over.set()
-    await asyncio.wait([task], timeout=_LAST_CALL)
+    await asyncio.wait([task], timeout=_IN_FLIGHT_GRACE)
     task.cancel()

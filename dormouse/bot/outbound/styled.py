@@ -43,7 +43,7 @@ class Styled:
         return Styled(self.text[start:end], tuple(spans))
 
     def plain(self) -> Styled:
-        """The same without formatting. Addresses that links hid are written out."""
+        """The same without formatting. Each link's address is written out after it."""
         text = self.text
         links = (span for span in self.spans if span.style == "text_link")
         for link in sorted(links, key=lambda span: -span.end):

@@ -1,4 +1,4 @@
-"""`dormouse agent`: the MCP tools that have no other twin, for scripts and hooks."""
+"""`dormouse agent`: the MCP tools that no other command covers, for scripts and hooks."""
 
 import json
 from contextlib import closing
@@ -51,7 +51,7 @@ def hook(ctx: typer.Context) -> None:
         event = None
     if not isinstance(event, dict) or not isinstance(prompt := event.get("prompt"), str):
         raise UnreadableError("The input is not JSON with a prompt. Use this on UserPromptSubmit.")
-    # Not open_home: that would spend the owner's notices on a log that nobody reads.
+    # Not open_home: that prints notices and marks them as told, and nobody reads this log.
     with closing(Home(settings.load(ctx.obj))) as home:
         budget = min(home.settings.recall_budget, _HOOK_BUDGET)
         if text := agents.recall_unasked(home, prompt, budget):

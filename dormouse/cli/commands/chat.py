@@ -73,7 +73,7 @@ def _typed() -> Iterator[str]:
 
 
 def _warm(home: "Home") -> None:
-    # A model that cannot load says so again at the first reply, where the owner is looking.
+    # If the model cannot load, the first reply hits the same error and reports it.
     with suppress(DormouseError):
         home.model.warm()
 
@@ -122,7 +122,7 @@ def _command(home: "Home", words: list[str], now: Now) -> bool:
     if now and any(parameter.name == "now" for parameter in parameters):
         rest += ["--now", now.isoformat()]
     if name in ("remember", "forget", "search", "recall", "check", "who"):
-        # Nobody puts quotes round a sentence in a chat.
+        # In a chat, a sentence is typed without quotes.
         flags = next((n for n, word in enumerate(rest) if word.startswith("--")), len(rest))
         rest[:flags] = [" ".join(rest[:flags])] if flags else []
     with suppress(SystemExit):

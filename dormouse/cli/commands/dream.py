@@ -49,7 +49,7 @@ def dream(
         else:
             _show(outcome)
         if outcome.failed:
-            # The same cause, where it was posted for the bot to tell, would be a second line.
+            # The error is printed here, so the notice posted for it would be a duplicate.
             for notice in home.state.notices.untold():
                 if outcome.reason in notice.text:
                     home.state.notices.told(notice)

@@ -22,6 +22,6 @@ def mcp(
     from dormouse.assistant import Home
     from dormouse.mcp import serve
 
-    # Not open_home: that would spend the owner's notices on a log that nobody reads.
+    # Not open_home: that prints notices and marks them as told, and nobody reads this log.
     with closing(Home(settings.load(ctx.obj))) as home:
         serve(home, agent)

@@ -80,7 +80,7 @@ def _reasons(hit: "Hit") -> dict[str, float]:
 
 
 def _questions(file: str) -> list[tuple[str, datetime | None]]:
-    """All are checked before any is answered, so that answers and questions stay in step."""
+    """All are checked before any is answered, so that output lines match input lines."""
     name, content = "standard input" if file == "-" else file, read_input(file)
     lines = enumerate(content.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
     return [_question(line, f"Line {number} of {name}") for number, line in lines if line.strip()]

@@ -1,4 +1,4 @@
-"""Settling what waits, and looking over what was changed."""
+"""Approving and rejecting pending facts, and listing and undoing changes."""
 
 from typing import Annotated
 

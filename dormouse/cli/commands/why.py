@@ -1,4 +1,4 @@
-"""What was recalled for an answer, and telling recall how it did."""
+"""What was recalled for an answer, and rating those hits."""
 
 from typing import Annotated
 
