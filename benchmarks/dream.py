@@ -24,7 +24,7 @@ from recall_cases import History, home_of, percent, read_locomo
 
 from dormouse import settings
 from dormouse.assistant import Home, dreams
-from dormouse.dream import start as night
+from dormouse.dream.start import start
 from dormouse.memory import Message, message_id
 
 SIZES = (10_000, 100_000)
@@ -35,7 +35,7 @@ FACTS_TO_A_NOTE = 20
 
 
 def dream(home: Home, now: datetime) -> int:
-    return len(night.start(replace(dreams.dreamer(home), now=now), force=True).changes)
+    return len(start(replace(dreams.dreamer(home), now=now), force=True).changes)
 
 
 def evidence(history: History, home: Home) -> Iterator[float]:

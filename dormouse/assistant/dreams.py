@@ -1,12 +1,25 @@
-"""Dreams, as the front ends ask for them: now, as a preview, when due, and the morning after."""
+"""Dreams, as the front ends ask for them: now, as a preview, when due, and the digest."""
 
 import math
 from dataclasses import dataclass
 
-from dormouse import dream as dreaming
 from dormouse.assistant.home import Home
-from dormouse.dream import Digest, DreamResult, Progress, ReportedChange, Run, StaleNote
-from dormouse.dream import start as night
+from dormouse.dream import (
+    Digest,
+    DreamContext,
+    DreamResult,
+    Progress,
+    ReportedChange,
+    Run,
+    RunLog,
+    StaleNote,
+    approval,
+    discard_plans,
+    likely_cost,
+)
+from dormouse.dream.output import digest as digests
+from dormouse.dream.output import report
+from dormouse.dream.start import start
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.llm import Model, open_model
 from dormouse.memory import Change, Erasure, changes
@@ -54,7 +67,7 @@ def dream(
     progress: Progress | None = None,
 ) -> DreamResult:
     """In review mode, and in a dry run, the changes wait for `approve`."""
-    return night.start(dreamer(home, progress), if_due=if_due, force=force, preview=dry_run)
+    return start(dreamer(home, progress), if_due=if_due, force=force, preview=dry_run)
 
 
 def preview(home: Home) -> DreamResult:
@@ -67,34 +80,34 @@ def dream_if_due(home: Home) -> DreamResult:
 
 
 def held(home: Home) -> DreamResult | None:
-    return night.held(dreamer(home))
+    return approval.held(dreamer(home))
 
 
 def approve(home: Home, plan: int) -> DreamResult:
     """Apply that very plan. No model is asked."""
-    return night.approve(dreamer(home), plan)
+    return approval.approve(dreamer(home), plan)
 
 
 def reject(home: Home, plan: int) -> bool:
     """False if that plan was not waiting."""
-    return night.reject(dreamer(home), plan)
+    return approval.reject(dreamer(home), plan)
 
 
 def digest(home: Home) -> Digest | None:
-    return dreaming.digest.due(dreamer(home))
+    return digests.due(dreamer(home))
 
 
 def digest_sent(home: Home, digest: Digest) -> None:
-    dreaming.digest.mark_sent(home.state, digest, home.now().date())
+    digests.mark_sent(home.state, digest, home.now().date())
 
 
 def changes_of(home: Home, run: int) -> tuple[ReportedChange, ...]:
-    return dreaming.digest.changes_of(home.memory, home.state, run)
+    return digests.changes_of(home.memory, home.state, run)
 
 
 def questions(home: Home) -> tuple[StaleNote, ...]:
     """A few of the notes that are past their `ttl_days`."""
-    return dreaming.digest.questions(home.memory, home.state, home.now().date())
+    return digests.questions(home.memory, home.state, home.now().date())
 
 
 def confirm(home: Home, path: str) -> tuple[Change, ...]:
@@ -113,17 +126,17 @@ def confirm(home: Home, path: str) -> tuple[Change, ...]:
 
 def erase(home: Home, erasure: Erasure) -> None:
     """Dreams' part in a forget. A plan that was waiting is dropped whole."""
-    dreaming.discard_plans(home.state)
-    dreaming.report.erase(home.settings.data_dir, erasure)
+    discard_plans(home.state)
+    report.erase(home.settings.data_dir, erasure)
 
 
 def last_dream(home: Home) -> Run | None:
-    return next(iter(dreaming.RunLog(home.state).recent()), None)
+    return next(iter(RunLog(home.state).recent()), None)
 
 
 def estimate(home: Home) -> Estimate:
     waiting = home.memory.journal.undreamt()
-    cost, cap = dreaming.likely_cost(_model(home), waiting), home.settings.dream_cap_usd
+    cost, cap = likely_cost(_model(home), waiting), home.settings.dream_cap_usd
     return Estimate(len(waiting), cost, max(math.ceil(cost / cap) if cap else 0, bool(waiting) * 1))
 
 
@@ -134,8 +147,8 @@ def _model(home: Home) -> Model | None:
     return open_model(name, home.settings) if name else None
 
 
-def dreamer(home: Home, progress: Progress | None = None) -> dreaming.DreamContext:
-    return dreaming.DreamContext(
+def dreamer(home: Home, progress: Progress | None = None) -> DreamContext:
+    return DreamContext(
         home.memory,
         home.recall,
         home.state,

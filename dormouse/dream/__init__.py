@@ -1,9 +1,7 @@
 """Dreams: what was said becomes tidy, dated facts, each checked against its quote."""
 
-from dormouse.dream import start as night
 from dormouse.dream.consolidate import likely_cost
 from dormouse.dream.context import DreamContext, Progress
-from dormouse.dream.output import digest, report
 from dormouse.dream.output.digest import Digest, StaleNote
 from dormouse.dream.output.memory_md import render
 from dormouse.dream.output.report import DreamResult, ReportedChange
@@ -19,11 +17,8 @@ __all__ = [
     "Run",
     "RunLog",
     "StaleNote",
-    "digest",
     "discard_plans",
     "likely_cost",
-    "night",
     "notice_people",
     "render",
-    "report",
 ]

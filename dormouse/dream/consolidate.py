@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from dormouse.dream.context import DreamContext
 from dormouse.dream.gather import Batch, size
 from dormouse.dream.orient import Overview
-from dormouse.dream.propose import model as findings
-from dormouse.dream.propose import people, rules
-from dormouse.dream.propose import recurring as habits
-from dormouse.dream.propose.briefing import CITABLE, brief, instructions
+from dormouse.dream.propose import people, recurring, rules
+from dormouse.dream.propose.model import CITABLE, Findings, brief, file_findings, instructions
 from dormouse.dream.writer import BatchWriter
 from dormouse.facts.check import is_implausible
 from dormouse.llm import Allowance, CutOff, Model, ModelError, OverBudget
@@ -22,7 +20,7 @@ _FRAMING = 2_500  # the schema and headings of one request
 _ANSWER_SHARE = 0.15
 # One bad batch must not hold up the rest, and a provider that is down must not be asked all night.
 _FAILURES_IN_A_ROW = 2
-# Rules file what a model missed, but leave these to one that has shown some judgement.
+# The rules add what a model missed, except in these notes once the model has filed something.
 _MATTERS_OF_TASTE = ("preferences", "routines", "tools")
 
 
@@ -48,16 +46,19 @@ def likely_cost(model: Model | None, messages: Sequence[Message]) -> float:
 
 
 def consolidate(
-    batches: Sequence[Batch], desk: BatchWriter, bearings: Overview, allowance: Allowance
+    context: DreamContext,
+    writer: BatchWriter,
+    batches: Sequence[Batch],
+    overview: Overview,
+    allowance: Allowance,
 ) -> Stop | None:
-    dreamer = desk.dreamer
-    people.settle(desk)
+    people.settle(writer)
     stop, failures = None, 0
     try:
-        for done, batch in enumerate(_in_order(batches, dreamer, allowance)):
-            dreamer.progress(done, len(batches))
+        for done, batch in enumerate(_in_order(batches, context, allowance)):
+            context.progress(done, len(batches))
             try:
-                _read(batch, desk, bearings, allowance)
+                _read(batch, context, writer, overview, allowance)
                 failures = 0
             except OverBudget:
                 raise
@@ -67,63 +68,77 @@ def consolidate(
                     break
     except ModelError as error:
         stop = stop or Stop(str(error), failed=not isinstance(error, OverBudget))
-    habits.propose(desk)
+    recurring.propose(context, writer)
     return stop
 
 
 def _in_order(
-    batches: Sequence[Batch], dreamer: DreamContext, allowance: Allowance
+    batches: Sequence[Batch], context: DreamContext, allowance: Allowance
 ) -> Sequence[Batch]:
-    """Newest first where the money will not reach, so that what is known is at least up to date."""
+    """Newest first if the cap will not cover every batch, so that the facts filed are current."""
     messages = [message for batch in batches for message in batch.messages]
-    return batches[::-1] if likely_cost(dreamer.model, messages) > allowance.left else batches
+    return batches[::-1] if likely_cost(context.model, messages) > allowance.left else batches
 
 
-def _read(batch: Batch, desk: BatchWriter, bearings: Overview, allowance: Allowance) -> None:
-    model = desk.dreamer.model
+def _read(
+    batch: Batch,
+    context: DreamContext,
+    writer: BatchWriter,
+    overview: Overview,
+    allowance: Allowance,
+) -> None:
+    model = context.model
     if model is None or not any(message.origin in CITABLE for message in batch.messages):
-        found = rules.read(batch, desk.known, desk.dreamer.people_named)
-        habits.notice(desk.dreamer.state, rules.corrections(batch))
-        with desk.batch(batch.messages) as filing:
-            rules.file(found, filing)
+        found = rules.read(batch, writer.known, context.people_named)
+        recurring.notice(context.state, rules.corrections(batch))
+        with writer.batch(batch.messages) as staged:
+            rules.file(found, staged)
         return
     try:
-        _ask(model, batch, desk, bearings, allowance)
+        _ask(model, batch, context, writer, overview, allowance)
     except (CutOff, OverBudget):
         if len(batch.messages) == 1:
             raise
         for half in batch.halves():
-            _read(half, desk, bearings, allowance)
+            _read(half, context, writer, overview, allowance)
 
 
 def _ask(
-    model: Model, batch: Batch, desk: BatchWriter, bearings: Overview, allowance: Allowance
+    model: Model,
+    batch: Batch,
+    context: DreamContext,
+    writer: BatchWriter,
+    overview: Overview,
+    allowance: Allowance,
 ) -> None:
     said = size(batch.messages)
     briefing = brief(
-        batch, desk, bearings, min(_NOTES, _NOTES // 2 + said, _free_room(model) - said)
+        batch,
+        context,
+        writer.known,
+        writer.changes,
+        overview,
+        min(_NOTES, _NOTES // 2 + said, _free_room(model) - said),
     )
-    answer = model.extract(instructions("consolidate"), briefing.text, findings.Findings, allowance)
-    retired, known = desk.retired_share(answer.retiring(briefing))
+    answer = model.extract(instructions("consolidate"), briefing.text, Findings, allowance)
+    retired, known = writer.retired_share(answer.retiring(briefing))
     if is_implausible(retired, known):
-        desk.refusals.append(f"{model.name} would have retired {retired} of {known} facts.")
-        desk.dreamer.state.notices.post(
-            f"dream refused {desk.dreamer.now.date()}",
+        writer.refusals.append(f"{model.name} would have retired {retired} of {known} facts.")
+        context.state.notices.post(
+            f"dream refused {context.now.date()}",
             f"In a dream, {model.name} proposed retiring {retired} of {known} facts. I refused, "
             "and used rules alone for those messages. If it recurs, change DORMOUSE_DREAM_MODEL.",
         )
-        answer = findings.Findings()
-    plain = [] if desk.dreamer.unaided else rules.read(batch, desk.known)
+        answer = Findings()
+    plain = [] if context.unaided else rules.read(batch, writer.known)
     cited = filter(None, map(briefing.messages.get, answer.corrections))
-    habits.notice(desk.dreamer.state, [*rules.corrections(batch), *cited])
-    with desk.batch(batch.messages) as filing:
-        findings.file(answer, briefing, batch, filing)
-        missed = [finding for finding in plain if not filing.has_quoted(finding.proposal)]
-        if filing.changes:
-            missed = [
-                one for one in missed if one.statement.relation.shelf not in _MATTERS_OF_TASTE
-            ]
-        rules.file(missed, filing)
+    recurring.notice(context.state, [*rules.corrections(batch), *cited])
+    with writer.batch(batch.messages) as staged:
+        file_findings(answer, briefing, batch, staged)
+        missed = [finding for finding in plain if not staged.has_quoted(finding.proposal)]
+        if staged.changes:
+            missed = [one for one in missed if one.statement.relation.note not in _MATTERS_OF_TASTE]
+        rules.file(missed, staged)
 
 
 def _free_room(model: Model) -> int:

@@ -21,26 +21,26 @@ class SessionSlice:
     earlier: tuple[Message, ...] = ()
 
     @cached_property
-    def in_company(self) -> bool:
-        """Whether the owner is talking to another person, whom "never be late" would be for."""
+    def has_other_people(self) -> bool:
+        """If so, "never be late" may be meant for them, and is no rule for the assistant."""
         return any(message.origin == "other" for message in self.earlier + self.messages)
 
 
 @dataclass(frozen=True)
 class Batch:
-    """What is read at once, and filed all or none."""
+    """The messages that are read in one request and filed in one transaction."""
 
-    stretches: tuple[SessionSlice, ...]
+    slices: tuple[SessionSlice, ...]
 
     @property
     def messages(self) -> list[Message]:
-        return [message for stretch in self.stretches for message in stretch.messages]
+        return [message for part in self.slices for message in part.messages]
 
     def halves(self) -> tuple["Batch", "Batch"]:
-        if len(self.stretches) > 1:
-            middle = len(self.stretches) // 2
-            return Batch(self.stretches[:middle]), Batch(self.stretches[middle:])
-        (whole,) = self.stretches
+        if len(self.slices) > 1:
+            middle = len(self.slices) // 2
+            return Batch(self.slices[:middle]), Batch(self.slices[middle:])
+        (whole,) = self.slices
         middle = len(whole.messages) // 2
         first = SessionSlice(whole.messages[:middle], whole.earlier)
         return Batch((first,)), Batch((_following(first, whole.messages[middle:]),))
@@ -51,13 +51,13 @@ def gather(memory: Memory, messages: Sequence[Message], room: int) -> list[Batch
     batches: list[list[SessionSlice]] = []
     left = 0
     for session in sessions(messages):
-        for stretch in _cut(SessionSlice(tuple(session), _before(memory, session[0])), room):
-            if (needed := size(stretch.messages)) > left:
+        for part in _cut(SessionSlice(tuple(session), _before(memory, session[0])), room):
+            if (needed := size(part.messages)) > left:
                 batches.append([])
                 left = room
-            batches[-1].append(stretch)
+            batches[-1].append(part)
             left -= needed
-    return [Batch(tuple(stretches)) for stretches in batches]
+    return [Batch(tuple(slices)) for slices in batches]
 
 
 def size(messages: Sequence[Message]) -> int:

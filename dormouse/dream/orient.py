@@ -1,10 +1,11 @@
-"""The first phase: what a proposer should have in mind before it reads anything new."""
+"""The first phase: the overview of memory that a model gets with each batch."""
 
 from dataclasses import dataclass
 
+from dormouse.dream.context import DreamContext
 from dormouse.dream.output import report
 from dormouse.dream.output.memory_md import summary_line
-from dormouse.dream.writer import BatchWriter
+from dormouse.facts.existing import ExistingFacts
 from dormouse.memory import Fact
 
 _REPORTS = 5
@@ -20,12 +21,12 @@ class Overview:
     """The headline of each of the last dreams."""
 
 
-def orient(desk: BatchWriter) -> Overview:
-    if desk.dreamer.model is None:
-        return Overview((), (), ())  # The rules need only the cast, which the desk has read.
-    notes = sorted(desk.known.notes.values(), key=lambda n: not (n.is_person or n.is_project))
+def orient(context: DreamContext, known: ExistingFacts) -> Overview:
+    if context.model is None:
+        return Overview((), (), ())  # The rules need only the known names, already loaded.
+    notes = sorted(known.notes.values(), key=lambda n: not (n.is_person or n.is_project))
     return Overview(
         tuple(map(summary_line, notes)),
-        desk.dreamer.memory.notes.standing().facts,
-        report.headlines(desk.dreamer.settings.data_dir, _REPORTS),
+        context.memory.notes.standing().facts,
+        report.headlines(context.settings.data_dir, _REPORTS),
     )

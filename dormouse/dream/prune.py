@@ -1,35 +1,74 @@
-"""The last phase: old months are summarised, and the indexes follow the notes."""
+"""The last phase: tidy typed bullets, summarise old months and rebuild the indexes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from dormouse.dream.output import memory_md as index
-from dormouse.dream.output import summaries
-from dormouse.dream.tidy import tidy
+from dormouse import dates
+from dormouse.dream.context import DreamContext
+from dormouse.dream.output import memory_md, summaries
 from dormouse.dream.writer import BatchWriter
+from dormouse.facts.staging import StagedChanges
 from dormouse.llm import Allowance
-from dormouse.memory import Message, layout
+from dormouse.memory import Fact, Message, Note, changes, layout
+from dormouse.text.words import fold
+
+# In other notes a repeated bullet may be meant: an item in two shopping lists.
+_OF_FACTS = ("profile", "user", "project", layout.PERSON)
 
 
-def prune(desk: BatchWriter, waiting: Sequence[Message], allowance: Allowance) -> None:
+def prune(
+    context: DreamContext, writer: BatchWriter, waiting: Sequence[Message], allowance: Allowance
+) -> None:
     """`waiting` is what the dream set out to read."""
-    with desk.batch() as filing:
-        if rescue := index.rescue(filing.draft, desk.dreamer.now.date()):
-            filing.add(rescue)
-        tidy(filing)
-    if desk.dreamt:
-        read = {message.id for message in desk.dreamt}
-        summaries.summarise(desk, [m for m in waiting if m.id not in read], allowance)
-    if not desk.holding:
-        reindex(desk)
+    with writer.batch() as staged:
+        if rescue := memory_md.rescue(staged.draft, context.now.date()):
+            staged.add(rescue)
+        _tidy(staged)
+    if writer.dreamt:
+        read = {message.id for message in writer.dreamt}
+        summaries.summarise(context, writer, [m for m in waiting if m.id not in read], allowance)
+    if not writer.plan_only:
+        reindex(context, writer)
 
 
-def reindex(desk: BatchWriter) -> None:
-    memory = desk.dreamer.memory
-    summaries.remember_summaries(desk)
+def reindex(context: DreamContext, writer: BatchWriter) -> None:
+    memory = context.memory
+    summaries.record_summarised(memory, writer.changes)
     with memory.tree.lock():
-        text, old = index.render(memory.notes.all()), memory.notes.get(layout.INDEX)
+        text, old = memory_md.render(memory.notes.all()), memory.notes.get(layout.INDEX)
         unreadable = old is None and memory.tree.stamp(layout.INDEX) is not None
-        unsaved = index.rescue(memory.notes, desk.dreamer.now.date()) is not None
+        unsaved = memory_md.rescue(memory.notes, context.now.date()) is not None
         if not unreadable and not unsaved and (old is None or old.text != text):
             memory.tree.write(layout.INDEX, text.encode())
-    desk.dreamer.recall.sync()
+    context.recall.sync()
+
+
+def _tidy(staged: StagedChanges) -> None:
+    for note in list(staged.known.notes.values()):
+        if not note.pinned and not staged.memory.tree.is_linked(note.path):
+            _fix_dates(note, staged)
+            if note.type in _OF_FACTS:
+                _merge_repeats(staged.known.notes[note.path], staged)
+
+
+def _fix_dates(note: Note, staged: StagedChanges) -> None:
+    """Resolve typed relative dates. An undated bullet is skipped: its "tomorrow" is unknown."""
+    for fact in note.facts:
+        typed = fact.said and fact.status == "current" and not fact.sources and fact.done is None
+        if typed and (text := dates.absolute(fact.text, fact.said)) != fact.text:
+            dated, reason = replace(fact, text=text), f"It was written on {fact.said}"
+            staged.add(changes.annotate(fact, dated, reason=reason, verb="Dated"))
+
+
+def _merge_repeats(note: Note, staged: StagedChanges) -> None:
+    alike: dict[tuple[object, ...], list[Fact]] = {}
+    for fact in note.facts:
+        if fact.status == "current" and fact.done is None and not fact.written[0].isspace():
+            # Typed twice with two dates, it is a diary: "Went running".
+            day = None if fact.sources else fact.said
+            alike.setdefault(
+                (fold(fact.text).rstrip("."), fact.section, fact.marks, day), []
+            ).append(fact)
+    for first, *repeats in alike.values():
+        if repeats:
+            staged.add(changes.merge(first, repeats, reason="They say the same thing"))

@@ -2,6 +2,7 @@
 
 from dormouse.dream.approval import resume
 from dormouse.dream.consolidate import Stop, batch_room, consolidate
+from dormouse.dream.context import DreamContext
 from dormouse.dream.gather import gather
 from dormouse.dream.orient import orient
 from dormouse.dream.prune import prune
@@ -9,13 +10,13 @@ from dormouse.dream.writer import BatchWriter
 from dormouse.llm import Allowance
 
 
-def dream(desk: BatchWriter, allowance: Allowance) -> Stop | None:
+def dream(context: DreamContext, writer: BatchWriter, allowance: Allowance) -> Stop | None:
     """Run the four phases. Returns why messages were left for the next dream, if any were."""
-    memory, model = desk.dreamer.memory, desk.dreamer.model
-    waiting = resume(desk, memory.journal.undreamt())
+    memory, model = context.memory, context.model
+    waiting = resume(context, writer, memory.journal.undreamt())
 
-    bearings = orient(desk)
+    overview = orient(context, writer.known)
     batches = gather(memory, waiting, batch_room(model))
-    stop = consolidate(batches, desk, bearings, allowance)
-    prune(desk, waiting, allowance)
+    stop = consolidate(context, writer, batches, overview, allowance)
+    prune(context, writer, waiting, allowance)
     return stop

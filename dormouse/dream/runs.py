@@ -1,11 +1,16 @@
-"""The record of dreams in state.sqlite, and the plan that waits for approval."""
+"""The record of dreams in state.sqlite, the plan that waits for approval, and the dream lock."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
+from filelock import FileLock, Timeout
+
+from dormouse.errors import DormouseError
 from dormouse.memory import Change, Message, dump_changes, load_changes
 from dormouse.state import State
 
@@ -13,6 +18,10 @@ Kind = Literal["scheduled", "asked", "preview"]
 Status = Literal["running", "done", "stopped", "failed", "crashed"]
 
 _RUNS = "SELECT *, (SELECT count(*) FROM dream_changes WHERE dream = id) AS changes FROM dreams"
+
+
+class Busy(DormouseError):
+    """Another thread or process is dreaming."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +118,17 @@ class RunLog:
 
     def _runs(self, clause: str, *parameters: object) -> list[Run]:
         return list(map(_run, self._state.rows(f"{_RUNS} {clause}", parameters)))
+
+
+@contextmanager
+def dream_lock(data_dir: Path) -> Iterator[None]:
+    # The system frees this lock when its process dies, so a crash blocks nothing.
+    try:
+        lock = FileLock(data_dir / "dream.lock").acquire(timeout=0)
+    except Timeout:
+        raise Busy("Another dream is under way. Try again when it is over.") from None
+    with lock:
+        yield
 
 
 def discard_plans(state: State) -> None:

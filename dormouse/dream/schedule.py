@@ -1,10 +1,11 @@
-"""When a dream may start, and when one is due. Nothing here reads or writes anything."""
+"""When a dream may start, and when one is due."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 
-from dormouse.dream.runs import Run
+from dormouse.dream.context import DreamContext
+from dormouse.dream.runs import Run, RunLog
 from dormouse.memory import Message, sessions
 
 REST = timedelta(hours=23)
@@ -14,7 +15,7 @@ SESSIONS = 5
 
 @dataclass(frozen=True)
 class Window:
-    """The latest night that has begun."""
+    """The hours in which a scheduled dream may start."""
 
     opens: datetime
     closes: datetime
@@ -38,7 +39,7 @@ def resting(starts: Sequence[datetime], now: datetime) -> str | None:
     return f"The last dream was under 23 hours ago, so I am resting until {until:%a %H:%M}."
 
 
-def too_soon(last: Run | None, window: Window, now: datetime) -> str | None:
+def _too_soon(last: Run | None, window: Window, now: datetime) -> str | None:
     """Why the day between scheduled dreams has not passed."""
     if last is None or last.started > now + INTERVAL:
         return None
@@ -50,7 +51,7 @@ def too_soon(last: Run | None, window: Window, now: datetime) -> str | None:
     return None
 
 
-def too_little(
+def _too_little(
     waiting: Sequence[Message], last: Run | None, window: Window, now: datetime
 ) -> str | None:
     """Why what has been said is not yet worth a scheduled dream."""
@@ -62,3 +63,31 @@ def too_little(
         by = "" if now < window.closes else " by the end of last night's window"
         return f"A dream is due after {SESSIONS} sessions, and there had been {count}{by}."
     return None
+
+
+def _counted(context: DreamContext, *, scheduled: bool) -> list[Run]:
+    """The dreams that start a rest. The owner may retry a failure at once; the schedule may not."""
+    statuses = ("done", "stopped", "failed") if scheduled else ("done", "stopped")
+    return [run for run in RunLog(context.state).recent() if run.status in statuses]
+
+
+def why_resting(context: DreamContext, *, scheduled: bool) -> str | None:
+    starts = [run.started for run in _counted(context, scheduled=scheduled)]
+    # With the record lost, a paid dream may have run just before.
+    if context.model and (reset := context.state.value("reset")):
+        starts.append(datetime.fromisoformat(reset))
+    return resting(starts, context.now)
+
+
+def why_not_due(context: DreamContext) -> str | None:
+    last = next(iter(_counted(context, scheduled=True)), None)
+    latest = next(iter(RunLog(context.state).recent()), None)
+    window, now = window_of(context), context.now
+    return _too_soon(last, window, now) or _too_little(
+        context.memory.journal.undreamt(), latest, window, now
+    )
+
+
+def window_of(context: DreamContext) -> Window:
+    settings = context.settings
+    return Window.latest(context.now, settings.dream_from, settings.dream_until)

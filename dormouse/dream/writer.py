@@ -1,4 +1,4 @@
-"""Where a dream's batches go: into the notes, or into a plan that is only shown."""
+"""Writes each batch of a dream to the notes, or to a plan that waits for approval."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,57 +14,57 @@ AUTHOR = "dream"
 
 
 class ForgetDuringDream(DormouseError):
-    """The owner forgot something during the dream, which may still have the words in hand."""
+    """`forget` ran during this dream. Stop, or erased text could be written back."""
 
 
 class BatchWriter:
-    def __init__(self, dreamer: DreamContext, run: Run, *, holding: bool) -> None:
-        self.dreamer = dreamer
+    def __init__(self, context: DreamContext, run: Run, *, plan_only: bool) -> None:
+        self._context = context
         self.run = run
         self.known = ExistingFacts(
-            dreamer.memory.notes, dreamer.settings.owner_name, dreamer.likeness
+            context.memory.notes, context.settings.owner_name, context.similarity
         )
         self.changes: list[Change] = []
         self.dreamt: list[Message] = []
         self.refusals: list[str] = []
-        self.holding = holding
-        self._forgotten = dreamer.memory.forgotten.ids()
-        self._draft = dreamer.memory.draft()
+        self.plan_only = plan_only
+        self._forgotten = context.memory.forgotten.ids()
+        self._draft = context.memory.draft()
         self._at_start = {fact.id for fact in self.known.current()}
 
     @property
-    def is_overtaken(self) -> bool:
-        return self.dreamer.memory.forgotten.ids() != self._forgotten
+    def forget_has_run(self) -> bool:
+        return self._context.memory.forgotten.ids() != self._forgotten
 
     @contextmanager
     def batch(self, dreamt: Sequence[Message] = ()) -> Iterator[StagedChanges]:
         """File a batch against the notes as they are now, hand edits included: all or none.
 
-        The tree is locked meanwhile, so anything slow is done beforehand.
+        It holds the tree's lock, so do anything slow beforehand.
         """
-        memory, log = self.dreamer.memory, RunLog(self.dreamer.state)
+        memory, log = self._context.memory, RunLog(self._context.state)
         with memory.tree.lock():
-            if self.is_overtaken:
+            if self.forget_has_run:
                 raise ForgetDuringDream("Something was forgotten meanwhile, so the rest waits.")
-            filing = StagedChanges(
-                memory, self._draft if self.holding else memory.draft(), self.known
+            staged = StagedChanges(
+                memory, self._draft if self.plan_only else memory.draft(), self.known
             )
-            yield filing
-            if self.holding:
-                self.changes += filing.changes
-            elif filing.changes or dreamt:
+            yield staged
+            if self.plan_only:
+                self.changes += staged.changes
+            elif staged.changes or dreamt:
                 self.changes += memory.apply(
-                    filing.changes,
+                    staged.changes,
                     AUTHOR,
-                    self.dreamer.now,
+                    self._context.now,
                     dreamt=dreamt,
                     alongside=lambda outcome: log.credit(self.run, outcome.applied),
                 ).applied
             self.dreamt += dreamt
-            self.refusals += (refusal.reason for refusal in filing.refusals)
-            if self.holding and (filing.changes or dreamt):
+            self.refusals += (refusal.reason for refusal in staged.refusals)
+            if self.plan_only and (staged.changes or dreamt):
                 # After every batch, so that a preview which is killed is not paid for again.
-                log.hold(self.run, self.dreamer.proposer, self.changes, self.dreamt)
+                log.hold(self.run, self._context.proposer, self.changes, self.dreamt)
 
     def retired_share(self, more: set[str]) -> tuple[int, int]:
         """How many of the facts known at the start would be gone with `more`, and of how many."""

@@ -6,10 +6,10 @@ from datetime import date
 from typing import Literal
 
 from dormouse import dates
-from dormouse.facts import placement as shelves
+from dormouse.facts import placement
 from dormouse.facts.compare import Comparison, compare
-from dormouse.facts.evidence import is_quoted, overreach, same_words, specifics
-from dormouse.facts.existing import Clash, ExistingFacts, is_denial
+from dormouse.facts.evidence import is_quoted, same_words, specifics, unsupported
+from dormouse.facts.existing import Conflicts, ExistingFacts, is_denial
 from dormouse.facts.grammar.clauses import is_meant
 from dormouse.facts.grammar.patterns import mentions, stems
 from dormouse.facts.grammar.statements import Statement
@@ -52,7 +52,7 @@ class Proposal:
     dictated: bool = False
     """The owner asked for these very words to be saved, so they need not be a plain statement."""
     context: str = ""
-    """Earlier words that the quote leans on, such as the question that it answers."""
+    """Earlier words that the quote depends on, such as the question that it answers."""
 
 
 @dataclass(frozen=True)
@@ -76,19 +76,21 @@ class Checker:
         if refusal := self._refusal(proposal, place, worded_freely=read is None):
             return refusal
         marks = dict.fromkeys(
-            [*proposal.marks, *(m for s in statements for m in shelves.marks_of(s))]
+            [*proposal.marks, *(m for s in statements for m in placement.marks_of(s))]
         )
         evidence = [Evidence.of(message, proposal.quote)]
         new = changes.add(place, text, evidence, marks=list(marks), reason=f"Said on {message.day}")
         if message.origin != "owner":
             return changes.propose(new, message.origin)
-        clash = self._known.clash(text, statements, place, lambda fact: self._after(fact, message))
-        change = self._settled(new, self._with_claims(clash, proposal, text, statements))
+        conflicts = self._known.conflicts(
+            text, statements, place, lambda fact: self._after(fact, message)
+        )
+        change = self._settled(new, self._with_claims(conflicts, proposal, text, statements))
         return change if isinstance(change, Refusal) else self.protected(change) or change
 
     def merge(self, kept: Fact, repeats: Sequence[Fact]) -> Change | Refusal:
         """Fold repeats into one fact, provided that it says all that they do."""
-        subjects = {shelves.subject_of(self._known.notes[f.path].place) for f in (kept, *repeats)}
+        subjects = {placement.subject_of(self._known.notes[f.path].place) for f in (kept, *repeats)}
         covered = all(
             fact != kept
             and specifics(fact.text) <= stems(kept.text)
@@ -103,7 +105,7 @@ class Checker:
 
     def protected(self, change: Change) -> Refusal | None:
         for path in sorted(change.paths):
-            if (note := self._known.shelf.get(path)) and note.pinned:
+            if (note := self._known.lookup.get(path)) and note.pinned:
                 return Refusal("pinned", f"{path} is pinned. Edit it by hand, or unpin it.")
         return None
 
@@ -123,9 +125,9 @@ class Checker:
         hidden = stems(message.text) - stems(mask(message.text))
         if has_secret(text) or has_secret(quote) or stems(text) & hidden or "[secret]" in text:
             return Refusal("secret", "That looks like a secret. Keep it in a password manager.")
-        personal = shelves.subject_of(place).kind == "person"
+        personal = placement.subject_of(place).kind == "person"
         somebodys = personal or (
-            not proposal.dictated and self._known.cast.named_in(text, "person")
+            not proposal.dictated and self._known.names.named_in(text, "person")
         )
         if somebodys and (detail := contact_detail(text)):
             return Refusal(
@@ -135,35 +137,47 @@ class Checker:
         if proposal.dictated:
             return None
         if worded_freely and not hearsay and not is_meant(quote, message.text):
-            return Refusal("quote", "That was a question, a mood, a supposition or a draft.")
+            return Refusal(
+                "quote",
+                "You did not state that as a fact. Use /remember to save it.",
+            )
         context = f"{proposal.context} {message.speaker} {self._known.profile.name}"
-        if worded_freely and (fault := overreach(text, quote, message, context)):
+        if worded_freely and (fault := unsupported(text, quote, message, context)):
             return Refusal("quote", f"I did not save that: {fault}. Keep to the words used.")
         return None
 
     def _with_claims(
-        self, clash: Clash, proposal: Proposal, text: str, statements: Sequence[Statement]
-    ) -> Clash:
+        self, conflicts: Conflicts, proposal: Proposal, text: str, statements: Sequence[Statement]
+    ) -> Conflicts:
         """Add the facts that the proposer says are replaced, as far as that is believable."""
         for old in proposal.replaces:
-            if old in (*clash.replaces, *clash.outdated_by, *clash.repeats, *clash.extends):
+            if old in (
+                *conflicts.replaces,
+                *conflicts.outdated_by,
+                *conflicts.repeats,
+                *conflicts.extends,
+            ):
                 continue
             verdict = (
-                Comparison.REPLACES if proposal.dictated else self._believed(old, text, statements)
+                Comparison.REPLACES
+                if proposal.dictated
+                else self._compare_claimed(old, text, statements)
             )
-            clash = replace(clash, doubts=tuple(fact for fact in clash.doubts if fact != old))
+            conflicts = replace(
+                conflicts, doubts=tuple(fact for fact in conflicts.doubts if fact != old)
+            )
             if verdict is Comparison.DOUBTS:
-                clash = replace(clash, doubts=(*clash.doubts, old))
+                conflicts = replace(conflicts, doubts=(*conflicts.doubts, old))
             elif verdict is Comparison.REPLACES and self._after(old, proposal.message):
-                clash = replace(clash, outdated_by=(*clash.outdated_by, old))
+                conflicts = replace(conflicts, outdated_by=(*conflicts.outdated_by, old))
             elif verdict is Comparison.REPLACES:
-                clash = replace(clash, replaces=(*clash.replaces, old))
-        too_many = len(clash.replaces) > _MOST_ENDED_AT_ONCE and not proposal.dictated
+                conflicts = replace(conflicts, replaces=(*conflicts.replaces, old))
+        too_many = len(conflicts.replaces) > _MOST_ENDED_AT_ONCE and not proposal.dictated
         if too_many or not proposal.certain:
-            return replace(clash, replaces=(), doubts=clash.replaces + clash.doubts)
-        return clash
+            return replace(conflicts, replaces=(), doubts=conflicts.replaces + conflicts.doubts)
+        return conflicts
 
-    def _believed(self, old: Fact, text: str, statements: Sequence[Statement]) -> Comparison:
+    def _compare_claimed(self, old: Fact, text: str, statements: Sequence[Statement]) -> Comparison:
         pairs = [(new, said) for new in statements for said in self._known.reading(old)]
         if pairs and all(new.stance == "holds" for new, _ in pairs):
             if any(compare(new, said) is not Comparison.NONE for new, said in pairs):
@@ -173,26 +187,28 @@ class Checker:
                 return Comparison.NONE
             return Comparison.REPLACES if mentions("{change}", text) else Comparison.DOUBTS
         names = stems(
-            " ".join(one.name for one in self._known.cast.named_in(text, "person", "owner"))
+            " ".join(one.name for one in self._known.names.named_in(text, "person", "owner"))
         )
         related = (stems(text) - names) & stems(old.text)
-        if related or self._known.likeness(text, [old.text])[0] >= _SAME_TOPIC:
+        if related or self._known.similarity(text, [old.text])[0] >= _SAME_TOPIC:
             return Comparison.REPLACES
         return Comparison.DOUBTS
 
-    def _settled(self, new: Change, clash: Clash) -> Change | Refusal:
-        if clash.outdated_by:
-            return changes.outdated(new, clash.outdated_by[0])
-        if clash.repeats and not clash.replaces:
-            return Refusal("repeat", f"I already know that: “{clash.repeats[0].text}”.")
-        if clash.replaces:
-            return changes.supersede(clash.replaces, new, ending_day(new.facts[0], clash.replaces))
-        if clash.doubts:
-            asked = changes.propose(new, CONTRADICTION, clash.doubts[0])
-            question = f"Does “{new.facts[0].text}” replace “{clash.doubts[0].text}”?"
+    def _settled(self, new: Change, conflicts: Conflicts) -> Change | Refusal:
+        if conflicts.outdated_by:
+            return changes.outdated(new, conflicts.outdated_by[0])
+        if conflicts.repeats and not conflicts.replaces:
+            return Refusal("repeat", f"I already know that: “{conflicts.repeats[0].text}”.")
+        if conflicts.replaces:
+            return changes.supersede(
+                conflicts.replaces, new, ending_day(new.facts[0], conflicts.replaces)
+            )
+        if conflicts.doubts:
+            asked = changes.propose(new, CONTRADICTION, conflicts.doubts[0])
+            question = f"Does “{new.facts[0].text}” replace “{conflicts.doubts[0].text}”?"
             return replace(asked, summary=question)
-        if clash.extends:
-            merged = changes.merge(new.facts[0], clash.extends)
+        if conflicts.extends:
+            merged = changes.merge(new.facts[0], conflicts.extends)
             return replace(
                 new, kind="merge", summary=merged.summary, edits=new.edits + merged.edits
             )
@@ -213,8 +229,8 @@ def ending_day(new: Fact, old: Sequence[Fact]) -> date | None:
     return named[0] if new.said and len(named) == 1 and since <= named[0] <= new.said else new.said
 
 
-def already_drawn(memory: Memory, proposal: Proposal) -> bool:
-    """Whether these words gave a fact before, be it since undone, rejected or deleted."""
+def already_filed(memory: Memory, proposal: Proposal) -> bool:
+    """Whether this quote gave a fact before, even one since undone, rejected or deleted."""
     message = proposal.message
     return any(
         same_words(evidence.quote, proposal.quote) and is_quoted(evidence.quote, message.text)
@@ -226,5 +242,5 @@ def already_drawn(memory: Memory, proposal: Proposal) -> bool:
 
 
 def is_implausible(retired: int, known: int) -> bool:
-    """Lives change a few facts at a time: a plan that ends much of what is known is a fault."""
+    """Whether a dream would retire so many facts that its model must be at fault."""
     return (retired > 5 and 2 * retired > known) or (retired > 25 and 5 * retired > known)

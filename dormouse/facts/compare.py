@@ -16,7 +16,7 @@ class Comparison(Enum):
 
 def compare(new: Statement, old: Statement) -> Comparison:
     if new.relation.name == "death" and old.stance == "holds":
-        return Comparison.REPLACES if _bereaves(new, old) else Comparison.NONE
+        return Comparison.REPLACES if _ends_by_death(new, old) else Comparison.NONE
     if new.subject != old.subject:
         return Comparison.NONE
     if new.stance == "holds" and old.stance == "holds":
@@ -94,7 +94,7 @@ def _ends(ending: Statement, claim: Statement) -> bool:
     )
 
 
-def _bereaves(death: Statement, old: Statement) -> bool:
+def _ends_by_death(death: Statement, old: Statement) -> bool:
     """A pet that has died is no longer kept. A person's note stays as it is."""
     gone = death.subject
     if old.relation.name not in ("pet", "role"):

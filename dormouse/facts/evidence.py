@@ -1,12 +1,13 @@
-"""Whether a message bears out what is claimed from it."""
+"""Whether a message supports a proposed fact."""
 
 import re
 from datetime import date
 
 from dormouse import dates
 from dormouse.facts.existing import is_denial
-from dormouse.facts.grammar.patterns import fold, is_a, mentions, stems
-from dormouse.memory import Message, folded
+from dormouse.facts.grammar.patterns import is_a, mentions, stems
+from dormouse.memory import Message
+from dormouse.text.words import fold
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _UNSURE = "might|maybe|perhaps|possibly|not sure|thinking (?:of|about)|considering"
@@ -23,10 +24,10 @@ def same_words(one: str, other: str) -> bool:
     return 2 * len(first & second) > min(len(first), len(second))
 
 
-def overreach(text: str, quote: str, message: Message, context: str = "") -> str | None:
+def unsupported(text: str, quote: str, message: Message, context: str = "") -> str | None:
     """How a fact goes beyond its quote, if it does.
 
-    `context` has the words that the quote may lean on: the question that it answers, and the
+    `context` has the words that the quote may depend on: the question that it answers, and the
     name behind a "she".
     """
     around = f"{message.text} {context}"
@@ -71,4 +72,4 @@ def _is_meant(written: str, message: Message) -> bool:
 
 
 def _plain(text: str) -> str:
-    return fold(folded(text)).translate(str.maketrans("’‘“”", "''\"\""))
+    return fold(fold(text)).translate(str.maketrans("’‘“”", "''\"\""))

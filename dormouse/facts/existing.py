@@ -1,19 +1,20 @@
-"""What is on file, read as statements, so that a new fact can be placed and compared."""
+"""The facts already in the notes, parsed so that a new one can be placed and compared."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from dormouse.facts import placement as shelves
+from dormouse.facts import placement
 from dormouse.facts.compare import Comparison, compare
-from dormouse.facts.grammar.parser import Reader
+from dormouse.facts.grammar.parser import Parser
 from dormouse.facts.grammar.patterns import cues, mentions, stems
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject
-from dormouse.memory import Fact, Note, NoteLookup, Place, folded
+from dormouse.memory import Fact, Note, NoteLookup, Place
+from dormouse.text.words import fold
 
-Likeness = Callable[[str, Sequence[str]], list[float]]
+Similarity = Callable[[str, Sequence[str]], list[float]]
 """How close in meaning one text is to each of some others: about 0 unrelated, 1 the same."""
 
 PARAPHRASE = 0.75
@@ -24,8 +25,8 @@ _NOBODY = {"owner", "user", "me", "unknown"}
 
 
 @dataclass(frozen=True)
-class Clash:
-    """The current facts that a sentence bears on."""
+class Conflicts:
+    """The current facts that a new sentence repeats, extends or contradicts."""
 
     repeats: tuple[Fact, ...] = ()
     extends: tuple[Fact, ...] = ()
@@ -34,53 +35,56 @@ class Clash:
     outdated_by: tuple[Fact, ...] = ()
 
 
-def unmeasured(_: str, others: Sequence[str]) -> list[float]:
+def no_similarity(_: str, others: Sequence[str]) -> list[float]:
     return [0.0] * len(others)
 
 
 class ExistingFacts:
     def __init__(
-        self, shelf: NoteLookup, owner_name: str | None = None, likeness: Likeness = unmeasured
+        self,
+        lookup: NoteLookup,
+        owner_name: str | None = None,
+        similarity: Similarity = no_similarity,
     ) -> None:
-        self.cast = KnownNames()
-        self.likeness = likeness
+        self.names = KnownNames()
+        self.similarity = similarity
         self._owner_name = owner_name
         self._readings: dict[tuple[str, str], list[Statement]] = {}
         self._stems = cache(stems)
         self._homes: dict[Subject, str] = {}
         self._kinds: dict[str, str] = {}
         self.notes: dict[str, Note] = {}
-        self.look(shelf)
+        self.look(lookup)
 
-    def look(self, shelf: NoteLookup) -> None:
-        """Take in the notes as they are now. Only those that changed are read again."""
-        self.shelf, before = shelf, self.notes
-        self.everything = shelf.all()
+    def look(self, lookup: NoteLookup) -> None:
+        """Load the notes, parsing only those that changed."""
+        self.lookup, before = lookup, self.notes
+        self.everything = lookup.all()
         self.notes = {n.path: n for n in self.everything if n.origin == "owner" and not n.generated}
         self._homes = {who: path for who, path in self._homes.items() if path in self.notes}
         changed = [note for path, note in self.notes.items() if before.get(path) is not note]
         for note in changed:
             self._introduce(note)
         if self.notes.keys() != before.keys() or not before:
-            self.profile = shelf.profile(self._owner_name)
+            self.profile = lookup.profile(self._owner_name)
         for name in (self._owner_name, self.profile.name):
-            self.call_owner(name)
-        # Reading "Priya is my sister" is what teaches the cast who "my sister" is.
+            self.add_owner_name(name)
+        # Parsing "Priya is my sister" records who "my sister" is.
         for note in changed:
-            if note.is_person or note.path == shelves.PETS.path:
+            if note.is_person or note.path == placement.PETS.path:
                 for fact in note.facts:
                     if fact.status == "current" and _INTRODUCES.search(fact.text):
                         self.reading(fact)
 
     def refresh(self, paths: Iterable[str]) -> None:
-        for note in filter(None, map(self.shelf.get, paths)):
+        for note in filter(None, map(self.lookup.get, paths)):
             if not note.generated:
                 self.notes[note.path] = note
                 self._introduce(note)
 
-    def call_owner(self, name: str | None) -> None:
-        if name and name.casefold() not in _NOBODY and not self.cast.called(name):
-            self.cast.add(OWNER, name)
+    def add_owner_name(self, name: str | None) -> None:
+        if name and name.casefold() not in _NOBODY and not self.names.called(name):
+            self.names.add(OWNER, name)
 
     def current(self) -> list[Fact]:
         return [f for note in self.notes.values() for f in note.facts if f.status == "current"]
@@ -92,36 +96,36 @@ class ExistingFacts:
 
     def read(self, text: str, place: Place | None = None) -> list[Statement]:
         """The statements in a sentence, as it would be understood in that note."""
-        subject = shelves.subject_of(place) if place else OWNER
-        self.cast.add(subject)
-        return Reader(self.cast).fact(text, subject)
+        subject = placement.subject_of(place) if place else OWNER
+        self.names.add(subject)
+        return Parser(self.names).fact(text, subject)
 
     def choose(self, text: str, statements: Sequence[Statement], asked: Place | None) -> Place:
         """The note and section for a sentence, where the note may have been asked for."""
         if asked:
-            return shelves.in_section(asked, statements[0]) if statements else asked
+            return placement.in_section(asked, statements[0]) if statements else asked
         if statements:
             return self.place(statements[0])
-        named = self.cast.named_in(text, "person", "project")
-        return self.place_of(named[0]) if len(named) == 1 else shelves.MISCELLANY
+        named = self.names.named_in(text, "person", "project")
+        return self.place_of(named[0]) if len(named) == 1 else placement.MISCELLANY
 
     def place(self, statement: Statement) -> Place:
         subject = statement.filed_under
         if subject.kind == "owner":
-            return shelves.owners_place(statement, self.profile)
-        return shelves.in_section(self.place_of(subject), statement)
+            return placement.owners_place(statement, self.profile)
+        return placement.in_section(self.place_of(subject), statement)
 
     def place_of(self, subject: Subject) -> Place:
         path = self._homes.get(subject)
-        return self.notes[path].place if path else shelves.new_place(subject)
+        return self.notes[path].place if path else placement.new_place(subject)
 
-    def clash(
+    def conflicts(
         self,
         text: str,
         statements: Sequence[Statement],
         place: Place,
         is_newer: Callable[[Fact], bool] = lambda _: False,
-    ) -> Clash:
+    ) -> Conflicts:
         """Compare a sentence with what is current. `is_newer` picks the facts said after it."""
         found: dict[Comparison, dict[Fact, None]] = {kind: {} for kind in Comparison}
         outdated_by, repeated = [], set()
@@ -135,10 +139,10 @@ class ExistingFacts:
                     elif Comparison.REPLACES in (forward, compare(old, new)) and is_newer(fact):
                         outdated_by += [fact] if compare(old, new) is Comparison.REPLACES else []
                         continue
-                    found[_tempered(forward, new, fact, len(olds))][fact] = None
+                    found[_with_caution(forward, new, fact, len(olds))][fact] = None
         everything_repeats = bool(statements) and repeated >= set(statements)
         repeats = tuple(found[Comparison.REPEATS]) if everything_repeats else ()
-        return Clash(
+        return Conflicts(
             repeats or self._worded_alike(text, statements, place),
             tuple(found[Comparison.EXTENDS]),
             tuple(found[Comparison.REPLACES]),
@@ -182,7 +186,7 @@ class ExistingFacts:
         note = self.notes.get(place.path)
         facts = [fact for fact in note.facts if fact.status == "current"] if note else []
         if same := [
-            fact for fact in facts if folded(fact.text).rstrip(".") == folded(text).rstrip(".")
+            fact for fact in facts if fold(fact.text).rstrip(".") == fold(text).rstrip(".")
         ]:
             return tuple(same)
         said = frozenset[str]().union(*(one.detail for one in statements)) or stems(text)
@@ -192,15 +196,15 @@ class ExistingFacts:
             if said and said <= self._stems(fact.text) and not (statements and self.reading(fact))
             if is_denial(fact.text) == is_denial(text)
         ]
-        scores = self.likeness(text, [fact.text for fact in facts]) if facts else []
+        scores = self.similarity(text, [fact.text for fact in facts]) if facts else []
         return tuple(fact for fact, score in zip(facts, scores, strict=True) if score >= PARAPHRASE)
 
     def _introduce(self, note: Note) -> None:
-        subject = shelves.subject_of(note.place)
+        subject = placement.subject_of(note.place)
         self._kinds[note.path] = note.type if subject == OWNER else subject.kind
         if subject != OWNER:
             self._homes.setdefault(subject, note.path)
-            self.cast.add(subject, *note.names)
+            self.names.add(subject, *note.names)
 
 
 def is_denial(text: str) -> bool:
@@ -209,8 +213,8 @@ def is_denial(text: str) -> bool:
     )
 
 
-def _tempered(found: Comparison, new: Statement, fact: Fact, statements: int) -> Comparison:
-    """Be slower to retire a bullet that says more besides, or that has no date to compare."""
+def _with_caution(found: Comparison, new: Statement, fact: Fact, statements: int) -> Comparison:
+    """Ask before retiring a bullet that has other statements too, or has no date."""
     if found is Comparison.EXTENDS and (
         statements > 1 or not fact.sources or fact.has("important")
     ):

@@ -35,10 +35,10 @@ def new_place(subject: Subject) -> Place:
 
 def owners_place(statement: Statement, profile: Place) -> Place:
     """The profile is in every prompt, so only what says who the owner is goes there."""
-    shelf = statement.relation.shelf
-    if shelf == "profile" or statement.slot.endswith(("name", "pronouns")):
+    note = statement.relation.note
+    if note == "profile" or statement.slot.endswith(("name", "pronouns")):
         return profile
-    return layout.RULES if shelf == "rules" else layout.topic("user", shelf.capitalize())
+    return layout.RULES if note == "rules" else layout.topic("user", note.capitalize())
 
 
 def in_section(place: Place, statement: Statement) -> Place:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from dormouse.errors import RefusedError
-from dormouse.facts import placement as shelves
 from dormouse.facts.check import Checker, Proposal, Refusal
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.subjects import Subject, capitalised
+from dormouse.facts.placement import marks_of, new_place
 from dormouse.memory import Change, Fact, Memory, Place, layout
 
 
@@ -38,17 +38,17 @@ def placement(
     named = _place_named(known, about.strip()) if about and about.strip() else None
     statements = known.read(text, named)
     place = known.choose(text, statements, named)
-    clash = known.clash(text, statements, place)
-    marks = tuple({mark for one in statements for mark in shelves.marks_of(one)})
-    return Placement(place, marks, clash.repeats, clash.replaces, clash.doubts)
+    conflicts = known.conflicts(text, statements, place)
+    marks = tuple({mark for one in statements for mark in marks_of(one)})
+    return Placement(place, marks, conflicts.repeats, conflicts.replaces, conflicts.doubts)
 
 
 def _place_named(known: ExistingFacts, name: str) -> Place:
-    owners = [one for one in known.cast.called(name) if one.kind == "owner"]
+    owners = [one for one in known.names.called(name) if one.kind == "owner"]
     if owners or name.casefold() in ("me", "myself", "owner"):
         return known.profile
-    notes = known.shelf.named(name)
+    notes = known.lookup.named(name)
     if len(notes) > 1:
         choices = " or ".join(note.stem for note in notes)
         raise RefusedError(f"More than one note goes by {name}. Say which: {choices}.")
-    return notes[0].place if notes else shelves.new_place(Subject("person", capitalised(name)))
+    return notes[0].place if notes else new_place(Subject("person", capitalised(name)))

@@ -1,7 +1,7 @@
 """Changes gathered on a draft, each checked against those before it."""
 
 from dormouse.errors import RefusedError
-from dormouse.facts.check import Checker, Proposal, Refusal, already_drawn
+from dormouse.facts.check import Checker, Proposal, Refusal, already_filed
 from dormouse.facts.evidence import same_words
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.statements import Statement
@@ -9,6 +9,8 @@ from dormouse.memory import Change, Draft, Memory
 
 
 class StagedChanges:
+    """Changes applied to a draft but not yet written, and the proposals that were refused."""
+
     def __init__(self, memory: Memory, draft: Draft, known: ExistingFacts) -> None:
         known.look(draft)
         self.memory = memory
@@ -19,7 +21,7 @@ class StagedChanges:
         self.refusals: list[Refusal] = []
 
     def propose(self, proposal: Proposal, read: Statement | None = None) -> Change | Refusal:
-        if already_drawn(self.memory, proposal):
+        if already_filed(self.memory, proposal):
             return Refusal("drawn", "Those words have been filed before.")
         return self.add(self.checker.fact(proposal, read))
 

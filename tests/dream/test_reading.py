@@ -112,7 +112,7 @@ def test_a_name_that_two_people_share_must_be_spelt_out(memory, write):
 def test_placing_a_sentence_loads_no_model(settings):
     script = (
         "import sys; from dormouse import settings; from dormouse.assistant import Home;"
-        "from dormouse.dream import placement;"
+        "from dormouse.facts.single import placement;"
         "placement(Home(settings.load()).memory, 'Zbigniew hates surprises');"
         "sys.exit(bool({'spacy', 'torch', 'onnxruntime'} & set(sys.modules)))"
     )

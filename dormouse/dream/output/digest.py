@@ -1,9 +1,9 @@
-"""The morning after: what changed overnight, and which notes need a fresh word from the owner."""
+"""The morning digest: what the last dream changed, and which stale notes to confirm."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from dormouse.dream import start as night
+from dormouse.dream import approval
 from dormouse.dream.context import DreamContext
 from dormouse.dream.output import report
 from dormouse.dream.output.report import ReportedChange
@@ -12,7 +12,7 @@ from dormouse.memory import Memory, Note, mask
 from dormouse.memory import digest as fingerprint
 from dormouse.state import State
 
-_TOLD = 3
+_SHOWN = 3
 _QUESTIONS = 3
 _ASK_AGAIN = timedelta(days=30)
 
@@ -37,33 +37,33 @@ class Digest:
     """How many facts wait for review."""
 
 
-def due(dreamer: DreamContext) -> Digest | None:
+def due(context: DreamContext) -> Digest | None:
     """The digest to send now, if there is one. It stays due until it is marked as sent."""
-    log, now, settings = RunLog(dreamer.state), dreamer.now, dreamer.settings
+    log, now, settings = RunLog(context.state), context.now, context.settings
     if not (runs := log.untold()):
         return None
     started = runs[0].started.astimezone(now.tzinfo)
     morning = datetime.combine(started.date(), settings.digest_time, now.tzinfo)
-    # A window that opens before midnight is told of on the day after.
+    # A dream that starts before midnight belongs to the next morning.
     if settings.dream_until <= settings.dream_from <= started.time():
         morning += timedelta(days=1)
     if now < morning:
         return None
-    held = night.held(dreamer)
+    held = approval.held(context)
     held = held if held and held.plan in [run.id for run in runs] else None
-    changes = held.changes if held else changes_of(dreamer.memory, dreamer.state, runs[-1].id)
+    changes = held.changes if held else changes_of(context.memory, context.state, runs[-1].id)
     if not changes or not settings.digest:
         log.mark_told(runs[-1].id)
         return None
     cost_usd = sum(run.cost_usd for run in runs)
     sentences = [
         report.headline(changes, planned=held is not None),
-        *map(_sentence, sorted(changes, key=lambda change: change.kind == "add")[:_TOLD]),
+        *map(_sentence, sorted(changes, key=lambda change: change.kind == "add")[:_SHOWN]),
         *filter(None, [runs[-1].reason]),
         report.cost(cost_usd),
     ]
-    pending = sum(fact.status == "pending" for fact in dreamer.memory.notes.facts())
-    asked = questions(dreamer.memory, dreamer.state, now.date())
+    pending = sum(fact.status == "pending" for fact in context.memory.notes.facts())
+    asked = questions(context.memory, context.state, now.date())
     return Digest(
         runs[-1].id,
         tuple(sentences),

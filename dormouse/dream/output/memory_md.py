@@ -40,7 +40,7 @@ def summary_line(note: Note) -> str:
 
 
 def render(notes: Sequence[Note]) -> str:
-    """Types take lines in turn, so each gets its share; within one the freshest come first."""
+    """The types of note take lines in turn. Within a type the newest come first."""
     groups: dict[str, list[Note]] = {group: [] for group in _GROUPS}
     for note in sorted(notes, key=_freshness, reverse=True):
         if note.path != layout.INDEX:
@@ -63,20 +63,20 @@ def render(notes: Sequence[Note]) -> str:
     return "\n".join(page) + "\n"
 
 
-def somebodys_work(index: Note | None) -> str:
+def handwritten_text(index: Note | None) -> str:
     """What MEMORY.md holds that was not generated here."""
     if index is None or _MARKER not in index.text:
         return index.text if index and index.text.strip() else ""
     return "".join(f"{line}\n" for line in index.text.splitlines() if not _OURS.fullmatch(line))
 
 
-def rescue(shelf: NoteLookup, today: date) -> Change | None:
+def rescue(lookup: NoteLookup, today: date) -> Change | None:
     """The change that keeps such text in a note, unless one has it already."""
-    text = somebodys_work(shelf.get(layout.INDEX))
-    if not text or any(note.text == text and note.path != layout.INDEX for note in shelf.all()):
+    text = handwritten_text(lookup.get(layout.INDEX))
+    if not text or any(note.text == text and note.path != layout.INDEX for note in lookup.all()):
         return None
     names = (f"memory-{today}" + (f"-{n}" if n > 1 else "") for n in count(1))
-    path = next(p for name in names if not shelf.get(p := layout.topic("note", name).path))
+    path = next(p for name in names if not lookup.get(p := layout.topic("note", name).path))
     return changes.create(path, text, f"Moved what was written in {layout.INDEX} to {path}")
 
 

@@ -1,4 +1,4 @@
-"""What a dream did, told from the changes themselves and never from a model's account."""
+"""A dream's report, built from its changes and never from a model's account of them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from dormouse.errors import storage_error
 from dormouse.memory import Change, Erasure, decode, escape, one_line
 
 _FOLDER = "dream-runs"
-_DEEDS = {
+_VERBS = {
     "add": ("file", "filed", "new fact"),
     "approve": ("confirm", "confirmed", "noticed fact"),
     "supersede": ("update", "updated", "fact"),
@@ -58,14 +58,14 @@ class DreamResult:
 
 
 def headline(changes: Sequence[ReportedChange], *, planned: bool = False) -> str:
-    counts = Counter(_DEEDS.get(change.kind, _OTHERWISE) for change in changes)
-    deeds = [
+    counts = Counter(_VERBS.get(change.kind, _OTHERWISE) for change in changes)
+    phrases = [
         f"{plan if planned else done} {n} {thing}{'s' * (n > 1)}"
         for (plan, done, thing), n in counts.most_common()
     ]
-    if not deeds:
+    if not phrases:
         return "I found nothing to change."
-    listed = " and ".join(filter(None, [", ".join(deeds[:-1]), deeds[-1]]))
+    listed = " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
     return f"I would {listed}." if planned else f"I {listed}."
 
 

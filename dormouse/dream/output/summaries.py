@@ -7,13 +7,16 @@ from datetime import date, timedelta
 from pydantic import BaseModel
 
 from dormouse import dates
-from dormouse.dream.propose.briefing import instructions, line, within
+from dormouse.dream.context import DreamContext
+from dormouse.dream.propose.model import instructions, line, within
 from dormouse.dream.writer import BatchWriter
-from dormouse.facts.evidence import is_quoted, overreach
+from dormouse.facts.evidence import is_quoted, unsupported
 from dormouse.facts.grammar.clauses import is_meant
 from dormouse.llm import Allowance, Model, ModelError
 from dormouse.memory import (
+    Change,
     Evidence,
+    Memory,
     Message,
     Place,
     Register,
@@ -45,30 +48,32 @@ class Highlights(BaseModel):
     highlights: list[Highlight] = []
 
 
-def summarise(desk: BatchWriter, unread: Sequence[Message], allowance: Allowance) -> None:
+def summarise(
+    context: DreamContext, writer: BatchWriter, unread: Sequence[Message], allowance: Allowance
+) -> None:
     """Write the summaries that are due. A month with `unread` messages waits until it is dreamt."""
-    memory = desk.dreamer.memory
+    memory = context.memory
     done = Register(memory.tree, "summarised").ids() | {f"{m.day:%Y-%m}" for m in unread}
     for first in sorted({day.replace(day=1) for day in memory.journal.days()}):
         last = (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
         path = f"{FOLDER}/{first:%Y-%m}.md"
-        if f"{first:%Y-%m}" in done or desk.dreamer.now.date() - last < _AFTER:
+        if f"{first:%Y-%m}" in done or context.now.date() - last < _AFTER:
             continue
-        if desk.known.shelf.get(path) or memory.history.touching(path):
+        if writer.known.lookup.get(path) or memory.history.touching(path):
             continue
         if messages := list(memory.journal.messages(first, last)):
-            highlights = _highlights(desk.dreamer.model, messages, allowance)
-            text = _page(path, first, messages, highlights, desk)
+            highlights = _highlights(context.model, messages, allowance)
+            text = _page(path, first, messages, highlights, writer)
             summary = f"Summarised {first:%B %Y}"
-            with desk.batch() as filing:
-                filing.add(changes.create(path, text, summary, [e for _, e in highlights]))
+            with writer.batch() as staged:
+                staged.add(changes.create(path, text, summary, [e for _, e in highlights]))
 
 
-def remember_summaries(desk: BatchWriter) -> None:
+def record_summarised(memory: Memory, made: Sequence[Change]) -> None:
     """So that a summary which the owner deletes is not written again, even from a copy."""
-    paths = (change.path for change in desk.changes if change.path.startswith(f"{FOLDER}/"))
+    paths = (change.path for change in made if change.path.startswith(f"{FOLDER}/"))
     if months := [path.removeprefix(f"{FOLDER}/").removesuffix(".md") for path in paths]:
-        Register(desk.dreamer.memory.tree, "summarised").add(months)
+        Register(memory.tree, "summarised").add(months)
 
 
 def _page(
@@ -76,18 +81,18 @@ def _page(
     month: date,
     messages: Sequence[Message],
     highlights: Sequence[tuple[str, Evidence]],
-    desk: BatchWriter,
+    writer: BatchWriter,
 ) -> str:
     days = Counter(message.day for message in messages)
     named = Counter(
         subject.title
         for message in messages
         if message.origin == "owner"
-        for subject in desk.known.cast.named_in(message.text, "person", "project", "pet")
+        for subject in writer.known.names.named_in(message.text, "person", "project", "pet")
     )
     sections = {
         "Highlights": [_cited(text, e.source.day, e.source.id) for text, e in highlights],
-        "Filed": [] if highlights else list(_filed(month, desk)),
+        "Filed": [] if highlights else list(_filed(month, writer)),
         "Most mentioned": [f"- {escape(name)} ({n})" for name, n in named.most_common(_SUBJECTS)],
         "Busiest days": [
             f"- [{day}](../../episodic/{day}.md) ({n})" for day, n in sorted(days.most_common(5))
@@ -100,10 +105,10 @@ def _page(
     return Place(path, f"{month:%B %Y}", "summary").skeleton(generated=True) + f"\n{counts}{body}"
 
 
-def _filed(month: date, desk: BatchWriter) -> Iterator[str]:
+def _filed(month: date, writer: BatchWriter) -> Iterator[str]:
     facts = [
         fact
-        for note in desk.known.notes.values()
+        for note in writer.known.notes.values()
         for fact in note.facts
         if fact.sources and fact.status != "pending" and fact.sources[0].day.replace(day=1) == month
     ]
@@ -124,7 +129,7 @@ def _highlights(
     if model is None or not own:
         return []
     room = min(_ROOM, model.context_chars // 2)
-    # A busy month is sampled evenly, so that its end is heard as well as its start.
+    # A busy month is sampled evenly, so that its end is covered too.
     step = -(-sum(min(len(m.text), _SHOWN) + 50 for m in own) // room)
     shown = {f"m{n}": message for n, message in enumerate(own[::step], 1)}
     lines = (line(id=id, day=str(m.day), text=mask(m.text)[:_SHOWN]) for id, m in shown.items())
@@ -137,14 +142,14 @@ def _highlights(
     return [
         (dates.absolute(one.text, message.time), Evidence.of(message, one.quote))
         for one in answer.highlights[:_HIGHLIGHTS]
-        if (message := shown.get(one.message)) and _is_borne_out(one, message)
+        if (message := shown.get(one.message)) and _is_supported(one, message)
     ]
 
 
-def _is_borne_out(one: Highlight, message: Message) -> bool:
+def _is_supported(one: Highlight, message: Message) -> bool:
     return (
         is_quoted(one.quote, message.text)
         and is_meant(one.quote, message.text)
         and not has_secret(message.text)
-        and not overreach(one.text, one.quote, message)
+        and not unsupported(one.text, one.quote, message)
     )

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from dormouse.dream.gather import Batch, SessionSlice
 from dormouse.dream.propose import rules
 from dormouse.dream.writer import BatchWriter
-from dormouse.facts.check import CONTRADICTION, Refusal, already_drawn
+from dormouse.facts.check import CONTRADICTION, Refusal, already_filed
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.staging import StagedChanges
 from dormouse.memory import Change, Fact, Memory, Message, changes
@@ -26,30 +26,31 @@ def notice_people(
     findings = [
         finding
         for finding in rules.read(Batch((SessionSlice(tuple(session)),)), known)
-        if finding.statement.filed_under.kind == "person" and rules.tells_alone(finding.statement)
+        if finding.statement.filed_under.kind == "person"
+        and rules.is_worth_filing(finding.statement)
     ]
     if not findings:
         return []
     with memory.tree.lock():
-        filing = StagedChanges(memory, memory.draft(), known)
+        staged = StagedChanges(memory, memory.draft(), known)
         for finding in findings:
-            verdict = filing.checker.fact(finding.proposal, finding.statement)
-            if isinstance(verdict, Refusal) or already_drawn(memory, finding.proposal):
+            verdict = staged.checker.fact(finding.proposal, finding.statement)
+            if isinstance(verdict, Refusal) or already_filed(memory, finding.proposal):
                 continue
             fact, place = verdict.facts[0], known.place(finding.statement)
             note = known.notes.get(place.path)
             if fact.status != "superseded" and not (note and _waits(fact.text, note.facts)):
                 new = changes.add(place, fact.text, verdict.evidence, reason=verdict.reason)
-                filing.add(changes.propose(new, NOTICED))
-        return list(memory.apply(filing.changes, "assistant", now).applied)
+                staged.add(changes.propose(new, NOTICED))
+        return list(memory.apply(staged.changes, "assistant", now).applied)
 
 
-def settle(desk: BatchWriter) -> None:
+def settle(writer: BatchWriter) -> None:
     """Accept what was noticed, oldest first, or turn it into a question for the owner."""
-    if _noticed(desk.known):
-        with desk.batch() as filing:
-            for fact in _noticed(filing.known):
-                filing.add(_settled(fact, filing.known))
+    if _noticed(writer.known):
+        with writer.batch() as staged:
+            for fact in _noticed(staged.known):
+                staged.add(_settled(fact, staged.known))
 
 
 def _noticed(known: ExistingFacts) -> list[Fact]:
@@ -61,18 +62,20 @@ def _noticed(known: ExistingFacts) -> list[Fact]:
 def _settled(fact: Fact, known: ExistingFacts) -> Change:
     note, statements = known.notes[fact.path], known.reading(fact)
     said = fact.said or date.min
-    clash = known.clash(fact.text, statements, note.place, lambda old: (old.said or said) > said)
-    if clash.outdated_by:
-        newer = clash.outdated_by[0]
+    conflicts = known.conflicts(
+        fact.text, statements, note.place, lambda old: (old.said or said) > said
+    )
+    if conflicts.outdated_by:
+        newer = conflicts.outdated_by[0]
         return changes.retire(fact, newer.said or said, successor=newer)
-    if clash.repeats:
-        return changes.merge(clash.repeats[0], [fact])
-    if clash.doubts and not clash.replaces:
-        asked = fact.marked(review=CONTRADICTION, replaces=clash.doubts[0].id)
-        question = f"Does “{fact.text}” replace “{clash.doubts[0].text}”?"
+    if conflicts.repeats:
+        return changes.merge(conflicts.repeats[0], [fact])
+    if conflicts.doubts and not conflicts.replaces:
+        asked = fact.marked(review=CONTRADICTION, replaces=conflicts.doubts[0].id)
+        question = f"Does “{fact.text}” replace “{conflicts.doubts[0].text}”?"
         return replace(changes.annotate(fact, asked), summary=question)
     section = known.place(statements[0]).section if statements else ""
-    replaced = next(iter(clash.replaces), None)
+    replaced = next(iter(conflicts.replaces), None)
     settled = changes.approve(fact, note, replaced, section=section, reason=f"Said on {fact.said}")
     return settled if replaced else replace(settled, summary=f"Confirmed “{fact.text}”")
 

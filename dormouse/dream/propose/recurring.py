@@ -1,4 +1,4 @@
-"""What recurs is proposed to the owner: corrections as a rule, lessons as a procedure."""
+"""Proposes a rule from repeated corrections, and a procedure from related lessons."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from dormouse.dream.context import DreamContext
 from dormouse.dream.writer import BatchWriter
-from dormouse.facts import placement as shelves
+from dormouse.facts import placement
+from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.instructions import as_rule, correction, gist
 from dormouse.facts.grammar.patterns import stems
 from dormouse.memory import Change, Evidence, Message, changes, has_secret, layout
@@ -30,20 +31,20 @@ def notice(state: State, corrections: Iterable[Message]) -> None:
             db.executemany("INSERT OR IGNORE INTO dream_corrections VALUES (?, ?)", rows)
 
 
-def propose(desk: BatchWriter) -> None:
-    proposals = [*_rules(desk), *_procedures(desk)]
+def propose(context: DreamContext, writer: BatchWriter) -> None:
+    proposals = [*_rules(context, writer.known), *_procedures(context, writer.known)]
     if proposals:
-        with desk.batch() as filing:
+        with writer.batch() as staged:
             for change in proposals:
-                filing.add(change)
+                staged.add(change)
 
 
-def _rules(desk: BatchWriter) -> Iterator[Change]:
-    dreamer, rules = desk.dreamer, desk.known.notes.get(layout.RULES.path)
+def _rules(context: DreamContext, known: ExistingFacts) -> Iterator[Change]:
+    rules = known.notes.get(layout.RULES.path)
     stated = [gist(f.text) for f in (rules.facts if rules else ()) if f.status != "superseded"]
-    said = [(m, correction(m.text) or m.text) for m in _unused_corrections(dreamer)]
+    said = [(m, correction(m.text) or m.text) for m in _unused_corrections(context)]
     said = [(m, words) for m, words in said if gist(words) not in stated and not has_secret(words)]
-    for group in _groups(said, lambda pair: pair[1], gist, dreamer, _SAME_CORRECTION, CORRECTIONS):
+    for group in _groups(said, lambda pair: pair[1], gist, context, _SAME_CORRECTION, CORRECTIONS):
         evidence = [Evidence.of(message, words) for message, words in group]
         reason = f"You corrected this {len(group)} times"
         rule = changes.add(
@@ -52,10 +53,10 @@ def _rules(desk: BatchWriter) -> Iterator[Change]:
         yield changes.propose(rule, "rule")
 
 
-def _unused_corrections(dreamer: DreamContext) -> list[Message]:
+def _unused_corrections(context: DreamContext) -> list[Message]:
     """Newest first, less those that have led to a proposal, whatever became of it."""
-    memory = dreamer.memory
-    rows = dreamer.state.rows(
+    memory = context.memory
+    rows = context.state.rows(
         "SELECT * FROM dream_corrections ORDER BY day DESC, rowid DESC LIMIT ?", (_REMEMBERED,)
     )
     unused = (row for row in rows if not memory.history.citing(row["message"]))
@@ -63,20 +64,20 @@ def _unused_corrections(dreamer: DreamContext) -> list[Message]:
     return [message for message in found if message and len(message.text) <= 300]
 
 
-def _procedures(desk: BatchWriter) -> Iterator[Change]:
-    dreamer, place = desk.dreamer, shelves.PROCEDURES
-    facts = [fact for note in desk.known.everything for fact in note.facts]
+def _procedures(context: DreamContext, known: ExistingFacts) -> Iterator[Change]:
+    place = placement.PROCEDURES
+    facts = [fact for note in known.everything for fact in note.facts]
     lessons = [f.text for f in facts if f.has("lesson") and f.status == "current" and ":" in f.text]
     if len(lessons) < LESSONS:
         return
-    proposed = (record.change.new_facts for record in dreamer.memory.history.touching(place.path))
+    proposed = (record.change.new_facts for record in context.memory.history.touching(place.path))
     earlier = [fact.text for fact in chain(facts, *proposed) if fact.path == place.path]
     fresh = [one for one in lessons if not any(_advice(one) in text for text in earlier)]
-    for group in _groups(fresh, str, _trigger, dreamer, _RELATED_LESSON, LESSONS):
+    for group in _groups(fresh, str, _trigger, context, _RELATED_LESSON, LESSONS):
         broadest = min((lesson.partition(":")[0] for lesson in group), key=len)
         text = f"{broadest}: {'; '.join(dict.fromkeys(map(_advice, group)))}"
         reason = f"{len(group)} lessons are about the same thing"
-        procedure = changes.add(place, text, said=dreamer.now.date(), reason=reason)
+        procedure = changes.add(place, text, said=context.now.date(), reason=reason)
         yield changes.propose(procedure, "procedure")
 
 
@@ -92,7 +93,7 @@ def _groups(
     items: Sequence[Item],
     text: Callable[[Item], str],
     words: Callable[[str], frozenset[str]],
-    dreamer: DreamContext,
+    context: DreamContext,
     alike: float,
     least: int,
 ) -> Iterator[list[Item]]:
@@ -100,7 +101,7 @@ def _groups(
     if len(items) < least:
         return
     texts = [text(item) for item in items]
-    scores, keys = dreamer.likenesses(texts), [words(one) for one in texts]
+    scores, keys = context.similarities(texts), [words(one) for one in texts]
     left = list(range(len(items)))
     for first in range(len(items)):
         group = [

@@ -8,7 +8,7 @@ from dormouse.facts.check import Proposal
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.clauses import announces_a_paste, starts_a_game, takes_back
 from dormouse.facts.grammar.instructions import correction
-from dormouse.facts.grammar.parser import Reader, Recogniser
+from dormouse.facts.grammar.parser import Parser, Recogniser
 from dormouse.facts.grammar.patterns import mentions
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.staging import StagedChanges
@@ -31,38 +31,38 @@ def read(
     batch: Batch, known: ExistingFacts, recognise: Recogniser | None = None
 ) -> list[ParsedStatement]:
     findings = []
-    for stretch in batch.stretches:
-        reader = Reader(known.cast, recognise)
-        for message in sincere_messages(stretch):
-            known.call_owner(message.speaker)
-            for statement in reader.message(message.text):
-                misaddressed = stretch.in_company and statement.relation.name == "instruction"
-                if message not in stretch.earlier and not misaddressed:
+    for part in batch.slices:
+        parser = Parser(known.names, recognise)
+        for message in sincere_messages(part):
+            known.add_owner_name(message.speaker)
+            for statement in parser.message(message.text):
+                misaddressed = part.has_other_people and statement.relation.name == "instruction"
+                if message not in part.earlier and not misaddressed:
                     findings.append(ParsedStatement(statement, message))
     return findings
 
 
-def file(findings: Iterable[ParsedStatement], filing: StagedChanges) -> None:
+def file(findings: Iterable[ParsedStatement], staged: StagedChanges) -> None:
     for finding in findings:
         statement = finding.statement
-        if tells_alone(statement) or _ends_something(statement, filing.known):
-            filing.propose(finding.proposal, statement)
+        if is_worth_filing(statement) or _ends_something(statement, staged.known):
+            staged.propose(finding.proposal, statement)
 
 
 def corrections(batch: Batch) -> list[Message]:
-    """The messages in which the owner sets the assistant's manner right."""
+    """The messages in which the owner corrects how the assistant answers."""
     return [
         message
-        for stretch in batch.stretches
-        if not stretch.in_company
-        for message in stretch.messages
+        for part in batch.slices
+        if not part.has_other_people
+        for message in part.messages
         if message.origin == "owner" and correction(message.text)
     ]
 
 
-def sincere_messages(stretch: SessionSlice) -> Iterator[Message]:
+def sincere_messages(part: SessionSlice) -> Iterator[Message]:
     """The owner's messages, less an announced paste, a game, and whatever they took back."""
-    own = [message for message in stretch.earlier + stretch.messages if message.origin == "owner"]
+    own = [message for message in part.earlier + part.messages if message.origin == "owner"]
     playing = False
     for before, message, after in zip([None, *own], own, [*own[1:], None], strict=False):
         playing = playing and not mentions("{leaves_role_play}", message.text[:200])
@@ -72,7 +72,7 @@ def sincere_messages(stretch: SessionSlice) -> Iterator[Message]:
         playing = playing or starts_a_game(message.text)
 
 
-def tells_alone(statement: Statement) -> bool:
+def is_worth_filing(statement: Statement) -> bool:
     """ "I quit smoking" is worth keeping by itself. "I left Acme" only if Acme is on file."""
     name = statement.relation.name
     if statement.stance == "past" or name == "parting":
@@ -85,5 +85,5 @@ def tells_alone(statement: Statement) -> bool:
 
 
 def _ends_something(statement: Statement, known: ExistingFacts) -> bool:
-    clash = known.clash(statement.text, [statement], known.place(statement))
-    return bool(clash.replaces or clash.doubts)
+    conflicts = known.conflicts(statement.text, [statement], known.place(statement))
+    return bool(conflicts.replaces or conflicts.doubts)

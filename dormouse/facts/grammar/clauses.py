@@ -1,7 +1,7 @@
 """Which words of a message the owner asserts in their own voice.
 
 Questions, hypotheses, jokes, drafts, quotations and pasted output are left out here, so that
-neither proposer can take them for facts. The patterns are in language/shapes.toml.
+neither proposer can take them for facts. The patterns are in data/shapes.toml.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dormouse.facts.grammar.patterns import mentions, pattern, stems, table
+from dormouse.text.sentences import sentences
 
 _LONGEST_READ = 20_000  # characters of one message
 _LONGEST_SENTENCE = 1000
@@ -43,7 +44,7 @@ def asserted(message: str) -> list[Clause]:
 
 
 def is_meant(quote: str, message: str) -> bool:
-    """Whether the owner says these words in earnest. It allows more than `asserted` does.
+    """Whether the owner asserts these words. It allows more than `asserted` does.
 
     A model can tell what "Priya told me that she is pregnant" amounts to, where rules cannot.
     """
@@ -72,7 +73,7 @@ def own_sentences(message: str) -> list[str]:
         # Prose in the midst of output is output; only a line of its own at either end is not.
         typed = [line for line in (lines[0], lines[-1]) if line in typed]
     own = []
-    for sentence in (part for line in typed for part in pattern("{sentence_end}").split(line)):
+    for sentence in (part for line in typed for part in sentences(line)):
         if not sentence or len(sentence) > _LONGEST_SENTENCE:
             continue
         if _hands_over(sentence):
@@ -141,7 +142,7 @@ def _plain_clauses(sentence: str) -> Iterator[Clause]:
     for clause, following in zip(clauses, [*(one.text for one in clauses[1:]), ""], strict=True):
         unsure = mentions("{supposes}|{hedges}", _straight(clause.quote))
         if unsure or question.match(clause.text) or pattern("{afterthought}").match(following):
-            return  # What follows hangs on it.
+            return  # The remaining clauses depend on this one.
         if clause.text and len(clause.text) <= _LONGEST_CLAUSE:
             yield clause
 

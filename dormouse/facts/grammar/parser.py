@@ -24,11 +24,11 @@ Recogniser = Callable[[str], list[str]]
 _GLANCE = 2000  # characters of a message that states nothing
 
 
-class Reader:
-    """Reads one conversation in order. Whoever it meets joins the cast."""
+class Parser:
+    """Parses one conversation in order, adding each new name to the known names."""
 
-    def __init__(self, cast: KnownNames, recognise: Recogniser | None = None) -> None:
-        self._cast = cast
+    def __init__(self, names: KnownNames, recognise: Recogniser | None = None) -> None:
+        self._names = names
         self._recognise = recognise
         self._note_of: Subject | None = None  # whose note is being read, among namesakes
         self._last: Subject | None = None  # whom a pronoun would mean
@@ -72,12 +72,12 @@ class Reader:
         if not found and (abroad := parse_non_english(text)):
             found = [statements.predicated(OWNER, abroad, text)]
         if found:
-            return [projects.under_project(one, self._cast) for one in found]
+            return [projects.under_project(one, self._names) for one in found]
         self._last = last
         if self._carried != carried and not pattern("{self_description}").fullmatch(body):
             self._carried = None
         self._notice_people(text)
-        return _listed(projects.news(text, self._cast))
+        return _listed(projects.news(text, self._names))
 
     def _english(self, body: str, when: str) -> list[Statement]:
         if found := pattern("(?:i|we)(?=[ '])").match(body):
@@ -108,7 +108,7 @@ class Reader:
         said = statements.possessed(subject, rest[3:], text) if rest.startswith("'s ") else None
         said = said or statements.said_of(subject, rest, text)
         if subject != OWNER:
-            self._last = None if self._cast.named_in(rest, "person") else subject
+            self._last = None if self._names.named_in(rest, "person") else subject
         elif said and said.relation.name in ("pet", "family"):
             return [self._introducing(said, rest)]
         else:
@@ -120,7 +120,7 @@ class Reader:
         tie = pattern("{tie}(?=[ ,']|$)").match(body)
         if not tie and (guess := pattern("{something_is}").match(body)):
             # A role that no list has counts if somebody's name follows: "my farrier is Anna".
-            tie = guess if self._cast.is_surely_somebody(guess["name"]) else None
+            tie = guess if self._names.is_surely_somebody(guess["name"]) else None
         if not tie:
             return _listed(statements.possessed(OWNER, body, when + my + body))
         role, rest = tie["role"], body[tie.end("role") :]
@@ -134,7 +134,7 @@ class Reader:
             if holder := self._holder(role, found["name"], surely=continues):
                 introduction = self._role(role, holder, f"{holder.name} is {my}{role}")
                 return [introduction, *self._of(holder, holder.name, more, when)]
-        holder = self._cast.holder(role_key(role))
+        holder = self._names.holder(role_key(role))
         name = my + role.lower() + ("" if holder.kind == "unnamed" else f" {holder.name}")
         return self._of(holder, name, rest, when)
 
@@ -146,7 +146,7 @@ class Reader:
             return []
         typed, rest = found["name"], body[found.end() :]
         name = subject.name if typed.islower() and subject != OWNER else typed
-        surely = self._cast.is_surely_somebody(typed)
+        surely = self._names.is_surely_somebody(typed)
         guessed = (surely or typed[0].isupper()) and pattern("{is_my_something}").match(rest)
         if tie := pattern("{is_my}").match(rest) or guessed:
             holder = self._holder(tie["role"], typed, surely=True) or subject
@@ -156,7 +156,7 @@ class Reader:
             return [introduction, *self._of(subject, name, rest[tie.end() :], when)]
         said = self._of(subject, name, rest, when)
         if said and (surely or self._must_be_a_person(typed, said[0])):
-            self._cast.add(subject)
+            self._names.add(subject)
             return said
         return []
 
@@ -187,9 +187,9 @@ class Reader:
 
     def _role(self, role: str, holder: Subject, text: str, *, ended: bool = False) -> Statement:
         key = role_key(role)
-        self._cast.add(holder)
+        self._names.add(holder)
         if not ended:
-            self._cast.give_role(key, holder)
+            self._names.give_role(key, holder)
         self._last, self._carried = holder, (holder.name, holder)
         slot = key if is_held_by_one(key) else ""
         said = statements.plain(OWNER, "role", text, holder.name, slot)
@@ -200,18 +200,18 @@ class Reader:
         """The person or pet so named in this role, if the name is one."""
         remark = mentions("{mood}|{diet}|{condition}|{nationality}|{day}", name)
         if not surely and (
-            remark or not (name[0].isupper() or self._cast.is_surely_somebody(name))
+            remark or not (name[0].isupper() or self._names.is_surely_somebody(name))
         ):
             return None
-        if self._note_of in self._cast.called(name):
+        if self._note_of in self._names.called(name):
             return self._note_of
         kind: Kind = "pet" if pattern(r"\b{pet}$").search(role) else "person"
-        return self._cast.in_role(name, role_key(role), kind)
+        return self._names.in_role(name, role_key(role), kind)
 
     def _person(self, name: str) -> Subject | None:
-        if self._note_of in self._cast.called(name):
+        if self._note_of in self._names.called(name):
             return self._note_of
-        return self._cast.person(name)
+        return self._names.person(name)
 
     def _must_be_a_person(self, name: str, said: Statement) -> bool:
         """For a name never met: only people have employers, but soup can be vegan."""
@@ -226,8 +226,8 @@ class Reader:
 
     def _notice_people(self, text: str) -> None:
         """After words that state nothing of anybody, a pronoun means the one person in them."""
-        people = self._cast.named_in(text, "person", "pet") or [
-            self._cast.holder(role_key(role)) for role in pattern(r"\bmy ({role})\b").findall(text)
+        people = self._names.named_in(text, "person", "pet") or [
+            self._names.holder(role_key(role)) for role in pattern(r"\bmy ({role})\b").findall(text)
         ]
         if people or not mentions("he|she|him|his|her", text):
             self._last = people[0] if len(people) == 1 else None

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -10,10 +9,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from dormouse.text.words import spelling, stem
+
 _LIST_NAME = re.compile(r"\{([a-z_]+)\}")
 _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_IDEOGRAPH}]|[^\W_{_IDEOGRAPH}]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e|y|ies|[аеиоуыя])$")
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Relation:
     """One kind of durable statement. data/relations.toml explains the fields."""
 
     name: str
-    shelf: str
+    note: str
     says: tuple[str, ...] = ()
     ends: tuple[str, ...] = ()
     single: bool = False
@@ -75,28 +74,14 @@ def is_a(word_list: str, text: str) -> bool:
     return bool(pattern(f"{{{word_list}}}").fullmatch(text))
 
 
-def fold(text: str) -> str:
-    """Without case or accents, so that "Zoë" and "zoe" are one name."""
-    if text.isascii():
-        return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(char for char in decomposed if not unicodedata.combining(char))
-
-
-def words(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
-
-
 def stems(text: str) -> frozenset[str]:
-    """The words that carry the meaning, cut so that "smoking" meets "smokes"."""
-    return frozenset(filter(None, map(_stem, words(text))))
+    """The stems of the words that can tell two statements apart."""
+    return frozenset(filter(None, (_stem(word.term) for word in spelling(text))))
 
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
-    if is_a("slight", word):
-        return ""
-    return re.sub(r"([^\W\d])\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))
+    return "" if is_a("slight", word) else stem(word)
 
 
 def _expand(source: str) -> str:

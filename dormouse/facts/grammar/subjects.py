@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dormouse.facts.grammar.patterns import fold, given_names, is_a, pattern
+from dormouse.facts.grammar.patterns import given_names, is_a, pattern
+from dormouse.text.words import fold
 
 Kind = Literal["owner", "person", "unnamed", "pet", "project"]
 
