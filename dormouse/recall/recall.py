@@ -11,11 +11,11 @@ import numpy as np
 
 from dormouse.errors import StorageError
 from dormouse.memory import Fact, Memory, Message, Note, mask
+from dormouse.recall.arrays import Floats
 from dormouse.recall.block.render import Hit
 from dormouse.recall.block.select import best_facts, recollect, results
 from dormouse.recall.embedding.embedder import EmbedderError
 from dormouse.recall.index import sources
-from dormouse.recall.index.arrays import Floats
 from dormouse.recall.index.database import BusyIndexError, DamagedIndexError
 from dormouse.recall.index.indexer import Progress
 from dormouse.recall.query.question import needs_no_recall, shortened

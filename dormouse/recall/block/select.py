@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from dormouse.recall.arrays import Flags
 from dormouse.recall.block.association import associate
 from dormouse.recall.block.render import Block, Hit
-from dormouse.recall.index.arrays import Flags
 from dormouse.recall.index.passages import Passage, Trait
 from dormouse.recall.index.splitting import excerpt
 from dormouse.recall.rank.score import Ranking

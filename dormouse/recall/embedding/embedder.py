@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from dormouse.errors import DormouseError
-from dormouse.recall.index.arrays import Floats, TokenVectors, unit
+from dormouse.recall.arrays import Floats, TokenVectors, unit
 from dormouse.text.words import Word, is_latin, words
 
 _MOST_WORDS = 96

@@ -15,7 +15,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from dormouse.recall.index.arrays import Floats, TokenVectors
+from dormouse.recall.arrays import Floats, TokenVectors
 
 _MOST_TOKENS = 320
 # Seven bits of the eight: with all of them, sums overflow on processors that lack VNNI.

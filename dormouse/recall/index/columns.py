@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dormouse.recall.index.arrays import Flags, Floats, Integers
+from dormouse.recall.arrays import Flags, Floats, Integers
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.queries import Snapshot
 from dormouse.recall.index.vectors import Vectors

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dormouse.memory import Stamp
-from dormouse.recall.index.arrays import Integers
+from dormouse.recall.arrays import Integers
 from dormouse.recall.index.passages import Passage, digest
 
 PASSAGE_COLUMNS = (

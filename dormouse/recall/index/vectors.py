@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dormouse.recall.index.arrays import Floats, Integers
+from dormouse.recall.arrays import Floats, Integers
 
 _PIECE = 256  # vectors converted at a time, so that they stay in the processor's cache
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dormouse.recall.arrays import Flags, Floats, Integers, flags
 from dormouse.recall.embedding.embedder import QueryEmbedding
-from dormouse.recall.index.arrays import Flags, Floats, Integers, flags
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.queries import Snapshot

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dormouse.dates import Period
-from dormouse.recall.index.arrays import Flags, Floats, Integers, flags
+from dormouse.recall.arrays import Flags, Floats, Integers, flags
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.queries import Snapshot

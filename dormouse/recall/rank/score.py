@@ -8,8 +8,8 @@ from importlib.resources import files
 
 import numpy as np
 
+from dormouse.recall.arrays import Flags, Floats, Integers
 from dormouse.recall.embedding.embedder import QueryEmbedding
-from dormouse.recall.index.arrays import Flags, Floats, Integers
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.queries import Snapshot
 from dormouse.recall.query.question import Cue, Question

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dormouse.recall.arrays import Flags, Floats, unit
 from dormouse.recall.embedding.embedder import QueryEmbedding
-from dormouse.recall.index.arrays import Flags, Floats, unit
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import THREAD_BITS, Trait
 from dormouse.recall.index.queries import Snapshot

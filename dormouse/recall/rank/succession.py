@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from dormouse.memory import Fact
-from dormouse.recall.index.arrays import Floats, Integers
+from dormouse.recall.arrays import Floats, Integers
 from dormouse.recall.index.queries import Snapshot
 
 Successors = Mapping[str, str]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dormouse.recall.index.arrays import Flags, Floats
+from dormouse.recall.arrays import Flags, Floats
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.query.question import Cue
 from dormouse.recall.rank.score import Ranking

@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from dormouse.recall.index.arrays import Floats, Integers
+from dormouse.recall.arrays import Floats, Integers
 from dormouse.recall.index.passages import THREAD_BITS
 
 
