@@ -14,12 +14,13 @@ from dormouse import settings
 from dormouse.assistant import Home
 from dormouse.memory import Message, message_id
 from dormouse.recall import Hit
-from dormouse.recall.searcher import RankedQuery, Searcher
+from dormouse.recall.rank.score import RankedQuery
+from dormouse.recall.searcher import Searcher
 from dormouse.text.words import terms
 
 # LoCoMo's fifth category is of questions that have no answer.
 _KINDS = {1: "multi-hop", 2: "temporal", 3: "inference", 4: "single-hop"}
-_A_FAIR_PART = 600  # characters that count as showing a longer message
+_ENOUGH_SHOWN = 600  # characters that count as showing a longer message
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class History:
         for hit in hits:
             seen[hit.id.partition(".")[0]] += len(hit.text)
         needed = (m for m in self.messages if m.id in case.evidence)
-        return mean(seen[m.id] >= min(len(m.text.strip()), _A_FAIR_PART) for m in needed)
+        return mean(seen[m.id] >= min(len(m.text.strip()), _ENOUGH_SHOWN) for m in needed)
 
 
 def read_locomo(file: Path) -> list[History]:
@@ -151,15 +152,15 @@ def home_of(history: History, homes: Path, **changed: str) -> Iterator[Home]:
         home.close()
 
 
-def inquiries(history: History, homes: Path) -> Iterator[tuple[Case, RankedQuery]]:
-    """Each case ranked, for those who would weigh its signals otherwise."""
+def ranked_cases(history: History, homes: Path) -> Iterator[tuple[Case, RankedQuery]]:
+    """Each case ranked, so that the caller can try other weights."""
     with home_of(history, homes) as home:
-        library = Searcher(home.memory, home.settings, home.state.notices)
-        library.models.pipeline().result()
+        searcher = Searcher(home.memory, home.settings, home.state.notices)
+        searcher.models.pipeline().result()
         for case in history.cases:
-            with library.inquiry(case.text, case.now) as inquiry:
-                yield case, inquiry
-        library.index.close()
+            with searcher.rank(case.text, case.now) as ranked:
+                yield case, ranked
+        searcher.index.close()
 
 
 def percent(shares: Iterable[float]) -> float:

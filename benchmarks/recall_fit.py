@@ -16,9 +16,9 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
-from recall_cases import History, as_texting, inquiries, percent, read_folder, read_locomo
+from recall_cases import History, as_texting, percent, ranked_cases, read_folder, read_locomo
 
-from dormouse.recall.block.select import recollect
+from dormouse.recall.block.select import build_block
 from dormouse.recall.rank.score import SET_WEIGHTS
 
 RIDGE = 0.01
@@ -41,10 +41,10 @@ def collect(families: dict[str, list[History]], homes: Path) -> tuple[list[str],
     examples = []
     for family, histories in families.items():
         for number, history in enumerate(histories):
-            for case, inquiry in inquiries(history, homes):
-                ranking = inquiry.ranking
+            for case, ranked in ranked_cases(history, homes):
+                ranking = ranked.ranking
                 fitted = np.array([name not in SET_WEIGHTS for name in ranking.names])
-                ids = inquiry.index.ids(ranking.rows.tolist())
+                ids = ranked.index.ids(ranking.rows.tolist())
                 wanted = np.array([id.partition(".")[0] in case.evidence for id in ids], float)
                 wanted /= max(wanted.sum(), len(case.evidence))
                 offsets = ranking.values[:, ~fitted] @ ranking.weights[~fitted]
@@ -82,9 +82,9 @@ def held_out(
         shares = defaultdict(list)
         for number, history in enumerate(histories):
             chosen = dict(zip(names, by_fold[number % FOLDS], strict=True)) | SET_WEIGHTS
-            for case, inquiry in inquiries(history, homes):
-                reweighed = replace(inquiry, ranking=inquiry.ranking.reweighed(chosen))
-                share = history.shown(case, recollect(reweighed, 4000)[1])
+            for case, ranked in ranked_cases(history, homes):
+                reweighed = replace(ranked, ranking=ranked.ranking.with_weights(chosen))
+                share = history.shown(case, build_block(reweighed, 4000)[1])
                 shares["all"].append(share)
                 shares[case.kind].append(share)
         print(family, {kind: percent(values) for kind, values in sorted(shares.items())})

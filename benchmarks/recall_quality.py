@@ -20,8 +20,8 @@ from recall_cases import (
     History,
     as_texting,
     home_of,
-    inquiries,
     percent,
+    ranked_cases,
     read_folder,
     read_locomo,
 )
@@ -29,8 +29,8 @@ from recall_cases import (
 from dormouse.assistant import Home
 from dormouse.recall import Hit
 from dormouse.recall.block.render import Block
-from dormouse.recall.block.select import recollect
-from dormouse.recall.index import sources
+from dormouse.recall.block.select import build_block
+from dormouse.recall.index.passages import of_day
 from dormouse.recall.rank.score import weights
 from dormouse.text.words import FUNCTION_WORDS, spelling
 
@@ -62,7 +62,7 @@ Scores = dict[str, dict[str, list[float]]]
 def bm25_alone(history: History, home: Home) -> Iterator[tuple[Case, list[Hit]]]:
     """FTS5's own ranking with Porter's stemmer, best first until the block is full."""
     journal = home.memory.journal
-    passages = [passage for day in journal.days() for passage in sources.of_day(journal.day(day))]
+    passages = [passage for day in journal.days() for passage in of_day(journal.day(day))]
     db = sqlite3.connect(":memory:")
     db.execute("CREATE VIRTUAL TABLE said USING fts5 (text, tokenize = porter)")
     db.executemany("INSERT INTO said VALUES (?)", [(passage.wording,) for passage in passages])
@@ -78,11 +78,11 @@ def bm25_alone(history: History, home: Home) -> Iterator[tuple[Case, list[Hit]]]
 
 def ablations(history: History, homes: Path) -> Iterator[tuple[str, Case, list[Hit]]]:
     """One family's weights at a time set to zero, with the others as they are."""
-    for case, inquiry in inquiries(history, homes):
+    for case, ranked in ranked_cases(history, homes):
         for family, parts in FAMILIES.items():
             kept = {n: w for n, w in weights().items() if not any(part in n for part in parts)}
-            without = replace(inquiry, ranking=inquiry.ranking.reweighed(kept))
-            yield f"without {family}", case, recollect(without, BUDGET)[1]
+            without = replace(ranked, ranking=ranked.ranking.with_weights(kept))
+            yield f"without {family}", case, build_block(without, BUDGET)[1]
     with home_of(history, homes, embedder=str(homes)) as home:  # a folder with no model in it
         for case in history.cases:
             yield "with no embedder at all", case, ask(home, case)

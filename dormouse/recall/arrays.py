@@ -1,4 +1,4 @@
-"""The array types that recall's parts hand to each other."""
+"""Array types and helpers shared within recall."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class TokenVectors:
-    """What a runtime makes of a text: one vector for all of it, and one for each token."""
+    """An encoder's output: one vector for the whole text, and one for each token."""
 
     whole: Floats
     vectors: Floats

@@ -1,4 +1,4 @@
-"""Recall, as the rest of the program sees it."""
+"""The facade through which the rest of the program searches memory."""
 
 import threading
 import time
@@ -13,11 +13,11 @@ from dormouse.errors import StorageError
 from dormouse.memory import Fact, Memory, Message, Note, mask
 from dormouse.recall.arrays import Floats
 from dormouse.recall.block.render import Hit
-from dormouse.recall.block.select import best_facts, recollect, results
+from dormouse.recall.block.select import best_facts, build_block, results
 from dormouse.recall.embedding.embedder import EmbedderError
-from dormouse.recall.index import sources
 from dormouse.recall.index.database import BusyIndexError, DamagedIndexError
 from dormouse.recall.index.indexer import Progress
+from dormouse.recall.index.passages import clear_text_cache
 from dormouse.recall.query.question import needs_no_recall, shortened
 from dormouse.recall.searcher import Searcher
 from dormouse.settings import Settings
@@ -28,14 +28,16 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_IDLE = 30.0  # seconds between looks at the tree when nobody asks anything
-_SETTLE = 0.2  # seconds for which indexing leaves the cores to a reply
+_IDLE = 30.0  # seconds between checks for changed files while idle
+_SETTLE = 0.2  # seconds for which indexing pauses, to leave the CPU to a reply
 _LONGEST_REST = 2.0
 _NO_PARTICULAR_TIME = datetime(1900, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
 class Recollection:
+    """The result of one recall: the `<memory>` block, and the hits in it."""
+
     block: str = ""
     entities: tuple[str, ...] = ()
     hits: tuple[Hit, ...] = ()
@@ -44,6 +46,8 @@ class Recollection:
 
 @dataclass(frozen=True)
 class Health:
+    """How much of the index is built."""
+
     passages: int
     embedded: int
     problem: str | None = None
@@ -54,15 +58,17 @@ class Recall:
     def __init__(self, memory: Memory, settings: Settings, notices: Notices) -> None:
         self._memory = memory
         self._settings = settings
-        self._library = Searcher(memory, settings, notices)
-        self._models = self._library.models
-        self._stopping = self._library.indexer.stopping
-        self._nudge = threading.Event()
-        self._worker = threading.Thread(target=self._keep_up, name="indexer", daemon=True)
+        self._searcher = Searcher(memory, settings, notices)
+        self._models = self._searcher.models
+        self._stopping = self._searcher.indexer.stopping
+        self._wake = threading.Event()
+        self._worker = threading.Thread(
+            target=self._index_in_background, name="indexer", daemon=True
+        )
         self._starting = threading.Lock()
 
     def start(self) -> None:
-        """Load the models and follow the tree, in the background."""
+        """Load the models and keep the index up to date, in the background."""
         with self._starting:
             if self._worker.ident is None and not self._stopping.is_set():
                 self._models.embedder(0)
@@ -70,23 +76,23 @@ class Recall:
 
     def close(self) -> None:
         self._stopping.set()
-        self._nudge.set()
+        self._wake.set()
         if self._worker.is_alive():
             self._worker.join(3)
         self._models.close()
-        self._library.index.close()
+        self._searcher.index.close()
 
     def sync(self, progress: Progress | None = None, keywords: Progress | None = None) -> None:
-        """Return once all is indexed and, if there is an embedder to be had, embedded.
+        """Return once everything is indexed and, if the embedder is available, embedded.
 
-        `keywords` follows the first part, in days; `progress` the second, in passages.
+        `keywords` reports the progress of indexing, in days; `progress` of embedding, in passages.
         """
 
         def catch_up() -> None:
-            self._library.index_keywords(keywords)
-            self._library.embed(progress, hurry=True)
+            self._searcher.index_keywords(keywords)
+            self._searcher.embed(progress, parallel=True)
 
-        self._mending(catch_up)
+        self._retry_after_rebuild(catch_up)
 
     def recall(
         self,
@@ -97,10 +103,10 @@ class Recall:
         recent: Sequence[Message] = (),
         wait: bool = False,
     ) -> Recollection:
-        """What bears on `text`. `recent` is in the prompt already, and is not injected again.
+        """Recall for `text`. `recent` is in the prompt already, and is not injected again.
 
-        With `wait`, the models and the index are waited for. Without, this keeps to the deadline
-        and does not fail: the reply goes ahead with what there is.
+        With `wait`, wait for the models and the index. Without it, return by the deadline with
+        whatever is ready, and never raise.
         """
         if needs_no_recall(text, self._settings.skip_words):
             return Recollection()
@@ -111,48 +117,48 @@ class Recall:
             if wait:
                 self._get_ready()
             started = time.perf_counter()
-            with self._library.inquiry(text, now, deadline=deadline, prompt=recent) as inquiry:
-                block, hits = recollect(inquiry, room)
+            with self._searcher.rank(text, now, deadline=deadline, prompt=recent) as ranked:
+                block, hits = build_block(ranked, room)
             ms = round(1000 * (time.perf_counter() - started), 2)
-            return Recollection(block, inquiry.question.entities, tuple(hits), ms)
+            return Recollection(block, ranked.question.entities, tuple(hits), ms)
 
         if wait:
-            return self._mending(ask)
+            return self._retry_after_rebuild(ask)
         try:
-            return self._mending(ask)
+            return self._retry_after_rebuild(ask)
         except StorageError as error:
-            self._models.tell("index", f"{error} Until then I answer without recall.")
+            self._models.notify("index", f"{error} Until then I answer without recall.")
             return Recollection()
         finally:
             self.start()
-            self._nudge.set()
+            self._wake.set()
 
     def search(self, text: str, now: datetime, limit: int = 10, *, wait: bool = False) -> list[Hit]:
-        """The best passages, whole. Nothing is held back for being in the prompt."""
+        """The best passages, whole. Includes those that are in the prompt already."""
         deadline = None if wait else 2 * self._settings.recall_deadline
 
         def ask() -> list[Hit]:
             if wait:
                 self.sync()
-            with self._library.inquiry(text, now, deadline=deadline) as inquiry:
-                return results(inquiry, limit)
+            with self._searcher.rank(text, now, deadline=deadline) as ranked:
+                return results(ranked, limit)
 
-        return self._mending(ask) if text.strip() else []
+        return self._retry_after_rebuild(ask) if text.strip() else []
 
     def passage(self, id: str) -> Hit | None:
-        found = self._mending(lambda: self._library.passage(id))
+        found = self._retry_after_rebuild(lambda: self._searcher.passage(id))
         return Hit.of(found, None) if found else None
 
     def related_facts(self, text: str, limit: int = 10) -> list[Fact]:
         """The facts most like `text`, whatever their status. Waits for the embedder."""
 
         def ask() -> list[tuple[str, str]]:
-            self._library.embed_notes()
-            with self._library.inquiry(text, _NO_PARTICULAR_TIME, notes_only=True) as inquiry:
-                return best_facts(inquiry, limit)
+            self._searcher.embed_notes()
+            with self._searcher.rank(text, _NO_PARTICULAR_TIME, notes_only=True) as ranked:
+                return best_facts(ranked, limit)
 
         notes = self._memory.notes
-        found = ((notes.get(path), id) for path, id in self._mending(ask))
+        found = ((notes.get(path), id) for path, id in self._retry_after_rebuild(ask))
         return [fact for note, id in found if note and (fact := note.fact(id))]
 
     def embed(self, texts: Sequence[str]) -> Floats:
@@ -168,78 +174,80 @@ class Recall:
         return self._models.pipeline().result()
 
     def people_in(self, text: str) -> list[Note]:
-        named = self._library.names().watched.named_in(text)
+        named = self._searcher.names().watched.named_in(text)
         return [note for n in named if n.is_person and (note := self._memory.notes.get(n.path))]
 
     def rate(
         self, question: str, hit_id: str, useful: bool, recalled_with: Sequence[str] = ()
     ) -> None:
-        """Lift or lower a hit for questions like this one."""
+        """Rank a hit higher or lower for questions like this one."""
         asked = shortened(mask(question)).strip()
-        meaning = self._models.understand(asked, time.monotonic() + _IDLE)()
-        self._library.feedback.rate(asked, meaning, hit_id, useful, recalled_with)
+        embedding = self._models.start_embedding(asked, time.monotonic() + _IDLE)()
+        self._searcher.feedback.rate(asked, embedding, hit_id, useful, recalled_with)
 
     def purge(self) -> None:
-        """After a forget: nothing that has left the tree stays in the index or the feedback."""
+        """After a forget: remove every trace of deleted text from the index and the ratings."""
 
         def existing(ids: Collection[str]) -> set[str]:
-            with self._library.index.indexers_view() as index:
+            with self._searcher.index.read_in_background() as index:
                 return {id for id in ids if index.passage(id)}
 
         def erase() -> None:
-            self._library.index_keywords()
-            self._library.index.scrub()
-            self._library.feedback.keep_only(existing)
+            self._searcher.index_keywords()
+            self._searcher.index.scrub()
+            self._searcher.feedback.keep_only(existing)
 
-        self._mending(erase)
-        sources.forget_texts()
+        self._retry_after_rebuild(erase)
+        clear_text_cache()
 
     def health(self) -> Health:
         """Loads no model."""
 
         def count() -> Health:
-            self._library.index_keywords()
-            with self._library.index.indexers_view() as index:
+            self._searcher.index_keywords()
+            with self._searcher.index.read_in_background() as index:
                 return Health(*index.counts())
 
         try:
-            return self._mending(count)
+            return self._retry_after_rebuild(count)
         except StorageError as error:
             return Health(0, 0, str(error))
 
     def _get_ready(self) -> None:
         pipeline = self._models.pipeline()
-        self._library.index_keywords()
-        self._library.embed(hurry=True)
-        self._library.warm()
+        self._searcher.index_keywords()
+        self._searcher.embed(parallel=True)
+        self._searcher.warm()
         self._models.embedder()
         pipeline.result()
 
-    def _mending(self, work: Callable[[], Result]) -> Result:
-        """A damaged index has emptied itself, so the same work can be tried once more."""
+    def _retry_after_rebuild(self, work: Callable[[], Result]) -> Result:
+        """A damaged index is deleted before the error is raised, so one retry rebuilds it."""
         try:
             return work()
         except DamagedIndexError as error:
-            self._models.tell("index damaged", str(error))
+            self._models.notify("index damaged", str(error))
             return work()
 
-    def _keep_up(self) -> None:
+    def _index_in_background(self) -> None:
         while not self._stopping.is_set():
-            self._nudge.clear()
+            self._wake.clear()
             started = time.monotonic()
             try:
-                self._mending(self._library.index_keywords)
-                self._mending(self._library.warm)
+                self._retry_after_rebuild(self._searcher.index_keywords)
+                self._retry_after_rebuild(self._searcher.warm)
                 self._models.pipeline()
-                self._mending(self._library.embed)
-                self._models.tell("index", None)
-                self._models.withdraw_once_told("index damaged")
+                self._retry_after_rebuild(self._searcher.embed)
+                self._models.notify("index", None)
+                self._models.clear_once_seen("index damaged")
             except BusyIndexError:
                 pass
             except StorageError as error:
-                self._models.tell("index", f"{error} Until then, what is new is not recalled.")
-            # In a large tree a look costs more, so a burst of turns gets fewer of them.
+                self._models.notify(
+                    "index", f"{error} Until then, new messages and notes are not recalled."
+                )
+            # Pause in proportion to the time that the check took, which grows with the tree.
             rest = min(_LONGEST_REST, _SETTLE + 20 * (time.monotonic() - started))
             self._stopping.wait(rest)
-            self._nudge.wait(_IDLE)
+            self._wake.wait(_IDLE)
             self._stopping.wait(_SETTLE)

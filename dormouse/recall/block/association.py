@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from dormouse.recall.index.passages import Passage, Trait
-from dormouse.recall.searcher import RankedQuery
+from dormouse.recall.rank.score import RankedQuery
 from dormouse.text.words import terms
 
 _LINK = re.compile(r"\[\[([^\[\]|#]+)|\]\(([^()#\s:]+\.md)")
@@ -22,29 +22,29 @@ _UNFIT = (
 
 
 def associate(
-    inquiry: RankedQuery, leaders: Sequence[Passage], shown: Sequence[Passage]
+    ranked: RankedQuery, leaders: Sequence[Passage], shown: Sequence[Passage]
 ) -> tuple[Passage, str] | None:
     """A passage that is not yet `shown`, and the name that led to it."""
-    catalogue, index, meaning = inquiry.catalogue, inquiry.index, inquiry.meaning
-    seen = index.rows_of([*inquiry.hidden, *(passage.source for passage in shown)])
+    columns, index, embedding = ranked.columns, ranked.index, ranked.embedding
+    seen = index.rows_of([*ranked.hidden, *(passage.source for passage in shown)])
     for leader in leaders:
-        for through, rows in _leads(leader, inquiry):
-            slots = catalogue.slots(np.setdiff1d(np.array(rows, np.int64), seen))
-            slots = slots[~catalogue.has(_UNFIT, slots) & (catalogue["length"][slots] < _LONGEST)]
+        for through, rows in _leads(leader, ranked):
+            slots = columns.slots(np.setdiff1d(np.array(rows, np.int64), seen))
+            slots = slots[~columns.has(_UNFIT, slots) & (columns["length"][slots] < _LONGEST)]
             if len(slots):
                 fit = (
-                    catalogue.vectors.cosines(meaning.vector, slots)
-                    if meaning
-                    else catalogue["day"][slots]
+                    columns.vectors.cosines(embedding.vector, slots)
+                    if embedding
+                    else columns["day"][slots]
                 )
-                (passage,) = inquiry.passages([int(catalogue["row"][slots[np.argmax(fit)]])])
+                (passage,) = ranked.passages([int(columns["row"][slots[np.argmax(fit)]])])
                 if passage.thread != leader.thread:
                     return passage, through
     return None
 
 
-def _leads(leader: Passage, inquiry: RankedQuery) -> Iterator[tuple[str, list[int]]]:
-    question, names, index = inquiry.question, inquiry.names, inquiry.index
+def _leads(leader: Passage, ranked: RankedQuery) -> Iterator[tuple[str, list[int]]]:
+    question, names, index = ranked.question, ranked.names, ranked.index
     asked = {leader.path, *question.people, *question.projects}
     for wikilink, file in _LINK.findall(leader.text):
         target = PurePosixPath(wikilink.strip() or unquote(file)).name.removesuffix(".md")

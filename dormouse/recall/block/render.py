@@ -1,4 +1,4 @@
-"""The `<memory>` block: what is in it, how it reads, and never a character over its budget."""
+"""Renders passages as the `<memory>` block, never over its budget."""
 
 import re
 from dataclasses import dataclass, field
@@ -54,8 +54,8 @@ class Hit:
         score: float = 0.0,
         reasons: dict[str, float] | None = None,
     ) -> "Hit":
-        label = _speaker(passage) if _is_said(passage) else passage.heading
-        label = f"{label} {_cautions(passage, today)}".strip()
+        label = _speaker(passage) if _is_message(passage) else passage.heading
+        label = f"{label} {_status(passage, today)}".strip()
         p = passage
         return cls(p.id, p.path, p.text, score, p.day, p.kind, p.origin, label, reasons or {})
 
@@ -65,7 +65,7 @@ class Hit:
 
 
 class Block:
-    """Takes passages in order of merit and writes them in the order in which they read best."""
+    """Accepts passages best first, and renders them grouped by note and by day."""
 
     def __init__(self, budget: int, today: date) -> None:
         self._today = today
@@ -75,14 +75,14 @@ class Block:
         self.room = budget - len(_OPEN + _CLOSE)
 
     def framing(self, passage: Passage) -> int:
-        """What it would cost besides its text."""
+        """The characters that its headings and labels would add."""
         return sum(size for part, size in self._frames(passage) if part not in self._parts)
 
     def add(self, passage: Passage) -> bool:
         if len(passage.text) > 2 * self.room:
             return False
         frames = {part: size for part, size in self._frames(passage) if part not in self._parts}
-        cost = sum(frames.values()) + len(_safe(passage.text))
+        cost = sum(frames.values()) + len(_escaped(passage.text))
         if cost > self.room:
             return False
         self.room -= cost
@@ -93,7 +93,7 @@ class Block:
     def relate(self, passage: Passage, through: str) -> bool:
         """The one lateral association."""
         hit = Hit.of(passage, self._today)
-        line = _safe(f"- through {through}: {hit.day or 'undated'} {hit.label}: {hit.text}")
+        line = _escaped(f"- through {through}: {hit.day or 'undated'} {hit.label}: {hit.text}")
         written = f"{_RELATED}{line}\n"
         if len(written) > self.room:
             return False
@@ -101,30 +101,30 @@ class Block:
         return True
 
     def __str__(self) -> str:
-        saved = [passage for passage in self._passages if not _is_said(passage)]
-        said = [passage for passage in self._passages if _is_said(passage)]
+        saved = [passage for passage in self._passages if not _is_message(passage)]
+        said = [passage for passage in self._passages if _is_message(passage)]
         body = self._notes(saved) + self._conversation(said) + self._related
         return body and _OPEN + body + _CLOSE
 
     def _frames(self, passage: Passage) -> list[tuple[object, int]]:
-        if not _is_said(passage):
+        if not _is_message(passage):
             heading = (passage.path, passage.heading)
             bullet = (passage.id, len(self._bullet(passage)) + 1)
             return [(_SAVED, len(_SAVED)), (heading, len(_heading(passage))), bullet]
-        # A turn pays for a blank line, unless it is known to come straight after another.
+        # Count a blank line before a turn, unless the turn before it is in the block.
         follows = passage.turn - 1 in self._parts
-        opening = len(_safe(_speaker(passage))) + (0 if follows else 1)
+        opening = len(_escaped(_speaker(passage))) + (0 if follows else 1)
         day = (passage.day, len(_day(passage.day)))
         return [
             (_SAID, len(_SAID)),
             day,
             (passage.turn, opening),
-            (passage.id, len(" / " + _aside(passage))),
+            (passage.id, len(" / " + _message_status(passage))),
         ]
 
     def _bullet(self, passage: Passage) -> str:
-        told = f"{passage.day or ''} {_cautions(passage, self._today)}".strip()
-        return f"- {_safe(told)}: " if told else "- "
+        told = f"{passage.day or ''} {_status(passage, self._today)}".strip()
+        return f"- {_escaped(told)}: " if told else "- "
 
     def _notes(self, passages: list[Passage]) -> str:
         by_heading: dict[tuple[str, str], list[Passage]] = {}
@@ -134,7 +134,7 @@ class Block:
         for group in by_heading.values():
             lines.append(_heading(group[0]))
             group.sort(key=lambda p: (p.kind != "card", p.day or date.min, p.place))
-            lines += [f"{self._bullet(p)}{_safe(p.text)}\n" for p in group]
+            lines += [f"{self._bullet(p)}{_escaped(p.text)}\n" for p in group]
         return "".join([_SAVED, *lines]) if lines else ""
 
     def _conversation(self, passages: list[Passage]) -> str:
@@ -148,28 +148,30 @@ class Block:
             last = None
             for turn, of_turn in groupby(of_day, lambda p: p.turn):
                 run = list(of_turn)
-                # A blank line shows that something was left out, lest a reply seem to be to this.
+                # A blank line marks omitted turns, so the next line is not read as a reply.
                 gap = "" if last in (None, turn - 1) else "\n"
-                text = " / ".join(_aside(passage) + _safe(passage.text) for passage in run)
-                lines.append(f"{gap}{_safe(_speaker(run[0]))}: {text}\n")
+                text = " / ".join(
+                    _message_status(passage) + _escaped(passage.text) for passage in run
+                )
+                lines.append(f"{gap}{_escaped(_speaker(run[0]))}: {text}\n")
                 last = turn
         return "".join([_SAID, *lines]) if lines else ""
 
 
-def _is_said(passage: Passage) -> bool:
+def _is_message(passage: Passage) -> bool:
     return passage.kind == "message"
 
 
-def _safe(text: str) -> str:
-    """Unable to close the block or, since its later lines are indented, to forge an entry."""
+def _escaped(text: str) -> str:
+    """Escape `<memory>` tags and indent later lines, so that text cannot forge an entry."""
     if text.isprintable() and "<" not in text and "＜" not in text:
         return text
     return _BREAKS.sub("\n ", _TAG.sub("‹", text))
 
 
-def _aside(message: Passage) -> str:
-    cautions = _cautions(message, None) if message.marks else ""
-    return cautions and f"{cautions} "
+def _message_status(message: Passage) -> str:
+    status = _status(message, None) if message.marks else ""
+    return status and f"{status} "
 
 
 def _day(day: date | None) -> str:
@@ -177,7 +179,7 @@ def _day(day: date | None) -> str:
 
 
 def _heading(passage: Passage) -> str:
-    return f"# {_safe(passage.heading or passage.path)}\n"
+    return f"# {_escaped(passage.heading or passage.path)}\n"
 
 
 def _speaker(passage: Passage) -> str:
@@ -196,13 +198,13 @@ def _speaker(passage: Passage) -> str:
     return name
 
 
-def _cautions(passage: Passage, today: date | None) -> str:
+def _status(passage: Passage, today: date | None) -> str:
     found = [_MARKS[mark] for mark in passage.marks if mark in _MARKS]
     found += [mark.replace(":", " ") for mark in passage.marks if mark.startswith("due:")]
     if "superseded" in passage.marks:
         found.append(f"superseded on {passage.until}" if passage.until else "superseded")
     elif today and passage.expires and passage.expires < today:
         found.append("unverified")
-    if passage.origin in _SOURCES and not _is_said(passage):
+    if passage.origin in _SOURCES and not _is_message(passage):
         found.append(f"{_SOURCES[passage.origin]} {passage.speaker}".strip())
     return f"({', '.join(found)})" if found else ""

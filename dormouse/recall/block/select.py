@@ -1,4 +1,4 @@
-"""Which of the ranked passages go into the block, if any do."""
+"""Selects which ranked passages go into the block."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,20 +11,19 @@ from dormouse.recall.block.association import associate
 from dormouse.recall.block.render import Block, Hit
 from dormouse.recall.index.passages import Passage, Trait
 from dormouse.recall.index.splitting import excerpt
-from dormouse.recall.rank.score import Ranking
-from dormouse.recall.rank.threshold import fitting
-from dormouse.recall.searcher import RankedQuery
+from dormouse.recall.rank.score import RankedQuery, Ranking
+from dormouse.recall.rank.threshold import above_threshold
 from dormouse.text.words import terms
 
 _CONSIDERED = 110
 _LEADERS = 3  # taken on their score alone, and shortened if they must be
 _SURE_TO_FIT = 12
-_THRIFT = 0.9  # how much of a passage's length is held against it
+_LENGTH_PENALTY = 0.9
 _FOR_A_PERSON = 3
 _NOTES_SHARE = 0.2  # of the block, while messages as good are waiting
 _SHORTEST_EXCERPT = 40
 _LEAST_FRAMING = 3
-_SECOND_THOUGHTS = 16
+_MOST_DEFERRED = 16
 _SHORT_ANSWER = 80
 _LESSON_COSINE = 0.3
 _WITHHELD = {"pending", "superseded", "quarantined"}
@@ -32,30 +31,32 @@ _NEAR_COPY = 0.83
 _MOST_COPIES = 2
 
 
-def recollect(inquiry: RankedQuery, budget: int) -> tuple[str, list[Hit]]:
+def build_block(ranked: RankedQuery, budget: int) -> tuple[str, list[Hit]]:
     """The block, and the hits that are in it."""
-    if inquiry.ranking is None:
+    if ranked.ranking is None:
         return "", []
-    fits = fitting(inquiry, inquiry.ranking)
-    choice = _Choice(inquiry, inquiry.ranking, budget)
-    choice.take_people()
-    choice.take_lessons()
-    choice.take_leaders(fits)
+    fits = above_threshold(ranked, ranked.ranking)
+    selection = _Selection(ranked, ranked.ranking, budget)
+    selection.take_people()
+    selection.take_lessons()
+    selection.take_leaders(fits)
     # A link in a note was put there on purpose. A name in a chat gets only the room that is left.
-    related = choice.relate([p for p in choice.taken()[:_LEADERS] if p.kind != "message"], fits)
-    choice.fill(fits)
-    related = related or choice.relate(choice.taken()[:_LEADERS], fits)
-    return str(choice.block), choice.hits() + related
+    related = selection.relate(
+        [p for p in selection.taken()[:_LEADERS] if p.kind != "message"], fits
+    )
+    selection.fill(fits)
+    related = related or selection.relate(selection.taken()[:_LEADERS], fits)
+    return str(selection.block), selection.hits() + related
 
 
-def results(inquiry: RankedQuery, limit: int) -> list[Hit]:
+def results(ranked: RankedQuery, limit: int) -> list[Hit]:
     """For a search: by score alone."""
-    if (ranking := inquiry.ranking) is None:
+    if (ranking := ranked.ranking) is None:
         return []
-    fits = fitting(inquiry, ranking, searching=True)
+    fits = above_threshold(ranked, ranking, searching=True)
     best = ranking.order[fits[ranking.order]][: 3 * limit + 60]
     hits: dict[tuple[str, str], Hit] = {}
-    passages = inquiry.passages(ranking.rows[best].tolist())
+    passages = ranked.passages(ranking.rows[best].tolist())
     opened = {passage.path for passage in passages if passage.kind != "card"}
     filed = {(passage.text, passage.day) for passage in passages if passage.kind == "fact"}
     for at, passage in zip(best, passages, strict=True):
@@ -63,34 +64,34 @@ def results(inquiry: RankedQuery, limit: int) -> list[Hit]:
             continue
         if passage.kind == "message" and (passage.text, passage.day) in filed:
             continue
-        hit = Hit.of(passage, inquiry.question.today, *ranking.verdict(at))
+        hit = Hit.of(passage, ranked.question.today, *ranking.explain(at))
         hits.setdefault((hit.text, hit.label), hit)
     return list(hits.values())[:limit]
 
 
-def best_facts(inquiry: RankedQuery, limit: int) -> list[tuple[str, str]]:
-    """Each as its note's path and its id, by likeness alone."""
-    if (ranking := inquiry.ranking) is None:
+def best_facts(ranked: RankedQuery, limit: int) -> list[tuple[str, str]]:
+    """Each as its note's path and its id, by similarity alone."""
+    if (ranking := ranked.ranking) is None:
         return []
     best = np.argsort(-ranking.found.rough, kind="stable")[: 3 * limit + 20]
-    passages = inquiry.passages(ranking.rows[best].tolist())
+    passages = ranked.passages(ranking.rows[best].tolist())
     return list(dict.fromkeys((p.path, p.source) for p in passages if p.kind == "fact"))[:limit]
 
 
-class _Choice:
-    def __init__(self, inquiry: RankedQuery, ranking: Ranking, budget: int) -> None:
-        self._inquiry = inquiry
-        self._question = inquiry.question
+class _Selection:
+    def __init__(self, ranked: RankedQuery, ranking: Ranking, budget: int) -> None:
+        self._ranked = ranked
+        self._question = ranked.question
         self._ranking = ranking
-        self._catalogue = inquiry.catalogue
-        self._index = inquiry.index
+        self._columns = ranked.columns
+        self._index = ranked.index
         self._budget = budget
         self._slots = ranking.found.slots
         self._loaded: dict[int, Passage] = {}
         self._taken: dict[int, Passage] = {}
         self._said: set[tuple[str, str, object]] = set()
         self._copies = np.zeros(len(self._slots), int)
-        self._vectors = self._catalogue.vectors[self._slots]
+        self._vectors = self._columns.vectors[self._slots]
         self._first: list[int] = []
         self.block = Block(budget, self._question.today)
 
@@ -98,7 +99,9 @@ class _Choice:
         """Each named person's best lines, in turn, so that all of them get a place."""
         order, rows = self._ranking.order, self._ranking.rows
         notes = [
-            self._telling(order[np.isin(rows[order], self._index.rows_in([p]))][:5].tolist())
+            self._without_bare_cards(
+                order[np.isin(rows[order], self._index.rows_in([p]))][:5].tolist()
+            )
             for p in self._question.people
         ]
         for depth in range(_FOR_A_PERSON):
@@ -111,7 +114,7 @@ class _Choice:
 
     def take_lessons(self) -> None:
         order = self._ranking.order
-        scale = self._inquiry.meaning.scale if self._inquiry.meaning else 0.0
+        scale = self._ranked.embedding.scale if self._ranked.embedding else 0.0
         lessons = order[self._is(Trait.LESSON)[order]][:8].tolist()
         for at, lesson in zip(lessons, self.passages(lessons), strict=True):
             trigger = terms(lesson.trigger)
@@ -126,22 +129,22 @@ class _Choice:
             self._take_its_question(at)
 
     def fill(self, fits: Flags) -> None:
-        """By worth for each character. Notes get a share, and whatever room is left at the end."""
-        lengths = self._catalogue["length"][self._slots]
-        worth = self._ranking.scores - _THRIFT * np.log(lengths + 12)
+        """By score, penalised for length. Notes get a share, and any room left at the end."""
+        lengths = self._columns["length"][self._slots]
+        worth = self._ranking.scores - _LENGTH_PENALTY * np.log(lengths + 12)
         waiting = np.array(self._ordinary(fits), int)
         waiting = waiting[np.argsort(-worth[waiting], kind="stable")[:_CONSIDERED]]
         # In one query, and twice what fits, since some will be passed over.
         self.passages(waiting[np.cumsum(lengths[waiting]) < 2 * self._budget].tolist())
-        notes, put_off = self._is(Trait.NOTE), []
+        notes, deferred = self._is(Trait.NOTE), []
         for at, length in zip(waiting.tolist(), lengths[waiting].tolist(), strict=True):
             if length + _LEAST_FRAMING > self.block.room:
                 continue
             if self._copies[at] >= _MOST_COPIES or (notes[at] and self._is_repeat(at)):
-                put_off.append(at)
+                deferred.append(at)
             else:
                 self._take(at)
-        for at in put_off[:_SECOND_THOUGHTS]:
+        for at in deferred[:_MOST_DEFERRED]:
             if lengths[at] + _LEAST_FRAMING <= self.block.room:
                 self._take(at)
 
@@ -149,17 +152,17 @@ class _Choice:
         """The named people's notes first, then by score."""
         scores, today = self._ranking.scores, self._question.today
         order = sorted(self._taken, key=lambda at: (at not in self._first, -scores[at]))
-        return [Hit.of(self._taken[at], today, *self._ranking.verdict(at)) for at in order]
+        return [Hit.of(self._taken[at], today, *self._ranking.explain(at)) for at in order]
 
     def relate(self, leaders: list[Passage], fits: Flags) -> list[Hit]:
         if not leaders or self.block.room < 2 * _SHORT_ANSWER:
             return []
         # What is about to be shown on its own merits needs no association.
         coming = self.passages(self._ordinary(fits)[:_SURE_TO_FIT])
-        found = associate(self._inquiry, leaders, [*coming, *self._taken.values()])
+        found = associate(self._ranked, leaders, [*coming, *self._taken.values()])
         if found is None or not self.block.relate(*found):
             return []
-        self._said.add(_gist(found[0]))
+        self._said.add(_duplicate_key(found[0]))
         return [Hit.of(found[0], self._question.today, 0.0, {f"related through {found[1]}": 0.0})]
 
     def taken(self) -> list[Passage]:
@@ -170,18 +173,18 @@ class _Choice:
     def passages(self, positions: list[int]) -> list[Passage]:
         if missing := [at for at in positions if at not in self._loaded]:
             rows = self._ranking.rows[missing].tolist()
-            self._loaded.update(zip(missing, self._inquiry.passages(rows), strict=True))
+            self._loaded.update(zip(missing, self._ranked.passages(rows), strict=True))
         return [self._loaded[at] for at in positions]
 
     def _is(self, trait: Trait) -> Flags:
-        return self._catalogue.has(trait, self._slots)
+        return self._columns.has(trait, self._slots)
 
     def _ordinary(self, fits: Flags) -> list[int]:
         order = self._ranking.order
         found: list[int] = order[(fits & ~self._is(Trait.LESSON))[order]].tolist()
         return found
 
-    def _telling(self, positions: list[int]) -> list[int]:
+    def _without_bare_cards(self, positions: list[int]) -> list[int]:
         """Without a card that has only the name, unless that is all there is."""
         pairs = zip(positions, self.passages(positions), strict=True)
         return [at for at, passage in pairs if not _is_bare(passage)] or positions
@@ -193,7 +196,7 @@ class _Choice:
 
     def _take(self, at: int, at_most: int | None = None) -> None:
         (passage,) = self.passages([at])
-        said = _gist(passage)
+        said = _duplicate_key(passage)
         if at in self._taken or said in self._said:
             return
         if _is_bare(passage) and self._take_opening(passage):
@@ -232,7 +235,7 @@ class _Choice:
 
     def _take_its_question(self, at: int) -> None:
         """ "The 14th" means nothing without "When do you fly?"."""
-        turns, asks = self._catalogue["turn"][self._slots], self._is(Trait.ASKS)
+        turns, asks = self._columns["turn"][self._slots], self._is(Trait.ASKS)
         if at in self._taken and len(self._taken[at].text) < _SHORT_ANSWER:
             for asking in np.flatnonzero(asks & (turns == turns[at] - 1))[-1:].tolist():
                 self._take(asking, at_most=3 * _SHORT_ANSWER)
@@ -242,8 +245,8 @@ class _Choice:
                     self._take(answer)
 
 
-def _gist(passage: Passage) -> tuple[str, str, object]:
-    """The same few words can answer different questions; a longer text is the same thing again."""
+def _duplicate_key(passage: Passage) -> tuple[str, str, object]:
+    """A short text can answer different questions, so it is a duplicate only within its turn."""
     context = passage.turn if len(passage.text) < 20 else passage.marks
     return passage.text, passage.speaker or passage.path, context
 

@@ -58,15 +58,17 @@ class Embedder:
 
     def __init__(self, runtime: Runtime, prompts: tuple[str, str]) -> None:
         self._runtime = runtime
-        self._asking, self._telling = prompts
+        self._query_prompt, self._passage_prompt = prompts
         self._multilingual = runtime.vocabulary_size > _ONE_LANGUAGE_VOCABULARY
         lines = files(__package__).joinpath("background.txt").read_text("utf-8").splitlines()
         read = {prompt: [runtime.encode(prompt + line) for line in lines] for prompt in {*prompts}}
         self._centres = {prompt: _centre(encoded) for prompt, encoded in read.items()}
-        # The best chance match grows faster than the spread does: the power is from three models.
-        self._scale = (_USUAL_SPREAD / _spread(read[self._asking], read[self._telling])) ** 1.5
-        self.width = len(self._centres[self._asking][0])
-        # The cache lives and dies with the model, so it cannot go stale.
+        # Rescale cosines to the default model's range. The exponent was fitted on three models.
+        self._scale = (
+            _USUAL_SPREAD / _spread(read[self._query_prompt], read[self._passage_prompt])
+        ) ** 1.5
+        self.width = len(self._centres[self._query_prompt][0])
+        # Cached on the instance, so a change of model cannot leave stale entries.
         self.question = lru_cache(maxsize=64)(self._question)
 
     def understands(self, text: str) -> bool:
@@ -75,17 +77,17 @@ class Embedder:
 
     def vector(self, text: str) -> Floats:
         """For comparing one statement with another."""
-        whole = self._runtime.encode(self._asking + text[:_LONGEST_TEXT]).whole
-        return unit(whole - self._centres[self._asking][0])
+        whole = self._runtime.encode(self._query_prompt + text[:_LONGEST_TEXT]).whole
+        return unit(whole - self._centres[self._query_prompt][0])
 
     def passage(self, text: str) -> Packed:
-        meaning = self._read(self._telling, text)
-        signs = np.array(list(meaning.words.values())[:_MOST_WORDS] or [meaning.vector]) > 0
-        rounded = np.round(meaning.vector * (127 / np.abs(meaning.vector).max().clip(1e-9)))
+        embedding = self._read(self._passage_prompt, text)
+        signs = np.array(list(embedding.words.values())[:_MOST_WORDS] or [embedding.vector]) > 0
+        rounded = np.round(embedding.vector * (127 / np.abs(embedding.vector).max().clip(1e-9)))
         return Packed(rounded.astype(np.int8).tobytes(), np.packbits(signs, axis=1).tobytes())
 
     def _question(self, text: str) -> QueryEmbedding:
-        return self._read(self._asking, text)
+        return self._read(self._query_prompt, text)
 
     def _read(self, prompt: str, text: str) -> QueryEmbedding:
         text = text[:_LONGEST_TEXT]
@@ -102,7 +104,7 @@ def _centre(encoded: list[TokenVectors]) -> tuple[Floats, Floats]:
 
 
 def _spread(asked: list[TokenVectors], told: list[TokenVectors]) -> float:
-    """How far the cosines of unrelated sentences stray from zero."""
+    """The standard deviation of the cosines between unrelated sentences."""
     one, other = (np.array([tokens.whole for tokens in side]) for side in (asked, told))
     cosines = unit(one - one.mean(axis=0)) @ unit(other - other.mean(axis=0)).T
     return max(0.01, float(cosines[~np.eye(len(one), dtype=bool)].std()))
@@ -124,8 +126,8 @@ def _word_vectors(
     return dict(zip(by_term, unit(np.array(list(by_term.values()), ndmin=2)), strict=False))
 
 
-class _Stock:
-    """Whatever the fast runtime does not cover."""
+class _SentenceTransformer:
+    """Runs through sentence-transformers any model that the ONNX runtime does not cover."""
 
     def __init__(self, folder: Path) -> None:
         from sentence_transformers import SentenceTransformer
@@ -150,13 +152,17 @@ class _Stock:
 @lru_cache(maxsize=2)
 def load_embedder(name: str) -> Embedder:
     """`name` is a folder or a name on the model hub, which is asked only for what is missing."""
-    from dormouse.recall.embedding import onnx_bert as bert
+    from dormouse.recall.embedding import onnx_bert
 
     folder = Path(name).expanduser()
     if not folder.is_dir():
         folder = _downloaded(name)
     try:
-        runtime = bert.Bert(folder) if bert.is_plain_bert(folder) else _Stock(folder)
+        runtime = (
+            onnx_bert.Bert(folder)
+            if onnx_bert.is_plain_bert(folder)
+            else _SentenceTransformer(folder)
+        )
         return Embedder(runtime, _prompts(name, folder))
     except Exception as error:  # tokenizers and safetensors raise nothing narrower
         raise EmbedderError(

@@ -1,10 +1,11 @@
-"""The embedder and spaCy, loaded behind the chat. Recall goes on without either."""
+"""Loads the embedder and spaCy in the background. Recall works without either."""
 
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from dormouse.errors import StorageError
@@ -14,7 +15,6 @@ from dormouse.recall.embedding.embedder import (
     QueryEmbedding,
     load_embedder,
 )
-from dormouse.recall.query.entities import load_pipeline
 from dormouse.settings import Settings
 from dormouse.state import Notices
 
@@ -25,6 +25,8 @@ Result = TypeVar("Result")
 
 _STALLED = "The embedder has stalled, so recall goes by keywords alone. If it lasts, restart me."
 _RETRY = 600.0  # seconds before a failed download is tried again
+_BLANK = "blank"
+_loading = threading.Lock()
 
 
 class Models:
@@ -36,13 +38,13 @@ class Models:
         self._pipeline: Future[Language] | None = None
         self._overdue: Future[QueryEmbedding | None] | None = None
         self._failed_at = 0.0
-        self._telling = threading.Lock()
+        self._notice_lock = threading.Lock()
         self._closed = False
         self.problem: str | None = None
         """Why there is no embedder."""
 
-    def embedder(self, patience: float | None = None) -> Embedder | None:
-        """None if it cannot be had, or not within `patience` seconds."""
+    def embedder(self, timeout: float | None = None) -> Embedder | None:
+        """None if it fails to load, or is not ready within `timeout` seconds."""
         with self._lock:
             if self._embedder is None or (
                 self.problem
@@ -51,7 +53,7 @@ class Models:
             ):
                 self._embedder = _in_background(self._load_embedder)
             loading = self._embedder
-        return _within(loading, 0 if self.problem and patience is not None else patience)
+        return _within(loading, 0 if self.problem and timeout is not None else timeout)
 
     def pipeline(self) -> "Future[Language]":
         with self._lock:
@@ -61,8 +63,10 @@ class Models:
     def loaded_pipeline(self) -> "Language | None":
         return _within(self._pipeline, 0) if self._pipeline else None
 
-    def understand(self, text: str, until: float | None) -> Callable[[], QueryEmbedding | None]:
-        """Starts to embed a question. What is returned gives the result, or None at `until`."""
+    def start_embedding(
+        self, text: str, until: float | None
+    ) -> Callable[[], QueryEmbedding | None]:
+        """Start embedding a query. Call the result to get it, or None if `until` passes."""
 
         def left() -> float | None:
             return None if until is None else max(0.0, until - time.monotonic())
@@ -77,21 +81,23 @@ class Models:
                 return None
             if error := working.exception():
                 cause = f"The embedder failed ({type(error).__name__}), so recall went by keywords."
-                self.tell("embedder", f"{cause} If it goes on, set another with DORMOUSE_EMBEDDER.")
+                self.notify(
+                    "embedder", f"{cause} If it goes on, set another with DORMOUSE_EMBEDDER."
+                )
                 return None
             return working.result()
 
         if until is not None and self._overdue and not self._overdue.done():
-            self.tell("embedder slow", _STALLED)
+            self.notify("embedder slow", _STALLED)
             return lambda: None
         if self._overdue:
-            self.tell("embedder slow", None)
+            self.notify("embedder slow", None)
         working = _in_background(work)
         return result
 
-    def tell(self, key: str, text: str | None) -> None:
-        """Post a notice, or clear it. Recall must not fail for want of a place to say so."""
-        with self._telling, suppress(StorageError):
+    def notify(self, key: str, text: str | None) -> None:
+        """Post a notice, or clear it. A storage error here must not fail the recall."""
+        with self._notice_lock, suppress(StorageError):
             if self._closed:
                 return
             if text:
@@ -99,15 +105,15 @@ class Models:
             else:
                 self._notices.clear(key)
 
-    def withdraw_once_told(self, key: str) -> None:
-        """For trouble that has mended itself."""
-        with self._telling:
+    def clear_once_seen(self, key: str) -> None:
+        """Clear a notice about a resolved problem, once the owner has seen it."""
+        with self._notice_lock:
             if not self._closed and all(notice.key != key for notice in self._notices.untold()):
                 self._notices.clear(key)
 
     def close(self) -> None:
-        """A model may finish loading after the home has closed, and must then tell nothing."""
-        with self._telling:
+        """A model may finish loading after the home has closed, and must then post no notice."""
+        with self._notice_lock:
             self._closed = True
 
     def _load_embedder(self) -> Embedder | None:
@@ -115,25 +121,25 @@ class Models:
             embedder = load_embedder(self._settings.embedder)
         except EmbedderError as error:
             self._failed_at, self.problem = time.monotonic(), str(error)
-            self.tell("embedder", f"{error} Until then, recall goes by keywords alone.")
+            self.notify("embedder", f"{error} Until then, recall goes by keywords alone.")
             return None
         self.problem = None
-        self.tell("embedder", None)
+        self.notify("embedder", None)
         return embedder
 
     def _load_pipeline(self) -> "Language":
         name = self._settings.spacy_model
-        pipeline, as_asked = load_pipeline(name)
+        pipeline, as_asked = _spacy_pipeline(name)
         missing = (
-            f"spaCy's {name} cannot be had, so names are recognised from your notes alone. "
+            f"spaCy's {name} is not available, so names are recognised from your notes alone. "
             f"Install it with `python -m spacy download {name}`, or set spacy_model to blank."
         )
-        self.tell("spacy", None if as_asked else missing)
+        self.notify("spacy", None if as_asked else missing)
         return pipeline
 
 
 def _in_background(work: Callable[[], Result]) -> Future[Result]:
-    """On a daemon thread, unlike an executor's, so that what hangs cannot block the exit."""
+    """On a daemon thread, unlike an executor's, so that a hung model cannot block the exit."""
     future: Future[Result] = Future()
 
     def run() -> None:
@@ -146,8 +152,47 @@ def _in_background(work: Callable[[], Result]) -> Future[Result]:
     return future
 
 
-def _within(future: Future[Result], patience: float | None) -> Result | None:
+def _within(future: Future[Result], timeout: float | None) -> Result | None:
     try:
-        return future.result(patience)
+        return future.result(timeout)
     except TimeoutError:
         return None
+
+
+def _spacy_pipeline(name: str) -> tuple["Language", bool]:
+    """The pipeline, and False if a blank one had to stand in for it."""
+    with _loading:
+        return _load_spacy(name)
+
+
+@lru_cache(maxsize=2)
+def _load_spacy(name: str) -> tuple["Language", bool]:
+    import spacy
+
+    if name != _BLANK:
+        try:
+            return spacy.load(name), True
+        except OSError:
+            if folder := _hub_copy(name):
+                try:
+                    return spacy.load(folder), True
+                except (OSError, ValueError):
+                    pass
+    blank = spacy.blank("en")
+    blank.add_pipe("sentencizer")
+    return blank, name == _BLANK
+
+
+def _hub_copy(name: str) -> str | None:
+    import httpx2
+    from huggingface_hub import snapshot_download
+
+    for cached in (True, False):
+        try:
+            folder = snapshot_download(
+                f"spacy/{name}", ignore_patterns=["*.whl"], local_files_only=cached
+            )
+        except (OSError, ValueError, httpx2.HTTPError):
+            continue
+        return str(folder)
+    return None

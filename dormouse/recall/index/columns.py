@@ -1,16 +1,16 @@
-"""The index's numbers as arrays in memory, kept up to date by reading only what is new."""
+"""The index's numeric columns and vectors as arrays in memory, refreshed incrementally."""
 
 import numpy as np
 
 from dormouse.recall.arrays import Flags, Floats, Integers
 from dormouse.recall.index.passages import Trait
-from dormouse.recall.index.queries import Snapshot
-from dormouse.recall.index.vectors import Vectors
+from dormouse.recall.index.queries import IndexReader
 
 _WIDE = ("row", "place", "turn")
 _NARROW = ("day", "until", "traits", "length", "size", "fresh", "refers_from", "refers_to")
-_MOST_DEAD = 2000
+_MOST_REMOVED = 2000
 _SAMPLE = 600
+_PIECE = 256  # vectors converted at a time, so that they stay in the processor's cache
 
 
 class PassageColumns:
@@ -27,12 +27,12 @@ class PassageColumns:
         }
         self._columns |= {name: np.zeros(0, np.int32) for name in (*_NARROW, "speaker")}
         self.vectors = Vectors()
-        self._usual: Floats | None = None
+        self._mean: Floats | None = None
         self.speakers: dict[str, int] = {}
         self.alive: Flags = np.zeros(0, bool)
         self.embedded: Flags = np.zeros(0, bool)
         self.order: Integers = np.zeros(0, np.int64)
-        """The living slots, thread by thread, each thread in the order it was said."""
+        """The slots not removed, sorted by thread and then by time."""
         self.mean_size = 1.0
         self._people: list[str] = []
 
@@ -50,26 +50,26 @@ class PassageColumns:
         return np.searchsorted(self["row"], rows)
 
     def people(self) -> list[str]:
-        """The speakers of the messages that are there, other than the assistant and documents."""
+        """The human speakers of the indexed messages."""
         return self._people
 
-    def usual(self) -> Floats:
-        """The average passage, which is small talk. A small memory has no such thing."""
-        if self._usual is None:
+    def mean_vector(self) -> Floats:
+        """The mean vector, which resembles small talk. Shrunk towards zero in a small memory."""
+        if self._mean is None:
             sample = self.vectors[self.order[:: len(self.order) // _SAMPLE + 1]]
-            self._usual = sample.sum(axis=0) / (len(sample) + 20)
-        return self._usual
+            self._mean = sample.sum(axis=0) / (len(sample) + 20)
+        return self._mean
 
-    def follow(self, index: Snapshot) -> None:
-        edition, marks = index.edition(), index.high_marks()
-        wasteful = len(self) - len(self.order) > max(_MOST_DEAD, len(self) // 5)
+    def refresh(self, index: IndexReader) -> None:
+        edition, marks = index.edition(), index.last_numbers()
+        wasteful = len(self) - len(self.order) > max(_MOST_REMOVED, len(self) // 5)
         rewound = any(marks[table] < seen for table, seen in self._marks.items())
         if edition != self._edition or wasteful or rewound:
             self._start(edition)
         if marks == self._marks:
             return
-        # Should a read fail half way, the next call starts afresh.
-        self._edition, self._usual, known = None, None, len(self)
+        # If a read fails part way, the next call reloads everything.
+        self._edition, self._mean, known = None, None, len(self)
         if known:
             gone = [
                 r for r in index.removed(self._marks["removed"]) if r <= self._marks["passages"]
@@ -90,7 +90,7 @@ class PassageColumns:
         self._people = sorted(name for name, number in self.speakers.items() if counts[number])
         self._edition, self._marks = edition, marks
 
-    def _add(self, index: Snapshot) -> None:
+    def _add(self, index: IndexReader) -> None:
         names = (*_WIDE, *_NARROW)
         batches = [
             np.array([(self._speaker(row[0]), *row[1:]) for row in batch], np.int64)
@@ -108,3 +108,56 @@ class PassageColumns:
 
     def _speaker(self, name: str) -> int:
         return self.speakers.setdefault(name, len(self.speakers))
+
+
+class Vectors:
+    """Each passage's vector, quantised to int8 and to sign bits. Zeros until it is embedded."""
+
+    def __init__(self) -> None:
+        self._bytes = np.zeros((0, 0), np.int8)
+        self._scales = np.zeros(0, np.float32)
+        self._signs = np.zeros((0, 0), np.uint64)
+
+    def __getitem__(self, slots: Integers) -> Floats:
+        found: Floats = self._bytes[slots] * self._scales[slots, None]
+        return found
+
+    def put(self, slots: Integers, stored: list[bytes]) -> None:
+        rounded = np.frombuffer(b"".join(stored), np.int8).reshape(len(stored), -1)
+        self.make_room(0, rounded.shape[1])
+        self._bytes[slots] = rounded
+        self._scales[slots] = 1 / np.linalg.norm(rounded.astype(np.float32), axis=1).clip(1)
+        self._signs[:, slots] = _signs(rounded).T
+
+    def cosines(self, vector: Floats, slots: Integers) -> Floats:
+        if not self._bytes.size or not len(slots):
+            return np.zeros(len(slots), np.float32)
+        vector = vector.astype(np.float32)
+        pieces = (slots[at : at + _PIECE] for at in range(0, len(slots), _PIECE))
+        dots = np.concatenate([self._bytes[piece].astype(np.float32) @ vector for piece in pieces])
+        cosines: Floats = dots * self._scales[slots]
+        return cosines
+
+    def estimates(self, vector: Floats, count: int) -> Floats:
+        """The first `count` cosines, estimated from the sign bits: twenty times as fast."""
+        width = self._bytes.shape[1]
+        if not width:
+            return np.zeros(count, np.float32)
+        differing = np.bitwise_count(self._signs[:, :count] ^ _signs(vector[None]).T)
+        by_distance = np.cos(np.linspace(0, np.pi, width + 1, dtype=np.float32))
+        guessed: Floats = by_distance.take(differing.sum(axis=0, dtype=np.uint16))
+        return guessed
+
+    def make_room(self, count: int, width: int = 0) -> None:
+        held, held_width = self._bytes.shape
+        if count > held or width > held_width:
+            size = count * 5 // 4 + 256 if count > held else held
+            more, wider = size - held, max(0, width - held_width)
+            self._bytes = np.pad(self._bytes, ((0, more), (0, wider)))
+            self._scales = np.pad(self._scales, (0, more))
+            self._signs = np.pad(self._signs, ((0, -(-wider // 64)), (0, more)))
+
+
+def _signs(vectors: np.ndarray) -> np.ndarray:
+    positive = np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 64)))
+    return np.packbits(positive, axis=1).view(np.uint64)

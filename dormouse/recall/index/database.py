@@ -12,17 +12,17 @@ from dormouse.errors import StorageError, storage_error
 from dormouse.memory import Stamp
 from dormouse.recall.embedding.embedder import Packed
 from dormouse.recall.index.passages import Passage, digest, refers_to, traits
-from dormouse.recall.index.queries import PASSAGE_COLUMNS, Snapshot, columns, marks
+from dormouse.recall.index.queries import PASSAGE_COLUMNS, IndexReader, placeholders, row_values
 from dormouse.text.words import terms
 
 FORMAT = 1
-_PATIENCE = 30.0  # seconds for which another process may hold the file
+_BUSY_TIMEOUT = 30.0  # seconds for which another process may hold the file
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _DERIVED = "fingerprint, traits, length, size, refers_from, refers_to, digest, terms"
 
 
 class DamagedIndexError(StorageError):
-    """The file was garbage. It has been emptied, and the next use starts to fill it."""
+    """The file was corrupt and has been deleted. The next use rebuilds it."""
 
 
 class BusyIndexError(StorageError):
@@ -33,7 +33,7 @@ class BusyIndexError(StorageError):
 
 
 class _Connection:
-    """One connection, used by one thread at a time, that follows the file if it is replaced."""
+    """One connection, used by one thread at a time, reopened if the file is replaced."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -42,12 +42,12 @@ class _Connection:
         self._inode: int | None = None
 
     @contextmanager
-    def use(self, begin: str = "", patience: float = _PATIENCE) -> Iterator[sqlite3.Connection]:
-        if not self._lock.acquire(timeout=patience):
+    def use(self, begin: str = "", timeout: float = _BUSY_TIMEOUT) -> Iterator[sqlite3.Connection]:
+        if not self._lock.acquire(timeout=timeout):
             raise BusyIndexError(self._path)
         try:
             db = self._open()
-            db.execute(f"PRAGMA busy_timeout = {round(1000 * patience)}")
+            db.execute(f"PRAGMA busy_timeout = {round(1000 * timeout)}")
             with db:
                 db.execute(begin)
                 yield db
@@ -78,7 +78,7 @@ class _Connection:
         self._drop()
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._db = sqlite3.connect(
-            self._path, _PATIENCE, isolation_level=None, check_same_thread=False
+            self._path, _BUSY_TIMEOUT, isolation_level=None, check_same_thread=False
         )
         self._inode = self._current_inode()
         try:
@@ -143,9 +143,9 @@ class Index:
         self._reader, self._slow_reader, self._writer = (_Connection(path) for _ in range(3))
 
     @contextmanager
-    def snapshot(self) -> Iterator[Snapshot]:
+    def read(self) -> Iterator[IndexReader]:
         with self._reader.use("BEGIN") as db:
-            yield Snapshot(db, self._model)
+            yield IndexReader(db, self._model)
 
     def replace(
         self,
@@ -153,15 +153,15 @@ class Index:
         stamp: Stamp | None,
         passages: Sequence[Passage],
         still_current: Callable[[], bool],
-        patience: float | None = None,
+        timeout: float | None = None,
     ) -> bool:
         """Make these a file's passages, touching only rows that differ. No stamp: it is gone.
 
-        `still_current` is asked under the write lock, so that a slow process cannot put back
-        what a quicker one has already replaced, or forgotten.
+        `still_current` is called under the write lock, so that a slow process cannot restore
+        text that a faster one has already replaced or erased.
         """
         wanted = {_fingerprint(passage): passage for passage in passages}
-        with self._writer.use("BEGIN IMMEDIATE", patience or _PATIENCE) as db:
+        with self._writer.use("BEGIN IMMEDIATE", timeout or _BUSY_TIMEOUT) as db:
             if not still_current():
                 return False
             held = dict(db.execute("SELECT fingerprint, row FROM passages WHERE path = ?", (path,)))
@@ -169,7 +169,7 @@ class Index:
             db.executemany("DELETE FROM passages WHERE row = ?", stale)
             names = f"{PASSAGE_COLUMNS}, {_DERIVED}"
             db.executemany(
-                f"INSERT INTO passages ({names}) VALUES ({marks(names.split(','))})",
+                f"INSERT INTO passages ({names}) VALUES ({placeholders(names.split(','))})",
                 (_row(mark, passage) for mark, passage in wanted.items() if mark not in held),
             )
             if stamp is None:
@@ -179,13 +179,13 @@ class Index:
         return True
 
     @contextmanager
-    def indexers_view(self) -> Iterator[Snapshot]:
-        """For reads that may take a while, and so must not hold up a question."""
+    def read_in_background(self) -> Iterator[IndexReader]:
+        """For slow reads, on a connection of their own so that they never delay a query."""
         with self._slow_reader.use("BEGIN") as db:
-            yield Snapshot(db, self._model)
+            yield IndexReader(db, self._model)
 
     def store(self, vectors: Iterable[tuple[str, Packed]]) -> None:
-        """A text whose passage has gone meanwhile is dropped: it may have been forgotten."""
+        """Skips texts whose passage was deleted meanwhile, since `forget` may have erased them."""
         with self._writer.use("BEGIN IMMEDIATE") as db:
             db.executemany(
                 "INSERT OR IGNORE INTO vectors (model, digest, vector, words) SELECT ?1, ?2, ?3, ?4"
@@ -217,14 +217,14 @@ class Index:
 
 
 def _fingerprint(passage: Passage) -> int:
-    return int.from_bytes(digest(repr(columns(passage)))[:8], signed=True)
+    return int.from_bytes(digest(repr(row_values(passage)))[:8], signed=True)
 
 
 def _row(fingerprint: int, passage: Passage) -> tuple[object, ...]:
     found = terms(f"{passage.heading}\n{passage.text}")
     period = refers_to(passage)
     return (
-        *columns(passage),
+        *row_values(passage),
         *(fingerprint, traits(passage).value, len(passage.text), len(found)),
         *((period.start.toordinal(), period.end.toordinal()) if period else (0, 0)),
         *(digest(passage.wording), " ".join(found)),

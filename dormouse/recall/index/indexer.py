@@ -1,4 +1,4 @@
-"""Keeping the index in step with the tree: keywords at once, embeddings when there is time."""
+"""Keeps the index up to date with the files: keywords at once, embeddings in the background."""
 
 import math
 import os
@@ -9,18 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 from dormouse.memory import Day, Memory, Stamp, is_day
 from dormouse.recall.embedding.embedder import Embedder
-from dormouse.recall.index import sources
 from dormouse.recall.index.database import Index
-from dormouse.recall.index.passages import Passage
+from dormouse.recall.index.passages import Passage, of_day, of_note
 
 Progress = Callable[[int, int], None]
 
 _BATCH = 48
-_NOTE = math.inf  # in the queue for embedding, later than any message
+_NOTE = math.inf  # sorts after every message, so notes are embedded first
 _MOST_THREADS = 8
 # Bytes that can be read within a turn. A larger file is left to the background.
 _LARGEST_NOTE, _LARGEST_DAY = 400_000, 1_000_000
-_FEW_DAYS = 120  # so few that a turn can afford to look at the stamps of them all
+_FEW_DAYS = 120  # up to this many, a turn checks every journal file for changes
 
 
 class Indexer:
@@ -33,32 +32,32 @@ class Indexer:
         """With `_notes`, the stamps that the index is known to match."""
         self._watched: set[str] = set()
         self._last_read: tuple[Stamp | None, Day] = (None, Day(""))
-        self._bookkeeping = threading.RLock()
+        self._stamps_lock = threading.RLock()
         self._embedding = threading.Lock()
         self._waiting: list[tuple[float, int]] = []
-        self._looked_to = 0
+        self._queued_to = 0
         self._embedded_edition: int | None = None
         self.stopping = threading.Event()
 
-    def follow_notes(self, files: dict[str, Stamp], until: float | None = None) -> None:
-        """`until` is a reading of the monotonic clock. What is not reached by then has to wait."""
-        self._check_edition()
+    def index_notes(self, files: dict[str, Stamp], until: float | None = None) -> None:
+        """`until` is a deadline on the monotonic clock. Files not reached by then are skipped."""
+        self._check_rebuilt()
         if files != self._notes:
-            self._follow(files, self._notes, set(self._notes), self._read_note, until)
+            self._index_changed(files, self._notes, set(self._notes), self._read_note, until)
 
-    def follow_days(self, progress: Progress | None = None) -> None:
-        self._check_edition()
+    def index_days(self, progress: Progress | None = None) -> None:
+        self._check_rebuilt()
         files = self._memory.tree.journal_files()
-        self._follow(files, self._days, set(self._days), self._read_day, None, progress)
+        self._index_changed(files, self._days, set(self._days), self._read_day, None, progress)
 
-    def follow_latest_days(
+    def index_latest_days(
         self, paths: Collection[str], until: float | None, hidden: Collection[str]
     ) -> None:
-        """These days, and those named last time, since the reply came after that.
+        """Index these days and those of the last call, which have gained a reply since.
 
-        Messages that are `hidden` from this question are left to the background.
+        A day that has gained only `hidden` messages is left to the background.
         """
-        self._check_edition()
+        self._check_rebuilt()
         watched, self._watched = self._watched, set(paths)
         if not watched or len(self._days) <= _FEW_DAYS:
             files, formerly = self._memory.tree.journal_files(), set(self._days)
@@ -69,7 +68,7 @@ class Indexer:
         stamp, day = self._last_read
         if stamp and stamp == self._days.get(day.path) and self._has_gained_only(day, hidden):
             files[day.path] = stamp
-        self._follow(files, self._days, formerly, self._read_day, until)
+        self._index_changed(files, self._days, formerly, self._read_day, until)
 
     def is_current(self, path: str) -> bool:
         known = self._days.get(path) or self._notes.get(path)
@@ -84,11 +83,11 @@ class Indexer:
         embedder: Embedder,
         progress: Progress | None = None,
         *,
-        hurry: bool = False,
+        parallel: bool = False,
         notes_only: bool = False,
     ) -> None:
-        """Notes first, then the newest messages. Only a `hurry` takes more than one core."""
-        threads = min(os.cpu_count() or 1, _MOST_THREADS) if hurry else 1
+        """Notes first, then the newest messages. Uses one core unless `parallel` is set."""
+        threads = min(os.cpu_count() or 1, _MOST_THREADS) if parallel else 1
         done = 0
         with ThreadPoolExecutor(threads, "embedding") as pool:
             while not self.stopping.is_set():
@@ -97,27 +96,27 @@ class Indexer:
                     rows = self._next_rows(notes_only)
                     if not rows:
                         break
-                    with self._index.indexers_view() as view:
+                    with self._index.read_in_background() as view:
                         texts = view.to_embed(rows)
                     # The pool's threads would keep a stuck embedder alive past the program's end.
-                    made = (pool.map if hurry else map)(embedder.passage, texts)
+                    made = (pool.map if parallel else map)(embedder.passage, texts)
                     self._index.store(list(zip(texts, made, strict=True)))
                     del self._waiting[-len(rows) :]
                     done, left = done + len(rows), len(self._waiting)
                 if progress:
                     progress(done, done + left)
-                time.sleep(0.001)  # a lock is not fair: this lets the other caller have it
+                time.sleep(0.001)  # locks are not fair: give the other caller a chance
 
     def _next_rows(self, notes_only: bool) -> list[int]:
-        with self._index.indexers_view() as view:
-            edition, last = view.edition(), view.high_marks()["passages"]
+        with self._index.read_in_background() as view:
+            edition, last = view.edition(), view.last_numbers()["passages"]
             if edition != self._embedded_edition:
-                self._embedded_edition, self._waiting, self._looked_to = edition, [], 0
-            if last > self._looked_to:
-                new = view.unembedded(self._looked_to)
+                self._embedded_edition, self._waiting, self._queued_to = edition, [], 0
+            if last > self._queued_to:
+                new = view.unembedded(self._queued_to)
                 self._waiting += [(moment or _NOTE, row) for row, moment in new]
                 self._waiting.sort()
-                self._looked_to = last
+                self._queued_to = last
         batch = self._waiting[-_BATCH:]
         return [row for moment, row in batch if moment == _NOTE or not notes_only]
 
@@ -127,8 +126,8 @@ class Indexer:
         kept = (now.entries[:count], now.loose) == (before.entries, before.loose)
         return kept and bool(gained) and all(entry.message.id in ids for entry in gained)
 
-    def _check_edition(self) -> None:
-        with self._bookkeeping, self._index.snapshot() as view:
+    def _check_rebuilt(self) -> None:
+        with self._stamps_lock, self._index.read() as view:
             if (edition := view.edition()) != self._edition:
                 self._edition = edition
                 self._notes.clear()
@@ -136,7 +135,7 @@ class Indexer:
                 for path, stamp in view.stamps().items():
                     (self._days if is_day(path) else self._notes)[path] = stamp
 
-    def _follow(
+    def _index_changed(
         self,
         files: dict[str, Stamp],
         known: dict[str, Stamp],
@@ -168,7 +167,7 @@ class Indexer:
         path: str,
         stamp: Stamp | None,
         read: Callable[[str], list[Passage]],
-        patience: float | None,
+        timeout: float | None,
     ) -> bool:
         def still_current() -> bool:
             # A file that the walker has stopped listing is dropped even if it can still be found.
@@ -178,15 +177,13 @@ class Indexer:
             tree = self._memory.tree
             return path in tree.note_files() or path in tree.journal_paths()
 
-        return self._index.replace(
-            path, stamp, read(path) if stamp else [], still_current, patience
-        )
+        return self._index.replace(path, stamp, read(path) if stamp else [], still_current, timeout)
 
     def _read_note(self, path: str) -> list[Passage]:
         note = self._memory.notes.get(path)
-        return sources.of_note(note) if note else []
+        return of_note(note) if note else []
 
     def _read_day(self, path: str) -> list[Passage]:
         stamp, day = self._memory.tree.stamp(path), self._memory.journal.day(path)
         self._last_read = stamp, day
-        return sources.of_day(day)
+        return of_day(day)

@@ -1,19 +1,36 @@
-"""The unit of search and citation, and what can be told about it before any question."""
+"""Passages, the unit of search and citation, and how journal days and notes become them."""
 
 import hashlib
 import re
-from dataclasses import dataclass
-from datetime import date
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from enum import IntFlag, auto
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import PurePosixPath
 from typing import Literal
 
 from dormouse.dates import Period, periods_in
+from dormouse.memory import Day, Fact, Heading, Message, Note, layout, mask, split_lines
+from dormouse.recall.index.splitting import split
+from dormouse.text.words import terms
 
 Kind = Literal["message", "fact", "text", "card"]
 """`text` is a note's prose. A `card` stands for a note itself: its name and frontmatter."""
 
 THREAD_BITS = 22
 """`place` and `turn` hold a thread's number above this many bits, and a count below."""
+
+_TURN_GAP = 300  # seconds within which a speaker's messages make one turn
+_LONGEST_TURN = 8
+_LATE_REPLY = 12 * 3600
+_APART = 16  # turns between one fact and the next, so that neither is the other's context
+_LONGEST_CARD = 2000
+_JOURNAL_LINK = re.compile(r"(?: ·)? ?\(?\[[^][]*\]\([^()\s]*#\^[mf][0-9a-f]{12}\)\)?")
+_SECTIONS = {layout.HISTORY.casefold(): "superseded", layout.PENDING.casefold(): "pending"}
+_ONLY_FILING = {*_SECTIONS, layout.WHO.casefold()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +53,11 @@ class Passage:
     moment: int = 0
     """Seconds since 1970, for a message."""
     place: int = 0
+    """Its position in its thread: a session, or a note."""
     turn: int = 0
     """Shared by a run of messages from one speaker."""
     fresh: int = 0
-    """How many of its terms had not come up before in its thread."""
+    """How many of its terms are new to its thread."""
 
     @property
     def thread(self) -> int:
@@ -54,7 +72,7 @@ class Passage:
 
     @property
     def wording(self) -> str:
-        """What is embedded."""
+        """The text that is embedded."""
         if self.trigger:
             return self.trigger
         subject = self.speaker if self.kind == "message" else self.heading
@@ -62,6 +80,8 @@ class Passage:
 
 
 class Trait(IntFlag):
+    """Yes-or-no properties of a passage, computed when it is indexed."""
+
     NOTE = auto()
     PERSON = auto()
     ASSISTANT = auto()
@@ -109,7 +129,7 @@ def traits(passage: Passage) -> Trait:
 
 
 def refers_to(passage: Passage) -> Period | None:
-    """The shortest stretch of days that the text speaks of."""
+    """The shortest period that the text mentions."""
     if passage.day is None or passage.origin == "assistant":
         return None
     periods = periods_in(passage.text, passage.day)
@@ -123,3 +143,188 @@ def digest(text: str) -> bytes:
 def thread_start(*names: object) -> int:
     """The first place of the thread with these names, the same in every index."""
     return int.from_bytes(digest(repr(names))[:5]) << THREAD_BITS
+
+
+def of_day(day: Day) -> list[Passage]:
+    passages = [p for thread in _threads(day.messages) for p in _of_thread(thread, day.path)]
+    by_hand = "\n".join(line for _, line in day.loose)
+    blank = Passage("", "", day.path, "", kind="text", day=_day_of(day.path))
+    return passages + _numbered(list(_prose(by_hand, blank)), day.path)
+
+
+def of_note(note: Note) -> list[Passage]:
+    """MEMORY.md gives none, since it only repeats the notes."""
+    if note.path == layout.INDEX:
+        return []
+    origin = "summary" if note.generated else note.origin
+    agent = note.path.split("/")[1] if note.origin == "agent" and note.path.count("/") > 1 else ""
+    day = _day_of(note.path) or _day_in(note.value("date") or note.value("created"))
+    blank = Passage(
+        *("", "", note.path, "", mask(note.name)[:120], agent, "text", origin),
+        marks=("archived",) * note.archived,
+        day=day or note.last_verified,
+        expires=_expiry(note),
+    )
+    passages = [_card(note, blank), *(p for fact in note.facts for p in _of_fact(fact, blank))]
+    for headings, text in _sections(note):
+        keys = [heading.text.casefold() for heading in headings]
+        if layout.EVIDENCE.casefold() not in keys:
+            # In a document, a "History" heading does not mean superseded.
+            ours = [_SECTIONS[key] for key in keys if key in _SECTIONS and origin == "owner"]
+            titles = (re.sub(r"\\(?=[\W_])", "", heading.text) for heading in headings)
+            below = (title for title in titles if title != note.name)
+            section = replace(
+                blank, heading=_path(blank.heading, *below), marks=(*blank.marks, *ours)
+            )
+            passages += _prose(text, section)
+    return _numbered(passages, note.path)
+
+
+def clear_text_cache() -> None:
+    _parts.cache_clear()
+
+
+@lru_cache(maxsize=1024)
+def _parts(text: str) -> list[tuple[str, frozenset[str]]]:
+    """Cached, because today's file is read again after every message."""
+    return [(part, frozenset(terms(part))) for part in split(mask(text))]
+
+
+def _threads(messages: list[Message]) -> list[list[Message]]:
+    """Group messages by session. A person's late reply stays with the message that it answers."""
+    threads: dict[str, list[list[Message]]] = defaultdict(list)
+    for message in messages:
+        earlier = threads[message.conversation]
+        if earlier and _same_thread(earlier[-1][-1], message):
+            earlier[-1].append(message)
+        else:
+            earlier.append([message])
+    return [thread for conversation in threads.values() for thread in conversation]
+
+
+def _same_thread(last: Message, message: Message) -> bool:
+    people = {last.origin, message.origin} <= {"owner", "other"}
+    replies = people and last.speaker != message.speaker and not message.opens_session
+    return message.follows(last) or (replies and _gap(last, message) < _LATE_REPLY)
+
+
+def _gap(earlier: Message, later: Message) -> float:
+    return later.time.timestamp() - earlier.time.timestamp()
+
+
+def _of_thread(thread: list[Message], path: str) -> Iterator[Passage]:
+    place = turn = thread_start(path, thread[0].id)
+    run, seen = 0, set[str]()
+    for last, message in pairwise([thread[0], *thread]):
+        same = (last.speaker, last.origin) == (message.speaker, message.origin)
+        if not same or run == _LONGEST_TURN or _gap(last, message) > _TURN_GAP:
+            turn, run = turn + 1, 0
+        run += 1
+        for number, (text, found) in enumerate(_parts(message.text)):
+            yield Passage(
+                *(_part_id(message.id, number), message.id, path, text),
+                speaker=message.speaker,
+                origin=message.origin,
+                marks=("photo",) * (message.medium == "photo" and message.origin == "document"),
+                day=message.day,
+                moment=int(message.time.timestamp()) or 1,
+                place=place,
+                turn=turn,
+                fresh=len(found - seen),
+            )
+            place += 1
+            # A term counts as new even if the assistant has used it.
+            seen |= found if message.origin != "assistant" else set()
+
+
+def _part_id(source: str, number: int) -> str:
+    return f"{source}.{number + 1}" if number else source
+
+
+def _of_fact(fact: Fact, blank: Passage) -> Iterator[Passage]:
+    marks = [m for m in ("important", "decision", "lesson", "quarantined") if fact.has(m)]
+    marks += [fact.status] * (fact.status != "current")
+    marks += [] if fact.done is None else ["done" if fact.done else "open"]
+    marks += [f"due:{fact.due}"] if fact.due else []
+    section = "" if fact.section.casefold() in _ONLY_FILING else fact.section
+    for number, (text, found) in enumerate(_parts(fact.text)):
+        yield replace(
+            blank,
+            id=_part_id(fact.id, number),
+            source=fact.id,
+            text=text,
+            heading=_path(blank.heading, section),
+            kind="fact",
+            marks=(*blank.marks, *marks),
+            day=fact.said or _day_of(fact.path),
+            until=fact.until,
+            fresh=len(found),
+        )
+
+
+def _card(note: Note, blank: Passage) -> Passage:
+    """The note's names and frontmatter, without Dormouse's own keys."""
+    ours = ("name", "description", "type", "ttl_days", "last_verified", "pinned", "generated")
+    others = (note.value(key) for key in note.header if key not in (*ours, "aliases", "origin"))
+    said = [", ".join(note.names), note.description, *others]
+    text = mask("; ".join(filter(None, said)))[:_LONGEST_CARD]
+    id = _text_id(note.path, "")
+    return replace(blank, id=id, source=id, text=text, kind="card", fresh=3)
+
+
+def _sections(note: Note) -> Iterator[tuple[list[Heading], str]]:
+    """The text that is not a fact, with the headings above it."""
+    lines = split_lines(note.text)
+    for fact in note.facts:
+        lines[fact.line - 1 : fact.end] = [""] * (fact.end - fact.line + 1)
+    above: list[Heading] = []
+    start = note.header_lines
+    for heading in note.headings:
+        yield above, "".join(lines[start : heading.line - 1])
+        above, start = [*(h for h in above if h.level < heading.level), heading], heading.line
+    yield above, "".join(lines[start:])
+
+
+def _prose(text: str, blank: Passage) -> Iterator[Passage]:
+    text = _JOURNAL_LINK.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    if blank.origin == "document":
+        text = re.sub(r"(?m)^> ?", "", text)  # it is filed as a quotation
+    for part in split(mask(text)):
+        if found := terms(part):
+            id = _text_id(blank.path, blank.heading + part)
+            yield replace(blank, id=id, source=id, text=part, fresh=len(found))
+
+
+def _numbered(passages: list[Passage], path: str) -> list[Passage]:
+    start = thread_start(path)
+    return [
+        replace(passage, place=start + number, turn=start + _APART * (number % 2**18))
+        for number, passage in enumerate(passages)
+    ]
+
+
+def _text_id(path: str, text: str) -> str:
+    return f"p{digest(f'{path} {text}').hex()[:12]}"
+
+
+def _path(*headings: str) -> str:
+    return mask(" › ".join(filter(None, headings)))[:200]
+
+
+def _day_of(path: str) -> date | None:
+    stem = PurePosixPath(path).stem
+    return _day_in(f"{stem}-01" if re.fullmatch(r"\d{4}-\d\d", stem) else stem)
+
+
+def _day_in(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text[:10].replace("/", "-").ljust(10))
+    except ValueError:
+        return None
+
+
+def _expiry(note: Note) -> date | None:
+    since = note.last_verified or max((f.said for f in note.facts if f.said), default=None)
+    if since is None or note.ttl_days is None or not note.unverified(date.max):
+        return None
+    return since + timedelta(note.ttl_days)

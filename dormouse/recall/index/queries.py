@@ -1,4 +1,4 @@
-"""Reading the index, within one transaction so that all the answers agree."""
+"""Reading the index, within one transaction so that all results are consistent."""
 
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence, Sized
@@ -18,11 +18,11 @@ PASSAGE_COLUMNS = (
 _BATCH = 2000
 
 
-def marks(values: Sized) -> str:
+def placeholders(values: Sized) -> str:
     return ",".join("?" * len(values))
 
 
-def columns(p: Passage) -> tuple[object, ...]:
+def row_values(p: Passage) -> tuple[object, ...]:
     days = (day.toordinal() if day else 0 for day in (p.day, p.until, p.expires))
     return (
         *(p.id, p.source, p.path, p.text, p.heading, p.speaker, p.kind, p.origin),
@@ -37,7 +37,7 @@ def _passage(row: Sequence[Any]) -> Passage:
     return Passage(*values)
 
 
-class Snapshot:
+class IndexReader:
     def __init__(self, db: sqlite3.Connection, model: str) -> None:
         self._db = db
         self._model = model
@@ -45,8 +45,8 @@ class Snapshot:
     def edition(self) -> int:
         return int(self._db.execute("SELECT token FROM edition").fetchone()[0])
 
-    def high_marks(self) -> dict[str, int]:
-        """The last number given out in `passages`, `removed` and `vectors`."""
+    def last_numbers(self) -> dict[str, int]:
+        """The last autoincrement value of `passages`, `removed` and `vectors`."""
         given = dict(self._db.execute("SELECT name, seq FROM sqlite_sequence"))
         return {table: given.get(table, 0) for table in ("passages", "removed", "vectors")}
 
@@ -94,7 +94,7 @@ class Snapshot:
         return self._among("SELECT row FROM passages WHERE path IN ({})", list(paths))
 
     def passages(self, rows: Sequence[int]) -> list[Passage]:
-        query = f"SELECT row, {PASSAGE_COLUMNS} FROM passages WHERE row IN ({marks(rows)})"
+        query = f"SELECT row, {PASSAGE_COLUMNS} FROM passages WHERE row IN ({placeholders(rows)})"
         found = {row[0]: _passage(row[1:]) for row in self._db.execute(query, rows)}
         return [found[row] for row in rows]
 
@@ -104,17 +104,17 @@ class Snapshot:
         return _passage(row) if row else None
 
     def texts(self, rows: Sequence[int]) -> dict[int, str]:
-        query = f"SELECT row, text FROM passages WHERE row IN ({marks(rows)})"
+        query = f"SELECT row, text FROM passages WHERE row IN ({placeholders(rows)})"
         return dict(self._db.execute(query, rows))
 
     def ids(self, rows: Sequence[int]) -> list[str]:
-        query = f"SELECT row, id FROM passages WHERE row IN ({marks(rows)})"
+        query = f"SELECT row, id FROM passages WHERE row IN ({placeholders(rows)})"
         found = dict(self._db.execute(query, rows))
         return [found[row] for row in rows]
 
     def word_signs(self, numbers: Sequence[int]) -> list[bytes]:
-        """Of the vectors with these numbers. Empty for 0, which stands for none yet."""
-        query = f"SELECT number, words FROM vectors WHERE number IN ({marks(numbers)})"
+        """The word sign bits of these vectors. Empty for number 0, which means not embedded."""
+        query = f"SELECT number, words FROM vectors WHERE number IN ({placeholders(numbers)})"
         found = dict(self._db.execute(query, numbers))
         return [found.get(number, b"") for number in numbers]
 
@@ -127,15 +127,17 @@ class Snapshot:
         ).fetchall()
 
     def to_embed(self, rows: Sequence[int]) -> list[str]:
-        """The wording of those rows that are still there and still without a vector."""
-        query = f"SELECT {PASSAGE_COLUMNS} FROM passages WHERE row IN ({marks(rows)})"
+        """The text to embed for those rows that still exist and have no vector."""
+        query = f"SELECT {PASSAGE_COLUMNS} FROM passages WHERE row IN ({placeholders(rows)})"
         wordings = {_passage(row).wording for row in self._db.execute(query, rows)}
         known = "SELECT 1 FROM vectors WHERE digest = ? AND model = ?"
         return [w for w in wordings if not self._numbers(known, [digest(w), self._model])]
 
     def _among(self, query: str, values: list[str]) -> list[int]:
         parts = (values[at : at + _BATCH] for at in range(0, len(values), _BATCH))
-        return [row for part in parts for row in self._numbers(query.format(marks(part)), part)]
+        return [
+            row for part in parts for row in self._numbers(query.format(placeholders(part)), part)
+        ]
 
     def _numbers(self, query: str, values: Sequence[object]) -> list[int]:
         return [number for (number,) in self._db.execute(query, values)]

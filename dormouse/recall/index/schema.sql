@@ -1,5 +1,5 @@
 -- Disposable: raise index.FORMAT after any change here, or to how passages or terms are made.
-CREATE TABLE edition (token INTEGER NOT NULL);  -- changes when readers must start afresh
+CREATE TABLE edition (token INTEGER NOT NULL);  -- new for each rebuild, so readers know to reload
 INSERT INTO edition VALUES (random());
 
 CREATE TABLE files (path TEXT PRIMARY KEY, modified, size, changed) WITHOUT ROWID;

@@ -1,25 +1,36 @@
-"""What the notes know by name, and a message read in that light."""
+"""The names in the notes, and parsing a message into a `Question` with their help."""
 
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from dormouse.memory import Message, Note, NoteLookup, Standing, folded, layout, mask, one_line
-from dormouse.recall.index import sources
-from dormouse.recall.index.passages import Passage
+from dormouse.memory import (
+    Fact,
+    Message,
+    Note,
+    NoteLookup,
+    Standing,
+    folded,
+    layout,
+    mask,
+    one_line,
+)
+from dormouse.recall.index.passages import Passage, of_note
 from dormouse.recall.query import entities, question
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.query.watchlist import Mention, WatchList, short_forms
-from dormouse.recall.rank.succession import successors
 from dormouse.text.words import terms
 
 if TYPE_CHECKING:
     from spacy.language import Language
+
+Successors = Mapping[str, str]
+"""Maps a superseded fact's id, or its source's, to the id of the current fact that replaced it."""
 
 _CARRIED_OVER = 0.5
 _MOST_PEOPLE = 6
@@ -29,6 +40,8 @@ _NOT_NAMES = {"", "user", "assistant", "owner", "me", "you", "unknown", "dormous
 
 @dataclass(frozen=True)
 class Watched:
+    """A person's or project's note, whose names are looked for in every message."""
+
     path: str
     name: str
     is_person: bool
@@ -36,29 +49,29 @@ class Watched:
 
 
 class Names:
-    """Built again whenever a note changes."""
+    """Lookups derived from the notes. Rebuilt whenever a note changes."""
 
-    def __init__(self, shelf: NoteLookup) -> None:
-        notes = [note for note in shelf.all() if not note.generated]
+    def __init__(self, lookup: NoteLookup) -> None:
+        notes = [note for note in lookup.all() if not note.generated]
         self.watched = WatchList(pair for note in notes for pair in _watched(note))
-        self.standing = _standing(shelf.standing(), notes)
+        self.standing = _standing(lookup.standing(), notes)
         """The ids of what is in every system prompt."""
-        self.successors = successors([fact for note in notes for fact in note.facts])
+        self.successors = _successors([fact for note in notes for fact in note.facts])
         self._outdated = _outdated(notes)
         self._paths: dict[str, list[str]] = defaultdict(list)
         for note in notes:
             for name in note.names:
                 self._paths[_plain(name)].append(note.path)
 
-    def cautioned(self, passage: Passage) -> Passage:
-        """A message is marked if a fact that was drawn from it has been superseded since."""
+    def with_outdated_mark(self, passage: Passage) -> Passage:
+        """Mark a message as outdated if a fact taken from it has been superseded."""
         mark = self._outdated.get(passage.source)
         return replace(passage, marks=(*passage.marks, mark)) if mark else passage
 
     def paths_called(self, name: str) -> list[str]:
         return self._paths.get(_plain(name), [])
 
-    def read(
+    def parse(
         self,
         text: str,
         subject: str,
@@ -73,10 +86,10 @@ class Names:
         mentions = mentions or self.watched.mentions(context)[:1]
         notes = list(dict.fromkeys(note for mention in mentions for note in mention.named))
         talkers = _speakers(tuple(speakers))
-        # A speaker who is named anew takes the place of the one who was being spoken of.
+        # A speaker named in this message replaces one named in the earlier turns.
         for named_in in (text, subject):
             spoken = talkers.mentions(named_in)
-            spoken += [] if notes else _nearly(named_in, speakers, spoken)
+            spoken += [] if notes else _fuzzy_mentions(named_in, speakers, spoken)
             if spoken:
                 break
         names = tuple(dict.fromkeys(named_in[m.start : m.end] for m in spoken))
@@ -109,7 +122,7 @@ class Names:
 
 
 def carried_over(text: str, recent: Sequence[Message]) -> tuple[str, str]:
-    """The owner's subject and the last reply, if `text` leans on them."""
+    """The owner's subject and the last reply, if `text` is a follow-up to them."""
     earlier = list(recent)
     while earlier and earlier[-1].origin != "assistant" and earlier[-1].text.strip() in text:
         earlier.pop()
@@ -126,7 +139,7 @@ def _outdated(notes: list[Note]) -> dict[str, str]:
     for fact in facts.values():
         if fact.status == "superseded":
             successor = facts.get(fact.successor.id) if fact.successor else None
-            # A fact that was merged into another hands on its sources, and is as true as ever.
+            # A fact that was merged into another passes on its sources, which are not outdated.
             for source in set(fact.sources) - set(successor.sources if successor else ()):
                 marks[source.id] = "partly-outdated" if source.id in holding else "outdated"
     return marks
@@ -134,7 +147,7 @@ def _outdated(notes: list[Note]) -> dict[str, str]:
 
 def _standing(standing: Standing, notes: list[Note]) -> set[str]:
     profiles = (note for note in notes if layout.type_of(note.path) == "profile")
-    prose = (p for note in profiles for p in sources.of_note(note) if p.kind == "text")
+    prose = (p for note in profiles for p in of_note(note) if p.kind == "text")
     introduction = one_line(standing.introduction)
     return {f.id for f in standing.facts} | {
         p.id for p in prose if one_line(p.text) in introduction
@@ -160,8 +173,10 @@ def _speakers(speakers: tuple[str, ...]) -> WatchList[str]:
     return WatchList((form, name) for name in people for form in short_forms(name)[:2])
 
 
-def _nearly(text: str, speakers: Collection[str], exact: list[Mention[str]]) -> list[Mention[str]]:
-    """Speakers who are named in short, or with a slip: Mel for Melanie, Jonatan for Jonathan."""
+def _fuzzy_mentions(
+    text: str, speakers: Collection[str], exact: list[Mention[str]]
+) -> list[Mention[str]]:
+    """Speakers named by a prefix or with a typo: Mel for Melanie, Jonatan for Jonathan."""
     firsts = {short_forms(name)[:2][-1].casefold(): name for name in _people(speakers)}
     found = []
     for word in _CAPITALISED.finditer(text):
@@ -180,3 +195,18 @@ def _people(speakers: Collection[str]) -> list[str]:
 
 def _plain(name: str) -> str:
     return folded(name.replace("-", " ").replace("_", " "))
+
+
+def _successors(facts: Sequence[Fact]) -> Successors:
+    by_id = {fact.id: fact for fact in facts}
+    found: dict[str, str] = {}
+    for old in (fact for fact in facts if fact.status == "superseded"):
+        new, passed = old, set()
+        # A hand edit can make the links go round in a circle.
+        while new.successor and new.successor.id in by_id and new.id not in passed:
+            passed.add(new.id)
+            new = by_id[new.successor.id]
+        if new.status == "current":
+            outdated = set(old.sources) - set(new.sources)
+            found |= dict.fromkeys([old.id, *(source.id for source in outdated)], new.id)
+    return found

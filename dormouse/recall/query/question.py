@@ -1,4 +1,4 @@
-"""What a message asks of memory, as far as its wording tells."""
+"""A message as a query: its terms, its dates, and cues from its wording."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -102,10 +102,12 @@ _POINTS_BACK = re.compile(
 
 @dataclass(frozen=True)
 class Question:
+    """A message parsed for search. It need not be worded as a question."""
+
     text: str
     today: date
     terms: dict[str, float]
-    """Each with its share: 1 for the message's own, less for those carried over."""
+    """Each with its weight: 1 for the message's own, less for those carried over."""
     cues: Cue
     periods: tuple[Period, ...] = ()
     entities: tuple[str, ...] = ()
@@ -132,13 +134,13 @@ def shortened(text: str) -> str:
 
 
 def continues(text: str) -> bool:
-    """Whether the message leans on the turns before it: "and her birthday?"."""
+    """Whether the message is a follow-up to the turns before it: "and her birthday?"."""
     count = len(terms(text))
     return count == 0 or (count <= 5 and bool(_POINTS_BACK.search(text.lower())))
 
 
 def subject(earlier: Sequence[str]) -> str:
-    """The owner's last messages, back to one that stood on its own."""
+    """The owner's last messages, back to one that was not a follow-up."""
     kept: list[str] = []
     for text in reversed(earlier[-4:]):
         kept.insert(0, text[-200:])

@@ -11,7 +11,7 @@ from dormouse.text.words import FUNCTION_WORDS, Word, spelling
 Named = TypeVar("Named")
 
 _VERBS_TOO = FUNCTION_WORDS | {"may", "might", "must", "shall"}
-# What stands next to Will, but not next to "will".
+# Words that appear next to the name Will, but not next to the verb "will".
 _BEFORE_A_NAME = frozenset(
     "about ask asked call called did does email for from has is meet met of ping remind saw "  # noqa: SIM905
     "see tell text to told was with".split()

@@ -1,6 +1,6 @@
-"""The first pass: from every passage down to the few hundred worth a close look."""
+"""The first pass: narrow all passages down to a few hundred to score fully."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,25 +9,26 @@ from dormouse.recall.arrays import Flags, Floats, Integers, flags
 from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Trait
-from dormouse.recall.index.queries import Snapshot
+from dormouse.recall.index.queries import IndexReader
+from dormouse.recall.query.names import Successors
 from dormouse.recall.query.question import Cue, Question
-from dormouse.recall.rank.keywords import Keyword, Sweep
-from dormouse.recall.rank.succession import Successors, rows_replacing
+from dormouse.recall.rank.keywords import Keyword, KeywordMatches
 from dormouse.recall.rank.turns import Turns
 
 _POOL = 360
-_POOL_TERMS = 5000  # a close look costs by the word, so long passages make the pool smaller
+_POOL_TERMS = 5000  # full scoring costs time per word, so long passages shrink the pool
 _LEAST_POOL = 180
 _SEEDS = 160
 _MEASURED = 3000
-_MEANING = 10  # what a cosine counts for in the rough score
+_COSINE_WEIGHT = 10  # in the rough score
 _NOTE_SEEDS = 24
+_CHECKED_FOR_SUCCESSORS = 12
 _REACH = np.arange(-6, 10)  # passages around a seed that may hold its answer
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Arrays have a value for each slot, and slots are in the catalogue's order."""
+    """Arrays have a value for each slot, and slots are in `PassageColumns.order`."""
 
     slots: Integers
     keywords: list[Keyword]
@@ -47,60 +48,58 @@ class Candidates:
 
 def gather(
     question: Question,
-    meaning: QueryEmbedding | None,
-    swept: Sweep,
-    catalogue: PassageColumns,
-    index: Snapshot,
+    embedding: QueryEmbedding | None,
+    matched: KeywordMatches,
+    columns: PassageColumns,
+    index: IndexReader,
     wanted_rows: Sequence[int],
     successors: Successors,
 ) -> Candidates:
-    """`wanted_rows` always get a close look."""
-    order, specific = swept.order, swept.specific
-    # Until it is embedded, a passage's keywords stand in for its meaning.
-    cosine = 0.4 * swept.bm25
-    if meaning:
-        _measure(meaning.vector, cosine, swept.rough, order, catalogue)
-    rough = swept.rough + _MEANING * cosine
+    """`wanted_rows` are always among the candidates."""
+    order, specific = matched.order, matched.specific
+    # Until it is embedded, a passage's keywords stand in for its cosine.
+    cosine = 0.4 * matched.bm25
+    if embedding:
+        _measure(embedding.vector, cosine, matched.rough, order, columns)
+    rough = matched.rough + _COSINE_WEIGHT * cosine
 
-    owed = [catalogue.slots(list(wanted_rows)), *(_top(rough, slots, 3) for slots in specific)]
+    required = [columns.slots(list(wanted_rows)), *(_top(rough, slots, 3) for slots in specific)]
     for path in (*question.people, *question.projects):
-        owed.append(_top(rough, catalogue.slots(index.rows_in([path])), 12))
-    notes = order[catalogue.has(Trait.NOTE)[order]]
-    owed.append(seeds := _top(rough, notes, _NOTE_SEEDS))
-    replacing = rows_replacing(catalogue["row"][seeds], rough[seeds], successors, index)
-    owed.append(catalogue.slots([row for _, row in replacing]))
-    owed.append(_top(rough, notes[catalogue.has(Trait.LESSON, notes)], 5))
+        required.append(_top(rough, columns.slots(index.rows_in([path])), 12))
+    notes = order[columns.has(Trait.NOTE)[order]]
+    required.append(seeds := _top(rough, notes, _NOTE_SEEDS))
+    replacing = rows_replacing(columns["row"][seeds], rough[seeds], successors, index)
+    required.append(columns.slots([row for _, row in replacing]))
+    required.append(_top(rough, notes[columns.has(Trait.LESSON, notes)], 5))
     if Cue.TASKS in question.cues:
-        owed.append(_top(rough, notes[catalogue.has(Trait.OPEN_TASK, notes)], _NOTE_SEEDS))
-    slots = _pool(catalogue, order, rough, flags(len(catalogue), owed))
-    if meaning:
-        known = slots[catalogue.embedded[slots]]
-        cosine[known] = catalogue.vectors.cosines(meaning.vector, known)
+        required.append(_top(rough, notes[columns.has(Trait.OPEN_TASK, notes)], _NOTE_SEEDS))
+    slots = _pool(columns, order, rough, flags(len(columns), required))
+    if embedding:
+        known = slots[columns.embedded[slots]]
+        cosine[known] = columns.vectors.cosines(embedding.vector, known)
     return Candidates(
         slots=slots,
-        keywords=swept.keywords,
+        keywords=matched.keywords,
         rough=rough[slots],
         cosine=cosine[slots],
-        bm25=swept.bm25[slots],
-        timely=swept.timely[slots],
-        spoke=swept.spoke[slots],
-        mentions=swept.mentions[slots],
+        bm25=matched.bm25[slots],
+        timely=matched.timely[slots],
+        spoke=matched.spoke[slots],
+        mentions=matched.mentions[slots],
         entities=np.sum([np.zeros(len(slots)), *(np.isin(slots, each) for each in specific)], 0),
-        literal=swept.literal[slots],
+        literal=matched.literal[slots],
     )
 
 
 def _measure(
-    vector: Floats, cosine: Floats, rough: Floats, order: Integers, catalogue: PassageColumns
+    vector: Floats, cosine: Floats, rough: Floats, order: Integers, columns: PassageColumns
 ) -> None:
     """Fill in `cosine`: an estimate for all, and the true value for those that might matter."""
     if len(order) > _MEASURED:
-        np.copyto(
-            cosine, catalogue.vectors.estimates(vector, len(cosine)), where=catalogue.embedded
-        )
-    likely = _top(rough + _MEANING * cosine, order, _MEASURED)
-    likely = likely[catalogue.embedded[likely]]
-    cosine[likely] = catalogue.vectors.cosines(vector, likely)
+        np.copyto(cosine, columns.vectors.estimates(vector, len(cosine)), where=columns.embedded)
+    likely = _top(rough + _COSINE_WEIGHT * cosine, order, _MEASURED)
+    likely = likely[columns.embedded[likely]]
+    cosine[likely] = columns.vectors.cosines(vector, likely)
 
 
 def _top(scores: Floats, slots: Integers, count: int) -> Integers:
@@ -109,12 +108,12 @@ def _top(scores: Floats, slots: Integers, count: int) -> Integers:
     return slots[np.argpartition(-scores[slots], count)[:count]]
 
 
-def _pool(catalogue: PassageColumns, order: Integers, rough: Floats, owed: Flags) -> Integers:
+def _pool(columns: PassageColumns, order: Integers, rough: Floats, required: Flags) -> Integers:
     """The best passages and those around them, since an answer follows its question."""
     seeds = _top(rough[order], np.arange(len(order)), _SEEDS)
     around = (seeds[:, None] + _REACH).clip(0, len(order) - 1).ravel()
-    slots = order[flags(len(order), [around]) | owed[order]]
-    own, turns = rough[slots], Turns(catalogue["turn"][slots])
+    slots = order[flags(len(order), [around]) | required[order]]
+    own, turns = rough[slots], Turns(columns["turn"][slots])
     above = (own - np.median(own)).clip(0)
     spread = (
         own
@@ -122,9 +121,19 @@ def _pool(catalogue: PassageColumns, order: Integers, rough: Floats, owed: Flags
         + 0.5 * turns.best(above, -1)
         + 0.3 * turns.best(above, -2, 1)
         + 0.3 * turns.best_in_thread(above)
-        + 0.7 * np.log(catalogue["length"][slots].clip(10, 300))
+        + 0.7 * np.log(columns["length"][slots].clip(10, 300))
     )
-    spread[owed[slots]] = np.inf
+    spread[required[slots]] = np.inf
     best = np.argsort(-spread, kind="stable")[:_POOL]
-    affordable = np.searchsorted(np.cumsum(catalogue["size"][slots[best]]), _POOL_TERMS)
+    affordable = np.searchsorted(np.cumsum(columns["size"][slots[best]]), _POOL_TERMS)
     return slots[np.sort(best[: max(int(affordable), _LEAST_POOL)])]
+
+
+def rows_replacing(
+    rows: Integers, scores: Floats, known: Successors, index: IndexReader
+) -> Iterator[tuple[int, int]]:
+    """For those of the best rows that are out of date: the position, and the successor's row."""
+    best = np.argsort(-scores, kind="stable")[: _CHECKED_FOR_SUCCESSORS if known else 0].tolist()
+    for at, id in zip(best, index.ids(rows[best].tolist()), strict=True):
+        if id in known:
+            yield from ((at, row) for row in index.rows_of([known[id]]))

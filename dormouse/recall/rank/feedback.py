@@ -1,4 +1,4 @@
-"""What the owner found useful or wrong. It lives in the tree, so it outlasts any index.
+"""The owner's Useful and Wrong ratings. They are kept in memory/, so they survive a reindex.
 
 No text is kept. A question is a salted digest of its terms and the signs of its vector.
 """
@@ -20,8 +20,8 @@ from dormouse.text.words import terms
 _PATH = ".dormouse/feedback.jsonl"
 _MOST_RATINGS = 4000
 _MOST_TIES = 5
-# Agreement between two questions' signs, zero by chance, over which a rating comes into force.
-# What is wrong for one question often answers its neighbour, so that verdict reaches less far.
+# The range of similarity between two questions over which a rating goes from no to full effect.
+# A hit that is wrong for one question often answers a similar one, so Wrong needs a closer match.
 _REACH = {True: (0.45, 0.85), False: (0.7, 0.9)}
 
 
@@ -49,22 +49,22 @@ class Feedback:
     def rate(
         self,
         question: str,
-        meaning: QueryEmbedding | None,
+        embedding: QueryEmbedding | None,
         hit: str,
         useful: bool,
         others: Sequence[str],
     ) -> None:
-        """A second verdict on the same hit for the same question replaces the first."""
+        """A second rating on the same hit for the same question replaces the first."""
         with self._tree.lock():
             ratings = self._all()
             salt, key = ratings[-1].salt if ratings else secrets.token_hex(8), _key(question)
             ties = tuple(other for other in others if useful and other != hit)[:_MOST_TIES]
-            new = Rating(hit, useful, salt, _asked(salt, key), _signs(meaning), self._model, ties)
+            new = Rating(hit, useful, salt, _asked(salt, key), _signs(embedding), self._model, ties)
             self._write([*(r for r in ratings if not (r.hit == hit and r.is_for(key))), new])
 
-    def verdicts(self, question: str, meaning: QueryEmbedding | None) -> dict[str, float]:
+    def ratings_for(self, question: str, embedding: QueryEmbedding | None) -> dict[str, float]:
         """For each hit rated under a question like this one, from -1 (wrong) to 1 (useful)."""
-        ratings, key, signs = self._all(), _key(question), _signs(meaning)
+        ratings, key, signs = self._all(), _key(question), _signs(embedding)
         same = {_asked(salt, key) for salt in {rating.salt for rating in ratings}}
         bits = int(signs or "0", 16)
         found: dict[str, float] = {}
@@ -76,7 +76,7 @@ class Feedback:
                 agreement = 1 - (int(rating.signs, 16) ^ bits).bit_count() / (2 * len(signs))
                 unrelated, alike = _REACH[bool(rating.useful)]
                 likeness = min(1.0, (agreement - unrelated) / (alike - unrelated))
-            # The verdict under the most alike question holds, so ratings never pile up.
+            # Only the rating for the most similar question counts, so ratings never add up.
             if likeness > 0 and likeness >= abs(found.get(rating.hit, 0.0)):
                 found[rating.hit] = likeness if rating.useful else -likeness
         return found
@@ -100,7 +100,7 @@ class Feedback:
         if (stamp := self._tree.stamp(_PATH)) != self._stamp:
             ratings = []
             for line in (self._tree.read_bytes(_PATH) or b"").splitlines():
-                with suppress(ValueError, TypeError):  # a damaged line costs only itself
+                with suppress(ValueError, TypeError):  # skip a damaged line
                     rating = Rating(**json.loads(line))
                     bytes.fromhex(rating.signs)
                     ratings.append(rating)
@@ -120,5 +120,5 @@ def _asked(salt: str, key: str) -> str:
     return digest(salt + key).hex()[:12]
 
 
-def _signs(meaning: QueryEmbedding | None) -> str:
-    return np.packbits(meaning.vector > 0).tobytes().hex() if meaning else ""
+def _signs(embedding: QueryEmbedding | None) -> str:
+    return np.packbits(embedding.vector > 0).tobytes().hex() if embedding else ""

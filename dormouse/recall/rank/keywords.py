@@ -1,4 +1,4 @@
-"""What every passage has of a question's words, names and days. It needs no embedder."""
+"""Score every passage by keyword, name and date. This needs no embedder."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from dormouse.dates import Period
 from dormouse.recall.arrays import Flags, Floats, Integers, flags
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Trait
-from dormouse.recall.index.queries import Snapshot
+from dormouse.recall.index.queries import IndexReader
 from dormouse.recall.query.question import Cue, Question
 from dormouse.text.words import is_fragment, terms, words
 
@@ -27,8 +27,8 @@ class Keyword:
 
 
 @dataclass(frozen=True)
-class Sweep:
-    """Arrays have a value for each slot of the catalogue. `Candidates` explains them."""
+class KeywordMatches:
+    """Arrays have a value for each slot of the columns. `Candidates` explains the fields."""
 
     order: Integers
     """The slots that may be shown."""
@@ -43,25 +43,25 @@ class Sweep:
     literal: Flags
 
 
-def sweep(
+def match_keywords(
     question: Question,
-    catalogue: PassageColumns,
-    index: Snapshot,
+    columns: PassageColumns,
+    index: IndexReader,
     hidden: Collection[str],
     notes_only: bool,
-) -> Sweep | None:
+) -> KeywordMatches | None:
     """`hidden` holds message and fact ids to leave out. None if nothing is left."""
-    shown = catalogue.alive & catalogue.has(Trait.NOTE) if notes_only else catalogue.alive.copy()
-    shown[catalogue.slots(index.rows_of(hidden))] = False
-    order = catalogue.order[shown[catalogue.order]]
+    shown = columns.alive & columns.has(Trait.NOTE) if notes_only else columns.alive.copy()
+    shown[columns.slots(index.rows_of(hidden))] = False
+    order = columns.order[shown[columns.order]]
     if not len(order):
         return None
-    postings, count = _Postings(catalogue, index, shown), len(shown)
+    postings, count = _Postings(columns, index, shown), len(shown)
     keywords = postings.keywords(question.terms)
-    bm25 = _bm25(keywords, catalogue)
-    timely = _timely(question, catalogue["day"], shown)
-    numbers = [catalogue.speakers.get(name, -1) for name in question.speakers]
-    spoke = flags(count, [np.flatnonzero(catalogue["speaker"] == n) for n in numbers])
+    bm25 = _bm25(keywords, columns)
+    timely = _timely(question, columns["day"], shown)
+    numbers = [columns.speakers.get(name, -1) for name in question.speakers]
+    spoke = flags(count, [np.flatnonzero(columns["speaker"] == n) for n in numbers])
     mentions = flags(count, [postings.with_all(name) for name in question.names])
     specific = postings.most_specific([e for e in question.entities if e not in question.names])
     literal = flags(count, [postings.of(w.term) for w in words(question.text) if w.exact][:8])
@@ -73,10 +73,10 @@ def sweep(
     for slots in specific:
         rough[slots] += 0.5
     if Cue.ASSISTANT not in question.cues:
-        rough[catalogue.has(Trait.ASSISTANT)] -= 3.5
+        rough[columns.has(Trait.ASSISTANT)] -= 3.5
     if Cue.VAGUE in question.cues and not question.periods:
-        rough += 8 * recency(catalogue["day"], shown)
-    return Sweep(order, keywords, specific, rough, bm25, timely, spoke, mentions, literal)
+        rough += 8 * recency(columns["day"], shown)
+    return KeywordMatches(order, keywords, specific, rough, bm25, timely, spoke, mentions, literal)
 
 
 def recency(days: Integers, shown: Flags) -> Floats:
@@ -86,13 +86,13 @@ def recency(days: Integers, shown: Flags) -> Floats:
 
 
 class _Postings:
-    def __init__(self, catalogue: PassageColumns, index: Snapshot, shown: Flags) -> None:
-        self._catalogue, self._index, self._shown = catalogue, index, shown
+    def __init__(self, columns: PassageColumns, index: IndexReader, shown: Flags) -> None:
+        self._columns, self._index, self._shown = columns, index, shown
         self._known: dict[str, Integers] = {}
 
     def of(self, term: str) -> Integers:
         if term not in self._known:
-            slots = self._catalogue.slots(self._index.having(term, _MOST_POSTINGS))
+            slots = self._columns.slots(self._index.having(term, _MOST_POSTINGS))
             self._known[term] = slots[self._shown[slots]]
         return self._known[term]
 
@@ -120,11 +120,11 @@ class _Postings:
         return found[:_MOST_TERMS]
 
 
-def _bm25(keywords: list[Keyword], catalogue: PassageColumns) -> Floats:
+def _bm25(keywords: list[Keyword], columns: PassageColumns) -> Floats:
     """Passages are short, so a term counts once however often it comes."""
-    scores = np.zeros(len(catalogue), np.float32)
+    scores = np.zeros(len(columns), np.float32)
     for keyword in keywords:
-        damping = 1.6 + 0.6 * catalogue["size"][keyword.slots] / catalogue.mean_size
+        damping = 1.6 + 0.6 * columns["size"][keyword.slots] / columns.mean_size
         scores[keyword.slots] += keyword.weight / damping
     scores /= max(scores.max(), 1e-9)
     return scores
@@ -138,12 +138,12 @@ def _timely(question: Question, days: Integers, shown: Flags) -> Floats:
 
 
 def _nearness(period: Period, days: Integers, shown: Flags) -> Floats:
-    """People tell of a thing in the days after it, and less often in the days before."""
+    """Decays more slowly after the period than before: events are mostly mentioned afterwards."""
     late = (days - period.end.toordinal()).astype(np.float32)
     early = (period.start.toordinal() - days).astype(np.float32)
     near = np.exp(-late.clip(0, 300) / 10 - early.clip(0, 150) / 5)
     near[early > 0] /= 2
     share = ((late <= 0) & (early <= 0) & shown).sum() / (shown.sum() + 50)
-    # A period that holds most of the memory tells little.
+    # A period that covers most of the memory does not discriminate.
     weighted: Floats = near * np.float32(min(1.0, -np.log(share + 0.001) / 3))
     return weighted

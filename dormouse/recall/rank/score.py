@@ -1,7 +1,7 @@
-"""From a question to its candidates in order, best first."""
+"""Scores the candidates as a weighted sum of their signals."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
@@ -11,13 +11,14 @@ import numpy as np
 from dormouse.recall.arrays import Flags, Floats, Integers
 from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
-from dormouse.recall.index.queries import Snapshot
+from dormouse.recall.index.passages import Passage
+from dormouse.recall.index.queries import IndexReader
+from dormouse.recall.query.names import Names, Successors
 from dormouse.recall.query.question import Cue, Question
-from dormouse.recall.rank.candidates import Candidates, gather
+from dormouse.recall.rank.candidates import Candidates, gather, rows_replacing
 from dormouse.recall.rank.feedback import Feedback
-from dormouse.recall.rank.keywords import Sweep
-from dormouse.recall.rank.signals import MeasuredSignals, Signals, weigh_up
-from dormouse.recall.rank.succession import Successors, lifts
+from dormouse.recall.rank.keywords import KeywordMatches
+from dormouse.recall.rank.signals import MeasuredSignals, Signals, measure_signals
 
 # The labelled histories hold no notes, identifiers or ratings, so these are set, not fitted.
 SET_WEIGHTS = {
@@ -36,6 +37,7 @@ SET_WEIGHTS = {
     "recalled together": 0.7,
 }
 _MOST_RATED = 20
+_LEAD = 0.1
 
 
 @cache
@@ -50,16 +52,16 @@ class Ranking:
     """Arrays have a value, or a row of values, for each candidate."""
 
     found: Candidates
-    evidence: MeasuredSignals
+    measured: MeasuredSignals
     rows: Integers
     names: tuple[str, ...]
     values: Floats
     """A column for each of the signals in `names`."""
-    worth: Mapping[str, float]
+    weight_of: Mapping[str, float]
 
     @cached_property
     def weights(self) -> Floats:
-        return np.array([self.worth.get(name, 0.0) for name in self.names])
+        return np.array([self.weight_of.get(name, 0.0) for name in self.names])
 
     @cached_property
     def scores(self) -> Floats:
@@ -76,43 +78,68 @@ class Ranking:
         held: Flags = self.values[:, self.names.index(signal)] > 0.5
         return held
 
-    def reweighed(self, worth: Mapping[str, float]) -> "Ranking":
-        return replace(self, worth=worth)
+    def with_weights(self, weight_of: Mapping[str, float]) -> "Ranking":
+        return replace(self, weight_of=weight_of)
 
-    def verdict(self, at: int) -> tuple[float, dict[str, float]]:
+    def explain(self, at: int) -> tuple[float, dict[str, float]]:
         """A candidate's score, and what each signal adds to it."""
         added = zip(self.names, (self.values[at] * self.weights).tolist(), strict=True)
         return float(self.scores[at]), {name: share for name, share in added if share}
 
 
+@dataclass(frozen=True)
+class RankedQuery:
+    """A question and its ranking. Valid only while `index`, a read transaction, is open."""
+
+    question: Question
+    embedding: QueryEmbedding | None
+    ranking: Ranking | None
+    """None in an empty memory."""
+    columns: PassageColumns
+    index: IndexReader
+    names: Names
+    hidden: Collection[str]
+
+    def passages(self, rows: Sequence[int]) -> list[Passage]:
+        return [self.names.with_outdated_mark(passage) for passage in self.index.passages(rows)]
+
+
 def rank(
     question: Question,
-    meaning: QueryEmbedding | None,
-    swept: Sweep,
-    catalogue: PassageColumns,
-    index: Snapshot,
+    embedding: QueryEmbedding | None,
+    matched: KeywordMatches,
+    columns: PassageColumns,
+    index: IndexReader,
     feedback: Feedback,
     successors: Successors,
 ) -> Ranking:
-    verdicts = feedback.verdicts(question.text, meaning)
-    strongest = sorted(verdicts, key=verdicts.__getitem__, reverse=True)[:_MOST_RATED]
-    lifted = index.rows_of([id.partition(".")[0] for id in strongest if verdicts[id] > 0])
-    found = gather(question, meaning, swept, catalogue, index, lifted, successors)
-    evidence = weigh_up(question, meaning, found, catalogue, index)
-    rows, signals = catalogue["row"][found.slots], dict(evidence.signals)
+    rated = feedback.ratings_for(question.text, embedding)
+    strongest = sorted(rated, key=rated.__getitem__, reverse=True)[:_MOST_RATED]
+    lifted = index.rows_of([id.partition(".")[0] for id in strongest if rated[id] > 0])
+    found = gather(question, embedding, matched, columns, index, lifted, successors)
+    measured = measure_signals(question, embedding, found, columns, index)
+    rows, signals = columns["row"][found.slots], dict(measured.signals)
     ties = feedback.ties()
-    if verdicts or ties:
+    if rated or ties:
         ids = index.ids(rows.tolist())
         leading = (ids[at] for at in np.argsort(-found.rough)[:3])
         partners = {partner for id in leading for partner in ties.get(id, ())}
-        signals["rated"] = np.array([verdicts.get(id, 0.0) for id in ids])
+        signals["rated"] = np.array([rated.get(id, 0.0) for id in ids])
         signals["recalled together"] = np.array([id in partners for id in ids])
 
     def weighed(signals: Signals) -> Ranking:
         values = np.array(list(signals.values()), np.float32).T
-        return Ranking(found, evidence, rows, tuple(signals), values, weights())
+        return Ranking(found, measured, rows, tuple(signals), values, weights())
 
     ranking = weighed(signals)
     if not successors or Cue.PAST in question.cues or signals["true then"].any():
         return ranking
-    return weighed(signals | {"replaces a match": lifts(rows, ranking.scores, successors, index)})
+    return weighed(signals | {"replaces a match": _lifts(rows, ranking.scores, successors, index)})
+
+
+def _lifts(rows: Integers, scores: Floats, known: Successors, index: IndexReader) -> Floats:
+    """The score that each current fact needs to rank just above everything that it replaced."""
+    wanted = scores.copy()
+    for at, row in rows_replacing(rows, scores, known, index):
+        wanted[rows == row] = wanted[rows == row].clip(scores[at] + _LEAD)
+    return wanted - scores

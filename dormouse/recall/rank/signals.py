@@ -1,4 +1,4 @@
-"""The second pass: every reason to think that a candidate bears on the question.
+"""The second pass: the signals of relevance for each candidate.
 
 A passage's score is the sum of its signals, each times its weight in weights.json.
 """
@@ -12,7 +12,7 @@ from dormouse.recall.arrays import Flags, Floats, unit
 from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import THREAD_BITS, Trait
-from dormouse.recall.index.queries import Snapshot
+from dormouse.recall.index.queries import IndexReader
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.rank.candidates import Candidates
 from dormouse.recall.rank.keywords import recency
@@ -31,52 +31,54 @@ _GREETING = r"(?:,|\b(?:hey|hi|hello|thanks|thank you|wow|oh|yeah|yes|bye|congra
 class MeasuredSignals:
     signals: Signals
     coverage: Floats
-    """How much of the question each passage has words for, from 0 to about 0.8."""
+    """The share of the question's words that each passage matches, from 0 to about 0.8."""
     exact: Floats
-    """The same for the very words alone, from 0 to 1."""
+    """The same for exact matches alone, from 0 to 1."""
 
 
-def weigh_up(
+def measure_signals(
     question: Question,
-    meaning: QueryEmbedding | None,
+    embedding: QueryEmbedding | None,
     found: Candidates,
-    catalogue: PassageColumns,
-    index: Snapshot,
+    columns: PassageColumns,
+    index: IndexReader,
 ) -> MeasuredSignals:
-    turns = Turns(catalogue["turn"][found.slots])
+    turns = Turns(columns["turn"][found.slots])
     shares = np.sqrt([keyword.weight for keyword in found.keywords] or [1.0], dtype=np.float32)
     shares /= shares.sum()
     exact = np.zeros((len(found.slots), len(shares)), np.float32)
     for column, keyword in enumerate(found.keywords):
         exact[:, column] = np.isin(found.slots, keyword.slots, kind="table")
-    likeness = _likeness(meaning, found, catalogue, index)
-    # Where there is no vector to compare, the very same word has to do.
-    matches = np.maximum(likeness, exact * np.where(likeness == 0, _SAME_WORD, _AT_LEAST))
+    similarity = _word_similarity(embedding, found, columns, index)
+    # Where there is no vector to compare, an exact match gets a fixed score.
+    matches = np.maximum(similarity, exact * np.where(similarity == 0, _SAME_WORD, _AT_LEAST))
     signals = {
-        **_wording(found, matches, exact, shares, turns),
-        **_answering(found, turns, catalogue),
-        **_sense(meaning, found, turns, catalogue),
-        **_telling(question, found, turns, catalogue),
-        **_who(question, found, catalogue, index),
-        **_when(question, found, catalogue),
-        **_standing(question, found, catalogue),
+        **_word_matches(found, matches, exact, shares, turns),
+        **_answering(found, turns, columns),
+        **_similarity(embedding, found, turns, columns),
+        **_informativeness(question, found, turns, columns),
+        **_who(question, found, columns, index),
+        **_when(question, found, columns),
+        **_status(question, found, columns),
     }
     return MeasuredSignals(signals, matches @ shares, exact @ shares)
 
 
-def _likeness(
-    meaning: QueryEmbedding | None, found: Candidates, catalogue: PassageColumns, index: Snapshot
+def _word_similarity(
+    embedding: QueryEmbedding | None, found: Candidates, columns: PassageColumns, index: IndexReader
 ) -> Floats:
     """For each passage and each word of the question, the cosine of the passage's nearest word."""
-    likeness = np.zeros((len(found.slots), max(1, len(found.keywords))), np.float32)
-    if meaning is None:
-        return likeness
-    width = len(meaning.vector)
-    stored = index.word_signs(catalogue["vector"][found.slots].tolist())
+    similarity = np.zeros((len(found.slots), max(1, len(found.keywords))), np.float32)
+    if embedding is None:
+        return similarity
+    width = len(embedding.vector)
+    stored = index.word_signs(columns["vector"][found.slots].tolist())
     counts = np.array([len(signs) for signs in stored]) // -(-width // 8)
     if counts.any():
         nothing = np.zeros(width)
-        wanted = [meaning.words.get(k.term, nothing) for k in found.keywords] or [meaning.vector]
+        wanted = [embedding.words.get(k.term, nothing) for k in found.keywords] or [
+            embedding.vector
+        ]
         asked = (np.array(wanted).T / (_SIGN_LOSS * width**0.5)).astype(np.float32)
         packed = np.frombuffer(b"".join(stored), np.uint8).reshape(counts.sum(), -1)
         # What each of a byte's 256 values adds, at each place: quicker than unpacking the bits.
@@ -85,11 +87,11 @@ def _likeness(
         for table, values in zip(tables, np.ascontiguousarray(packed.T), strict=True):
             cosines += table.take(values, axis=0)
         starts = (np.cumsum(counts) - counts)[counts > 0]
-        likeness[counts > 0] = np.maximum.reduceat(cosines, starts)
-    return likeness
+        similarity[counts > 0] = np.maximum.reduceat(cosines, starts)
+    return similarity
 
 
-def _wording(
+def _word_matches(
     found: Candidates, matches: Floats, exact: Floats, shares: Floats, turns: Turns
 ) -> Signals:
     """A question's words are often spread over several turns, each of which has only some."""
@@ -112,8 +114,8 @@ def _wording(
     }
 
 
-def _answering(found: Candidates, turns: Turns, catalogue: PassageColumns) -> Signals:
-    answers = turns.best(catalogue.has(Trait.ASKS, found.slots).astype(np.float32), -1)
+def _answering(found: Candidates, turns: Turns, columns: PassageColumns) -> Signals:
+    answers = turns.best(columns.has(Trait.ASKS, found.slots).astype(np.float32), -1)
     keywords_before = turns.best(found.bm25, -1)
     return {
         "answers something": answers,
@@ -123,20 +125,20 @@ def _answering(found: Candidates, turns: Turns, catalogue: PassageColumns) -> Si
     }
 
 
-def _sense(
-    meaning: QueryEmbedding | None, found: Candidates, turns: Turns, catalogue: PassageColumns
+def _similarity(
+    embedding: QueryEmbedding | None, found: Candidates, turns: Turns, columns: PassageColumns
 ) -> Signals:
-    vectors, usual = catalogue.vectors[found.slots], catalogue.usual()
-    distinct = unit(vectors - usual) * catalogue.embedded[found.slots, None]
+    vectors, usual = columns.vectors[found.slots], columns.mean_vector()
+    distinct = unit(vectors - usual) * columns.embedded[found.slots, None]
     # What resembles the first hits may share no word with the question.
     best = np.argsort(-found.rough, kind="stable")[:5]
     first_hits = unit(np.exp((found.rough[best] - found.rough[best[0]]) / 2) @ distinct[best])
     like_the_best = (distinct @ first_hits).clip(0)
     topic = np.zeros_like(usual)
-    if meaning and len(topic):
+    if embedding and len(topic):
         for keyword in found.keywords:
-            topic += keyword.weight * meaning.words.get(keyword.term, 0)
-        topic = unit(topic) + meaning.vector / 2
+            topic += keyword.weight * embedding.words.get(keyword.term, 0)
+        topic = unit(topic) + embedding.vector / 2
     on_topic = distinct @ unit(topic)
     return {
         "meaning": on_topic,
@@ -147,20 +149,20 @@ def _sense(
     }
 
 
-def _telling(
-    question: Question, found: Candidates, turns: Turns, catalogue: PassageColumns
+def _informativeness(
+    question: Question, found: Candidates, turns: Turns, columns: PassageColumns
 ) -> Signals:
-    """Whether a passage is the kind that tells something, whatever is asked."""
+    """Signals of how informative a passage is, whatever the question."""
 
     def has(trait: Trait) -> Flags:
-        return catalogue.has(trait, found.slots)
+        return columns.has(trait, found.slots)
 
-    turn = np.where(has(Trait.NOTE), 0, catalogue["turn"][found.slots] % (1 << THREAD_BITS))
+    turn = np.where(has(Trait.NOTE), 0, columns["turn"][found.slots] % (1 << THREAD_BITS))
     return {
-        "new words": np.log1p(catalogue["fresh"][found.slots].clip(max=30)),
-        "length": np.log(catalogue["length"][found.slots].clip(10, 400) / 100),
+        "new words": np.log1p(columns["fresh"][found.slots].clip(max=30)),
+        "length": np.log(columns["length"][found.slots].clip(10, 400) / 100),
         "length of the turn": np.log(
-            turns.total(catalogue["length"][found.slots]).clip(10, 400) / 100
+            turns.total(columns["length"][found.slots]).clip(10, 400) / 100
         ),
         "late in the session": np.log1p(turn.clip(max=30)),
         "first person": has(Trait.FIRST_PERSON) | has(Trait.NOTE),
@@ -171,37 +173,37 @@ def _telling(
 
 
 def _who(
-    question: Question, found: Candidates, catalogue: PassageColumns, index: Snapshot
+    question: Question, found: Candidates, columns: PassageColumns, index: IndexReader
 ) -> Signals:
     about = found.mentions & ~found.spoke
     if about.any():
         # "Thanks, Priya!" is not about Priya.
         names = "|".join(map(re.escape, question.names))
-        hailed = re.compile(
+        greeted = re.compile(
             rf"{_GREETING}(?:{names})\b(?!['’])|\b(?:{names})\s*[,!]", re.IGNORECASE
         )
-        rows = catalogue["row"][found.slots[about]].tolist()
+        rows = columns["row"][found.slots[about]].tolist()
         texts = index.texts(rows)
-        about[about] = [not hailed.search(texts[row]) for row in rows]
-        about |= found.mentions & catalogue.has(Trait.NOTE, found.slots)
-    assistant = catalogue.has(Trait.ASSISTANT, found.slots)
+        about[about] = [not greeted.search(texts[row]) for row in rows]
+        about |= found.mentions & columns.has(Trait.NOTE, found.slots)
+    assistant = columns.has(Trait.ASSISTANT, found.slots)
     asked = Cue.ASSISTANT in question.cues
     return {
-        "the named speaker's": found.spoke | (about & catalogue.has(Trait.NOTE, found.slots)),
+        "the named speaker's": found.spoke | (about & columns.has(Trait.NOTE, found.slots)),
         "someone else's": ~(found.spoke | about) & bool(question.speakers),
         "the assistant's": assistant & (not asked),
         "the assistant's, as asked": assistant & asked,
     }
 
 
-def _when(question: Question, found: Candidates, catalogue: PassageColumns) -> Signals:
-    day, start, end = (catalogue[c][found.slots] for c in ("day", "refers_from", "refers_to"))
+def _when(question: Question, found: Candidates, columns: PassageColumns) -> Signals:
+    day, start, end = (columns[c][found.slots] for c in ("day", "refers_from", "refers_to"))
     said_then, speaks_of_then = np.zeros((2, len(day)), bool)
     for period in question.periods:
         first, last = period.start.toordinal(), period.end.toordinal()
         said_then |= (first <= day) & (day <= last) & (last - first < 100)
         speaks_of_then |= (start <= last) & (first <= end) & (end - start < 40)
-    dated = catalogue.has(Trait.TIME_WORDS, found.slots) | (start > 0)
+    dated = columns.has(Trait.TIME_WORDS, found.slots) | (start > 0)
     newness = recency(day, np.ones(len(day), bool))
     return {
         "said around then": found.timely,
@@ -213,18 +215,18 @@ def _when(question: Question, found: Candidates, catalogue: PassageColumns) -> S
     }
 
 
-def _standing(question: Question, found: Candidates, catalogue: PassageColumns) -> Signals:
-    superseded = catalogue.has(Trait.SUPERSEDED, found.slots)
-    since, until = catalogue["day"][found.slots], catalogue["until"][found.slots]
+def _status(question: Question, found: Candidates, columns: PassageColumns) -> Signals:
+    superseded = columns.has(Trait.SUPERSEDED, found.slots)
+    since, until = columns["day"][found.slots], columns["until"][found.slots]
     true_then = np.zeros(len(since), bool)
     for period in question.periods:
         true_then |= (since <= period.end.toordinal()) & (period.start.toordinal() < until)
     return {
-        "saved": catalogue.has(Trait.NOTE, found.slots) & ~catalogue.has(Trait.CARD, found.slots),
-        "still to do": catalogue.has(Trait.OPEN_TASK, found.slots) & (Cue.TASKS in question.cues),
-        "generated": catalogue.has(Trait.SUMMARY, found.slots),
-        "important": catalogue.has(Trait.IMPORTANT, found.slots),
-        "unconfirmed": catalogue.has(Trait.PENDING, found.slots),
+        "saved": columns.has(Trait.NOTE, found.slots) & ~columns.has(Trait.CARD, found.slots),
+        "still to do": columns.has(Trait.OPEN_TASK, found.slots) & (Cue.TASKS in question.cues),
+        "generated": columns.has(Trait.SUMMARY, found.slots),
+        "important": columns.has(Trait.IMPORTANT, found.slots),
+        "unconfirmed": columns.has(Trait.PENDING, found.slots),
         "superseded": superseded & ~true_then & (Cue.PAST not in question.cues),
         "true then": superseded & true_then,
     }

@@ -1,4 +1,4 @@
-"""Who spoke before and after: letting a passage share in the evidence around it."""
+"""Pools a signal over the turns around each passage. Both ranking passes use it."""
 
 from functools import reduce
 
@@ -9,7 +9,7 @@ from dormouse.recall.index.passages import THREAD_BITS
 
 
 class Turns:
-    """The turns and threads of some passages, which must be in the catalogue's order.
+    """The turns and threads of some passages, which must be in `PassageColumns.order`.
 
     Values have a row for each passage and are never negative. A turn that is not among them
     counts as zero.
