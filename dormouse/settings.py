@@ -21,10 +21,7 @@ EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
 ANTHROPIC_MODEL = "anthropic:claude-sonnet-5-5"
 OPENAI_MODEL = "openai:gpt-6.1-terra"
 PROVIDERS = ("anthropic", "openai", "ollama", "compatible", "local")
-COMMAND_WORDS = (
-    *("help", "status", "sync", "wrapup", "healthcheck", "team"),
-    *("projects", "monitor", "deploy", "history", "brain", "notes"),
-)
+COMMAND_WORDS = ("help", "status", "stop", "cancel", "undo", "retry")
 # These keep the variable names that their services gave them.
 _UNPREFIXED = ("telegram_", "anthropic_", "openai_")
 _STARTER = "# Dormouse's settings. `dormouse init` fills in the main ones; the environment wins.\n"

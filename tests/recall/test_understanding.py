@@ -15,10 +15,10 @@ aliases: [Pri]
 
 
 @pytest.mark.parametrize(
-    "text", ["hi", "Good morning!", "ok", "Thanks!", "yes", "👍", "", "Status", "/help", "wrapup"]
+    "text", ["hi", "Good morning!", "ok", "Thanks!", "yes", "👍", "", "Status", "/help", "cancel"]
 )
 def test_a_pleasantry_or_command_word_alone_recalls_nothing(say, ask, text):
-    say("hi, good morning, ok, thanks: yes, the status of the wrapup is that I need help")
+    say("hi, good morning, ok, thanks: yes, the status of the cancel button is that I need help")
     assert ask(text).block == ""
 
 

@@ -15,7 +15,6 @@ from dormouse.memory import (
     Note,
     NoteLookup,
     Standing,
-    folded,
     layout,
     mask,
     one_line,
@@ -24,7 +23,7 @@ from dormouse.recall.index.passages import Passage, of_note
 from dormouse.recall.query import entities, question
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.query.watchlist import Mention, WatchList, short_forms
-from dormouse.text.words import terms
+from dormouse.text.words import fold, terms
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -97,7 +96,7 @@ class Names:
         written = [both[m.start : m.end] for m in self.watched.mentions(both)]
         others = entities.literals(both)
         others += entities.proper_names(nlp, both, [*known, *written, *others]) if nlp else []
-        found = {folded(name): name for name in reversed([*known, *others])}
+        found = {fold(name): name for name in reversed([*known, *others])}
 
         also_called = (name for note in notes[:2] for name in note.names[:1])
         shares = dict.fromkeys(terms(" ".join([subject, *also_called])), _CARRIED_OVER)
@@ -194,7 +193,7 @@ def _people(speakers: Collection[str]) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    return folded(name.replace("-", " ").replace("_", " "))
+    return fold(name.replace("-", " ").replace("_", " "))
 
 
 def _successors(facts: Sequence[Fact]) -> Successors:

@@ -44,13 +44,13 @@ def above_threshold(ranked: RankedQuery, ranking: Ranking, searching: bool = Fal
 
 def _strength(ranked: RankedQuery, ranking: Ranking) -> Floats:
     """On a scale that is the same for every question: about 0.5 by chance, over 1 for a match."""
-    found, evidence, embedding = ranking.found, ranking.evidence, ranked.embedding
-    by_words = 2 * evidence.exact
+    found, measured, embedding = ranking.found, ranking.measured, ranked.embedding
+    by_words = 2 * measured.exact
     strength = by_words
     if embedding:
-        by_vector = embedding.scale * (2 * found.cosine + evidence.coverage)
+        by_vector = embedding.scale * (2 * found.cosine + measured.coverage)
         # "Why is the sky blue?" has nothing to do with a remark on a blue sky.
-        decisive = (evidence.exact >= _MOSTLY) & (Cue.TEXTBOOK not in ranked.question.cues)
+        decisive = (measured.exact >= _MOSTLY) & (Cue.TEXTBOOK not in ranked.question.cues)
         by_either = np.maximum(by_vector, by_words * decisive)
         strength = np.where(ranked.columns.embedded[found.slots], by_either, by_words)
     if not ranked.question.cues & (Cue.ASSISTANT | Cue.PERSONAL):
