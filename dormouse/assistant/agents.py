@@ -1,34 +1,23 @@
 """What another agent may do with this memory.
 
-Any agent may have been talked into anything by the last page it read. So it writes only in its own
-folder, settles only what is its own, and is given no way to name a file.
+An agent may be under prompt injection. So it writes only in its own folder, approves and rejects
+only its own facts, and cannot name a file.
 """
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
-from dormouse.assistant.authors import agent_of, author_of, vetted
 from dormouse.assistant.format import shortened
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts, lessons, review
-from dormouse.assistant.patience import can_wait
+from dormouse.assistant.notes.authors import agent_of, author_of, vetted
 from dormouse.dates import absolute
 from dormouse.dream import render
 from dormouse.errors import DormouseError, NotFoundError, RefusedError
-from dormouse.memory import (
-    Change,
-    Fact,
-    changes,
-    digest,
-    folded,
-    layout,
-    mask,
-    one_line,
-    quoted,
-)
+from dormouse.memory import Change, Fact, changes, digest, layout, mask, one_line, quoted
 from dormouse.recall import Hit
-from dormouse.text.words import terms
+from dormouse.text.words import fold, terms
 
 __all__ = [
     "Fetched",
@@ -50,19 +39,21 @@ _LONGEST_FACT = 1000
 _LONGEST_REASON = 300
 _LONGEST_TURN = 20_000
 _LONGEST_DOCUMENT = 500_000
-_FULLEST_DAY = 5 * 2**20
+_LONGEST_DAILY_LOG = 5 * 2**20
 _LONGEST_FETCHED = 20_000
 
 
 @dataclass(frozen=True)
 class Fetched:
+    """The full text behind a search result."""
+
     id: str
     path: str
     day: date | None
     label: str
     text: str
     source: str | None
-    """For a fact, the message that it was drawn from."""
+    """For a fact, the message that it came from."""
 
     def lines(self) -> list[str]:
         source = ["Drawn from:", quoted(self.source).rstrip()] if self.source else []
@@ -71,24 +62,24 @@ class Fetched:
 
 
 def recall(home: Home, query: str) -> str:
-    """The block, and then the owner's profile, which the block takes to be in the prompt."""
-    block = home.recall.recall(query, home.now(), wait=can_wait(home)).block
+    """The recall block, then the owner's profile, which the block leaves out."""
+    block = home.recall.recall(query, home.now(), wait=home.index_nearly_ready()).block
     return f"{block}\n{_profile(home)}".strip()
 
 
 def recall_unasked(home: Home, prompt: str, budget: int) -> str:
-    """For a process that lives for one prompt: spaCy is not waited for, and it may say nothing."""
-    if can_wait(home):
+    """Recall for a prompt hook. It does not wait for spaCy, and is empty if nothing is relevant."""
+    if home.index_nearly_ready():
         home.recall.sync()
     with suppress(DormouseError):  # with no embedder, keywords answer
         home.recall.embed(["ready"])
     block, profile = home.recall.recall(prompt, home.now(), budget=budget).block, _profile(home)
-    touched = set(terms(prompt)).intersection(terms(profile.partition("\n")[2]))
-    return f"{block}\n{profile}".strip() if block or touched else ""
+    shared = set(terms(prompt)).intersection(terms(profile.partition("\n")[2]))
+    return f"{block}\n{profile}".strip() if block or shared else ""
 
 
 def search(home: Home, query: str, limit: int = 10) -> list[Hit]:
-    return home.recall.search(query, home.now(), limit, wait=can_wait(home))
+    return home.recall.search(query, home.now(), limit, wait=home.index_nearly_ready())
 
 
 def fetch(home: Home, id: str) -> Fetched:
@@ -109,11 +100,9 @@ def index(home: Home) -> str:
 
 
 def rate(home: Home, query: str, id: str, *, useful: bool) -> None:
-    """Lift or demote one result for questions like `query`."""
+    """Rank one result higher or lower for questions like `query`."""
     if not query.strip():
-        raise RefusedError(
-            "A rating holds for one kind of question. Give the query that it was for."
-        )
+        raise RefusedError("A rating needs the query that found the result. Give that query.")
     home.recall.rate(query, _passage(home, id).id, useful)
 
 
@@ -123,39 +112,39 @@ def remember(home: Home, agent: str, text: str, *, staged: bool = False) -> tupl
     change = changes.add(layout.agent(agent), text, said=home.now().date())
     change = changes.propose(change, "staged") if staged else change
     with home.memory.tree.lock():
-        if any(folded(fact.text) == folded(text) for fact in _own(home, agent)):
+        if any(fold(fact.text) == fold(text) for fact in _own(home, agent)):
             return ()
         return _apply(home, agent, change, "The agent asked for it.")
 
 
 def ingest(home: Home, agent: str, title: str, text: str) -> tuple[Change, ...]:
-    """Keep a text whole, to be searched. Nothing in it becomes a fact."""
+    """Store a document for search. Nothing in it becomes a fact."""
     title = shortened(vetted(title, "title", _LONGEST_FACT), 120)
-    body = _verbatim(vetted(text, "document", _LONGEST_DOCUMENT))
+    body = _blockquote(vetted(text, "document", _LONGEST_DOCUMENT))
     path = f"{_folder(agent)}/documents/{layout.slug(title)}-{digest(body, length=6)}.md"
     header = layout.Place(path, title, "agent").skeleton(date=home.now().date())
     change = changes.create(path, f"{header}\n{body}", f"Filed “{title}”")
     with home.memory.tree.lock():
         filed = home.memory.notes.get(path)
-        return () if filed else _apply(home, agent, change, "The agent handed it in.")
+        return () if filed else _apply(home, agent, change, "The agent added it.")
 
 
 def append_exchange(home: Home, agent: str, user: str, reply: str) -> str:
     """Log a turn of the agent's own conversation, and return the file's path.
 
-    It stays out of the journal: only the agent says that the owner said it.
+    It stays out of the journal, because the user's words in it cannot be verified.
     """
     turns = {"The user, as the agent reports it": user, "The agent": reply}
     now = home.now()
     entry = f"\n## {now:%H:%M}\n" + "".join(
-        f"\n{speaker}:\n{_verbatim(vetted(text, 'message', _LONGEST_TURN))}"
+        f"\n{speaker}:\n{_blockquote(vetted(text, 'message', _LONGEST_TURN))}"
         for speaker, text in turns.items()
     )
     place = layout.Place(f"{_folder(agent)}/exchanges/{now.date()}.md", "Exchanges", "agent")
     tree = home.memory.tree
     with tree.lock():
         log = tree.read(place.path) or place.skeleton()
-        if len(log) > _FULLEST_DAY:
+        if len(log) > _LONGEST_DAILY_LOG:
             raise RefusedError("Today's log is full. Save what matters as facts instead.")
         if not log.endswith(entry):  # a client that timed out sends the same again
             tree.write(place.path, (log + entry).encode())
@@ -163,27 +152,27 @@ def append_exchange(home: Home, agent: str, user: str, reply: str) -> str:
 
 
 def promote(home: Home, agent: str, id: str) -> tuple[Change, ...]:
-    """Make current what this agent staged itself. It stays marked as the agent's."""
+    """Approve a fact that this agent staged. It stays marked as the agent's."""
     with home.memory.tree.lock():
         fact = _own_pending(home, agent, id, "promote")
         if fact.mark("review") != "staged" or fact.has("replaces") or fact.has("procedure"):
             raise RefusedError(
                 f"Only the owner can approve {fact.id}. Ask them to look at what is pending."
             )
-        if fact.has("lesson") and (rival := lessons.rival_of(home, fact.text)):
-            raise RefusedError(f"It conflicts with “{rival.text}”. Ask the owner to choose.")
+        if fact.has("lesson") and (other := lessons.conflicting(home, fact.text)):
+            raise RefusedError(f"It conflicts with “{other.text}”. Ask the owner to choose.")
         return review.approve(home, [fact.id], author_of(agent))
 
 
 def reject(home: Home, agent: str, id: str) -> tuple[Change, ...]:
-    """Withdraw something of this agent's that waits for review."""
+    """Reject one of this agent's pending facts."""
     with home.memory.tree.lock():
         fact = _own_pending(home, agent, id, "reject")
         return review.reject(home, [fact.id], author_of(agent))
 
 
 def flag(home: Home, agent: str, id: str, reason: str) -> tuple[Change, ...]:
-    """Put a fact in doubt. Unless it is the agent's own, it stays in force until the owner agrees.
+    """Flag a fact for review. Unless it is the agent's, it stays current until the owner agrees.
 
     Otherwise an agent could switch a standing rule off, or hide an allergy, by flagging it.
     """
@@ -239,8 +228,8 @@ def _passage(home: Home, id: str) -> Hit:
     raise NotFoundError(f"Nothing has the id {shortened(id, 40)}. Search again for it.")
 
 
-def _verbatim(text: str) -> str:
-    """Quoted, so that no line can pass for a fact, a heading or frontmatter."""
+def _blockquote(text: str) -> str:
+    """Quoted, so that no line is parsed as a fact, a heading or frontmatter."""
     return quoted("\n".join(text.encode(errors="replace").decode().replace("\0", "").splitlines()))
 
 

@@ -1,8 +1,10 @@
-"""Small turns of phrase that the operations share."""
+"""Plain-text formatting that reads the same in a terminal, on Telegram and to a model."""
+
+from collections.abc import Sequence
 
 from dormouse.memory import one_line
 
-__all__ = ["counted", "shortened"]
+__all__ = ["counted", "shortened", "titled"]
 
 
 def counted(number: int, noun: str) -> str:
@@ -13,3 +15,8 @@ def shortened(text: str, most: int) -> str:
     """On one line, and ending in an ellipsis if it was cut."""
     text = one_line(text)
     return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
+
+
+def titled(title: str, items: Sequence[str]) -> list[str]:
+    """A bulleted list under a title, or no lines if there are no items."""
+    return ["", f"{title}:", *(f"- {item}" for item in items)] if items else []

@@ -1,4 +1,4 @@
-"""A home, opened: the parts of the assistant, wired together once."""
+"""An open home folder: its settings, clock, memory, recall and model, wired together once."""
 
 import threading
 from collections.abc import Callable
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 UNSCRUBBED = "unscrubbed"
 """Set while a forget is unfinished, so that the next start finishes it."""
+_SMALL_BACKLOG = 500  # passages: a few seconds of embedding
 
 
 class Home:
@@ -58,6 +59,11 @@ class Home:
     @cached_property
     def model(self) -> Model:
         return open_model(self.settings.chat_model, self.settings)
+
+    def index_nearly_ready(self) -> bool:
+        """Whether recall can afford to wait for embeddings. False just after a large import."""
+        health = self.recall.health()
+        return health.passages - health.embedded <= _SMALL_BACKLOG
 
     def configure(self, **values: object) -> None:
         """Save settings to config.toml, and use them from now on."""

@@ -33,12 +33,14 @@ class Reminder:
 
     def describe(self) -> str:
         remarks = [self.repeats, "" if self.status == "waiting" else self.status]
-        aside = "; ".join(filter(None, remarks))
-        return f"{self.when}: {self.text}" + (f" ({aside})" if aside else "")
+        remark = "; ".join(filter(None, remarks))
+        return f"{self.when}: {self.text}" + (f" ({remark})" if remark else "")
 
 
 @dataclass(frozen=True)
 class Due:
+    """A reminder that should be sent now."""
+
     reminder: Reminder
     late: bool
 
@@ -59,7 +61,7 @@ def confirmation(reminder: Reminder) -> str:
 
 
 def upcoming(home: "Home") -> list[Reminder]:
-    """Those that wait, soonest first, with any that went out in the last day and are not done."""
+    """Waiting reminders, and those sent in the last day but not done. Soonest first."""
     since = _stamp(home.now() - _LISTED_AFTER_SENDING)
     rows = home.state.rows(
         "SELECT * FROM reminders WHERE status = 'waiting' OR (status = 'sent' AND sent > ?)",
@@ -129,7 +131,7 @@ def mark_sent(home: "Home", sent: Due) -> None:
     with home.state.transaction():
         rows = home.state.rows("SELECT * FROM reminders WHERE id = ? AND status = 'waiting'", (id,))
         if not rows or _reminder(home, rows[0]).due.timestamp() != sent.reminder.due.timestamp():
-            return  # Moved, cancelled or forgotten while it was on its way.
+            return  # Moved, cancelled or forgotten while it was being sent.
         rest = _schedule(rows[0]).after(now)
         if rest:
             snoozed = rows[0]["snoozed"]
@@ -141,7 +143,7 @@ def mark_sent(home: "Home", sent: Due) -> None:
 
 
 def tools(home: "Home") -> list[Callable[..., str]]:
-    """The same operations for a model. Their docstrings are what it reads."""
+    """Reminder tools for the model. Their docstrings are the tool descriptions."""
 
     def set_reminder(when: str, text: str) -> str:
         """Set a reminder, then tell the owner the absolute time that comes back.
@@ -182,7 +184,7 @@ def tools(home: "Home") -> list[Callable[..., str]]:
 
 
 def _rewind(home: "Home") -> None:
-    """A clock that ran far ahead and was put right has used up times that are still to come."""
+    """Reschedule reminders that were sent while the clock was wrongly set in the future."""
     now = home.now()
     query = "SELECT * FROM reminders WHERE sent > ? AND status IN ('waiting', 'sent')"
     for row in home.state.rows(query, (_stamp(now + _CLOCK_WAS_WRONG),)):
@@ -194,7 +196,7 @@ def _rewind(home: "Home") -> None:
 def _insert(home: "Home", schedule: Schedule, text: str) -> Reminder:
     values = {"text": text.encode(errors="replace").decode(), **_columns(schedule)}
     with home.state.transaction() as db:
-        # A turn that is tried again asks for the same reminder again.
+        # A retried turn must not set the same reminder twice.
         same = db.execute(
             "SELECT * FROM reminders WHERE status = 'waiting'"
             " AND text = :text AND start = :start AND rule = :rule",

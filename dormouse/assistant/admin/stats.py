@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
-from dormouse.assistant.authors import agent_of
 from dormouse.assistant.format import counted
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import lessons
+from dormouse.assistant.notes.authors import agent_of
 
 __all__ = ["Stats", "stats"]
 

@@ -31,6 +31,8 @@ _OPENING_CHARS = 1_500
 
 @dataclass(frozen=True)
 class Filed:
+    """A document that was saved as a note, and the message that records it."""
+
     path: str
     summary: str
     message: Message
@@ -52,7 +54,7 @@ def see(
     id: str | None = None,
     time: datetime | None = None,
 ) -> Message:
-    """Journal what the model sees in a photo. Asked again for the same `id`, it pays nothing."""
+    """Journal what the model sees in a photo. A repeat with the same `id` costs nothing."""
     if id and (seen := home.memory.journal.get(id, (time or home.now()).date())):
         return seen
     if media_type not in _PICTURES:
@@ -76,7 +78,7 @@ def file_document(
     name = one_line(PureWindowsPath(file_name).name)[-_NAME_CHARS:] or "document"
     document = read_document(data, name)
     time = time or home.now()
-    path, is_new = _keep(home, document, name, hashlib.sha256(data).hexdigest()[:16], time)
+    path, is_new = _save_note(home, document, name, hashlib.sha256(data).hexdigest()[:16], time)
 
     count = len(document.pages)
     title = f"{name} ({count} page{'s' * (count != 1)})" if document.paged else name
@@ -93,7 +95,7 @@ def file_document(
     return Filed(path, summary, message)
 
 
-def _keep(
+def _save_note(
     home: "Home", document: Document, name: str, fingerprint: str, time: datetime
 ) -> tuple[str, bool]:
     """The note's path, and whether it is new. Another file of the same name gets another note."""
@@ -115,7 +117,7 @@ def _keep(
 
 
 def _body(document: Document) -> str:
-    """Quoted, so that no line can pass for a heading of ours."""
+    """Quoted, so that no line is parsed as a heading or a fact."""
     if not document.paged:
         return f"\n{quoted(document.pages[0])}"
     return "".join(

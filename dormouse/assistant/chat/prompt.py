@@ -49,7 +49,7 @@ class Prompt:
             *(f"- {f.text} (said {f.said})" if f.said else f"- {f.text}" for f in standing.profile),
         ]
         profile = _section("The owner, in their own words", about)
-        return _paragraphs(_wording("system"), profile, self._rules())
+        return _paragraphs(_template("system"), profile, self._rules())
 
     def turns(
         self,
@@ -59,7 +59,7 @@ class Prompt:
         now: datetime,
         quote: str,
     ) -> list[Turn]:
-        """The session so far, then the time, the block and the messages in hand as one turn."""
+        """The session so far, then the time, the block and the new messages as one turn."""
         history = [
             Turn("assistant" if message.origin == "assistant" else "user", _shown(message))
             for message in earlier
@@ -67,7 +67,7 @@ class Prompt:
         latest = _paragraphs(
             self._context(recalled, now),
             quote and _quoted("the earlier message that this one replies to", quote),
-            *(_late(message, now) + _shown(message) for message in messages),
+            *(_delay_note(message, now) + _shown(message) for message in messages),
         )
         return [*history, Turn("user", latest)]
 
@@ -80,37 +80,39 @@ class Prompt:
 
 
 class SmallPrompt(Prompt):
-    """For the embedded model, which is lost in the full prompt.
+    """A short prompt for the embedded model, which cannot follow the full one.
 
-    It gets a few plain lines beside the question, best last, and in the second person because it
-    repeats what it reads. Told to say "I don't know", it says so even with the answer before it.
+    It gets a few plain lines, best last, in the second person because it copies what it reads.
+    It is not told to say "I don't know": it would then say so even when given the answer.
     """
 
     def system(self) -> str:
-        return _paragraphs(_wording("small_system"), self._rules())
+        return _paragraphs(_template("small_system"), self._rules())
 
     def _context(self, recalled: "Recollection", now: datetime) -> str:
-        # It cannot weigh dates, so it is not shown what has stopped being true.
+        # The model cannot compare dates, so superseded facts are left out.
         hits = [hit for hit in recalled.hits if not _OUTDATED.search(hit.label)][:_FEW_HITS]
         about = [*(fact.text for fact in self._standing.profile), self._standing.introduction]
         about.append(f"It is now {now:%A %Y-%m-%d %H:%M}")
-        lines = dict.fromkeys([*map(_note, hits), *(_to_owner(mask(x)) for x in about if x)])
-        notes = "\n".join(f"- {_defused(line)}" for line in reversed(lines))
-        return _wording("small_memory").format(notes=notes)
+        lines = dict.fromkeys(
+            [*map(_hit_line, hits), *(_second_person(mask(x)) for x in about if x)]
+        )
+        notes = "\n".join(f"- {_escape_tags(line)}" for line in reversed(lines))
+        return _template("small_memory").format(notes=notes)
 
 
-def _note(hit: "Hit") -> str:
+def _hit_line(hit: "Hit") -> str:
     text = hit.preview(length=400)
     own = hit.origin == "owner" and "unconfirmed" not in hit.label
-    return _to_owner(text) if own else f"{hit.label} said: {text}"
+    return _second_person(text) if own else f"{hit.label} said: {text}"
 
 
-def _to_owner(text: str) -> str:
+def _second_person(text: str) -> str:
     return _FIRST_PERSON.sub(lambda found: _SECOND_PERSON[found[0].lower()], text)
 
 
 @cache
-def _wording(name: str) -> str:
+def _template(name: str) -> str:
     return (files("dormouse.assistant") / "prompts" / f"{name}.md").read_text("utf-8").strip()
 
 
@@ -120,25 +122,25 @@ def _paragraphs(*parts: str) -> str:
 
 def _section(title: str, lines: Sequence[str]) -> str:
     body = "\n".join(filter(None, lines))
-    return body and f"# {title}\n{_defused(mask(body))}"
+    return body and f"# {title}\n{_escape_tags(mask(body))}"
 
 
 def _shown(message: Message) -> str:
     if message.origin in ("owner", "assistant"):
-        return _defused(message.text)
+        return _escape_tags(message.text)
     return _quoted(f"{message.medium or message.origin}, from {message.speaker}", message.text)
 
 
-def _late(message: Message, now: datetime) -> str:
+def _delay_note(message: Message, now: datetime) -> str:
     late = now.timestamp() - message.time.timestamp() > 3600
     return f"(sent {message.time:%A %Y-%m-%d %H:%M}) " if late else ""
 
 
 def _quoted(source: str, text: str) -> str:
     source = re.sub(r'["<>]', "'", source)
-    return f'<quoted source="{source}">\n{_defused(text)}\n</quoted>'
+    return f'<quoted source="{source}">\n{_escape_tags(text)}\n</quoted>'
 
 
-def _defused(text: str) -> str:
+def _escape_tags(text: str) -> str:
     """No message can open or close one of our tags."""
     return _OUR_TAGS.sub("&lt;", text)

@@ -1,4 +1,4 @@
-"""The model's tools for reading memory. Their docstrings are what the model is told."""
+"""The model's tools for reading memory. Their docstrings are the tool descriptions."""
 
 from datetime import date
 
@@ -6,18 +6,19 @@ from dormouse.assistant.format import shortened
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import tasks
 from dormouse.errors import NotFoundError
-from dormouse.memory import Message, folded, mask
+from dormouse.memory import Message, mask
+from dormouse.text.words import fold
 
-__all__ = ["HEARSAY", "ReadTools"]
+__all__ = ["UNTRUSTED_ORIGINS", "ReadTools"]
 
-HEARSAY = ("forwarded", "document")
-_PAGE = 6000
+UNTRUSTED_ORIGINS = ("forwarded", "document")
+_PAGE_CHARS = 6000
 
 
 class ReadTools:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self.saw_hearsay = False
+        self.saw_untrusted = False
 
     def search_memory(self, query: str) -> str:
         """Search the owner's notes and past conversations. Gives short previews, each with an id.
@@ -26,7 +27,7 @@ class ReadTools:
             query: What to look for, with any names and dates.
         """
         hits = self._home.recall.search(query, self._home.now(), 12)
-        self.saw_hearsay |= any(hit.origin in HEARSAY for hit in hits)
+        self.saw_untrusted |= any(hit.origin in UNTRUSTED_ORIGINS for hit in hits)
         lines = (f"{h.id} {h.day or 'undated'} {h.label}: {h.preview(query, 240)}" for h in hits)
         return "\n".join(lines) or "Nothing found."
 
@@ -43,7 +44,7 @@ class ReadTools:
         note = memory.notes.get(hit.path) if hit else None
         if note is None:
             raise NotFoundError("Nothing has that id. Use one from search_memory.")
-        self.saw_hearsay |= note.origin in HEARSAY
+        self.saw_untrusted |= note.origin in UNTRUSTED_ORIGINS
         return _page(f"{note.path}, in the words of the {note.origin}:\n{mask(note.text)}", page)
 
     def read_journal(
@@ -57,11 +58,11 @@ class ReadTools:
             subject: If given, only messages with any of these words.
             page: Which page, when the result says that it was cut.
         """
-        words = folded(subject).split()
+        words = fold(subject).split()
         lines = [
             shortened(self._shown(message), 200 if message.origin == "assistant" else 1000)
             for message in self._home.memory.journal.messages(first_day, last_day)
-            if not words or any(word in folded(message.text) for word in words)
+            if not words or any(word in fold(message.text) for word in words)
         ]
         return _page("\n".join(lines), page) if lines else "Nothing was said then."
 
@@ -74,13 +75,13 @@ class ReadTools:
         return _page("\n".join(tasks.today(self._home).lines()), page)
 
     def _shown(self, message: Message) -> str:
-        self.saw_hearsay |= message.origin in HEARSAY
+        self.saw_untrusted |= message.origin in UNTRUSTED_ORIGINS
         who = f"{message.speaker} ({message.origin})"
         return f"{message.time:%a %Y-%m-%d %H:%M} {who}: {mask(message.text)}"
 
 
 def _page(text: str, page: int) -> str:
-    pages = -(-len(text) // _PAGE)
+    pages = -(-len(text) // _PAGE_CHARS)
     page = min(max(page, 1), pages)
     cut = f"\n[Cut: this is page {page} of {pages}. Ask for page {page + 1} to read on.]"
-    return text[(page - 1) * _PAGE : page * _PAGE] + (cut if page < pages else "")
+    return text[(page - 1) * _PAGE_CHARS : page * _PAGE_CHARS] + (cut if page < pages else "")

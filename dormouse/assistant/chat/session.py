@@ -38,11 +38,11 @@ def before(home: Home, first: Message, room: int) -> list[Message]:
 
 
 def _threaded(messages: Sequence[Message]) -> list[Message]:
-    """In time order, but with each reply after its question, however late it was given."""
-    places = {message.id: (message.time.timestamp(), n) for n, message in enumerate(messages)}
+    """In time order, but with each reply after its question, even if the reply came late."""
+    positions = {message.id: (message.time.timestamp(), n) for n, message in enumerate(messages)}
 
-    def place(message: Message) -> tuple[tuple[float, int], bool]:
-        question = places.get(message.reply_to or "") if message.origin == "assistant" else None
-        return question or places[message.id], question is not None
+    def position(message: Message) -> tuple[tuple[float, int], bool]:
+        question = positions.get(message.reply_to or "") if message.origin == "assistant" else None
+        return question or positions[message.id], question is not None
 
-    return sorted(messages, key=place)
+    return sorted(messages, key=position)

@@ -1,6 +1,6 @@
-"""The model's tools for one turn. Their docstrings are what the model is told.
+"""The model's tools for one turn. Their docstrings are the tool descriptions.
 
-The model only proposes: each write goes through the dream's checker, and waits for review if the
+The model only proposes: each write goes through the fact checker, and waits for review if the
 turn involves text that somebody else wrote.
 """
 
@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import date
 
 from dormouse.assistant import reminders
-from dormouse.assistant.chat.read_tools import HEARSAY, ReadTools
+from dormouse.assistant.chat.read_tools import UNTRUSTED_ORIGINS, ReadTools
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts, tasks
 from dormouse.errors import NotFoundError, RefusedError
@@ -34,8 +34,8 @@ from dormouse.text.words import fold
 
 __all__ = ["Toolbox"]
 
-# Only a first sieve, which keeps the checker off the path of an ordinary turn.
-_STANDING = re.compile(
+# A cheap first filter, so that an ordinary turn does not run the checker.
+_RULE_WORDS = re.compile(
     r"\b(always|never|from now on|going forward|in (the )?future|stop|call me)\b", re.IGNORECASE
 )
 _LONGEST_RULE = 300
@@ -48,7 +48,7 @@ class Toolbox:
         messages: Sequence[Message],
         earlier: Sequence[Message],
         *,
-        recalled_hearsay: bool,
+        recalled_untrusted: bool,
     ) -> None:
         """`earlier` ends with the message that the owner is replying to, if there is one."""
         self.changes: list[Change] = []
@@ -56,8 +56,8 @@ class Toolbox:
         self._messages = messages
         self._earlier = earlier
         self._reading = ReadTools(home)
-        self._reading.saw_hearsay = recalled_hearsay or any(
-            message.origin in HEARSAY for message in (*earlier, *messages)
+        self._reading.saw_untrusted = recalled_untrusted or any(
+            message.origin in UNTRUSTED_ORIGINS for message in (*earlier, *messages)
         )
 
     def tools(self) -> list[Callable[..., str]]:
@@ -79,7 +79,7 @@ class Toolbox:
         """
         name = self._home.settings.owner_name
         place = placement(self._home.memory, fact, about, name).place if about else None
-        return self._file(fact, quote, place, marks=("important",))
+        return self._save(fact, quote, place, marks=("important",))
 
     def correct(self, old: str, fact: str, quote: str) -> str:
         """Replace a saved fact at once, when the owner says that it is wrong or has changed.
@@ -89,9 +89,9 @@ class Toolbox:
             fact: What is true now, as one sentence with names in place of pronouns.
             quote: The owner's exact words that say it.
         """
-        wrong = self._current(old)
+        wrong = self._find_current(old)
         place = facts.place_of(self._home, wrong) if wrong else None
-        return self._file(fact, quote, place, (wrong,) if wrong else ())
+        return self._save(fact, quote, place, (wrong,) if wrong else ())
 
     def add_rule(self, quote: str) -> str:
         """Keep a standing instruction of the owner's, such as "always answer in German".
@@ -99,7 +99,7 @@ class Toolbox:
         Args:
             quote: The instruction, in the owner's exact words.
         """
-        return self._file(quote, quote, layout.RULES)
+        return self._save(quote, quote, layout.RULES)
 
     def save_reply(self, title: str) -> str:
         """File your previous reply as a note, when the owner asks to keep it ("save that plan").
@@ -114,10 +114,12 @@ class Toolbox:
         place = layout.topic("note", title)
         if self._home.memory.notes.get(place.path):
             place = layout.topic("note", f"{title} {digest(reply.id, length=4)}")
-        evidence = [Evidence.of(self._asking()), Evidence.of(reply)]
-        if self._reading.saw_hearsay:
+        evidence = [Evidence.of(self._owner_message()), Evidence.of(reply)]
+        if self._reading.saw_untrusted:
             # A note cannot wait for review, but one long bullet can.
-            return self._apply(self._reviewed(changes.add(place, mask(reply.text), evidence)))
+            return self._apply(
+                self._held_if_untrusted(changes.add(place, mask(reply.text), evidence))
+            )
         note = changes.create(place.path, f"{place.skeleton()}\n{quoted(mask(reply.text))}", "")
         entry = changes.add(place, f"Saved from the assistant's reply: {title}", evidence)
         edits = note.edits + entry.edits
@@ -131,8 +133,8 @@ class Toolbox:
             due: The day that it is due, as YYYY-MM-DD, if the owner gave one.
             list_name: A list such as Shopping, or a project. Empty for the general list.
         """
-        task = tasks.planned(self._home, text, list_name, due, [Evidence.of(self._asking())])
-        return self._apply(self._reviewed(task))
+        task = tasks.planned(self._home, text, list_name, due, [Evidence.of(self._owner_message())])
+        return self._apply(self._held_if_untrusted(task))
 
     def tick_task(self, task: str) -> str:
         """Mark a task as done.
@@ -141,25 +143,25 @@ class Toolbox:
             task: Its words, as whats_open gives them.
         """
         if any(message.origin != "owner" for message in self._messages):
-            raise RefusedError("Not on somebody else's word. The owner can tick it with /todo.")
+            raise RefusedError("Only the owner's own message can tick a task. They can use /todo.")
         ticked = tasks.tick(self._home, task, "assistant")
         self.changes += ticked
         return ticked[0].summary if ticked else "It was ticked already."
 
-    def keep_rules(self) -> None:
-        """Make a plain standing instruction a rule, whether or not the model thought to."""
+    def save_stated_rules(self) -> None:
+        """Save a plain standing instruction as a rule, even if the model called no tool."""
         for message in self._messages:
             if message.origin != "owner" or len(message.text) > _LONGEST_RULE or self.changes:
                 continue
-            for sentence in filter(_STANDING.search, sentences(message.text)):
+            for sentence in filter(_RULE_WORDS.search, sentences(message.text)):
                 name = self._home.settings.owner_name
                 if placement(self._home.memory, sentence, None, name).is_rule:
                     try:
-                        self._file(sentence, sentence, layout.RULES)
+                        self._save(sentence, sentence, layout.RULES)
                     except RefusedError:
                         continue  # A repeat or a question: the reply stands without a new rule.
 
-    def _file(
+    def _save(
         self,
         text: str,
         quote: str,
@@ -174,10 +176,10 @@ class Toolbox:
         verdict = check(self._home.memory, proposal, self._home.settings.owner_name)
         if isinstance(verdict, Refusal):
             raise RefusedError(verdict.reason)
-        return self._apply(self._reviewed(verdict))
+        return self._apply(self._held_if_untrusted(verdict))
 
-    def _reviewed(self, change: Change) -> Change:
-        if not self._reading.saw_hearsay or change.facts[0].status != "current":
+    def _held_if_untrusted(self, change: Change) -> Change:
+        if not self._reading.saw_untrusted or change.facts[0].status != "current":
             return change
         replaced = change.old_facts[0] if change.kind == "supersede" else None
         return changes.propose(replace(change, edits=change.edits[:1]), "hearsay", replaced)
@@ -188,20 +190,20 @@ class Toolbox:
         waits = ["Not saved yet: tell the owner that it waits in /pending."]
         return "\n".join(saved.lines() + waits * (change.kind == "propose"))
 
-    def _asking(self) -> Message:
+    def _owner_message(self) -> Message:
         asking = [message for message in self._messages if message.origin == "owner"]
         if not asking:
             raise RefusedError("The owner has not asked for that in this turn.")
         return asking[-1]
 
-    def _current(self, wording: str) -> Fact | None:
+    def _find_current(self, wording: str) -> Fact | None:
         """The current fact with this id, or the one that has most of these words."""
         wanted = set(re.findall(r"\w+", fold(wording)))
 
-        def likeness(fact: Fact) -> float:
+        def overlap(fact: Fact) -> float:
             words = set(re.findall(r"\w+", fold(fact.text)))
             return 1 if fact.id == wording else len(wanted & words) / max(len(wanted | words), 1)
 
         current = (fact for fact in self._home.memory.notes.facts() if fact.status == "current")
-        best = max(current, key=likeness, default=None)
-        return best if best and likeness(best) >= 0.5 else None
+        best = max(current, key=overlap, default=None)
+        return best if best and overlap(best) >= 0.5 else None

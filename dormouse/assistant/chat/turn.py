@@ -7,11 +7,12 @@ from datetime import datetime
 
 from dormouse.assistant.chat import session, why
 from dormouse.assistant.chat.prompt import Prompt, SmallPrompt
-from dormouse.assistant.chat.read_tools import HEARSAY
+from dormouse.assistant.chat.read_tools import UNTRUSTED_ORIGINS
 from dormouse.assistant.chat.tools import Toolbox
 from dormouse.assistant.home import Home
 from dormouse.llm import ModelError, Reply
-from dormouse.memory import Change, Message, Origin, changes, folded, message_id
+from dormouse.memory import Change, Message, Origin, changes, message_id
+from dormouse.text.words import fold
 
 __all__ = ["NAME", "Answer", "answer", "hear", "new_session", "revise"]
 
@@ -39,7 +40,7 @@ def hear(
     medium: str = "",
     reply_to: str | None = None,
 ) -> Message:
-    """Journal a message. Heard twice under one id, it is journalled once."""
+    """Journal a message. A second call with the same id adds nothing."""
     now = home.now()
     message = Message(
         id=id or message_id(),
@@ -69,7 +70,7 @@ def answer(
     outdated: Callable[[], bool] | None = None,
     wait: bool = False,
 ) -> Answer | None:
-    """Reply to messages that were heard. Asked again, it gives the reply that it journalled.
+    """Reply to journalled messages. A second call returns the same reply from the journal.
 
     `quote` is the text that they reply to. With `wait`, recall waits for its models. There is no
     answer, and none is journalled, if `outdated` says that more has come in meanwhile.
@@ -97,7 +98,7 @@ def answer(
         home,
         messages,
         [*earlier, replied] if replied else earlier,
-        recalled_hearsay=any(hit.origin in HEARSAY for hit in recalled.hits),
+        recalled_untrusted=any(hit.origin in UNTRUSTED_ORIGINS for hit in recalled.hits),
     )
     try:
         reply = model.reply(
@@ -115,7 +116,7 @@ def answer(
         reply = Reply(f"I made a change, but could not finish my reply. {error}")
     if outdated and outdated() and not toolbox.changes:
         return None
-    toolbox.keep_rules()
+    toolbox.save_stated_rules()
     why.record(home, reply_id, last, [hit.id for hit in recalled.hits])
     said = hear(home, reply.text or "…", id=reply_id, origin="assistant", reply_to=last.id)
     return Answer(said, tuple(toolbox.changes), reply.stopped, reply.cut_off)
@@ -124,17 +125,17 @@ def answer(
 def revise(home: Home, message: Message, text: str) -> tuple[Change, ...]:
     """Journal an edit. A fact whose quote is no longer in the message waits for review."""
     revised = home.memory.journal.revise(message, text, home.now().replace(microsecond=0))
-    unquoted = {
+    quote_gone = {
         fact.id
         for record in home.memory.history.citing(message.id)
         for evidence in record.change.evidence
-        if evidence.source.id == message.id and folded(evidence.quote) not in folded(revised.text)
+        if evidence.source.id == message.id and fold(evidence.quote) not in fold(revised.text)
         for fact in record.change.new_facts
     }
     held = [
         changes.hold(fact, "edited", reason="The message that it came from was edited.")
         for fact in home.memory.notes.facts()
-        if fact.id in unquoted and fact.status == "current" and len(fact.sources) == 1
+        if fact.id in quote_gone and fact.status == "current" and len(fact.sources) == 1
     ]
     return home.memory.apply(held, "owner", home.now()).applied
 

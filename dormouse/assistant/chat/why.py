@@ -1,4 +1,4 @@
-"""Why the assistant said something: what was recalled for a reply, and the owner's verdict."""
+"""Why the assistant said something: what was recalled for a reply, and the owner's ratings."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Recalled:
     day: date | None
     path: str
     words: str | None
-    """For a fact, the message that it was drawn from."""
+    """For a fact, the message that it came from."""
     is_fact: bool
     superseded: bool = False
 
@@ -30,7 +30,7 @@ class Explanation:
     """The reply's id in the journal."""
     question: str
     recalled: tuple[Recalled, ...]
-    """Best first, less what has since been deleted and any message that a fact here quotes."""
+    """Best first. Leaves out deleted items, and messages that a listed fact already quotes."""
 
 
 def record(home: Home, reply: str, question: Message, hits: Sequence[str]) -> None:
@@ -59,7 +59,7 @@ def explain(home: Home, reply: str | None = None) -> Explanation:
 
 
 def rate(home: Home, reply: str | None, hit: str, *, useful: bool) -> None:
-    """Lift or demote one thing that was recalled, for questions like the one that was asked."""
+    """Rank one recalled item higher or lower for similar questions."""
     _, question, hits = _answer(home, reply)
     if hit not in hits or not question:
         raise NotFoundError(f"{hit} was not recalled for that reply. /why lists what was.")
@@ -67,7 +67,7 @@ def rate(home: Home, reply: str | None, hit: str, *, useful: bool) -> None:
 
 
 def correct(home: Home, hit: str, text: str) -> facts.Saved:
-    """Save what is right, in place of the wrong fact or of the one drawn from the wrong message."""
+    """Save `text` in place of the fact `hit`, or of the one fact that came from message `hit`."""
     wrong = [
         fact
         for fact in home.memory.notes.facts()

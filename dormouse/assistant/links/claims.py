@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
-from dormouse.assistant.format import shortened
+from dormouse.assistant.format import shortened, titled
 from dormouse.assistant.home import Home
 from dormouse.assistant.links.graph import is_about_owner
 from dormouse.assistant.links.stances import Claim, Stance, Voice
-from dormouse.assistant.outline import titled
-from dormouse.assistant.patience import can_wait
 from dormouse.errors import RefusedError
 from dormouse.memory import Fact, Message, Note, layout, mask, one_line
 from dormouse.recall import Hit
@@ -87,7 +85,7 @@ def check(home: Home, claim: str) -> Checked:
             f"A claim is one sentence of up to {_LONGEST_CLAIM} characters. Give one."
         )
     asked = Claim(claim, home.memory.notes, home.settings.owner_name)
-    hits = home.recall.search(asked.text, home.now(), _SEARCH_LIMIT, wait=can_wait(home))
+    hits = home.recall.search(asked.text, home.now(), _SEARCH_LIMIT, wait=home.index_nearly_ready())
     filed = _judge_facts(home.memory.notes.all(), asked, {hit.id for hit in hits})
     # A message that became a fact is shown with that fact, whose status is up to date.
     cited = {source.id for w in filed if w.stance and w.fact for source in w.fact.sources}

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import PurePosixPath
 
-from dormouse.assistant.format import counted, shortened
+from dormouse.assistant.format import counted, shortened, titled
 from dormouse.assistant.home import Home
 from dormouse.assistant.links.diffs import read_diff
 from dormouse.assistant.links.graph import Graph, is_about_owner, lines_of
-from dormouse.assistant.outline import titled
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Fact, Note, Phrases, mask
 from dormouse.text.words import terms, words

@@ -1,4 +1,4 @@
-"""Saving, correcting and listing facts and standing rules, at the owner's word."""
+"""Saving, correcting and listing facts and standing rules, when the owner asks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ from dormouse.memory import (
 
 __all__ = [
     "ContactRefused",
-    "Listed",
+    "ListedFact",
     "Saved",
     "add_rule",
     "apply",
@@ -59,7 +59,7 @@ class Saved:
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedFact:
     id: str
     text: str
     path: str
@@ -68,12 +68,12 @@ class Listed:
     source: str | None
 
 
-def listed(home: Home) -> list[Listed]:
+def listed(home: Home) -> list[ListedFact]:
     facts = home.memory.notes.facts()
     # Looked up day by day, so that each day of the journal is read once.
     cited = sorted((fact for fact in facts if fact.sources), key=lambda fact: fact.sources[0].day)
     words = {fact.id: source.text for fact in cited if (source := home.memory.source(fact))}
-    return [Listed(f.id, f.text, f.path, f.status, f.said, words.get(f.id)) for f in facts]
+    return [ListedFact(f.id, f.text, f.path, f.status, f.said, words.get(f.id)) for f in facts]
 
 
 def find(home: Home, id: str) -> Fact:
@@ -122,7 +122,7 @@ def remove_rule(home: Home, id: str) -> tuple[Change, ...]:
 
 
 def dictation(home: Home, text: str) -> Message:
-    """The message that will stand in the journal as the source of what a command saves."""
+    """A journal message to serve as the source of what a command saves."""
     now = home.now().replace(microsecond=0)
     return Message(message_id(), DICTATED, now, home.owner, "owner", text)
 
@@ -130,7 +130,7 @@ def dictation(home: Home, text: str) -> Message:
 def apply(
     home: Home, plan: Sequence[Change], author: str, source: Message | None = None
 ) -> tuple[Change, ...]:
-    """Apply all of a plan, and journal its `source`, or raise the reason why not."""
+    """Apply every change and journal `source`, or change nothing and raise."""
     with home.memory.tree.lock():
         draft = home.memory.draft(author)
         for change in plan:

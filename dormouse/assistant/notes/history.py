@@ -1,4 +1,4 @@
-"""Every change to the notes, with who made it and why, and taking one back."""
+"""Every change to the notes, with who made it and why, and undo."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,5 +32,5 @@ def history(home: Home, limit: int | None = 20, offset: int = 0) -> list[ChangeS
 
 
 def undo(home: Home, ids: Sequence[str]) -> list[Change]:
-    """All of them or none. Returns those that were not undone already."""
+    """Undo all of the changes or none. Returns those that were not already undone."""
     return home.memory.undo(ids)

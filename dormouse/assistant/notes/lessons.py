@@ -1,4 +1,4 @@
-"""Lessons: a trigger and advice, kept for as long as following them goes well."""
+"""Lessons: a trigger and advice, quarantined if following them fails too often."""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
 
-from dormouse.assistant.authors import agent_of, author_of, vetted
 from dormouse.assistant.format import counted, shortened
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts
-from dormouse.assistant.patience import can_wait
+from dormouse.assistant.notes.authors import agent_of, author_of, vetted
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Change, Fact, Phrases, changes, layout, mask
 from dormouse.text.negation import is_negated, without_negation
@@ -22,13 +21,13 @@ __all__ = [
     "Procedure",
     "add",
     "applying",
+    "conflicting",
     "listed",
     "procedures",
     "propose_procedure",
     "record",
     "remove",
     "restore",
-    "rival_of",
 ]
 
 _OUTCOMES_BEFORE_QUARANTINE = 5
@@ -37,7 +36,7 @@ _LONGEST_PROCEDURE = 1000
 _PROCEDURES = layout.Place("procedural/procedures.md", "Procedures", "procedure")
 _OPENING = re.compile(r"(?:when(?:ever)?|if)\s+", re.IGNORECASE)
 _FILLER = frozenset(terms("always please use using first ever"))
-# One makes one such choice at a time, whereas one may take or check any number of things.
+# Advice that picks one option, so that a different option conflicts with it.
 _CHOOSES = re.compile(
     r"(?:always |only )?(?:use|prefer|choose|pick|book|wait|set|(?:answer|reply|write) in) "
 )
@@ -82,6 +81,8 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Learned:
+    """The result of adding, scoring, restoring or removing a lesson."""
+
     lesson: Lesson
     changes: tuple[Change, ...]
     remark: str
@@ -108,9 +109,13 @@ def listed(home: Home) -> list[Lesson]:
 
 
 def applying(home: Home, intent: str) -> list[Lesson]:
-    """The lessons that recall would put before the model for this intent."""
+    """The lessons that recall would show the model for this intent."""
     current = {fact.id: fact for fact in _lessons(home) if fact.status == "current"}
-    hits = home.recall.recall(intent, home.now(), wait=can_wait(home)).hits if current else ()
+    hits = (
+        home.recall.recall(intent, home.now(), wait=home.index_nearly_ready()).hits
+        if current
+        else ()
+    )
     return [_lesson(current[hit.id]) for hit in hits if hit.id in current]
 
 
@@ -131,15 +136,15 @@ def add(
     worded = vetted(f"When {trigger}: {advice}", "lesson", _LONGEST)
     place = layout.LESSONS if agent is None else layout.agent(agent, "lessons")
     with home.memory.tree.lock():
-        # That an agent has said the same is no reason to turn the owner's lesson away.
+        # An agent's identical lesson must not block the owner's.
         known = [fact for fact in _lessons(home) if agent or not agent_of(fact.path)]
         if same := next((fact for fact in known if _same(fact.text, worded)), None):
             return Learned(_lesson(same), (), "I have that lesson already.")
         change = changes.add(place, worded, said=home.now().date(), marks=["lesson"])
         remark = "Lesson saved."
-        if rival := rival_of(home, worded):
-            change = changes.propose(change, "conflict", rival)
-            remark = f"It conflicts with “{mask(rival.text)}”, so it waits for review."
+        if other := conflicting(home, worded):
+            change = changes.propose(change, "conflict", other)
+            remark = f"It conflicts with “{mask(other.text)}”, so it waits for review."
         elif staged:
             change, remark = changes.propose(change, "staged"), "It waits for review."
         return _learned(home, replace(change, reason="A new lesson."), remark, agent)
@@ -188,7 +193,7 @@ def remove(home: Home, id: str) -> Learned:
         return Learned(_lesson(fact), facts.apply(home, [change], "owner"), "Removed.")
 
 
-def rival_of(home: Home, text: str) -> Fact | None:
+def conflicting(home: Home, text: str) -> Fact | None:
     """A lesson in use that cannot be followed along with this one."""
     in_use = (fact for fact in _lessons(home) if fact.status == "current")
     return next((fact for fact in in_use if _conflict(fact.text, text)), None)
@@ -256,7 +261,7 @@ def _lesson(fact: Fact) -> Lesson:
 def _counters(fact: Fact) -> tuple[int, int]:
     marks = (fact.mark(name) or "" for name in ("successes", "failures"))
     successes, failures = (int(mark) if re.fullmatch("[0-9]{1,9}", mark) else 0 for mark in marks)
-    # Failing and yet in use: the owner approved it, or moved it back by hand. It starts again.
+    # Failing but current means the owner restored it by hand or review. Reset the counters.
     restored = fact.status == "current" and _failing(successes, failures)
     return (0, 0) if restored else (successes, failures)
 
@@ -289,10 +294,10 @@ def _conflict(one: str, other: str) -> bool:
     if not _alike(trigger, other_trigger) or is_negated(trigger) != is_negated(other_trigger):
         return False
     pairs = product(_CLAUSE_END.split(advice), _CLAUSE_END.split(other_advice))
-    return any(_at_odds(mine, theirs) for mine, theirs in pairs)
+    return any(_clauses_conflict(mine, theirs) for mine, theirs in pairs)
 
 
-def _at_odds(one: str, other: str) -> bool:
+def _clauses_conflict(one: str, other: str) -> bool:
     if is_negated(one) != is_negated(other):
         return _alike(one, other)
     for this, that in _OPPOSITES:
@@ -301,17 +306,17 @@ def _at_odds(one: str, other: str) -> bool:
     first, second = _CHOOSES.match(one.lower()), _CHOOSES.match(other.lower())
     if not first or not second:
         return False
-    mine, theirs = _gist(one[first.end() :]), _gist(other[second.end() :])
+    mine, theirs = _key_terms(one[first.end() :]), _key_terms(other[second.end() :])
     return len(mine - theirs) == len(theirs - mine) == 1
 
 
-def _gist(text: str) -> set[str]:
+def _key_terms(text: str) -> set[str]:
     return set(terms(without_negation(text))) - _FILLER
 
 
 def _alike(one: str, other: str) -> bool:
     """Whether the longer text has two thirds of the shorter one's terms."""
-    mine, theirs = _gist(one), _gist(other)
+    mine, theirs = _key_terms(one), _key_terms(other)
     if not mine or not theirs:
         return mine == theirs
     return 3 * len(mine & theirs) >= 2 * min(len(mine), len(theirs))

@@ -1,4 +1,4 @@
-"""The people in the owner's life: their cards, and noticing what is said about them."""
+"""People: showing what is known about one, and proposing facts about them after a session."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -56,7 +56,7 @@ def who(home: Home, name: str) -> list[PersonCard]:
 
 
 def notice_ended_sessions(home: Home) -> list[Change]:
-    """File what newly ended sessions said about people, for review. Cheap when there are none."""
+    """Propose facts about people from sessions that have just ended. Cheap when none has."""
     now = home.now()
     since = float(home.state.value(_NOTICED_UNTIL) or 0)
     days = (home.memory.journal.day(now.date() - timedelta(n)) for n in (1, 0))

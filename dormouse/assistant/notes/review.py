@@ -1,4 +1,4 @@
-"""What waits for the owner: every fact under a Pending review heading."""
+"""Facts that need the owner's approval: those under a Pending review heading."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _WHY = {
     "noticed": "I noticed it in conversation",
     "contradiction": "It may contradict what I know",
     "conflict": "It conflicts with another lesson",
-    "quarantined": "It failed too often",
+    "quarantined": "Following this lesson failed too often",
     "rule": "You have corrected me on this several times",
     "procedure": "Several lessons point to it",
     "staged": "An agent proposed it",
@@ -45,7 +45,7 @@ def pending(home: Home) -> list[Pending]:
     for fact in known.values():
         if fact.status == "pending" and not home.memory.tree.is_linked(fact.path):
             old, source = known.get(fact.mark("replaces") or ""), home.memory.source(fact)
-            why = _WHY.get(fact.mark("review") or "", "It waits for your word")
+            why = _WHY.get(fact.mark("review") or "", "It needs your approval")
             words = mask(source.text) if source else None
             replaces = old.text if old else None
             found.append(Pending(fact.id, fact.text, fact.path, fact.said, why, replaces, words))
@@ -53,7 +53,7 @@ def pending(home: Home) -> list[Pending]:
 
 
 def approve(home: Home, ids: Sequence[str], author: str = "owner") -> tuple[Change, ...]:
-    """One that is settled already is passed over, so that a second tap does no harm."""
+    """Facts that are no longer pending are skipped, so a second tap does no harm."""
     draft = home.memory.draft(author)
     plan = []
     for id in ids:
@@ -70,7 +70,7 @@ def reject(home: Home, ids: Sequence[str], author: str = "owner") -> tuple[Chang
 
 
 def flag(home: Home, id: str, reason: str = "", author: str = "owner") -> tuple[Change, ...]:
-    """Put a current fact in doubt until the owner settles it."""
+    """Move a current fact to Pending review."""
     fact = facts.find(home, id)
     held = changes.hold(fact, "flagged", reason=reason or "Flagged for review.")
     return facts.apply(home, [held] if fact.status == "current" else [], author)
@@ -80,7 +80,7 @@ def _approval(home: Home, fact: Fact, draft: Draft) -> Change:
     note, old = draft.get(fact.path), draft.fact(fact.mark("replaces") or "")
     assert note
     old = old if old and old.status == "current" else None
-    # One that was flagged goes back under its heading, and a new one under that of the old.
+    # A flagged fact returns to its old heading. A new fact takes that of the fact it replaces.
     past = (f for r in home.memory.history.touching(fact.path) for f in r.change.old_facts)
     earlier = [old, *(f for f in past if f.id == fact.id and f.status == "current")][-1]
     section = earlier.section if earlier and earlier.path == fact.path else ""

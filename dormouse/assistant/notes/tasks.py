@@ -1,4 +1,4 @@
-"""What is open: tasks and lists, which are checkboxes in notes, and what is coming up."""
+"""Tasks and lists, which are checkboxes in notes, and the dated facts that are still ahead."""
 
 import re
 from collections.abc import Sequence
@@ -107,7 +107,7 @@ def planned(
     place = existing[0].place if existing else layout.TASKS
     if to and not existing:
         place = replace(layout.topic("note", to), type=layout.TASKS.type)
-    for _, known in _live(home):
+    for _, known in _current_facts(home):
         if (known.path, known.done, known.due) == (place.path, False, due) and known.text == text:
             raise RefusedError(f"“{text}” is on the list already.")
     marks = [f"due {due}"] if due else []
@@ -118,7 +118,7 @@ def open_tasks(home: Home) -> list[Task]:
     """Soonest first."""
     found = [
         Task(fact.id, mask(fact.text), note.name, fact.due)
-        for note, fact in _live(home)
+        for note, fact in _current_facts(home)
         if fact.done is False
     ]
     return sorted(found, key=lambda task: task.due or date.max)
@@ -126,7 +126,7 @@ def open_tasks(home: Home) -> list[Task]:
 
 def tick(home: Home, task: str, author: str = "owner") -> tuple[Change, ...]:
     """By id, or by words that only one open task has. Ticking twice changes nothing."""
-    boxes = [fact for _, fact in _live(home) if fact.done is not None]
+    boxes = [fact for _, fact in _current_facts(home) if fact.done is not None]
     named = Phrases([task])
     unticked = [fact for fact in boxes if not fact.done]
     found = (
@@ -151,7 +151,7 @@ def today(home: Home) -> Today:
     day = home.now().date()
     upcoming = [
         Upcoming(fact.id, when, mask(fact.text))
-        for _, fact in _live(home)
+        for _, fact in _current_facts(home)
         if fact.done is None and (when := _next_day(fact, day))
     ]
     return Today(
@@ -173,13 +173,13 @@ def archive(home: Home, project: str, author: str = "owner") -> tuple[Change, ..
     return facts.apply(home, [] if note.archived else [change], author)
 
 
-def _live(home: Home) -> list[tuple[Note, Fact]]:
+def _current_facts(home: Home) -> list[tuple[Note, Fact]]:
     notes = [n for n in home.memory.notes.all() if n.origin == "owner" and not n.archived]
     return [(note, fact) for note in notes for fact in note.facts if fact.status == "current"]
 
 
 def _next_day(fact: Fact, today: date) -> date | None:
-    """The next day that a fact names. A bullet that opens with a day still to come names that."""
+    """The next day that a fact names. A hand-written bullet's leading date counts if future."""
     days = days_in(fact.text, fact.said or today) if _ISO.search(fact.text) else []
     days += [fact.said] if fact.said and fact.said > today and not fact.sources else []
     if re.search(r"\b(birthday|anniversary)\b", fact.text, re.IGNORECASE):

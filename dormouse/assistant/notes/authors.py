@@ -1,4 +1,4 @@
-"""Keeping what an agent writes apart from what the owner does."""
+"""Who wrote a note (the owner or an agent), and the checks on text that an agent may supply."""
 
 from dormouse.errors import RefusedError
 from dormouse.memory import has_secret, layout
@@ -17,7 +17,7 @@ def agent_of(path: str) -> str | None:
 
 
 def vetted(text: str, noun: str, longest: int) -> str:
-    """`text`, if it may be stored."""
+    """Return `text` stripped. Refuse it if it is empty, too long or holds a secret."""
     if not text.strip():
         raise RefusedError(f"The {noun} is empty. Give its text.")
     if len(text) > longest:
