@@ -35,7 +35,7 @@ FACTS_TO_A_NOTE = 20
 
 
 def dream(home: Home, now: datetime) -> int:
-    return len(start(replace(dreams.dreamer(home), now=now), force=True).changes)
+    return len(start(replace(dreams.context_of(home), now=now), force=True).changes)
 
 
 def evidence(history: History, home: Home) -> Iterator[float]:

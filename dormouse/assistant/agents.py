@@ -19,22 +19,6 @@ from dormouse.memory import Change, Fact, changes, digest, layout, mask, one_lin
 from dormouse.recall import Hit
 from dormouse.text.words import fold, terms
 
-__all__ = [
-    "Fetched",
-    "append_exchange",
-    "fetch",
-    "flag",
-    "index",
-    "ingest",
-    "promote",
-    "rate",
-    "recall",
-    "recall_unasked",
-    "reject",
-    "remember",
-    "search",
-]
-
 _LONGEST_FACT = 1000
 _LONGEST_REASON = 300
 _LONGEST_TURN = 20_000

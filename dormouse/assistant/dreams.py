@@ -24,30 +24,6 @@ from dormouse.errors import NotFoundError, RefusedError
 from dormouse.llm import Model, open_model
 from dormouse.memory import Change, Erasure, changes
 
-__all__ = [
-    "Digest",
-    "DreamResult",
-    "Estimate",
-    "ReportedChange",
-    "Run",
-    "StaleNote",
-    "approve",
-    "changes_of",
-    "confirm",
-    "digest",
-    "digest_sent",
-    "dream",
-    "dream_if_due",
-    "dreamer",
-    "erase",
-    "estimate",
-    "held",
-    "last_dream",
-    "preview",
-    "questions",
-    "reject",
-]
-
 
 @dataclass(frozen=True)
 class Estimate:
@@ -67,7 +43,7 @@ def dream(
     progress: Progress | None = None,
 ) -> DreamResult:
     """In review mode, and in a dry run, the changes wait for `approve`."""
-    return start(dreamer(home, progress), if_due=if_due, force=force, preview=dry_run)
+    return start(context_of(home, progress), if_due=if_due, force=force, preview=dry_run)
 
 
 def preview(home: Home) -> DreamResult:
@@ -80,21 +56,21 @@ def dream_if_due(home: Home) -> DreamResult:
 
 
 def held(home: Home) -> DreamResult | None:
-    return approval.held(dreamer(home))
+    return approval.held(context_of(home))
 
 
 def approve(home: Home, plan: int) -> DreamResult:
     """Apply that very plan. No model is asked."""
-    return approval.approve(dreamer(home), plan)
+    return approval.approve(context_of(home), plan)
 
 
 def reject(home: Home, plan: int) -> bool:
     """False if that plan was not waiting."""
-    return approval.reject(dreamer(home), plan)
+    return approval.reject(context_of(home), plan)
 
 
 def digest(home: Home) -> Digest | None:
-    return digests.due(dreamer(home))
+    return digests.due(context_of(home))
 
 
 def digest_sent(home: Home, digest: Digest) -> None:
@@ -147,7 +123,7 @@ def _model(home: Home) -> Model | None:
     return open_model(name, home.settings) if name else None
 
 
-def dreamer(home: Home, progress: Progress | None = None) -> DreamContext:
+def context_of(home: Home, progress: Progress | None = None) -> DreamContext:
     return DreamContext(
         home.memory,
         home.recall,

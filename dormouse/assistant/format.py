@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from dormouse.memory import one_line
 
-__all__ = ["counted", "shortened", "titled"]
-
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

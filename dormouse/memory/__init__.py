@@ -4,10 +4,10 @@ from dormouse.memory import changes, layout
 from dormouse.memory.changes import Change, Evidence
 from dormouse.memory.contacts import contact_detail
 from dormouse.memory.draft import Draft
-from dormouse.memory.entry import Day, JournalEntry, read_day
+from dormouse.memory.entry import Day, read_day
 from dormouse.memory.erasure import Erasure, subjects
-from dormouse.memory.fact import Fact, Source, Status
-from dormouse.memory.history import Record, dump_changes, load_changes
+from dormouse.memory.fact import Fact, Status
+from dormouse.memory.history import dump_changes, load_changes
 from dormouse.memory.layout import Place
 from dormouse.memory.markup import escape, quoted
 from dormouse.memory.message import SESSION_GAP, Message, Origin, day_path, message_id, sessions
@@ -16,9 +16,9 @@ from dormouse.memory.notes import NoteLookup, Standing
 from dormouse.memory.phrase import Phrases
 from dormouse.memory.register import Register
 from dormouse.memory.secrets import has_secret, mask
-from dormouse.memory.store import Memory, Outcome
+from dormouse.memory.store import Memory
 from dormouse.memory.tree import METADATA, Stamp, Tree, Write, is_day
-from dormouse.text.encoding import decode, digest, encoding_of, folded, one_line, split_lines
+from dormouse.text.encoding import decode, digest, one_line, split_lines
 
 __all__ = [
     "METADATA",
@@ -30,18 +30,14 @@ __all__ = [
     "Evidence",
     "Fact",
     "Heading",
-    "JournalEntry",
     "Memory",
     "Message",
     "Note",
     "NoteLookup",
     "Origin",
-    "Outcome",
     "Phrases",
     "Place",
-    "Record",
     "Register",
-    "Source",
     "Stamp",
     "Standing",
     "Status",
@@ -53,9 +49,7 @@ __all__ = [
     "decode",
     "digest",
     "dump_changes",
-    "encoding_of",
     "escape",
-    "folded",
     "has_secret",
     "is_day",
     "layout",

@@ -2,6 +2,6 @@
 
 from dormouse.recall.block.render import Hit
 from dormouse.recall.query.watchlist import WatchList, short_forms
-from dormouse.recall.recall import Health, Recall, Recollection
+from dormouse.recall.recall import Recall, Recollection
 
-__all__ = ["Health", "Hit", "Recall", "Recollection", "WatchList", "short_forms"]
+__all__ = ["Hit", "Recall", "Recollection", "WatchList", "short_forms"]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from dormouse.errors import StorageError
-from dormouse.memory import Fact, Memory, Message, Note, mask
+from dormouse.memory import Fact, Memory, Message, mask
 from dormouse.recall.arrays import Floats
 from dormouse.recall.block.render import Hit
 from dormouse.recall.block.select import best_facts, build_block, results
@@ -172,10 +172,6 @@ class Recall:
     def nlp(self) -> "Language":
         """The spaCy pipeline, which may be blank."""
         return self._models.pipeline().result()
-
-    def people_in(self, text: str) -> list[Note]:
-        named = self._searcher.names().watched.named_in(text)
-        return [note for n in named if n.is_person and (note := self._memory.notes.get(n.path))]
 
     def rate(
         self, question: str, hit_id: str, useful: bool, recalled_with: Sequence[str] = ()

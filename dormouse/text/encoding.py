@@ -3,7 +3,6 @@
 import codecs
 import hashlib
 import re
-import unicodedata
 from dataclasses import dataclass
 
 from dormouse.errors import UnreadableError
@@ -68,12 +67,6 @@ def storable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(re.sub(r"[\0-\x1f\x7f-\x9f\ufeff\ufffe\uffff]", " ", storable(text)).split())
-
-
-def folded(text: str) -> str:
-    """For comparing: no case, no accents, single spaces."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return " ".join(re.sub(r"[\u0300-\u036f]", "", letters).split())
 
 
 def digest(*parts: object, length: int = 12) -> str:

@@ -59,9 +59,9 @@ def test_two_people_of_one_name_are_both_recalled_unless_one_is_named_in_full(wr
         ("I had lunch with Will", True),
     ],
 )
-def test_will_is_a_person_only_where_the_word_is_a_name(home, write, text, named):
+def test_will_is_a_person_only_where_the_word_is_a_name(ask, write, text, named):
     write("profile/will.md", "- Lives on a barge.\n")
-    assert bool(home.recall.people_in(text)) is named
+    assert bool(ask(text).entities) is named
 
 
 def test_a_new_person_is_watched_for_by_the_next_message(home, write):

@@ -14,11 +14,9 @@ from pydantic import BaseModel
 from dormouse.assistant import dreams
 from dormouse.assistant.home import Home
 from dormouse.dream import Progress
-from dormouse.dream import start as night
+from dormouse.dream.start import start
 from dormouse.llm import ModelError
 from dormouse.memory import Fact, Message, Origin, message_id
-
-__all__ = ["Score", "Story", "score_model"]
 
 Row = TypeVar("Row", bound=BaseModel)
 
@@ -118,20 +116,20 @@ def score_model(home: Home, story: Story | None = None, progress: Progress | Non
 
 
 def _score(story: Story, scratch: Home, payer: Home, progress: Progress) -> Score:
-    dreamer = replace(dreams.dreamer(scratch), ledger=payer.ledger, unaided=True)
+    context = replace(dreams.context_of(scratch), ledger=payer.ledger, unaided=True)
     outcomes = []
     for done, part in enumerate([*story.parts(), ()]):
         progress(done, 3)
         scratch.memory.journal.add(part)
         now = (part or story.messages)[-1].time + timedelta(days=1 if part else 3)
-        outcomes.append(night.start(replace(dreamer, now=now), force=True))
+        outcomes.append(start(replace(context, now=now), force=True))
         if outcomes[-1].reason:
             raise ModelError(f"The story could not be dreamt to its end. {outcomes[-1].reason}")
     facts = scratch.memory.notes.facts()
     failed = [expectation for expectation in story.expectations if not expectation.is_met(facts)]
     wanted = [one for one in story.expectations if one.expect != "never"]
     return Score(
-        dreamer.proposer,
+        context.proposer,
         right=sum(one not in failed for one in wanted),
         of=len(wanted),
         junk=sum(one not in wanted for one in failed),

@@ -9,8 +9,6 @@ from dormouse.assistant.home import Home
 from dormouse.assistant.notes import lessons
 from dormouse.assistant.notes.authors import agent_of
 
-__all__ = ["Stats", "stats"]
-
 
 @dataclass(frozen=True)
 class Stats:

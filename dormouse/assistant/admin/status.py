@@ -12,8 +12,6 @@ from dormouse.errors import DormouseError
 from dormouse.llm import Turn, open_model
 from dormouse.settings import Settings
 
-__all__ = ["ESSENTIAL", "Check", "introduction", "status"]
-
 ESSENTIAL = ("Telegram", "Model", "Index")
 """The checks that must pass for the bot to answer messages."""
 

@@ -3,8 +3,6 @@
 from dormouse.assistant.home import Home
 from dormouse.llm import MonthlySpend, Spend
 
-__all__ = ["RAISE_USD", "describe", "raise_ceiling", "usage"]
-
 RAISE_USD = 10.0
 
 

@@ -14,13 +14,11 @@ from typing import TYPE_CHECKING
 from dormouse import llm
 from dormouse.assistant.chat import turn
 from dormouse.errors import DormouseError, RefusedError
-from dormouse.importers import Document, check_size, read_document
+from dormouse.importers import Document, read_document
 from dormouse.memory import Message, changes, layout, one_line, quoted
 
 if TYPE_CHECKING:
     from dormouse.assistant.home import Home
-
-__all__ = ["Filed", "check_size", "file_document", "see", "transcribe"]
 
 _FOLDER = "semantic/reference/documents"
 _PICTURES = ("image/jpeg", "image/png", "image/webp", "image/gif")

@@ -14,8 +14,6 @@ from dormouse.settings import Settings
 if TYPE_CHECKING:
     from dormouse.recall import Hit, Recollection
 
-__all__ = ["Prompt", "SmallPrompt"]
-
 _OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:memory|quoted|now)\b)", re.IGNORECASE)
 _SECOND_PERSON = {
     "i am": "you are",

@@ -9,8 +9,6 @@ from dormouse.errors import NotFoundError
 from dormouse.memory import Message, mask
 from dormouse.text.words import fold
 
-__all__ = ["UNTRUSTED_ORIGINS", "ReadTools"]
-
 UNTRUSTED_ORIGINS = ("forwarded", "document")
 _PAGE_CHARS = 6000
 

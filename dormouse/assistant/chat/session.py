@@ -6,8 +6,6 @@ from datetime import timedelta
 from dormouse.assistant.home import Home
 from dormouse.memory import Message
 
-__all__ = ["CONVERSATION", "before"]
-
 CONVERSATION = "chat"
 """Telegram and the terminal are one conversation: it is the same owner in both."""
 

@@ -32,8 +32,6 @@ from dormouse.memory import (
 from dormouse.text.sentences import sentences
 from dormouse.text.words import fold
 
-__all__ = ["Toolbox"]
-
 # A cheap first filter, so that an ordinary turn does not run the checker.
 _RULE_WORDS = re.compile(
     r"\b(always|never|from now on|going forward|in (the )?future|stop|call me)\b", re.IGNORECASE

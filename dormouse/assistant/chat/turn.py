@@ -14,8 +14,6 @@ from dormouse.llm import ModelError, Reply
 from dormouse.memory import Change, Message, Origin, changes, message_id
 from dormouse.text.words import fold
 
-__all__ = ["NAME", "Answer", "answer", "hear", "new_session", "revise"]
-
 NAME = "Dormouse"
 _NEW_SESSION = "new session"
 

@@ -9,8 +9,6 @@ from dormouse.assistant.notes import facts
 from dormouse.errors import NotFoundError
 from dormouse.memory import Message, mask
 
-__all__ = ["Explanation", "Recalled", "correct", "explain", "rate", "record", "replies_using"]
-
 
 @dataclass(frozen=True)
 class Recalled:

@@ -13,8 +13,6 @@ from dormouse.errors import RefusedError
 from dormouse.memory import Fact, Message, Note, layout, mask, one_line
 from dormouse.recall import Hit
 
-__all__ = ["Checked", "Finding", "check"]
-
 Verdict = Literal["supported", "contradicted", "mixed", "unconfirmed", "unknown"]
 
 _LONGEST_CLAIM = 500

@@ -4,8 +4,6 @@ import re
 
 from dormouse.errors import UnreadableError
 
-__all__ = ["read_diff"]
-
 _RENAME = re.compile(r"(?:rename|copy) (?:from|to) (.+)")
 _INVISIBLE = re.compile(r"\A\ufeff|\x1b\[[0-9;]*m")  # a BOM, and the colours of `git diff --color`
 _OCTAL = re.compile(rb"\\([0-3][0-7]{2})")

@@ -11,8 +11,6 @@ from dormouse.memory import Note, NoteLookup, Phrases, layout
 from dormouse.recall import WatchList, short_forms
 from dormouse.text.words import fold
 
-__all__ = ["Graph", "is_about_owner", "lines_of"]
-
 _WIKILINK = re.compile(r"\[\[([^\[\]|#^\\]{1,300})[^\[\]]{0,300}\]\]")
 _LINK = re.compile(r"\]\(<?([^()#>]{1,500}\.(?:md|markdown))[#>)]", re.IGNORECASE)
 _CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)

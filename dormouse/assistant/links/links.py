@@ -13,20 +13,6 @@ from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Fact, Note, Phrases, mask
 from dormouse.text.words import terms, words
 
-__all__ = [
-    "DEEPEST",
-    "DEPTH",
-    "Affected",
-    "Context",
-    "Excerpt",
-    "Impact",
-    "Reached",
-    "changes",
-    "context",
-    "impact",
-    "stale_after",
-]
-
 DEPTH = 3
 DEEPEST = 8
 _MESSAGES = 5

@@ -15,8 +15,6 @@ from dormouse.text.negation import has_negation, without_negation
 from dormouse.text.sentences import sentences
 from dormouse.text.words import fold, terms
 
-__all__ = ["Claim", "Stance", "Voice"]
-
 Stance = Literal["for", "against"]
 
 

@@ -3,8 +3,6 @@
 from dormouse.errors import RefusedError
 from dormouse.memory import has_secret, layout
 
-__all__ = ["agent_of", "author_of", "vetted"]
-
 
 def author_of(agent: str | None) -> str:
     return f"agent:{layout.slug(agent)}" if agent is not None else "owner"

@@ -22,23 +22,6 @@ from dormouse.memory import (
     one_line,
 )
 
-__all__ = [
-    "ContactRefused",
-    "ListedFact",
-    "Saved",
-    "add_rule",
-    "apply",
-    "correct",
-    "dictation",
-    "find",
-    "listed",
-    "place_of",
-    "remember",
-    "remove_rule",
-    "rules",
-    "saved",
-]
-
 DICTATED = "dictated"
 """The journal's conversation for what is saved by command, outside the chat."""
 

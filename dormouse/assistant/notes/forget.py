@@ -14,8 +14,6 @@ from dormouse.memory import Erasure, Fact, Phrases, mask, subjects
 from dormouse.recall import WatchList
 from dormouse.text.words import fold
 
-__all__ = ["Preview", "Receipt", "forget", "preview"]
-
 _SHOWN = 8
 _ALWAYS_OUT_OF_REACH = (
     "Telegram's copy of the chat",

@@ -7,8 +7,6 @@ from datetime import datetime
 from dormouse.assistant.home import Home
 from dormouse.memory import Change
 
-__all__ = ["ChangeSummary", "history", "undo"]
-
 
 @dataclass(frozen=True)
 class ChangeSummary:

@@ -15,21 +15,6 @@ from dormouse.memory import Change, Fact, Phrases, changes, layout, mask
 from dormouse.text.negation import is_negated, without_negation
 from dormouse.text.words import fold, terms
 
-__all__ = [
-    "Learned",
-    "Lesson",
-    "Procedure",
-    "add",
-    "applying",
-    "conflicting",
-    "listed",
-    "procedures",
-    "propose_procedure",
-    "record",
-    "remove",
-    "restore",
-]
-
 _OUTCOMES_BEFORE_QUARANTINE = 5
 _LONGEST = 600
 _LONGEST_PROCEDURE = 1000

@@ -9,8 +9,6 @@ from dormouse.dream import notice_people
 from dormouse.errors import NotFoundError
 from dormouse.memory import SESSION_GAP, Change, Note, layout, mask, sessions
 
-__all__ = ["PersonCard", "notice_ended_sessions", "who"]
-
 _NOTICED_UNTIL = "people noticed until"
 
 

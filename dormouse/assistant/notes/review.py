@@ -8,8 +8,6 @@ from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts
 from dormouse.memory import Change, Draft, Fact, changes, mask
 
-__all__ = ["Pending", "approve", "flag", "pending", "reject"]
-
 _WHY = {
     "forwarded": "It comes from forwarded text",
     "document": "It comes from a document",

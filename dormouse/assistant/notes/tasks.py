@@ -23,19 +23,6 @@ from dormouse.memory import (
     one_line,
 )
 
-__all__ = [
-    "Task",
-    "Today",
-    "Upcoming",
-    "add",
-    "archive",
-    "describe",
-    "open_tasks",
-    "planned",
-    "tick",
-    "today",
-]
-
 AHEAD = timedelta(days=30)
 
 _ISO = re.compile(r"\b\d{4}-\d\d-\d\d\b")

@@ -7,6 +7,7 @@ from dormouse.bot.handlers import changes, review, tasks
 from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
 from dormouse.bot.outbound.cards import Button, Card, page
 from dormouse.bot.outbound.styled import bold, lines, paragraphs, wrap
+from dormouse.dream import DreamResult
 
 group = HandlerGroup("Dreams")
 
@@ -108,7 +109,7 @@ def send_digest(home: Home) -> list[Delivery]:
     return [Delivery(Card(text, rows), partial(dreams.digest_sent, home, morning))]
 
 
-def _outcome(outcome: dreams.DreamResult) -> Card:
+def _outcome(outcome: DreamResult) -> Card:
     text = lines(*outcome.sentences())
     if outcome.plan is not None:
         rows = [_approval_buttons(outcome.plan)]

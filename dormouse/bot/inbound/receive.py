@@ -11,6 +11,7 @@ from dormouse.bot.inbound.incoming import Incoming
 from dormouse.bot.outbound.client import download
 from dormouse.bot.outbound.styled import Styled, quote
 from dormouse.errors import DormouseError, StorageError
+from dormouse.importers import check_size
 from dormouse.llm import CannotSee, ModelError
 from dormouse.memory import Change, Message
 
@@ -41,7 +42,7 @@ async def receive(context: BotContext, item: Incoming) -> Received:
 
 
 async def fetch(context: BotContext, item: Incoming) -> bytes:
-    media.check_size(item.file_name or "That file", item.file_size)
+    check_size(item.file_name or "That file", item.file_size)
     return await download(context.bot, item.file_id, context.intervals.backoff)
 
 

@@ -7,7 +7,7 @@ from dormouse.errors import DormouseError, NotFoundError
 
 if TYPE_CHECKING:
     from dormouse.assistant import Home
-    from dormouse.assistant.dreams import DreamResult
+    from dormouse.dream import DreamResult
 
 commands = typer.Typer()
 
@@ -62,10 +62,11 @@ def confirm(
 ) -> None:
     """Say that a note still holds. With no path, list a few that are past their ttl_days."""
     from dormouse.assistant import dreams
+    from dormouse.dream import ReportedChange
 
     with open_home(ctx, now) as home:
         if path:
-            entries = [dreams.ReportedChange.of(change) for change in dreams.confirm(home, path)]
+            entries = [ReportedChange.of(change) for change in dreams.confirm(home, path)]
             emit_json(entries) if as_json else say(f"{path} is confirmed as of today.")
         elif as_json:
             emit_json(dreams.questions(home))
@@ -76,13 +77,14 @@ def confirm(
 
 def _decide(home: "Home", approve: bool) -> "DreamResult":
     from dormouse.assistant import dreams
+    from dormouse.dream import DreamResult
 
     if not (held := dreams.held(home)) or held.plan is None:
         raise NotFoundError("No plan is waiting. Make one with `dormouse dream --dry-run`.")
     if approve:
         return dreams.approve(home, held.plan)
     dreams.reject(home, held.plan)
-    return dreams.DreamResult(ran=False, reason="The plan is dropped, and no note has changed.")
+    return DreamResult(ran=False, reason="The plan is dropped, and no note has changed.")
 
 
 def _show(outcome: "DreamResult") -> None:

@@ -91,7 +91,7 @@ def _token(home: "Home") -> None:
 
 
 def _model(home: "Home") -> None:
-    from dormouse.assistant.admin.introduction import introduction
+    from dormouse.assistant.admin.status import introduction
     from dormouse.llm import Unpriced
 
     chosen = _choose_model(home.settings)
