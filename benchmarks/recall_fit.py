@@ -1,6 +1,6 @@
 """Fit dormouse/recall/weights.json, and show how the fit does on histories it has not seen.
 
-    python benchmarks/recall_fit.py locomo10.json [FOLDER ...] [--write]
+    python benchmarks/recall_fit.py locomo10.json [FOLDER ...] [--ablate] [--write]
 
 The model is a softmax over each question's candidates, linear in the signals, with a ridge.
 LoCoMo counts twice: as published, and cut up as people text. Each FOLDER (see
@@ -23,6 +23,18 @@ from dormouse.recall.rank.score import SET_WEIGHTS
 
 RIDGE = 0.01
 FOLDS = 5
+# Each family of signals, by parts of their names.
+SIGNALS = {
+    "answering": ("answers", "just before"),
+    "the words of the turns around": ("nearby", "exchange", "leading up", "words in the session"),
+    "the message's and session's meaning": ("meaning", "like the best"),
+    "likeness to the best": ("like the best",),
+    "keywords": ("keywords", "entities"),
+    "length and novelty": ("small talk", "new words", "length", "late in"),
+    "wording": ("first person", "only asks", "time words", "has a number"),
+    "who said it": ("speaker's", "else's", "assistant's"),
+    "when it was said": ("then", "says when"),
+}
 
 
 @dataclass(frozen=True)
@@ -73,21 +85,28 @@ def fit(examples: list[Example]) -> np.ndarray:
     return weights
 
 
-def held_out(
-    families: dict[str, list[History]], homes: Path, names: list[str], examples: list[Example]
-) -> None:
+def fit_folds(names: list[str], examples: list[Example], without: tuple[str, ...]) -> list[dict]:
+    """For each fold, weights fitted on the others, without the signals named."""
+    kept = [at for at, name in enumerate(names) if not any(part in name for part in without)]
+    narrowed = [replace(example, values=example.values[:, kept]) for example in examples]
+    fitted = (fit([e for e in narrowed if e.fold != fold]) for fold in range(FOLDS))
+    return [{names[at]: w for at, w in zip(kept, ws, strict=True)} | SET_WEIGHTS for ws in fitted]
+
+
+def held_out(families: dict[str, list[History]], homes: Path, variants: dict[str, list]) -> None:
     """Each history's blocks, with weights that were fitted without it."""
-    by_fold = [fit([e for e in examples if e.fold != fold]) for fold in range(FOLDS)]
     for family, histories in families.items():
-        shares = defaultdict(list)
+        shares = {title: defaultdict(list) for title in variants}
         for number, history in enumerate(histories):
-            chosen = dict(zip(names, by_fold[number % FOLDS], strict=True)) | SET_WEIGHTS
             for case, ranked in ranked_cases(history, homes):
-                reweighed = replace(ranked, ranking=ranked.ranking.with_weights(chosen))
-                share = history.shown(case, build_block(reweighed, 4000)[1])
-                shares["all"].append(share)
-                shares[case.kind].append(share)
-        print(family, {kind: percent(values) for kind, values in sorted(shares.items())})
+                for title, by_fold in variants.items():
+                    ranking = ranked.ranking.with_weights(by_fold[number % FOLDS])
+                    hits = build_block(replace(ranked, ranking=ranking), 4000)[1]
+                    for kind in ("all", case.kind):
+                        shares[title][kind].append(history.shown(case, hits))
+        for title, kinds in shares.items():
+            figures = {kind: percent(values) for kind, values in sorted(kinds.items())}
+            print(f"{family}, {title}: {figures}", flush=True)
 
 
 def main() -> None:
@@ -95,6 +114,7 @@ def main() -> None:
     parser.add_argument("locomo", type=Path)
     parser.add_argument("folders", type=Path, nargs="*")
     parser.add_argument("--homes", type=Path, help="keep the homes here, to embed only once")
+    parser.add_argument("--ablate", action="store_true", help="refit without each family")
     parser.add_argument("--write", action="store_true", help="replace weights.json")
     options = parser.parse_args()
     locomo = read_locomo(options.locomo)
@@ -103,7 +123,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         homes = options.homes or Path(scratch)
         names, examples = collect(families, homes)
-        held_out(families, homes, names, examples)
+        variants = {"all signals": fit_folds(names, examples, ())}
+        for title, parts in SIGNALS.items() if options.ablate else ():
+            variants[f"without {title}"] = fit_folds(names, examples, parts)
+        held_out(families, homes, variants)
     weights = json.dumps(dict(zip(names, fit(examples).round(2).tolist(), strict=True)), indent=2)
     print(weights)
     if options.write:

@@ -21,7 +21,6 @@ from recall_cases import (
     as_texting,
     home_of,
     percent,
-    ranked_cases,
     read_folder,
     read_locomo,
 )
@@ -29,32 +28,11 @@ from recall_cases import (
 from dormouse.assistant import Home
 from dormouse.recall import Hit
 from dormouse.recall.block.render import Block
-from dormouse.recall.block.select import build_block
 from dormouse.recall.index.passages import of_day
-from dormouse.recall.rank.score import weights
 from dormouse.text.words import FUNCTION_WORDS, spelling
 
 BUDGET = 4000
 UNRELATED = Path(__file__).parents[1] / "tests/recall/cases/unrelated.txt"
-FAMILIES = {
-    "the words of the turns around": ("nearby", "exchange", "leading up", "words in the session"),
-    "answering a matching question": ("answers", "just before"),
-    "the message's and session's meaning": ("meaning", "like the best"),
-    "keywords": ("keywords", "entities"),
-    "what kind of message it is": (
-        *(
-            "small talk",
-            "new words",
-            "length",
-            "late in",
-            "first person",
-            "only asks",
-            "time words",
-        ),
-    ),
-    "who said it": ("speaker's", "else's", "assistant's"),
-    "when it was said": ("then", "says when"),
-}
 
 Scores = dict[str, dict[str, list[float]]]
 
@@ -76,13 +54,7 @@ def bm25_alone(history: History, home: Home) -> Iterator[tuple[Case, list[Hit]]]
     db.close()
 
 
-def ablations(history: History, homes: Path) -> Iterator[tuple[str, Case, list[Hit]]]:
-    """One family's weights at a time set to zero, with the others as they are."""
-    for case, ranked in ranked_cases(history, homes):
-        for family, parts in FAMILIES.items():
-            kept = {n: w for n, w in weights().items() if not any(part in n for part in parts)}
-            without = replace(ranked, ranking=ranked.ranking.with_weights(kept))
-            yield f"without {family}", case, build_block(without, BUDGET)[1]
+def without_embedder(history: History, homes: Path) -> Iterator[tuple[str, Case, list[Hit]]]:
     with home_of(history, homes, embedder=str(homes)) as home:  # a folder with no model in it
         for case in history.cases:
             yield "with no embedder at all", case, ask(home, case)
@@ -122,7 +94,7 @@ def measure(histories: list[History], homes: Path, options: argparse.Namespace) 
             for text in UNRELATED.read_text("utf-8").splitlines():
                 silent = not ask(home, replace(history.cases[0], text=text))
                 scores["Dormouse"]["silent on unrelated"].append(silent)
-        runs += ablations(history, homes) if options.ablate else ()
+        runs += without_embedder(history, homes) if options.ablate else ()
         runs += feedback(history, homes) if options.feedback else ()
         for name, case, hits in runs:
             for kind in ("evidence", case.kind):
@@ -136,7 +108,7 @@ def main() -> None:
     parser.add_argument("folders", type=Path, nargs="*")
     parser.add_argument("--homes", type=Path, help="keep the homes here, to embed only once")
     parser.add_argument("--texted", action="store_true", help="also LoCoMo cut up as people text")
-    parser.add_argument("--ablate", action="store_true", help="what each family of signals adds")
+    parser.add_argument("--ablate", action="store_true", help="also with no embedder")
     parser.add_argument("--feedback", action="store_true", help="what ratings change")
     options = parser.parse_args()
     sets = {"locomo": read_locomo(options.locomo)}
