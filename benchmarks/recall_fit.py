@@ -1,4 +1,4 @@
-"""Fit dormouse/recall/weights.json, and show how the fit does on histories it has not seen.
+"""Fit dormouse/recall/rank/weights.json, and show how the fit does on histories it has not seen.
 
     python benchmarks/recall_fit.py locomo10.json [FOLDER ...] [--ablate] [--write]
 

@@ -105,7 +105,7 @@ class Searcher:
                 ranking = rank(
                     question, embedding, matched, columns, index, self.feedback, names.successors
                 )
-            yield RankedQuery(question, embedding, ranking, columns, index, names, hidden)
+            yield RankedQuery(question, embedding, ranking, columns, index, names)
 
     def _speakers(self) -> list[str]:
         with self.index.read() as index:

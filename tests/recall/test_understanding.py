@@ -213,20 +213,6 @@ def test_other_languages_are_found_by_keyword(say, ask, said, asked):
     assert ask("Сколько спутников у Марса?").block == ask("光速是多少？").block == ""
 
 
-def test_one_association_is_made_through_a_link(write, ask):
-    write("semantic/note/roof.md", "- The roof repair is waiting on [[Hallam]] and [[Quarry]].\n")
-    write("semantic/note/hallam.md", "- Away in Peru until April.\n")
-    write("semantic/note/quarry.md", "- Closed on Mondays.\n")
-    related = ask("What is holding up the roof repair?").block.partition("Related:\n")[2]
-    assert related == "- through Hallam: undated hallam: Away in Peru until April.\n</memory>"
-
-
-def test_one_association_is_made_through_a_rare_name(say, ask):
-    say("The piano tuner I want is Zoltan.", 9)
-    say("Apparently Zoltan broke a leg skiing.", 90)
-    assert "broke a leg" in ask("Who should tune my piano?").block
-
-
 def test_a_lesson_is_injected_when_its_trigger_matches_and_never_while_pending(write, ask):
     write(
         "procedural/lessons.md",

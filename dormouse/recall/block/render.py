@@ -10,7 +10,7 @@ from dormouse.recall.index.splitting import excerpt
 from dormouse.text.words import terms
 
 _OPEN, _CLOSE = "<memory>\n", "</memory>"
-_SAVED, _SAID, _RELATED = "Saved notes:\n", "Past conversation:\n", "Related:\n"
+_SAVED, _SAID = "Saved notes:\n", "Past conversation:\n"
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _INVISIBLE = r"[\u00ad\u200b-\u200f\u2060\ufeff]*"
 _TAG = re.compile(rf"[<＜](?=[\s/\\\u200b-\u200f]*{_INVISIBLE.join('memory')})", re.IGNORECASE)
@@ -71,7 +71,6 @@ class Block:
         self._today = today
         self._parts: set[object] = set()
         self._passages: list[Passage] = []
-        self._related = ""
         self.room = budget - len(_OPEN + _CLOSE)
 
     def framing(self, passage: Passage) -> int:
@@ -90,20 +89,10 @@ class Block:
         self._passages.append(passage)
         return True
 
-    def relate(self, passage: Passage, through: str) -> bool:
-        """The one lateral association."""
-        hit = Hit.of(passage, self._today)
-        line = _escaped(f"- through {through}: {hit.day or 'undated'} {hit.label}: {hit.text}")
-        written = f"{_RELATED}{line}\n"
-        if len(written) > self.room:
-            return False
-        self._related, self.room = written, self.room - len(written)
-        return True
-
     def __str__(self) -> str:
         saved = [passage for passage in self._passages if not _is_message(passage)]
         said = [passage for passage in self._passages if _is_message(passage)]
-        body = self._notes(saved) + self._conversation(said) + self._related
+        body = self._notes(saved) + self._conversation(said)
         return body and _OPEN + body + _CLOSE
 
     def _frames(self, passage: Passage) -> list[tuple[object, int]]:

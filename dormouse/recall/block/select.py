@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from dormouse.recall.arrays import Flags
-from dormouse.recall.block.association import associate
 from dormouse.recall.block.render import Block, Hit
 from dormouse.recall.index.passages import Passage, Trait
 from dormouse.recall.index.splitting import excerpt
@@ -17,7 +16,6 @@ from dormouse.text.words import terms
 
 _CONSIDERED = 110
 _LEADERS = 3  # taken on their score alone, and shortened if they must be
-_SURE_TO_FIT = 12
 _LENGTH_PENALTY = 0.9
 _FOR_A_PERSON = 3
 _NOTES_SHARE = 0.2  # of the block, while messages as good are waiting
@@ -40,13 +38,8 @@ def build_block(ranked: RankedQuery, budget: int) -> tuple[str, list[Hit]]:
     selection.take_people()
     selection.take_lessons()
     selection.take_leaders(fits)
-    # A link in a note was put there on purpose. A name in a chat gets only the room that is left.
-    related = selection.relate(
-        [p for p in selection.taken()[:_LEADERS] if p.kind != "message"], fits
-    )
     selection.fill(fits)
-    related = related or selection.relate(selection.taken()[:_LEADERS], fits)
-    return str(selection.block), selection.hits() + related
+    return str(selection.block), selection.hits()
 
 
 def results(ranked: RankedQuery, limit: int) -> list[Hit]:
@@ -153,22 +146,6 @@ class _Selection:
         scores, today = self._ranking.scores, self._question.today
         order = sorted(self._taken, key=lambda at: (at not in self._first, -scores[at]))
         return [Hit.of(self._taken[at], today, *self._ranking.explain(at)) for at in order]
-
-    def relate(self, leaders: list[Passage], fits: Flags) -> list[Hit]:
-        if not leaders or self.block.room < 2 * _SHORT_ANSWER:
-            return []
-        # What is about to be shown on its own merits needs no association.
-        coming = self.passages(self._ordinary(fits)[:_SURE_TO_FIT])
-        found = associate(self._ranked, leaders, [*coming, *self._taken.values()])
-        if found is None or not self.block.relate(*found):
-            return []
-        self._said.add(_duplicate_key(found[0]))
-        return [Hit.of(found[0], self._question.today, 0.0, {f"related through {found[1]}": 0.0})]
-
-    def taken(self) -> list[Passage]:
-        """Best first."""
-        scores = self._ranking.scores
-        return [self._taken[at] for at in sorted(self._taken, key=lambda at: -scores[at])]
 
     def passages(self, positions: list[int]) -> list[Passage]:
         if missing := [at for at in positions if at not in self._loaded]:

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -57,18 +56,11 @@ class Names:
         """The ids of what is in every system prompt."""
         self.successors = _successors([fact for note in notes for fact in note.facts])
         self._outdated = _outdated(notes)
-        self._paths: dict[str, list[str]] = defaultdict(list)
-        for note in notes:
-            for name in note.names:
-                self._paths[_plain(name)].append(note.path)
 
     def with_outdated_mark(self, passage: Passage) -> Passage:
         """Mark a message as outdated if a fact taken from it has been superseded."""
         mark = self._outdated.get(passage.source)
         return replace(passage, marks=(*passage.marks, mark)) if mark else passage
-
-    def paths_called(self, name: str) -> list[str]:
-        return self._paths.get(_plain(name), [])
 
     def parse(
         self,
@@ -190,10 +182,6 @@ def _fuzzy_mentions(
 
 def _people(speakers: Collection[str]) -> list[str]:
     return [name for name in speakers if name.casefold() not in _NOT_NAMES]
-
-
-def _plain(name: str) -> str:
-    return fold(name.replace("-", " ").replace("_", " "))
 
 
 def _successors(facts: Sequence[Fact]) -> Successors:

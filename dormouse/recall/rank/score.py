@@ -1,7 +1,7 @@
 """Scores the candidates as a weighted sum of their signals."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
@@ -98,7 +98,6 @@ class RankedQuery:
     columns: PassageColumns
     index: IndexReader
     names: Names
-    hidden: Collection[str]
 
     def passages(self, rows: Sequence[int]) -> list[Passage]:
         return [self.names.with_outdated_mark(passage) for passage in self.index.passages(rows)]
