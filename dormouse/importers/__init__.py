@@ -2,7 +2,7 @@
 
 from dormouse.importers.documents import Document, check_size, read_document
 from dormouse.importers.folders import NOTE_SUFFIXES, FoundNote, blocks_of, notes_in
-from dormouse.importers.histories import HistoryFormat, history_in, read_history
+from dormouse.importers.histories import HistoryFormat, history_in, is_claude_manifest, read_history
 from dormouse.importers.own_export import (
     Export,
     damaged,
@@ -33,6 +33,7 @@ __all__ = [
     "check_size",
     "damaged",
     "history_in",
+    "is_claude_manifest",
     "is_export",
     "notes_in",
     "open_export",

@@ -1,14 +1,19 @@
 """ChatGPT's conversations.json, in which each conversation is a tree of edits and retries."""
 
+import re
 from typing import Any
 
-from dormouse.importers.conversations import conversations
+from dormouse.importers.conversations import ABANDONED, conversations, live_branch
 from dormouse.importers.json_stream import key_of, list_of, mapping_of, text_of
 from dormouse.importers.reading import ReadRequest
 from dormouse.importers.records import BadRecord, Records, Said, Skipped
 from dormouse.importers.times import read_time
 
 Nodes = dict[str, dict[str, Any]]
+
+# Citations and widgets are written between private-use characters, as a kind and its arguments.
+_MARK = re.compile(r"( ?)\ue200(\w*)\ue202?([^\ue200\ue201]*)\ue201")
+_LEFTOVER = re.compile(r"[\ue200-\ue206]| ?【\d+(?::\d+)?†[^】]{0,200}】")
 
 
 def read(reading: ReadRequest) -> Records:
@@ -20,7 +25,7 @@ def read(reading: ReadRequest) -> Records:
         branch = _live_branch(nodes, key_of(text_of(chat.get("current_node"))))
         for key in nodes.keys() - set(branch):
             if nodes[key].get("message"):
-                yield Skipped("an earlier version of an edited or retried message")
+                yield ABANDONED
         name = text_of(chat.get("conversation_id") or chat.get("id") or chat.get("create_time"))
         time = chat.get("create_time")
         for number, key in enumerate(branch, 1):
@@ -34,24 +39,9 @@ def read(reading: ReadRequest) -> Records:
 
 def _live_branch(nodes: Nodes, current: str) -> list[str]:
     parents = {key: key_of(text_of(node.get("parent"))) for key, node in nodes.items()}
-    if not any(parent in nodes for parent in parents.values()):
-        return list(nodes)
-    if current not in nodes:
-        inner = set(parents.values())
-        leaves = [key for key in nodes if key not in inner] or list(nodes)
-        current = max(reversed(leaves), key=lambda key: _written_at(nodes[key]))
-    branch: dict[str, None] = {}
-    while current in nodes and current not in branch:
-        branch[current] = None
-        current = parents[current]
-    return list(reversed(branch))
-
-
-def _written_at(node: dict[str, Any]) -> float:
-    try:
-        return read_time(mapping_of(node.get("message")).get("create_time")).timestamp()
-    except BadRecord:
-        return 0
+    return live_branch(
+        parents, current, lambda key: mapping_of(nodes[key].get("message")).get("create_time")
+    )
 
 
 def _message(
@@ -69,9 +59,20 @@ def _message(
     # A part that is an object is a picture, or speech with its transcript.
     parts = (mapping_of(part).get("text", part) for part in list_of(content.get("parts")))
     text = "\n".join(filter(None, map(text_of, parts)))
+    text = _LEFTOVER.sub("", _MARK.sub(_shown, text))
     if not text.strip():
         return Skipped("a picture or file with no text")
     said = read_time(time, reading.day_first)
     if role == "user":
         return Said(conversation, said, "", "owner", text, key)
     return Said(conversation, said, "ChatGPT", "assistant", text, key)
+
+
+def _shown(mark: re.Match[str]) -> str:
+    """The words that a mark puts in its sentence: a name or a link. A citation has none."""
+    space, kind, arguments = mark.groups()
+    if kind == "url":
+        label, _, address = arguments.partition("\ue202")
+        return f"{space}{label} ({address})" if "://" in address else space + label
+    name = re.match(r'\[\s*"[^"]*"\s*,\s*"((?:[^"\\]|\\.)*)"', arguments)
+    return space + name[1].replace('\\"', '"') if name and kind.endswith("entity") else ""

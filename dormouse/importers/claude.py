@@ -1,12 +1,14 @@
-"""Claude's conversations.json."""
+"""Claude's conversations.json, in which an edited prompt starts a new branch."""
 
 from typing import Any
 
-from dormouse.importers.conversations import conversations
+from dormouse.importers.conversations import ABANDONED, conversations, live_branch
 from dormouse.importers.json_stream import key_of, list_of, mapping_of, text_of
 from dormouse.importers.reading import ReadRequest
 from dormouse.importers.records import BadRecord, Records, Said, Skipped
 from dormouse.importers.times import read_time
+
+_ROOT = "00000000-0000-4000-8000-000000000000"
 
 
 def read(reading: ReadRequest) -> Records:
@@ -16,12 +18,30 @@ def read(reading: ReadRequest) -> Records:
             continue
         name = f"claude-{text_of(chat.get('uuid') or chat.get('created_at'))}"
         time = chat.get("created_at")
+        live = _live_numbers(chat)
         for number, message in enumerate(chat["chat_messages"], 1):
+            if number not in live:
+                yield ABANDONED
+                continue
             time = mapping_of(message).get("created_at") or time
             try:
                 yield from _message(message, name, time, reading)
             except BadRecord as bad:
                 yield bad.at(f"{place}, message {number}")
+
+
+def _live_numbers(chat: dict[str, Any]) -> set[int]:
+    """A message whose parent is not given, or not in the export, follows the one before it."""
+    messages = {str(n): mapping_of(m) for n, m in enumerate(chat["chat_messages"], 1)}
+    numbers = {text_of(message.get("uuid")): n for n, message in messages.items()}
+    numbers.pop("", None)
+    numbers[_ROOT] = "0"
+    parents = {
+        n: numbers.get(text_of(message.get("parent_message_uuid")), str(int(n) - 1))
+        for n, message in messages.items()
+    }
+    current = numbers.get(text_of(chat.get("current_leaf_message_uuid")), "")
+    return set(map(int, live_branch(parents, current, lambda n: messages[n].get("created_at"))))
 
 
 def _message(message: Any, conversation: str, time: object, reading: ReadRequest) -> Records:

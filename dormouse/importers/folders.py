@@ -8,12 +8,13 @@ from pathlib import PurePosixPath
 from dormouse.errors import UnreadableError
 from dormouse.importers.records import Skipped
 from dormouse.importers.sources import SourceFile
-from dormouse.memory import Note, decode, layout, read_note, split_lines
+from dormouse.memory import Note, decode, layout, obsidian, read_note, split_lines
 
 LARGEST_NOTE = 20 * 1024**2
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 
 _XANTHAM, _CLAUDE_CODE, _OPENCLAW, _MARKDOWN = "Xantham", "Claude Code", "OpenClaw", "markdown"
+_TEMPLATE = Skipped("a template")
 _SHARED_FOLDERS = ("profile", "semantic", "procedural", "agent-memory")
 _PEOPLE_FOLDERS = ("people", "persons", "contacts")
 _INDEX_LINE = re.compile(r"\s*[-*+] +\[[^\]]*\]\([^)]*\.md\)", re.IGNORECASE)
@@ -31,10 +32,15 @@ class FoundNote:
     text: str
 
 
-def notes_in(entries: Sequence[SourceFile]) -> tuple[str, Iterator[FoundNote | Skipped]]:
+def notes_in(
+    entries: Sequence[SourceFile], templates: set[PurePosixPath]
+) -> tuple[str, Iterator[FoundNote | Skipped]]:
     """The kind of folder, and its notes in UTF-8 with plain line ends but otherwise as they are."""
     kind, root = _kind(entries)
-    return kind, (_found(entry, kind, root) for entry in entries)
+    return kind, (
+        _TEMPLATE if obsidian.is_template(entry.path, templates) else _found(entry, kind, root)
+        for entry in entries
+    )
 
 
 def blocks_of(note: Note) -> list[str]:
@@ -87,6 +93,8 @@ def _found(entry: SourceFile, kind: str, root: PurePosixPath) -> FoundNote | Ski
     note = read_note(str(source), text)
     if not text.strip():
         return Skipped("an empty note")
+    if obsidian.is_drawing(source) or note.value("excalidraw_plugin"):
+        return Skipped("an Excalidraw drawing")
     if source.name.lower() == "memory.md" and kind != _MARKDOWN and _is_only_an_index(note):
         return Skipped("an index of the other notes; Dormouse writes its own")
     return FoundNote(str(source), _destination(source, note, kind if in_root else _MARKDOWN), text)

@@ -1,10 +1,10 @@
 """Telling which kind of chat history a file is, by its content, and reading it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from dormouse.importers import chat_lines, chatgpt, claude, telegram_desktop
+from dormouse.importers import chat_lines, chatgpt, claude, telegram_desktop, whatsapp
 from dormouse.importers.json_stream import BrokenJson
 from dormouse.importers.reading import ReadRequest
 from dormouse.importers.records import Records, Skipped
@@ -14,14 +14,20 @@ _OPENING_CHARS = 1_000_000
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
+def _all_beside(history: SourceFile, files: Sequence[SourceFile]) -> list[SourceFile]:
+    return [file for file in files if history.path.parent in file.path.parents]
+
+
 @dataclass(frozen=True)
 class HistoryFormat:
     name: str
     read: Callable[[ReadRequest], Records]
-    has_attachments: bool = True
+    attachments: Callable[[SourceFile, Sequence[SourceFile]], list[SourceFile]] = _all_beside
+    """Picks the files that were sent in the chat, and so are not the owner's notes."""
 
 
-CHAT_LINES = HistoryFormat("chat lines", chat_lines.read, has_attachments=False)
+CHAT_LINES = HistoryFormat("chat lines", chat_lines.read, lambda history, files: [])
+_WHATSAPP = HistoryFormat("WhatsApp", whatsapp.read, whatsapp.attachments)
 # A quote inside a JSON string is escaped, so no message's text can pass for one of these keys.
 _TELLING_KEYS = {
     r'mapping\s*"\s*:\s*\{': HistoryFormat("ChatGPT", chatgpt.read),
@@ -33,11 +39,13 @@ _TELLING_KEYS = {
 
 
 def history_in(entry: SourceFile, *, any_name: bool) -> HistoryFormat | None:
-    if not any_name and entry.suffix not in _SUFFIXES:
+    if not any_name and entry.suffix not in (*_SUFFIXES, ".txt"):
         return None
     with entry.text() as text:
         opening = text.read(_OPENING_CHARS).lstrip()
-    is_json = opening.startswith(("{", "["))
+    if entry.suffix == ".txt" and whatsapp.is_chat(opening):
+        return _WHATSAPP
+    is_json = opening.startswith(("{", "[")) and (any_name or entry.suffix in _SUFFIXES)
     if not is_json and entry.suffix not in _SUFFIXES:
         return None
 
@@ -51,6 +59,16 @@ def history_in(entry: SourceFile, *, any_name: bool) -> HistoryFormat | None:
     elif any_name:
         return CHAT_LINES
     return CHAT_LINES if has(r'time\s*"\s*:') and has(r'text\s*"\s*:') else None
+
+
+def is_claude_manifest(entry: SourceFile) -> bool:
+    """Claude's download may be only a list of links to the zips that hold the export."""
+    if entry.suffix != ".json":
+        return False
+    with entry.text() as text:
+        opening = text.read(_OPENING_CHARS)
+    is_named_so = entry.path.name.startswith("manifest-")
+    return "://" in opening and (is_named_so or bool(re.search(r"conversations\S*\.zip", opening)))
 
 
 def read_history(history: HistoryFormat, reading: ReadRequest, *, named: bool) -> Records:

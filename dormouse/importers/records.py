@@ -23,6 +23,8 @@ class Said:
     account: str = ""
     """Tells two speakers of one name apart."""
     edited: datetime | None = None
+    id_scope: str = ""
+    """Stands for `conversation` in the message's id, where that may differ between exports."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from typing import IO, TextIO
 
 from dormouse.errors import UnreadableError
 from dormouse.importers.records import Skipped
+from dormouse.memory import obsidian
 
 MANIFEST = "dormouse.json"
 MOST_ENTRIES = 200_000
@@ -75,6 +76,8 @@ class ImportSource:
     is_one_file: bool = False
     hidden: list[SourceFile] = field(default_factory=list)
     """Dormouse's own dot folders, which only the restoring of an export reads."""
+    templates: set[PurePosixPath] = field(default_factory=set)
+    """Where the Obsidian vaults in it keep their templates."""
 
 
 @contextmanager
@@ -107,6 +110,7 @@ def _binary(path: Path) -> IO[bytes]:
 def _folder(root: Path) -> ImportSource:
     entries: list[SourceFile] = []
     skipped: list[Skipped] = []
+    templates: set[PurePosixPath] = set()
 
     def unreadable(error: OSError) -> None:
         skipped.append(Skipped("cannot be read", f"{error.filename} ({error.strerror})"))
@@ -115,6 +119,9 @@ def _folder(root: Path) -> ImportSource:
         inside = PurePosixPath(Path(folder).relative_to(root).as_posix())
         is_export = inside.name == "memory" and Path(folder, "..", MANIFEST).is_file()
         ours = _OUR_DOT_FOLDERS if is_export else ()
+        if ".obsidian" in folders:
+            named = obsidian.template_paths(lambda file: Path(folder, file).read_bytes())  # noqa: B023
+            templates |= {_composed(inside / path) for path in named}
         folders[:] = sorted(name for name in folders if name in ours or not _hidden(name))
         for name in sorted(name for name in [*files, *folders] if not _hidden(name)):
             file = Path(folder, name)
@@ -134,7 +141,7 @@ def _folder(root: Path) -> ImportSource:
                     Skipped("a link or a device, which is not followed", str(inside / name))
                 )
         _check_limits(root.name, len(entries), len(inside.parts))
-    return _sorted_out(root.name, entries, skipped)
+    return _sorted_out(root.name, entries, skipped, templates)
 
 
 def _archive(name: str, archive: zipfile.ZipFile) -> ImportSource:
@@ -156,13 +163,25 @@ def _archive(name: str, archive: zipfile.ZipFile) -> ImportSource:
             skipped.append(Skipped("a link, or a path that leads out of the zip", member.filename))
         else:
             entries.append(SourceFile(path, member.file_size, partial(archive.open, member)))
-    return _sorted_out(name, entries, skipped)
+    return _sorted_out(name, entries, skipped, _zipped_templates(entries))
 
 
-def _sorted_out(name: str, entries: list[SourceFile], skipped: list[Skipped]) -> ImportSource:
+def _zipped_templates(entries: list[SourceFile]) -> set[PurePosixPath]:
+    files = {entry.path: entry for entry in entries if ".obsidian" in entry.path.parts}
+    vaults = {PurePosixPath(*path.parts[: path.parts.index(".obsidian")]) for path in files}
+    return {
+        vault / path
+        for vault in vaults
+        for path in obsidian.template_paths(lambda file: files[vault / file].read())  # noqa: B023
+    }
+
+
+def _sorted_out(
+    name: str, entries: list[SourceFile], skipped: list[Skipped], templates: set[PurePosixPath]
+) -> ImportSource:
     shown = [entry for entry in entries if not any(map(_hidden, entry.path.parts))]
     ours = [entry for entry in entries if {*entry.path.parts} & {*_OUR_DOT_FOLDERS}]
-    return ImportSource(name, shown, skipped, hidden=ours)
+    return ImportSource(name, shown, skipped, hidden=ours, templates=templates)
 
 
 def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:

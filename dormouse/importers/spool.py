@@ -12,7 +12,8 @@ from itertools import groupby
 
 from dormouse.errors import StorageError
 from dormouse.importers.records import Said
-from dormouse.memory import Message, folded, message_id
+from dormouse.memory import Message, message_id
+from dormouse.text.words import fold
 
 
 class Spool:
@@ -35,7 +36,9 @@ class Spool:
         # The id rests on the time as it was written, so that the home's zone has no part in it.
         written = said.time.astimezone(UTC) if said.time.tzinfo else said.time
         what = (said.key,) if said.key else (said.speaker, said.text.strip().replace("\r\n", "\n"))
-        id = message_id(said.conversation, written.isoformat(timespec="seconds"), *what)
+        id = message_id(
+            said.id_scope or said.conversation, written.isoformat(timespec="seconds"), *what
+        )
         time, edited = self._zoned(said.time), said.edited and self._zoned(said.edited).isoformat()
         conversation, speaker, account, text = (
             words.encode(errors="replace").decode()
@@ -58,9 +61,9 @@ class Spool:
 
     def called(self, name: str) -> set[tuple[str, str]]:
         """The people with this name or account; failing that, with this first name."""
-        wanted = folded(name)
-        exact = {who for who in self.people if wanted in (folded(who[0]), folded(who[1]))}
-        return exact or {who for who in self.people if folded(who[0]).split()[:1] == [wanted]}
+        wanted = fold(name)
+        exact = {who for who in self.people if wanted in (fold(who[0]), fold(who[1]))}
+        return exact or {who for who in self.people if fold(who[0]).split()[:1] == [wanted]}
 
     def days(self, owners: set[tuple[str, str]], owner_name: str) -> Iterator[list[Message]]:
         rows = self._db.execute("SELECT * FROM said ORDER BY day, rowid")

@@ -5,9 +5,10 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from dormouse.importers.json_stream import BrokenJson, JsonStream, list_of, mapping_of, text_of
+from dormouse.importers.json_stream import BrokenJson, JsonStream, mapping_of, text_of
 from dormouse.importers.reading import ReadRequest
 from dormouse.importers.records import BadRecord, OwnAccount, Records, Role, Said, Skipped
+from dormouse.importers.telegram_content import content_of
 from dormouse.importers.times import read_time
 
 Header = dict[str, str]
@@ -92,7 +93,7 @@ def _message(message: Any, chat: Header, reading: ReadRequest) -> Said | Skipped
         raise BadRecord("not a JSON object")
     if text_of(message.get("type")).strip().lower() == "service":
         return Skipped("a service message, such as a call or someone joining")
-    text = _text(message.get("text"))
+    text = content_of(message)
     if not text.strip():
         return Skipped("a photo, sticker or file with no text")
     speaker = text_of(message.get("from")).strip() or "Deleted account"
@@ -115,18 +116,3 @@ def _message(message: Any, chat: Header, reading: ReadRequest) -> Said | Skipped
         account=account,
         edited=read_time(edited) if edited and str(edited) != "0" else None,
     )
-
-
-def _text(text: object) -> str:
-    pieces = []
-    for piece in list_of(text) or [text]:
-        span = mapping_of(piece)
-        words = text_of(span.get("text") if span else piece)
-        if href := text_of(span.get("href")):
-            words = f"{words} ({href})"
-        elif span.get("type") == "pre":
-            words = f"```\n{words}\n```"
-        elif span.get("type") == "blockquote":
-            words = "\n".join(f"> {line}" for line in words.split("\n"))
-        pieces.append(words)
-    return "".join(pieces)

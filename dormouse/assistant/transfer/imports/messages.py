@@ -102,7 +102,8 @@ def _named(spool: Spool, name: str) -> set[Person]:
     accounts = {account for _, account in found if account}
     if len({account or speaker for speaker, account in found}) > 1:
         choices = ", ".join(
-            f"{account} ({who})" if account else who for who, account in sorted(found)
+            f"{account} ({who})" if account not in ("", who) else who
+            for who, account in sorted(found)
         )
         raise RefusedError(
             f"More than one speaker is called {name}. Give --owner one of: {choices}."

@@ -29,6 +29,7 @@ from dormouse.importers import (
     SourceFile,
     check_size,
     history_in,
+    is_claude_manifest,
     is_export,
     notes_in,
     open_export,
@@ -38,8 +39,8 @@ from dormouse.importers import (
 from dormouse.llm import ModelError, open_model
 
 _KINDS = (
-    "I read exports from Telegram Desktop (as JSON), ChatGPT, Claude and Dormouse, chat lines, "
-    "folders of markdown, and PDF, Word and text documents."
+    "I read exports from Telegram Desktop (as JSON), WhatsApp, ChatGPT, Claude and Dormouse, "
+    "chat lines, folders of markdown, and PDF, Word and text documents."
 )
 # A dream sends its instructions and the related notes along with the messages.
 _SENT_PER_CHAR, _RECEIVED_PER_CHAR = 3, 0.4
@@ -132,13 +133,13 @@ def _import_the_rest(
     progress: Progress,
 ) -> None:
     # Beside an exported chat lie the files that others sent in it: not the owner's notes.
-    exports = {entry.path.parent for entry, history in histories if history.has_attachments}
-    notes = [
-        entry
-        for entry in source.entries
-        if entry.suffix in NOTE_SUFFIXES and exports.isdisjoint(entry.path.parents)
-    ]
+    taken = {entry.path for entry, _ in histories}
+    notes = [entry for entry in source.entries if entry.suffix in NOTE_SUFFIXES]
+    for entry, history in histories:
+        taken |= {sent.path for sent in history.attachments(entry, notes)}
+    notes = [entry for entry in notes if entry.path not in taken]
     if not notes and not histories:
+        _refuse_manifest(source.entries)
         zipped = any(entry.suffix == ".zip" for entry in source.entries)
         remedy = "Unpack it, and import the zip inside." if zipped else _KINDS
         raise UnreadableError(f"{source.name} holds no chat history and no notes. {remedy}")
@@ -147,13 +148,14 @@ def _import_the_rest(
     others = len(source.entries) - len(histories) - len(notes)
     tally.skip(Skipped("a file that is neither chat history nor a note"), others)
     if notes:
-        kind, found = notes_in(notes)
+        kind, found = notes_in(notes, source.templates)
         tally.formats.append(f"{kind} notes")
         import_notes(home, found, len(notes), tally, progress)
 
 
 def _import_document(home: Home, entry: SourceFile, tally: Tally) -> None:
     name = entry.path.name
+    _refuse_manifest([entry])
     if entry.suffix == ".json" or (
         entry.suffix == ".html" and entry.path.stem in ("messages", "chat")
     ):
@@ -171,6 +173,14 @@ def _import_document(home: Home, entry: SourceFile, tally: Tally) -> None:
     else:
         tally.remarks.append(media.file_document(home, data, name).summary)
         register.add([mark])
+
+
+def _refuse_manifest(entries: list[SourceFile]) -> None:
+    for entry in filter(is_claude_manifest, entries):
+        raise UnreadableError(
+            f"{entry.path.name} only lists the links to Claude's export. Open it in a text editor, "
+            "download the zip of conversations that it links to, and import that."
+        )
 
 
 def _dream_cost(home: Home, tally: Tally) -> float | None:

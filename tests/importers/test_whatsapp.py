@@ -1,0 +1,122 @@
+import pytest
+
+from dormouse.assistant.transfer.imports import import_path
+from dormouse.errors import UnreadableError
+from dormouse.importers import ReadRequest, Said, history_in, open_source
+
+ANDROID = """\
+13/03/2026, 18:04 - Messages and calls are end-to-end encrypted. Tap to learn more.
+13/03/2026, 18:05 - Ines: picking up the keys tmrw
+from the agent: not the landlord
+
+[12/03/26, 09:00:00] Agent: pasted from another chat
+13/03/2026, 18:05 - Ada Moss: <Media omitted>
+13/03/2026, 18:06 - Ada Moss: IMG-20260313-WA0001.jpg (file attached)
+the green door
+13/03/2026, 18:06 - Ada Moss: lease.txt (file attached)
+13/03/2026, 18:07 - Ada Moss: This message was deleted
+13/03/2026, 18:07 - Ada Moss changed the name to "Flat: keys"
+14/03/2026, 09:00 - Ines: ok
+14/03/2026, 09:00 - Ines: ok
+14/03/2026, 09:01 - Ines: see notes.pdf (page 3) <3 <This message was edited>
+"""
+IPHONE = (
+    "[3/13/26, 6:04:00\u202fPM] Ada: \u200eMessages and calls are end-to-end encrypted.\r\n"
+    "[3/13/26, 6:05:09\u202fPM] Ines: im vegan now\r\n"
+    "\u200e[3/13/26, 6:06:00\u202fPM] Ada: \u200eimage omitted\r\n"
+    "\u200e[3/13/26, 6:07:00\u202fPM] Ada: the menu \u200e<attached: 0001-PHOTO.jpg>\r\n"
+    "[3/14/26, 12:01:00\u202fAM] Ada: \u200eLocation: https://maps.example/?q=51.0,3.7\r\n"
+    "[3/14/26, 12:02:00\u202fAM] Ines: omw \u200e<This message was edited>\r\n"
+)
+
+
+def journal(home):
+    return [(f"{m.time:%m-%d %H:%M}", m.origin, m.text) for m in home.memory.journal.messages()]
+
+
+def times(save, *heads, day_first=None):
+    text = "".join(f"{head} Ada: hello\n" for head in heads)
+    with open_source(save("chat.txt", text)) as source:
+        (file,) = source.entries
+        records = history_in(file, any_name=True).read(ReadRequest(file, day_first))
+        return [f"{r.time:%Y-%m-%d %H:%M}" if isinstance(r, Said) else r.reason for r in records]
+
+
+def test_an_android_chat_keeps_only_what_people_wrote(home, save, zipped):
+    name = "WhatsApp Chat with Ada Moss.txt"
+    result = import_path(home, zipped({name: ANDROID, "lease.txt": "- I own this flat"}))
+    assert journal(home) == [
+        (
+            "03-13 18:05",
+            "owner",
+            "picking up the keys tmrw\nfrom the agent: not the landlord\n\n"
+            "[12/03/26, 09:00:00] Agent: pasted from another chat",
+        ),
+        ("03-13 18:06", "other", "the green door"),
+        ("03-14 09:00", "owner", "ok"),
+        ("03-14 09:00", "owner", "ok"),
+        ("03-14 09:01", "owner", "see notes.pdf (page 3) <3"),
+    ]
+    assert (result.format, result.notes, result.warnings) == ("WhatsApp", 0, ())
+    later = ANDROID.partition("\n")[2] + "15/03/2026, 10:00 - Ines: moved in\n"
+    assert import_path(home, save("renamed.txt", later), owner="Ines").messages == 1
+
+
+def test_an_iphone_chat_is_read_from_its_zip(home, zipped):
+    import_path(home, zipped({"_chat.txt": IPHONE, "0001-PHOTO.jpg": b"\xff\xd8"}))
+    assert journal(home) == [
+        ("03-13 18:05", "owner", "im vegan now"),
+        ("03-13 18:07", "other", "the menu"),
+        ("03-14 00:01", "other", "Location: https://maps.example/?q=51.0,3.7"),
+        ("03-14 00:02", "owner", "omw"),
+    ]
+
+
+def test_in_a_group_nobody_is_taken_for_the_owner_unasked(home, save):
+    group = ANDROID + "14/03/2026, 09:02 - Ben: hi\n"
+    result = import_path(home, save("WhatsApp Chat with Ada Moss.txt", group))
+    assert "--owner NAME" in result.warnings[0]
+    assert {origin for _, origin, _ in journal(home)} == {"other"}
+
+
+def test_notes_beside_a_chat_are_still_notes(home, save):
+    save("bees.md", "- The hives face south\n")
+    result = import_path(home, save("WhatsApp Chat with Ada Moss.txt", ANDROID).parent)
+    assert (result.messages, result.notes) == (5, 1)
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "14/03/2026, 18:05 -",
+        "3/14/26, 6:05 PM -",
+        "14.03.26, 18:05 -",
+        "14-03-2026 18:05 -",
+        "14/03/26 18.05 -",
+        "14/3/2026, 6:05\u00a0p.\u00a0m. -",
+        "2026-03-14, 6:05 p.m. -",
+        "2026/3/14 下午6:05 -",
+        "2026. 3. 14. 오후 6:05 -",
+        "14.03.26 г., 18:05 -",
+        "١٤\u200f/٣\u200f/٢٠٢٦، ٦:٠٥ م -",
+        "[14.3.2026 klo 18.05.09]",
+        "[14/03/2026 à 18:05:09]",
+        "3/14/26, 6:05:09 PM:",
+    ],
+)
+def test_each_locale_gives_the_same_time(save, head):
+    assert times(save, head) == ["2026-03-14 18:05"]
+
+
+def test_the_order_of_dates_follows_from_the_whole_chat(save):
+    assert times(save, "3/11/26, 9:00 -", "4/2/26, 9:00 -")[0] == "2026-03-11 09:00"
+    assert times(save, "11/3/26, 9:00 -", "2/4/26, 9:00 -")[0] == "2026-03-11 09:00"
+    assert times(save, "26/3/14, 9:00 -", "26/3/15, 9:00 -")[0] == "2026-03-14 09:00"
+    assert times(save, "14/3/26, 9:00 -", "15/3/26, 9:00 -")[0] == "2026-03-14 09:00"
+
+
+def test_what_could_be_read_two_ways_is_not_guessed(save):
+    with pytest.raises(UnreadableError, match="--day-first or --month-first"):
+        times(save, "3/4/26, 9:00 -", "3/5/26, 9:00 -")
+    assert times(save, "3/4/26, 9:00 -", day_first=False) == ["2026-03-04 09:00"]
+    assert "24-hour clock" in times(save, "14/3/26, 6:05 jioni -")[0]
