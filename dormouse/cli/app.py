@@ -1,16 +1,18 @@
 """The `dormouse` command: its global options, and the one place that prints errors."""
 
 import io
+import logging
 import os
 import sys
 from importlib import import_module, metadata
+from itertools import pairwise
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import Annotated
 
 import typer
 
-from dormouse import settings
+from dormouse import hub, settings
 from dormouse.cli import commands
 from dormouse.cli.shell import say, warn
 from dormouse.errors import DormouseError, storage_error
@@ -57,11 +59,24 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and stream.errors != "replace":
             stream.reconfigure(encoding="utf-8", errors="replace")
+    _print_downloads()
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
         application()(arguments, prog_name="dormouse")
+    except SystemExit as stop:
+        # Claude Code blocks the owner's prompt when a hook exits with 2, as wrong usage does.
+        if stop.code == 2 and ("agent", "hook") in pairwise(arguments):
+            sys.exit(1)
+        raise
     except DormouseError as error:
         warn(" ".join(str(error).split()))
         sys.exit(1)
     except OSError as error:
         warn(str(storage_error(error.filename or "the disk", error)))
         sys.exit(1)
+
+
+def _print_downloads() -> None:
+    hub.log.handlers = [logging.StreamHandler(sys.stderr)]
+    hub.log.setLevel(logging.INFO)
+    hub.log.propagate = False

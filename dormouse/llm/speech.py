@@ -1,6 +1,8 @@
 """Speech to text on this machine: PyAV decodes and Whisper listens."""
 
 import io
+import shlex
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -22,6 +24,7 @@ _BREATH = _RATE // 5
 # Whisper makes words up when it is given silence, so a window this quiet is not given to it.
 _SILENCE = 0.003
 
+_PIP = shlex.join([sys.executable, "-m", "pip"])
 _running = threading.Lock()
 
 
@@ -31,6 +34,7 @@ def transcribe(audio: bytes, source: str, languages: Sequence[str] = ()) -> str:
     Whisper often mistakes a short clip's language, so it chooses among `languages` (English
     names or ISO codes) where any are given.
     """
+    weights.require_torch("Transcribing a voice note", "Type the message instead.")
     windows = [window for window in _windows(_decode(audio)) if abs(window).max() > _SILENCE]
     if not windows:
         return ""
@@ -44,7 +48,7 @@ def _decode(audio: bytes) -> "Samples":
         import av
     except ImportError:
         raise ModelError(
-            "Voice notes need the voice extra. Install it with `pip install 'dormouse-bot[voice]'`."
+            f"Voice notes need the voice extra. Install it with `{_PIP} install av`."
         ) from None
     import numpy as np
 

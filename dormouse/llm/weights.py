@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from dormouse import hub
 from dormouse.llm.errors import ModelError
 
 # Safetensors only: the older weight formats can run code when they are loaded.
@@ -31,16 +32,10 @@ def on_disk(source: str) -> Path | None:
 def _fetch(source: str) -> Path:
     if folder := on_disk(source):
         return folder
-    import httpx2
-    from huggingface_hub import snapshot_download
-
     try:
-        folder = Path(snapshot_download(source, allow_patterns=_WANTED, ignore_patterns=_UNWANTED))
-    except (OSError, httpx2.HTTPError) as error:
-        raise ModelError(
-            f"The model {source} could not be downloaded. "
-            "Check its name, the network and the free space; it is needed only once."
-        ) from error
+        folder = hub.download(source, _WANTED, _UNWANTED)
+    except hub.DownloadError as error:
+        raise ModelError(f"The model {error}") from error
     if not _whole(folder):
         raise ModelError(
             f"The model {source} is incomplete, or has no safetensors weights. "
@@ -49,16 +44,19 @@ def _fetch(source: str) -> Path:
     return folder
 
 
+def require_torch(what: str, remedy: str) -> None:
+    try:
+        hub.require_torch(what, remedy)
+    except hub.NoTorch as error:
+        raise ModelError(str(error)) from None
+
+
 @contextmanager
 def loading(source: str, setting: str) -> Iterator[Path]:
     """The model's folder, for a block that loads it with transformers."""
     folder = _fetch(source)
     from safetensors import SafetensorError
-    from transformers.utils import logging
 
-    # Its advice to programmers and its loading bars do not belong on the owner's terminal.
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         yield folder
     except (OSError, ValueError, SafetensorError) as error:
