@@ -1,11 +1,17 @@
 """Downloading pretrained models from the model hub, and loading them without library noise."""
 
 import logging
+import shlex
+import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 from dormouse.errors import DormouseError
+
+PYTHON = shlex.quote(sys.executable)
+"""For remedies that install something: the `python` on PATH may be another one."""
+PIP = f"{PYTHON} -m pip"
 
 log = logging.getLogger(__name__)
 """Gets one line for each download. The command line prints it."""

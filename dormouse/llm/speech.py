@@ -1,13 +1,12 @@
 """Speech to text on this machine: PyAV decodes and Whisper listens."""
 
 import io
-import shlex
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from dormouse import hub
 from dormouse.llm import weights
 from dormouse.llm.errors import ModelError
 
@@ -24,7 +23,6 @@ _BREATH = _RATE // 5
 # Whisper makes words up when it is given silence, so a window this quiet is not given to it.
 _SILENCE = 0.003
 
-_PIP = shlex.join([sys.executable, "-m", "pip"])
 _running = threading.Lock()
 
 
@@ -48,7 +46,7 @@ def _decode(audio: bytes) -> "Samples":
         import av
     except ImportError:
         raise ModelError(
-            f"Voice notes need the voice extra. Install it with `{_PIP} install av`."
+            f"Voice notes need the voice extra. Install it with `{hub.PIP} install av`."
         ) from None
     import numpy as np
 

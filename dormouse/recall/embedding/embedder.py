@@ -1,7 +1,6 @@
 """Any sentence-transformers model, as a vector for a text and one for each of its words."""
 
 import json
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,6 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
+from dormouse import hub
 from dormouse.errors import DormouseError
 from dormouse.recall.arrays import Floats, TokenVectors, unit
 from dormouse.text.words import Word, is_latin, words
@@ -130,10 +130,11 @@ class _SentenceTransformer:
     """Runs through sentence-transformers any model that the ONNX runtime does not cover."""
 
     def __init__(self, folder: Path) -> None:
+        if not (folder / "config.json").is_file() and not (folder / "modules.json").is_file():
+            raise FileNotFoundError(folder)  # before an import that takes seconds
+        hub.require_torch("This embedder", "Choose a BERT model with DORMOUSE_EMBEDDER.")
         from sentence_transformers import SentenceTransformer
-        from transformers.utils import logging as transformers_logging
 
-        transformers_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         self._model = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
         self.vocabulary_size = len(self._model.tokenizer.get_vocab())
 
@@ -164,6 +165,8 @@ def load_embedder(name: str) -> Embedder:
             else _SentenceTransformer(folder)
         )
         return Embedder(runtime, _prompts(name, folder))
+    except hub.NoTorch as error:
+        raise EmbedderError(str(error)) from None
     except Exception as error:  # tokenizers and safetensors raise nothing narrower
         raise EmbedderError(
             f"The embedder in {folder} cannot be loaded ({type(error).__name__}). "
@@ -182,17 +185,15 @@ def _prompts(name: str, folder: Path) -> tuple[str, str]:
 
 
 def _downloaded(name: str) -> Path:
-    import httpx2
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
 
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         needed = ("model.safetensors", "config.json", "tokenizer.json", "1_Pooling/config.json")
         cached = [try_to_load_from_cache(name, file) for file in ("modules.json", *needed)]
         if all(isinstance(path, str) for path in cached):
             return Path(str(cached[0])).parent
-        return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["o*/*"]))
-    except (OSError, ValueError, httpx2.HTTPError) as error:
+        return hub.download(name, _FILES, unwanted=["o*/*"])
+    except (ValueError, hub.DownloadError) as error:
         raise EmbedderError(
             f"The embedder {name} could not be downloaded. "
             "Check the network and DORMOUSE_EMBEDDER; it is needed only once."

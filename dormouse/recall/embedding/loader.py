@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
+from dormouse import hub
 from dormouse.errors import StorageError
 from dormouse.recall.embedding.embedder import (
     Embedder,
@@ -132,7 +133,8 @@ class Models:
         pipeline, as_asked = _spacy_pipeline(name)
         missing = (
             f"spaCy's {name} is not available, so names are recognised from your notes alone. "
-            f"Install it with `python -m spacy download {name}`, or set spacy_model to blank."
+            f"Install it with `{hub.PYTHON} -m spacy download {name}`, "
+            "or set spacy_model to blank."
         )
         self.notify("spacy", None if as_asked else missing)
         return pipeline
@@ -170,29 +172,19 @@ def _load_spacy(name: str) -> tuple["Language", bool]:
     import spacy
 
     if name != _BLANK:
-        try:
-            return spacy.load(name), True
-        except OSError:
-            if folder := _hub_copy(name):
-                try:
-                    return spacy.load(folder), True
-                except (OSError, ValueError):
-                    pass
+        for find in (str, _cached, _downloaded):
+            with suppress(OSError, ValueError, hub.DownloadError):
+                return spacy.load(find(name)), True
     blank = spacy.blank("en")
     blank.add_pipe("sentencizer")
     return blank, name == _BLANK
 
 
-def _hub_copy(name: str) -> str | None:
-    import httpx2
+def _cached(name: str) -> str:
     from huggingface_hub import snapshot_download
 
-    for cached in (True, False):
-        try:
-            folder = snapshot_download(
-                f"spacy/{name}", ignore_patterns=["*.whl"], local_files_only=cached
-            )
-        except (OSError, ValueError, httpx2.HTTPError):
-            continue
-        return str(folder)
-    return None
+    return snapshot_download(f"spacy/{name}", ignore_patterns=["*.whl"], local_files_only=True)
+
+
+def _downloaded(name: str) -> str:
+    return str(hub.download(f"spacy/{name}", unwanted=["*.whl"]))
