@@ -20,10 +20,13 @@ from dormouse.errors import SettingsError, storage_error
 EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
 ANTHROPIC_MODEL = "anthropic:claude-sonnet-5-5"
 OPENAI_MODEL = "openai:gpt-6.1-terra"
-PROVIDERS = ("anthropic", "openai", "ollama", "compatible", "local")
+GOOGLE_MODEL = "google:gemini-3.8-flash"
+OPENROUTER_MODEL = "openrouter:anthropic/claude-sonnet-5.5"
+# `init` numbers them in this order.
+PROVIDERS = ("anthropic", "openai", "ollama", "compatible", "local", "google", "openrouter")
 COMMAND_WORDS = ("help", "status", "stop", "cancel", "undo", "retry")
 # These keep the variable names that their services gave them.
-_UNPREFIXED = ("telegram_", "anthropic_", "openai_")
+_UNPREFIXED = ("telegram_", "anthropic_", "openai_", "google_", "openrouter_")
 _STARTER = "# Dormouse's settings. `dormouse init` fills in the main ones; the environment wins.\n"
 
 
@@ -62,7 +65,8 @@ class Settings(BaseModel):
     telegram_url: str | None = _setting(None, "Another Bot API server")
 
     model: str | None = _setting(
-        None, "PROVIDER:NAME. Unset: the provider whose key is present, else the embedded model"
+        None,
+        "PROVIDER:NAME. Unset: Anthropic or OpenAI if its key is present, else the embedded model",
     )
     model_url: str | None = _setting(None, "The server of a `compatible:` or `ollama:` model")
     model_key: str | None = _setting(None, "That server's key, if it wants one", secret=True)
@@ -71,6 +75,10 @@ class Settings(BaseModel):
     anthropic_base_url: str | None = _setting(None, "Another address for Anthropic's API")
     openai_api_key: str | None = _setting(None, "For `openai:` models", secret=True)
     openai_base_url: str | None = _setting(None, "Another address for OpenAI's API")
+    google_api_key: str | None = _setting(None, "For `google:` models", secret=True)
+    google_base_url: str | None = _setting(None, "Another address for the Gemini API")
+    openrouter_api_key: str | None = _setting(None, "For `openrouter:` models", secret=True)
+    openrouter_base_url: str | None = _setting(None, "Another address for OpenRouter's API")
     whisper_model: str = _setting("openai/whisper-base", "Transcribes voice notes")
 
     price_in: Dollars | None = _setting(None, "Dollars per million tokens sent, if not known")
@@ -122,7 +130,14 @@ class Settings(BaseModel):
             raise ValueError(f"{name!r} is not PROVIDER:NAME, with one of {', '.join(PROVIDERS)}")
         return f"{provider.casefold()}:{rest}"
 
-    @field_validator("telegram_url", "model_url", "anthropic_base_url", "openai_base_url")
+    @field_validator(
+        "telegram_url",
+        "model_url",
+        "anthropic_base_url",
+        "openai_base_url",
+        "google_base_url",
+        "openrouter_base_url",
+    )
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
         if url and not re.match(r"https?://[^/\s]+", url, re.IGNORECASE):

@@ -52,8 +52,9 @@ class Run:
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
     """No test sees the developer's home, token or keys."""
+    services = ("TELEGRAM_", "ANTHROPIC_", "OPENAI_", "GOOGLE_", "OPENROUTER_", "OLLAMA_")
     for name in list(os.environ):
-        if name.startswith(("DORMOUSE_", "TELEGRAM_", "ANTHROPIC_", "OPENAI_", "OLLAMA_")):
+        if name.startswith(("DORMOUSE_", *services)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DORMOUSE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DORMOUSE_TIMEZONE", ZONE)

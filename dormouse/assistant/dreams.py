@@ -120,7 +120,7 @@ def _model(home: Home) -> Model | None:
     name = home.settings.dreaming_model
     if name == home.settings.chat_model:
         return home.model
-    return open_model(name, home.settings) if name else None
+    return open_model(name, home.settings, home.state.notices) if name else None
 
 
 def context_of(home: Home, progress: Progress | None = None) -> DreamContext:

@@ -58,7 +58,7 @@ class Home:
 
     @cached_property
     def model(self) -> Model:
-        return open_model(self.settings.chat_model, self.settings)
+        return open_model(self.settings.chat_model, self.settings, self.state.notices)
 
     def index_nearly_ready(self) -> bool:
         """Whether recall can afford to wait for embeddings. False just after a large import."""

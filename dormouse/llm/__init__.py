@@ -1,8 +1,16 @@
 """Language models behind one synchronous interface, and the ledger that caps what they cost."""
 
-from dormouse.llm.errors import CannotSee, CutOff, ModelError, OverBudget, Unpriced
+from dormouse.llm.errors import (
+    CannotSee,
+    CutOff,
+    ModelError,
+    OverBudget,
+    TooSlow,
+    Unpriced,
+    WrongForm,
+)
 from dormouse.llm.ledger import Allowance, Ledger, MonthlySpend, Spend
-from dormouse.llm.model import Model, Reply, Turn
+from dormouse.llm.model import Model, Reply, Turn, read_only
 from dormouse.llm.opening import open_model
 from dormouse.llm.prices import Price
 from dormouse.llm.speech import transcribe
@@ -19,8 +27,11 @@ __all__ = [
     "Price",
     "Reply",
     "Spend",
+    "TooSlow",
     "Turn",
     "Unpriced",
+    "WrongForm",
     "open_model",
+    "read_only",
     "transcribe",
 ]

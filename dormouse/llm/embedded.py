@@ -1,13 +1,12 @@
-"""A small model run in this process by transformers: free, private, and without tools or eyes."""
+"""A small model run in this process by transformers: free and private, with no tools or vision."""
 
-import json
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 from dormouse.llm import weights
-from dormouse.llm.errors import CannotSee, CutOff, ModelError
+from dormouse.llm.errors import CannotSee, CutOff, ModelError, WrongForm
 from dormouse.llm.ledger import Allowance
 from dormouse.llm.model import (
     CHARS_PER_TOKEN,
@@ -19,17 +18,17 @@ from dormouse.llm.model import (
     Turn,
     alternating,
     encodable,
-    prompt,
 )
 from dormouse.llm.prices import FREE, Price, Tokens
-from dormouse.llm.structured import Malformed, parse
+from dormouse.llm.structured import Malformed, parse, schema_in_words
+from dormouse.llm.thinking import without_thinking
 
-# Less than most such models can hold: a CPU reads slowly, and a small model loses the thread.
+# Less than most such models can hold: a CPU reads slowly, and a small model does worse with more.
 _PROMPT_TOKENS = 2_048
 _REPLY_TOKENS = 320
 _EXTRACTION_TOKENS = 768
 
-# One generation at a time: two would only halve each other's cores.
+# One generation at a time: two would compete for the same cores.
 _running = threading.Lock()
 
 
@@ -57,6 +56,9 @@ class EmbeddedModel(Model):
             raise ModelError(f"{folder} holds no model. Name the folder that has its config.json.")
         return "runs on this machine"
 
+    def advice(self) -> str:
+        return "It is small: `dormouse init` sets up a better one."
+
     def warm(self) -> None:
         with _running:
             _load(self._source)
@@ -77,7 +79,7 @@ class EmbeddedModel(Model):
         return reply
 
     def extract(self, system: str, text: str, schema: type[Schema], allowance: Allowance) -> Schema:
-        form = prompt("answer_as_json", schema=json.dumps(schema.model_json_schema()))
+        form = schema_in_words(schema.model_json_schema())
         turns = [Turn("user", text)]
         reply = self._generate(
             f"{system}\n\n{form}", turns, _EXTRACTION_TOKENS, allowance, may_shorten=False
@@ -85,7 +87,7 @@ class EmbeddedModel(Model):
         try:
             return parse(reply.text, schema)
         except Malformed:
-            raise ModelError(
+            raise WrongForm(
                 f"{self.name} answered in the wrong form. "
                 "Set DORMOUSE_DREAM_MODEL to a stronger model, or to none."
             ) from None
@@ -144,8 +146,8 @@ class _Generator:
         self._cached: list[int] = []
 
     def encode(self, system: str, turns: Sequence[Turn]) -> list[int]:
-        messages = [{"role": "system", "content": self._defused(system)}]
-        messages += [{"role": turn.role, "content": self._defused(turn.text)} for turn in turns]
+        messages = [{"role": "system", "content": self._escaped(system)}]
+        messages += [{"role": turn.role, "content": self._escaped(turn.text)} for turn in turns]
         return list(
             self._tokenizer.apply_chat_template(
                 messages, add_generation_prompt=True, return_dict=False, enable_thinking=False
@@ -184,7 +186,7 @@ class _Generator:
     def _cache_for(self, ids: list[int]) -> Any:
         """The last cache, cut to what this prompt shares with it.
 
-        It is given up meanwhile, because a generation that fails leaves it half written.
+        It is unset meanwhile, because a generation that fails leaves it half written.
         """
         cache, self._cache = self._cache, None
         shared = 0
@@ -204,9 +206,9 @@ class _Generator:
         return cache
 
     def _decode(self, ids: Any) -> str:
-        return str(self._tokenizer.decode(ids, skip_special_tokens=True)).strip()
+        return without_thinking(self._tokenizer.decode(ids, skip_special_tokens=True))
 
-    def _defused(self, text: str) -> str:
+    def _escaped(self, text: str) -> str:
         """Break the template's own markers, so that no text can end its turn and open another."""
         text = encodable(text)
         for token in self._tokenizer.added_tokens_decoder.values():

@@ -1,15 +1,24 @@
-"""Where a served model lives, and the key that opens it."""
+"""A served model's address, key and API."""
 
 import ipaddress
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from dormouse.llm.errors import ModelError
 from dormouse.settings import Settings
 
-PROVIDERS = ("anthropic", "openai", "ollama", "compatible")
+# Each has its own settings, NAME_api_key and NAME_base_url.
+_HOSTED = {
+    "anthropic": "https://api.anthropic.com",
+    "openai": "https://api.openai.com/v1",
+    "google": "https://generativelanguage.googleapis.com",
+    "openrouter": "https://openrouter.ai/api/v1",
+}
+PROVIDERS = (*_HOSTED, "ollama", "compatible")
 
-_MAKERS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
+_API_BY_HOST = {"openrouter.ai": "openrouter", "api.groq.com": "groq"}
+_MAKER_BY_NAME = {"anthropic": r"claude-", "openai": r"gpt-\d|o\d($|-)", "google": r"gemini-"}
 _OLLAMA = "http://127.0.0.1:11434"
 _PRIVATE_SUFFIXES = (".localhost", ".local", ".lan", ".internal", ".home.arpa", ".ts.net")
 
@@ -20,14 +29,15 @@ class Endpoint:
     model: str
     url: str
     key: str = field(repr=False)
+    api: str
+    """The provider, or the service that a `compatible:` address is known to belong to."""
 
     @classmethod
     def of(cls, provider: str, model: str, settings: Settings) -> "Endpoint":
         """Each provider has its own address and key, so no key goes to another's server."""
-        if provider == "anthropic":
-            url, key = settings.anthropic_base_url or _MAKERS[provider], settings.anthropic_api_key
-        elif provider == "openai":
-            url, key = settings.openai_base_url or _MAKERS[provider], settings.openai_api_key
+        if provider in _HOSTED:
+            url = getattr(settings, f"{provider}_base_url") or _HOSTED[provider]
+            key = getattr(settings, f"{provider}_api_key")
         else:
             url, key = settings.model_url or "", settings.model_key
         if provider == "ollama":
@@ -36,30 +46,43 @@ class Endpoint:
                 url, key = _OLLAMA, None
             url = url.rstrip("/").removesuffix("/v1") + "/v1"
         url = url.rstrip("/").removesuffix("/chat/completions")
-        return cls(provider, model, url, (key or "").strip())
+        api = _API_BY_HOST.get(_hostname(url), provider) if provider == "compatible" else provider
+        return cls(provider, model, url, (key or "").strip(), api)
 
     @property
     def name(self) -> str:
         return f"{self.provider}:{self.model}"
 
     @property
+    def hosted(self) -> bool:
+        """Whether the provider is a named paid service, rather than any server at an address."""
+        return self.provider in _HOSTED
+
+    @property
     def by_maker(self) -> bool:
-        """Whether it speaks Anthropic's or OpenAI's own API rather than Chat Completions."""
-        return self.provider in _MAKERS
+        """Whether it speaks the model maker's own API rather than Chat Completions."""
+        return self.provider in _MAKER_BY_NAME
 
     @property
     def maker(self) -> str | None:
-        """Anthropic or OpenAI, where the model is one that only they run."""
+        """The company, if the model's weights are closed so that only it can run the model."""
         if self.by_maker:
             return self.provider
-        name = self.model.rpartition("/")[2].lower()
-        if name.startswith("claude-"):
-            return "anthropic"
-        return "openai" if name.startswith("gpt-") and name[4:5].isdigit() else None
+        if self.provider == "ollama":
+            return None
+        name = self.short_name.lower()
+        return next(
+            (maker for maker, start in _MAKER_BY_NAME.items() if re.match(start, name)), None
+        )
+
+    @property
+    def short_name(self) -> str:
+        """The model's name without a prefix such as `openai/` or `models/`."""
+        return self.model.rpartition("/")[2]
 
     @property
     def official(self) -> bool:
-        return self.url in _MAKERS.values()
+        return self.url in _HOSTED.values()
 
     @property
     def host(self) -> str:
@@ -68,16 +91,21 @@ class Endpoint:
 
     @property
     def key_setting(self) -> str:
-        return f"{self.provider.upper()}_API_KEY" if self.by_maker else "DORMOUSE_MODEL_KEY"
+        return f"{self.provider.upper()}_API_KEY" if self.hosted else "DORMOUSE_MODEL_KEY"
 
     @property
     def private(self) -> bool:
         """Whether the address is this machine's or on a private network. No name is looked up."""
-        host = (urlsplit(self.url).hostname or "").rstrip(".")
+        host = _hostname(self.url)
         try:
             return not ipaddress.ip_address(host).is_global
         except ValueError:
             return "." not in host or host.endswith(_PRIVATE_SUFFIXES)
+
+    @property
+    def self_hosted(self) -> bool:
+        """A private server that offers a closed model is not: it is a proxy for a paid one."""
+        return self.api in ("ollama", "compatible") and self.private and self.maker is None
 
     def require_usable(self) -> None:
         if not self.url:
@@ -85,12 +113,17 @@ class Endpoint:
                 f"{self.name} has no address. Set DORMOUSE_MODEL_URL to its server, "
                 "such as http://127.0.0.1:8080/v1."
             )
-        if not _is_web_address(self.url):
+        if not _hostname(self.url):
             raise ModelError(
                 f"The address of {self.name} is not a web address. "
                 "Write it like http://127.0.0.1:8080/v1."
             )
-        if self.by_maker and not self.key:
+        if self.api == "openrouter" and "/" not in self.model:
+            raise ModelError(
+                f"{self.name} lacks its maker. Write the name as openrouter.ai/models does, "
+                "such as anthropic/claude-sonnet-5.5."
+            )
+        if self.hosted and not self.key:
             raise ModelError(
                 f"{self.name} needs a key. Set {self.key_setting}, or run `dormouse init`."
             )
@@ -100,9 +133,11 @@ class Endpoint:
             )
 
 
-def _is_web_address(url: str) -> bool:
+def _hostname(url: str) -> str:
+    """Empty unless `url` is a valid web address."""
     try:
         parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+        valid = parts.scheme in ("http", "https") and parts.port != 0
     except ValueError:
-        return False
+        return ""
+    return (parts.hostname or "").rstrip(".") if valid else ""

@@ -1,4 +1,4 @@
-"""The ways in which asking a model can fail."""
+"""The ways in which a request to a model can fail."""
 
 from typing import Literal
 
@@ -16,11 +16,19 @@ class CannotSee(ModelError):
 
 
 class Unpriced(ModelError):
-    """The model may cost money, and nobody has said how much."""
+    """The model may cost money, and its price is not known."""
 
 
 class CutOff(ModelError):
     """The request or its structured answer was too long: ask for less at a time."""
+
+
+class TooSlow(CutOff):
+    """The model did not finish in time. Here too, a smaller request may work."""
+
+
+class WrongForm(ModelError):
+    """A structured answer did not fit its schema."""
 
 
 class OverBudget(ModelError):

@@ -1,24 +1,58 @@
-"""A provider's failure in one true line, with no key in it."""
+"""Providers' failures as one-line errors that never contain a key."""
 
 import re
+from collections.abc import Set
 
 from dormouse.llm.endpoint import Endpoint
-from dormouse.llm.errors import ModelError
+from dormouse.llm.errors import CutOff, ModelError
 
-_KEY_LIKE = re.compile(r"\b(?:sk|pk|key)-[\w*.-]{6,}|\bBearer\s+\S+|[A-Za-z0-9_-]{40,}")
+_KEY_LIKE = re.compile(r"\b(?:(?:sk|pk|key)-|AIza)[\w*.-]{6,}|\bBearer\s+\S+|[A-Za-z0-9_-]{40,}")
 _DETAIL_CHARS = 160
 
 
 class Rejected(ModelError):
-    """The server would not take the request as it was; `reason` holds its words, in lower case."""
+    """The server refused the request as it was. `detail` is its explanation."""
 
     def __init__(self, endpoint: Endpoint, body: object) -> None:
-        detail = said(endpoint, body)
-        super().__init__(
-            f"{endpoint.name} rejected the request{f' ({detail})' if detail else ''}. "
+        self.detail = explanation(endpoint, body)
+        super().__init__(self._message(endpoint))
+
+    def may_be_cured_by(self, dropped: Set[str]) -> bool:
+        """Whether the request is worth sending again without these features."""
+        return True
+
+    def _message(self, endpoint: Endpoint) -> str:
+        return (
+            f"{endpoint.name} rejected the request{f' ({self.detail})' if self.detail else ''}. "
             "Check the model's name and address, or choose another with DORMOUSE_MODEL."
         )
-        self.reason = detail.lower()
+
+
+class TooLarge(Rejected, CutOff):
+    """Many servers count the answer's limit as well, so the prompt may not be at fault."""
+
+    def may_be_cured_by(self, dropped: Set[str]) -> bool:
+        return dropped == {"long answers"}
+
+    def _message(self, endpoint: Endpoint) -> str:
+        return str(too_long(endpoint))
+
+
+class NoSuchModel(Rejected):
+    """A 404, which OpenRouter also sends when no host of the model has a feature."""
+
+    def may_be_cured_by(self, dropped: Set[str]) -> bool:
+        return dropped in ({"tools"}, {"schema"})
+
+    def _message(self, endpoint: Endpoint) -> str:
+        return str(unknown_model(endpoint))
+
+
+def too_long(endpoint: Endpoint) -> CutOff:
+    return CutOff(
+        f"The text is too long for {endpoint.name}. Send less at a time, or give the model a "
+        "larger context and set DORMOUSE_CONTEXT_TOKENS to its size."
+    )
 
 
 def unreachable(endpoint: Endpoint) -> ModelError:
@@ -49,8 +83,8 @@ def unknown_model(endpoint: Endpoint) -> ModelError:
     return ModelError(f"{endpoint.host} does not know the model {endpoint.model}. {remedy}")
 
 
-def said(endpoint: Endpoint, body: object) -> str:
-    """The server's own explanation, short and without anything that could be a key."""
+def explanation(endpoint: Endpoint, body: object) -> str:
+    """The message in an error's body, shortened and without anything that could be a key."""
     while isinstance(body, dict | list) and body:
         if isinstance(body, list):
             body = body[0]

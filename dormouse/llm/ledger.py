@@ -60,7 +60,7 @@ class MonthlySpend:
 
 @dataclass(frozen=True)
 class Reservation:
-    """Leave to send one request, provided that it asks for at most `output_tokens`."""
+    """Money set aside for one request, which may ask for at most `output_tokens`."""
 
     row: int
     month: str
@@ -88,7 +88,7 @@ class Ledger:
     def statement(self) -> MonthlySpend:
         month, day = self._today()
         ceiling = self._ceiling(month)
-        with self._books(month) as (db, spent):
+        with self._locked(month) as (db, spent):
             today, unconfirmed = db.execute(
                 "SELECT total(micros * (day = ?)), total(micros * NOT settled)"
                 " FROM spend WHERE month = ?",
@@ -123,7 +123,7 @@ class Ledger:
         """The micros that this month still has for a purpose."""
         month, _ = self._today()
         ceiling = self._ceiling(month)
-        with self._books(month) as (_, spent):
+        with self._locked(month) as (_, spent):
             return max(0, _share(ceiling, purpose) - spent)
 
     def reserve(
@@ -142,7 +142,7 @@ class Ledger:
         price = price.at(self._clock(), input_tokens)
         ceiling = self._ceiling(month)
         asking = math.ceil(input_tokens * price.dearest_input)
-        with self._books(month) as (db, spent):
+        with self._locked(month) as (db, spent):
             room = _share(ceiling, purpose) - spent
             left = max(0, room if at_most is None else min(room, at_most))
             longest = output_tokens[-1]
@@ -164,7 +164,7 @@ class Ledger:
         micros, month = reservation.micros, reservation.month
         if used is not None:
             micros = reservation.price.at(self._clock(), used.input).micros(used)
-            with self._books(month) as (db, spent):
+            with self._locked(month) as (db, spent):
                 db.execute(
                     "UPDATE spend SET micros = ?, settled = 1, input_tokens = ?, output_tokens = ?"
                     " WHERE id = ?",
@@ -203,7 +203,7 @@ class Ledger:
         return _micros(self._settings.monthly_cap_usd) + self._raised(month)
 
     @contextmanager
-    def _books(self, month: str) -> Iterator[tuple[sqlite3.Connection, int]]:
+    def _locked(self, month: str) -> Iterator[tuple[sqlite3.Connection, int]]:
         """The database, locked against every other writer, and the month's true total."""
         was_reset = (self._state.value("reset") or "").startswith(month)
         with self._state.transaction() as db:
@@ -211,7 +211,7 @@ class Ledger:
                 "SELECT count(*), coalesce(sum(micros), 0) FROM spend WHERE month = ?", (month,)
             ).fetchone()
             totals = self._totals()
-            # With both records destroyed nobody knows what was spent, so all of it may have been.
+            # With both records destroyed the spend is unknown, so assume all of it.
             unknown = self._ceiling(month) if was_reset and not count else 0
             kept = unknown if totals is None else totals.get(month, 0)
             if kept > spent:
@@ -303,7 +303,7 @@ class Allowance:
             return reservation
 
     def settle(self, reservation: Reservation, used: Tokens | None) -> None:
-        """`used` is None where nobody knows what the request cost."""
+        """`used` is None where the real cost is unknown."""
         with self._lock:
             micros = self._ledger.settle(reservation, used)
             self._spent += micros - reservation.micros

@@ -1,12 +1,10 @@
-"""The one place where a request leaves: each attempt is reserved, sent and settled here."""
+"""Every request goes through here: each attempt is reserved, sent and settled."""
 
 import json
-import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import httpx2
 from pydantic_ai import exceptions as ai
 from pydantic_ai.messages import BinaryContent, InstructionPart, ModelMessage, ModelResponse
 from pydantic_ai.models import ModelRequestParameters
@@ -14,16 +12,13 @@ from pydantic_ai.settings import ModelSettings
 
 from dormouse.llm import failures
 from dormouse.llm.endpoint import Endpoint
-from dormouse.llm.errors import CutOff, ModelError
+from dormouse.llm.errors import ModelError, TooSlow
 from dormouse.llm.ledger import Allowance
-from dormouse.llm.model import OnText
 from dormouse.llm.prices import Price, Tokens
-from dormouse.llm.wire import Wire
+from dormouse.llm.wire import OnProgress, Wire
 
 _BACKOFF_SECONDS = (0.5, 1.5)
 _LONGEST_WAIT_SECONDS = 20
-_DEADLINE_SECONDS = 600
-_MODEST_TOKENS = 1_024
 
 # Tokens that providers and chat templates add around what is sent.
 _REQUEST_TOKENS = 400
@@ -43,40 +38,38 @@ class ModelCall:
     system: str
     messages: Sequence[ModelMessage]
     output_tokens: range
+    settings: ModelSettings
     parameters: ModelRequestParameters = field(default_factory=ModelRequestParameters)
-    settings: ModelSettings = field(default_factory=ModelSettings)
+    stream: bool = False
 
 
 class Meter:
-    def __init__(self, endpoint: Endpoint, price: Price) -> None:
+    def __init__(self, endpoint: Endpoint, price: Price, wire: Wire) -> None:
         self._endpoint = endpoint
         self._price = price
-        self._wire = Wire(endpoint)
-        self._modest = False
+        self._wire = wire
 
     def send(
         self,
         request: ModelCall,
         allowance: Allowance,
-        on_text: OnText | None = None,
+        on_progress: OnProgress | None = None,
         stop: threading.Event | None = None,
     ) -> tuple[ModelResponse | None, bool]:
         """The response (None if stopped), and whether money made its length limit shorter."""
         stop = stop or threading.Event()
+        on_progress = (on_progress or (lambda _: None)) if request.stream else None
         waits = iter(_BACKOFF_SECONDS)
         while not stop.is_set():
             try:
-                return self._attempt(request, allowance, on_text, stop)
+                return self._attempt(request, allowance, on_progress, stop)
             except ai.AgentRunError as error:
-                if not self._modest and _wants_a_lower_limit(self._endpoint, error):
-                    self._modest = True
-                    continue
-                failure, passing = _explain(self._endpoint, error)
+                failure, transient = _explain(self._endpoint, error)
                 wait = next(waits, None)
                 if wait is not None and (asked := getattr(error, "retry_after", None)) is not None:
                     wait = asked
             # Raised out here, so that no traceback carries the provider's error and its headers.
-            if not passing or wait is None or wait > _LONGEST_WAIT_SECONDS:
+            if not transient or wait is None or wait > _LONGEST_WAIT_SECONDS:
                 raise failure
             stop.wait(wait)
         return None, False
@@ -85,26 +78,20 @@ class Meter:
         self,
         request: ModelCall,
         allowance: Allowance,
-        on_text: OnText | None,
+        on_progress: OnProgress | None,
         stop: threading.Event,
     ) -> tuple[ModelResponse | None, bool]:
         lengths = request.output_tokens
-        if self._modest:
-            lengths = range(lengths.start, _MODEST_TOKENS + 1)
         reservation = allowance.reserve(
             self._endpoint.name, self._price, _most_input_tokens(request), lengths
         )
         settings = request.settings.copy()
         settings["max_tokens"] = reservation.output_tokens
-        settings["request_timeout"] = _DEADLINE_SECONDS
-        if self._endpoint.by_maker:
-            # Each turn's recalled block differs, so only the system text is worth caching.
-            settings["cache"] = {"messages": False}
         parameters = request.parameters
         parameters.instruction_parts = [InstructionPart(request.system)] if request.system else []
         used: Tokens | None = None
         try:
-            response = self._wire.send(request.messages, settings, parameters, on_text, stop)
+            response = self._wire.send(request.messages, settings, parameters, on_progress, stop)
             used = _reported(response) if response else None
         except ai.AgentRunError as error:
             used = Tokens() if _never_ran(error) else None
@@ -146,14 +133,11 @@ def _reported(response: ModelResponse) -> Tokens | None:
     if not all(0 <= count < _ABSURD_TOKENS for count in counts) or 0 in counts[:2]:
         return None
     # A stream that ended early has counted only its first tokens.
-    return Tokens(*counts) if response.finish_reason else None
-
-
-def _wants_a_lower_limit(endpoint: Endpoint, error: ai.AgentRunError) -> bool:
-    """Some servers refuse a limit beyond their model's reach rather than lower it themselves."""
-    if not (isinstance(error, ai.ModelHTTPError) and error.status_code in (400, 422)):
-        return False
-    return bool(re.search(r"max_\w*tokens|in the completion", failures.said(endpoint, error.body)))
+    if not response.finish_reason:
+        return None
+    # OpenRouter's price depends on the host that it picked, so its own figure is the true one.
+    billed = usage.cost if response.provider_name == "openrouter" else None
+    return Tokens(*counts, billed_usd=None if billed is None else float(billed))
 
 
 def _never_ran(error: BaseException | None) -> bool:
@@ -165,37 +149,37 @@ def _never_ran(error: BaseException | None) -> bool:
 
 
 def _never_connected(error: BaseException | None) -> bool:
-    while error and not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
-        error = error.__cause__
-    return error is not None
+    return isinstance(error, ai.ModelConnectionError) and error.phase == "connect"
 
 
 def _explain(endpoint: Endpoint, error: ai.AgentRunError) -> tuple[ModelError, bool]:
-    """The error for the owner, and whether another try may help."""
+    """The error for the owner, and whether it is transient."""
     name, later = endpoint.name, "Try again in a while."
     status = error.status_code if isinstance(error, ai.ModelHTTPError) else 0
     body = error.body if isinstance(error, ai.ModelAPIError) else None
-    detail = failures.said(endpoint, body).lower()
+    kind = error.provider_error_type if isinstance(error, ai.ModelAPIError) else None
+    detail = failures.explanation(endpoint, body)
     if isinstance(error, ai.ModelQuotaExceededError) or status == 402:
         return ModelError(f"The account behind {name} is out of credit. Top it up."), False
     if isinstance(error, ai.ModelAuthenticationError) or status == 401:
         return failures.key_refused(endpoint), False
-    if isinstance(error, ai.ModelContextWindowExceededError) or status == 413:
-        remedy = "Send less at a time, or set DORMOUSE_CONTEXT_TOKENS to the size of its context."
-        return CutOff(f"The text is too long for {name}. {remedy}"), False
+    # Groq's 413 means that the prompt and the answer's limit exceed the tokens allowed a minute.
+    too_large = status == 413 or kind == "exceed_context_size_error"
+    if too_large or isinstance(error, ai.ModelContextWindowExceededError):
+        return failures.TooLarge(endpoint, body), False
     if isinstance(error, ai.ModelRateLimitError) or status == 429:
         return ModelError(f"{name} is limiting requests (429). {later}"), True
     if isinstance(error, ai.ModelFeatureUnsupportedError):
         return failures.Rejected(endpoint, error.message), False
-    # llama.cpp answers 500, and OpenRouter 404, to a feature that the model lacks.
-    if "support" in detail or "--jinja" in detail:
+    # llama.cpp answers 500, naming the option, to a feature that it was started without.
+    if kind == "server_error" and ("--jinja" in detail or "mmproj" in detail):
         return failures.Rejected(endpoint, body), False
     if isinstance(error, ai.ModelNotFoundError) or status == 404:
-        return failures.unknown_model(endpoint), False
+        return failures.NoSuchModel(endpoint, body), False
     if _never_connected(error):
         return failures.unreachable(endpoint), True
     if isinstance(error, ai.ModelTimeoutError | ai.ModelRequestTimeout):
-        return ModelError(f"{name} took too long to answer. {later}"), False
+        return TooSlow(f"{name} took too long to answer. {later}"), False
     if isinstance(error, ai.ModelConnectionError):
         return ModelError(f"The connection to {name} broke. {later}"), True
     if isinstance(error, ai.ModelUnavailableError | ai.ModelServerError) or status >= 500:

@@ -1,4 +1,4 @@
-"""What every model can do, wherever it runs."""
+"""The interface of every model, wherever it runs."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -14,6 +14,7 @@ from dormouse.llm.prices import Price
 
 Schema = TypeVar("Schema", bound=BaseModel)
 Tool = Callable[..., str]
+AnyTool = TypeVar("AnyTool", bound=Tool)
 OnText = Callable[[str], None]
 
 # For planning only. A reservation counts a token for every byte, which cannot be too few.
@@ -34,7 +35,7 @@ class Reply:
 
 
 class Model(ABC):
-    """A language model. Making one loads nothing and contacts nobody."""
+    """A language model. Creating one loads nothing and sends no request."""
 
     name: str
     embedded: bool
@@ -43,6 +44,14 @@ class Model(ABC):
     @abstractmethod
     def context_chars(self) -> int:
         """How long a whole prompt may be, with room left for the answer."""
+
+    def text_chars(self, tools: Sequence[Tool]) -> int:
+        """`context_chars`, less what describing these tools takes."""
+        return self.context_chars
+
+    def advice(self) -> str:
+        """What limits this model and how to lift the limit, if there is anything to say."""
+        return ""
 
     @property
     @abstractmethod
@@ -70,9 +79,11 @@ class Model(ABC):
     ) -> Reply:
         """Answer the last turn.
 
-        Providers cache `system`, so it should hold only what rarely changes. The oldest turns
-        are dropped where the context or the money is too small for them. `tools` and `on_text`,
-        which gets the whole text so far, are called on the caller's thread.
+        Providers cache `system`, so it should hold only what rarely changes. The request is cut
+        to fit the context and the money, so `tools` come in order of priority, and the last turn
+        ends with what matters most. `tools` and `on_text`, which gets the whole text so far, are
+        called on the caller's thread. If the model says nothing after a tool has changed
+        something, the tool's result is the reply.
         """
 
     @abstractmethod
@@ -89,8 +100,18 @@ class Model(ABC):
         return (input_chars * price.input + output_chars * price.output) / CHARS_PER_TOKEN / 1e6
 
 
+def read_only(tool: AnyTool) -> AnyTool:
+    """Mark a tool that changes nothing, so that its result is never shown as a receipt."""
+    vars(tool)["read_only"] = True
+    return tool
+
+
+def is_read_only(tool: Tool) -> bool:
+    return getattr(tool, "read_only", False)
+
+
 def alternating(turns: Sequence[Turn]) -> list[Turn]:
-    """The turns as strict chat templates want them: none empty, the user first, then by turns."""
+    """The turns as strict chat templates need them: none empty, user first, roles alternating."""
     merged: list[Turn] = []
     for turn in turns:
         text = encodable(turn.text)

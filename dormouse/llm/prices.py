@@ -22,6 +22,8 @@ class Tokens:
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    billed_usd: float | None = None
+    """The cost, where the provider reports it."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Price:
 
     def micros(self, used: Tokens) -> int:
         """The cost in millionths of a dollar, rounded up."""
+        if used.billed_usd is not None:
+            return math.ceil(round(used.billed_usd * 1e6, 3))
         uncached = max(0, used.input - used.cache_read - used.cache_write)
         return math.ceil(
             uncached * self.input
@@ -62,16 +66,18 @@ FREE = Price(0, 0)
 
 def price_of(endpoint: Endpoint, settings: Settings) -> Price:
     """Raises Unpriced rather than let a model that may cost money run uncounted."""
-    if endpoint.provider == "ollama":
+    if endpoint.api == "ollama" or (
+        endpoint.api == "openrouter" and endpoint.model.endswith(":free")
+    ):
         return FREE
     prices = (settings.price_in, settings.price_out)
-    if (endpoint.by_maker or prices == (None, None)) and (listing := _look_up(endpoint)):
+    if (endpoint.hosted or prices == (None, None)) and (listing := _look_up(endpoint)):
         return _listed(listing, None, 0)
     if settings.price_in is not None and settings.price_out is not None:
-        # The makers charge a quarter more for what they write to the cache.
-        write = settings.price_in * 1.25 if endpoint.by_maker else None
+        # Hosted providers charge up to a quarter more for what they write to the cache.
+        write = settings.price_in * 1.25 if endpoint.hosted else None
         return Price(settings.price_in, settings.price_out, cache_write=write)
-    if prices == (None, None) and _self_hosted(endpoint):
+    if prices == (None, None) and endpoint.self_hosted:
         return FREE
     raise Unpriced(
         f"{endpoint.name} has no known price, so its cost cannot be capped. Set both "
@@ -79,23 +85,21 @@ def price_of(endpoint: Endpoint, settings: Settings) -> Price:
     )
 
 
-def _self_hosted(endpoint: Endpoint) -> bool:
-    """Nobody hosts Claude or GPT themselves, so a private server that offers one is a proxy."""
-    return endpoint.private and endpoint.maker is None
-
-
 def _look_up(endpoint: Endpoint) -> "ModelInfo | None":
-    if _self_hosted(endpoint):
+    if endpoint.self_hosted:
         return None
     from genai_prices.data_snapshot import get_snapshot
 
     snapshot = get_snapshot()
+    name, seller, url = endpoint.model.removeprefix("models/"), None, None
+    if endpoint.api in ("openrouter", "groq"):
+        seller = endpoint.api
+    elif endpoint.by_maker or endpoint.private:
+        name, seller = endpoint.short_name, endpoint.maker
+    else:
+        url = endpoint.url
     try:
-        if endpoint.by_maker or endpoint.private:
-            name = endpoint.model.rpartition("/")[2]
-            _, listing = snapshot.find_provider_model(name, None, endpoint.maker, None)
-        else:
-            _, listing = snapshot.find_provider_model(endpoint.model, None, None, endpoint.url)
+        _, listing = snapshot.find_provider_model(name, None, seller, url)
     except LookupError:
         return None
     # A listing with no price per token bills by some other unit, which is not the same as free.

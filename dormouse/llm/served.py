@@ -2,43 +2,57 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from time import monotonic
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
-from dormouse.llm import failures
+from dormouse.llm import server
+from dormouse.llm.context import ContextWindow
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.ledger import Allowance
 from dormouse.llm.model import CHARS_PER_TOKEN, Model, OnText, Reply, Schema, Tool, Turn
 from dormouse.llm.prices import Price, price_of
+from dormouse.llm.server import ServerInfo
 from dormouse.settings import Settings
+from dormouse.state import Notices
 
 if TYPE_CHECKING:
     from dormouse.llm.dialogue import Dialogue
 
-# Far below what hosted models can take, because every token of a long prompt is paid for.
-_HOSTED_TOKENS = 40_000
-# Ollama silently drops the start of a prompt that is longer than its default context.
-_OLLAMA_TOKENS = 4_096
-_COMPATIBLE_TOKENS = 16_384
-_PROMPT_SHARE = 0.8
+# A local server can be restarted with another model or context at any time.
+INSPECT_SECONDS = 60
 
 
 class ServedModel(Model):
     embedded = False
 
-    def __init__(self, endpoint: Endpoint, settings: Settings) -> None:
+    def __init__(self, endpoint: Endpoint, settings: Settings, notices: Notices | None) -> None:
         self.name = endpoint.name
         self._endpoint = endpoint
         self._settings = settings
+        self._notices = notices
+        self._server = ServerInfo()
+        self._inspect_at = 0.0
         self._dialogue: Dialogue | None = None
         self._lock = threading.Lock()
 
     @property
     def context_chars(self) -> int:
-        usual = {"ollama": _OLLAMA_TOKENS, "compatible": _COMPATIBLE_TOKENS}
-        tokens = self._settings.context_tokens or usual.get(self._endpoint.provider, _HOSTED_TOKENS)
-        return int(tokens * _PROMPT_SHARE) * CHARS_PER_TOKEN
+        return self._limits()[1].prompt_tokens * CHARS_PER_TOKEN
+
+    def text_chars(self, tools: Sequence[Tool]) -> int:
+        from dormouse.llm.toolset import Toolset
+
+        info, window = self._limits()
+        offer = Toolset(tools).offer(window.prompt_tokens, native=info.takes_tools)
+        return (window.prompt_tokens - offer.tokens) * CHARS_PER_TOKEN
+
+    def advice(self) -> str:
+        info, window = self._limits()
+        in_words = "It has no tool calling of its own, so tools are less reliable."
+        notes = [window.advice(self._endpoint, info), "" if info.takes_tools else in_words]
+        return " ".join(filter(None, notes))
 
     @cached_property
     def price(self) -> Price:
@@ -46,29 +60,10 @@ class ServedModel(Model):
         return price_of(self._endpoint, self._settings)
 
     def check(self) -> str:
-        import httpx2
-
-        endpoint, price = self._endpoint, self.price
-        path = f"models/{quote(endpoint.model, safe=':/')}"
-        headers = {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
-        if endpoint.provider == "anthropic":
-            path = f"v1/{path}"
-            headers = {"x-api-key": endpoint.key, "anthropic-version": "2023-06-01"}
-        elif endpoint.provider == "compatible":
-            path = "models"
-        try:
-            status = httpx2.get(f"{endpoint.url}/{path}", headers=headers, timeout=10).status_code
-        except (httpx2.HTTPError, httpx2.InvalidURL):
-            raise failures.unreachable(endpoint) from None
-        except (ImportError, ValueError):
-            raise failures.unusable_proxy() from None
-        # Simple servers list no models, and a restricted key may not be allowed to.
-        if status == 401:
-            raise failures.key_refused(endpoint)
-        if status == 404 and (endpoint.official or endpoint.provider == "ollama"):
-            raise failures.unknown_model(endpoint)
+        price = self.price
+        server.check(self._endpoint)
         cost = f"${price.input:g} in and ${price.output:g} out per million tokens"
-        return f"{endpoint.host} answers; {'free' if price.free else cost}"
+        return f"{self._endpoint.host} answers; {'free' if price.free else cost}"
 
     def warm(self) -> None:
         self._connected()
@@ -89,7 +84,19 @@ class ServedModel(Model):
         return self._connected().extract(system, text, schema, allowance)
 
     def describe(self, image: bytes, media_type: str, allowance: Allowance) -> str:
-        return self._connected().describe(image, media_type, allowance)
+        from dormouse.llm.pictures import scaled
+
+        return self._connected().describe(*scaled(image, media_type), allowance)
+
+    def _limits(self) -> tuple[ServerInfo, ContextWindow]:
+        if monotonic() >= self._inspect_at:
+            info = server.inspect(self._endpoint)
+            # Ollama unloads an idle model, and then no longer reports its context.
+            tokens = info.context_tokens or self._server.context_tokens
+            self._server = replace(info, context_tokens=tokens)
+            self._inspect_at = monotonic() + INSPECT_SECONDS
+        setting = self._settings.context_tokens
+        return self._server, ContextWindow.of(self._endpoint, self._server, setting)
 
     def _connected(self) -> "Dialogue":
         price = self.price
@@ -97,5 +104,5 @@ class ServedModel(Model):
             if self._dialogue is None:
                 from dormouse.llm.dialogue import Dialogue
 
-                self._dialogue = Dialogue(self._endpoint, price)
+                self._dialogue = Dialogue(self._endpoint, price, self._limits, self._notices)
             return self._dialogue

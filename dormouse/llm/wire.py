@@ -6,7 +6,7 @@ import queue
 import threading
 import warnings
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextvars import ContextVar
 from functools import cache
@@ -15,25 +15,29 @@ from typing import Any
 import httpx2
 from pydantic_ai.direct import model_request, model_request_stream
 from pydantic_ai.exceptions import AgentRunError, UnexpectedModelBehavior
-from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart
-from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart, ThinkingPart
+from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 
 from dormouse.llm import failures
 from dormouse.llm.endpoint import Endpoint
-from dormouse.llm.model import OnText
+from dormouse.llm.providers import provider_model
 
 # A server that sends this much for each token it was allowed is ignoring the limit.
 _RUNAWAY_CHARS_PER_TOKEN = 16
 _STOP_POLL_SECONDS = 0.05
-# A model may think, or a server at home load one, for minutes before the first byte.
-_SILENCE_SECONDS = 300
+# The longest silence, and the longest request. A model may think for minutes before its first
+# byte, and a machine at home may take longer to load it and read the prompt.
+HOSTED_SECONDS = (300.0, 600.0)
+SELF_HOSTED_SECONDS = (600.0, 1800.0)
 
-# A whole answer that came where a stream was asked for, on its way to being read as a whole one.
+OnProgress = Callable[[ModelResponse], None]
+
+# Holds a non-streamed answer to a streamed request, so that it is parsed and not paid for twice.
 _held: ContextVar[list[httpx2.Response]] = ContextVar("held")
 _starting = threading.Lock()
 
-# These address a programmer, and what they warn of (such as missing usage) is dealt with here.
+# These are for programmers, and their causes (such as missing usage) are handled here.
 warnings.filterwarnings("ignore", module="pydantic_ai")
 
 
@@ -47,11 +51,13 @@ class Wire:
     def __init__(self, endpoint: Endpoint) -> None:
         with _starting:
             self._loop = loop = _event_loop()
+        silence, self._deadline = SELF_HOSTED_SECONDS if endpoint.self_hosted else HOSTED_SECONDS
         try:
-            client = _Client(timeout=httpx2.Timeout(_SILENCE_SECONDS, connect=10))
+            client = _Client(timeout=httpx2.Timeout(silence, connect=10))
         except (ImportError, ValueError):
             raise failures.unusable_proxy() from None
-        self._model = _provider_model(endpoint, client)
+        self._model = provider_model(endpoint, client)
+        self.profile = self._model.profile
         closing = weakref.finalize(
             self, lambda: asyncio.run_coroutine_threadsafe(client.aclose(), loop)
         )
@@ -62,24 +68,25 @@ class Wire:
         messages: Sequence[ModelMessage],
         settings: ModelSettings,
         parameters: ModelRequestParameters,
-        on_text: OnText | None,
-        stop: threading.Event | None,
+        on_progress: OnProgress | None,
+        stop: threading.Event,
     ) -> ModelResponse | None:
-        """The response, streamed if there is `on_text`; None if `stop` was set first."""
-        texts: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        request = self._request(messages, settings, parameters, texts.put if on_text else None)
+        """The response, streamed if there is `on_progress`; None if `stop` was set first."""
+        partial: queue.SimpleQueue[ModelResponse | None] = queue.SimpleQueue()
+        settings = settings | {"request_timeout": self._deadline}
+        request = self._request(messages, settings, parameters, on_progress and partial.put)
         future = asyncio.run_coroutine_threadsafe(request, self._loop)
-        future.add_done_callback(lambda _: texts.put(None))
+        future.add_done_callback(lambda _: partial.put(None))
         try:
-            while not (stop and stop.is_set()):
+            while not stop.is_set():
                 try:
-                    text = texts.get(timeout=_STOP_POLL_SECONDS)
+                    response = partial.get(timeout=_STOP_POLL_SECONDS)
                 except queue.Empty:
                     continue
-                if text is None:
+                if response is None:
                     return _outcome(future)
-                if on_text:
-                    on_text(text)
+                if on_progress:
+                    on_progress(response)
             return None
         finally:
             future.cancel()
@@ -89,12 +96,12 @@ class Wire:
         messages: Sequence[ModelMessage],
         settings: ModelSettings,
         parameters: ModelRequestParameters,
-        on_text: OnText | None,
+        on_progress: OnProgress | None,
     ) -> ModelResponse:
         _held.set([])
-        if on_text:
+        if on_progress:
             try:
-                return await self._stream(messages, settings, parameters, on_text)
+                return await self._stream(messages, settings, parameters, on_progress)
             except Exception:
                 # Each SDK wraps _NotStreamed in an error of its own; the held answer is the sign.
                 if not _held.get():
@@ -108,17 +115,17 @@ class Wire:
         messages: Sequence[ModelMessage],
         settings: ModelSettings,
         parameters: ModelRequestParameters,
-        on_text: OnText,
+        on_progress: OnProgress,
     ) -> ModelResponse:
-        shown = ""
         async with model_request_stream(
             self._model, messages, model_settings=settings, model_request_parameters=parameters
         ) as stream:
             async for _ in stream:
                 response = stream.get()
-                if (text := text_of(response)) != shown:
-                    on_text(shown := text)
-                if len(text) > settings["max_tokens"] * _RUNAWAY_CHARS_PER_TOKEN:
+                on_progress(response)
+                written = (p for p in response.parts if isinstance(p, TextPart | ThinkingPart))
+                length = sum(len(part.content) for part in written)
+                if length > settings["max_tokens"] * _RUNAWAY_CHARS_PER_TOKEN:
                     return ModelResponse(response.parts, finish_reason="length")
             return stream.get()
 
@@ -129,7 +136,7 @@ def _outcome(future: Future[ModelResponse]) -> ModelResponse:
     except AgentRunError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError, httpx2.HTTPError) as error:
-        # The libraries trust the makers' APIs, and trip over an answer of another shape.
+        # The SDKs do not validate responses, so a malformed one raises any of these.
         raise UnexpectedModelBehavior("The answer has an unknown shape.") from error
 
 
@@ -138,7 +145,7 @@ def text_of(response: ModelResponse) -> str:
 
 
 class _Client(httpx2.AsyncClient):
-    """Puts up with servers that ignore `stream` or leave out fields that say nothing."""
+    """Accepts servers that ignore `stream` or omit fields that carry no information."""
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         if held := _held.get():
@@ -156,7 +163,7 @@ class _Client(httpx2.AsyncClient):
             content=json.dumps(_completed(body)),
             request=request,
         )
-        if json.loads(request.content).get("stream"):
+        if request.url.params.get("alt") == "sse" or json.loads(request.content).get("stream"):
             held.append(whole)
             raise _NotStreamed
         return whole
@@ -179,48 +186,3 @@ def _event_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="dormouse-llm", daemon=True).start()
     return loop
-
-
-def _provider_model(endpoint: Endpoint, client: httpx2.AsyncClient) -> Model:
-    """The SDKs' own retries are off: they would be requests that the ledger never saw."""
-    if endpoint.provider == "anthropic":
-        from anthropic import AsyncAnthropic
-        from pydantic_ai.models.anthropic import AnthropicModel
-        from pydantic_ai.providers.anthropic import AnthropicProvider
-
-        claude = AsyncAnthropic(
-            api_key=endpoint.key, base_url=endpoint.url, http_client=client, max_retries=0
-        )
-        return AnthropicModel(endpoint.model, provider=AnthropicProvider(anthropic_client=claude))
-
-    from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import (
-        OpenAIChatModel,
-        OpenAIResponsesModel,
-        OpenAIResponsesModelSettings,
-    )
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
-    from pydantic_ai.providers.ollama import OllamaProvider
-    from pydantic_ai.providers.openai import OpenAIProvider
-    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-
-    # Given no key, the SDK would send OPENAI_API_KEY to whichever server this is.
-    sdk = AsyncOpenAI(
-        api_key=endpoint.key or "none", base_url=endpoint.url, http_client=client, max_retries=0
-    )
-    if endpoint.provider == "openai":
-        return OpenAIResponsesModel(
-            endpoint.model,
-            provider=OpenAIProvider(openai_client=sdk),
-            settings=OpenAIResponsesModelSettings(openai_store=False),
-        )
-    if endpoint.provider == "ollama":
-        return OpenAIChatModel(endpoint.model, provider=OllamaProvider(openai_client=sdk))
-    # `max_tokens` is the name of the limit that every server knows, but GPT models refuse it.
-    profile = OpenAIModelProfile(
-        openai_chat_supports_max_completion_tokens=endpoint.maker == "openai",
-        openai_supports_strict_tool_definition=False,
-        supports_json_schema_output=True,
-    )
-    provider = OpenAICompatibleProvider("compatible", openai_client=sdk, profile=profile)
-    return OpenAIChatModel(endpoint.model, provider=provider)

@@ -1,4 +1,4 @@
-"""A hosted model on loopback, speaking Anthropic Messages, OpenAI Responses and Chat Completions.
+"""A model's server on loopback: Anthropic, OpenAI and Gemini's APIs, and Chat Completions.
 
     with FakeProvider() as provider:
         provider.say("Hello")                       # each queued step answers one request
@@ -9,6 +9,13 @@
         assert "cycle" in provider.requests[-1].text
 
 With nothing queued `provider.default` answers: a Step, or a function from a Request to a Step.
+`provider.service` gives Chat Completions the habits of one service:
+
+    gemini      repeats its usage in every chunk, leaves thinking out, and numbers every call 0
+    openrouter  reports its cost, and needs its `reasoning_details` back after a tool call
+    groq        answers 413 if the prompt and the limit exceed `context_tokens`
+    ollama      drops the start of a prompt over `context_tokens`; knows no name with a slash
+    llama.cpp   refuses such a prompt, and ignores tools if `abilities` lacks them
 """
 
 import json
@@ -22,10 +29,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.fakes.provider_formats import APIS, SIGNATURE, WORD_SENT, Answer
+
 KEY = "sk-fake-0123456789abcdef"
 MODELS = {
     "anthropic": "claude-sonnet-4-6",
     "openai": "gpt-5.2",
+    "google": "gemini-3.8-flash",
+    "openrouter": "anthropic/claude-sonnet-4.6",
     "ollama": "llama3",
     "compatible": "fake",
 }
@@ -42,6 +53,7 @@ class Step:
     raw: bytes | None = None
     cut_off: bool = False
     usage: object = "honest"
+    thinking_tokens: int = 0
     delay: float = 0  # seconds before each streamed word
     hold: threading.Event | None = None  # after the first word, or before a whole answer, wait
     drop: bool = False  # close the connection at that same point
@@ -53,15 +65,16 @@ class Request:
     headers: dict
     body: dict
     billed: tuple = (0, 0)  # the tokens that the provider would charge for, reported or not
+    truncated: bool = False  # the server dropped part of it without saying so
 
     @property
     def messages(self):
         """(role, text) for the system text and every turn, whichever API was used."""
         body = self.body
-        system = _words(body.get("system") or body.get("instructions") or "")
-        turns = body.get("messages") or body.get("input") or []
+        system = _words([body.get(key) for key in ("system", "instructions", "systemInstruction")])
+        turns = body.get("messages") or body.get("input") or body.get("contents") or []
         found = [(turn.get("role", "tool"), _words(turn)) for turn in turns]
-        found = [("system" if role == "developer" else role, text) for role, text in found]
+        found = [(_ROLES.get(role, role), text) for role, text in found]
         return [("system", system), *found] if system else found
 
     @property
@@ -78,23 +91,36 @@ class Request:
 
     @property
     def tools(self):
-        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", [])]
+        groups = (tool.get("functionDeclarations", [tool]) for tool in self.body.get("tools", []))
+        return [tool.get("function", tool)["name"] for group in groups for tool in group]
+
+    @property
+    def tokens(self):
+        """The prompt's size for a server with a context: tools included, at 3.5 bytes a token."""
+        sent = json.dumps([self.body.get("messages"), self.body.get("tools")], ensure_ascii=False)
+        return int(len(sent.encode()) / 3.5)
 
     @property
     def max_tokens(self):
-        names = ("max_tokens", "max_output_tokens", "max_completion_tokens")
-        return next(self.body[name] for name in names if name in self.body)
+        names = ("max_tokens", "max_output_tokens", "max_completion_tokens", "maxOutputTokens")
+        settings = self.body.get("generationConfig", self.body)
+        return next(settings[name] for name in names if name in settings)
 
     @property
     def has_image(self):
-        return bool(re.search(r'"type": "(image|image_url|input_image)"', json.dumps(self.body)))
+        image = r'"type": "(image|image_url|input_image)"|"inlineData"'
+        return bool(re.search(image, json.dumps(self.body)))
+
+
+_ROLES = {"developer": "system", "model": "assistant"}
 
 
 def _words(value):
     if isinstance(value, list):
         return "\n".join(filter(None, map(_words, value)))
     if isinstance(value, dict):
-        return _words([value.get(key) for key in ("text", "content", "output")])
+        keys = ("text", "content", "output", "parts", "functionResponse", "response")
+        return _words([value.get(key) for key in (*keys, "return_value")])
     return value or ""
 
 
@@ -105,6 +131,11 @@ class FakeProvider:
         self.ignores_stream = False
         self.rejects = set()  # of "tools", "images", "stream", "response_format"
         self.key = None  # when set, any other key gets a 401
+        self.service = ""
+        self.context_tokens = 4096
+        self.abilities = {"tools", "vision"}  # as Ollama names them; also "thinking"
+        self.models = ["fake"]
+        self.signed = False  # whether it has sent thinking that must come back
         self._steps = deque()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.provider = self
@@ -126,9 +157,13 @@ class FakeProvider:
 
     def environment(self, kind="compatible"):
         """The variables that point Dormouse here. A compatible model is free until given prices."""
+        if kind == "openrouter":
+            self.service = kind
         where = {
             "anthropic": {"ANTHROPIC_BASE_URL": self.root, "ANTHROPIC_API_KEY": KEY},
             "openai": {"OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": KEY},
+            "google": {"GOOGLE_BASE_URL": self.root, "GOOGLE_API_KEY": KEY},
+            "openrouter": {"OPENROUTER_BASE_URL": self.url, "OPENROUTER_API_KEY": KEY},
         }.get(kind, {"DORMOUSE_MODEL_URL": self.url})
         return {"DORMOUSE_MODEL": f"{kind}:{MODELS[kind]}", **where}
 
@@ -153,8 +188,60 @@ class FakeProvider:
         for feature in sorted(self.rejects):
             if request.has_image if feature == "images" else request.body.get(feature):
                 return Step(f"This model does not support {feature}.", status=400)
+        if refusal := self._refusal(request):
+            return refusal
         step = self._steps.popleft() if self._steps else self.default
         return step(request) if callable(step) else step
+
+    def _refusal(self, request):
+        body, size, room = request.body, request.tokens, self.context_tokens
+        if self.service == "ollama":
+            request.truncated = size > room
+            if request.tools and "tools" not in self.abilities:
+                return _error(400, f"registry.ollama.ai/{body['model']} does not support tools")
+        if self.service == "llama.cpp":
+            if "tools" not in self.abilities:
+                body.pop("tools", None)
+            if size > room:
+                message = f"request ({size} tokens) exceeds the available context size"
+                return _error(400, message, type="exceed_context_size_error", n_ctx=room)
+        if self.service == "groq" and (wanted := size + request.max_tokens) > room:
+            message = f"Request too large on tokens per minute: Limit {room}, Requested {wanted}"
+            return _error(413, message, type="tokens", code="rate_limit_exceeded")
+        if re.match(r"o\d|gpt-5", body.get("model", "")) and "max_tokens" in body:
+            message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+            return _error(400, message, param="max_tokens", code="unsupported_parameter")
+        if self.signed and request.messages[-1][0] == "tool" and SIGNATURE not in json.dumps(body):
+            return _error(400, "Provider returned error", code=400)
+        return None
+
+    def describe(self, path):
+        """The body for a request that is not a completion, or None for a 404."""
+        listed = {"object": "list", "data": [{"id": name} for name in self.models]}
+        if self.service == "ollama":
+            loaded = [{"name": name, "context_length": self.context_tokens} for name in self.models]
+            return {
+                "/v1/models": listed,
+                "/api/ps": {"models": loaded},
+                "/api/show": {"capabilities": list(self.abilities), "parameters": "top_p   0.95"},
+                **{
+                    f"/v1/models/{n.removesuffix(':latest')}": {}
+                    for n in self.models
+                    if "/" not in n
+                },
+            }.get(path)
+        if self.service == "llama.cpp" and path == "/props":
+            return {
+                "default_generation_settings": {"n_ctx": self.context_tokens},
+                "chat_template_caps": {"supports_tools": "tools" in self.abilities},
+                "modalities": {"vision": "vision" in self.abilities},
+            }
+        return listed if path.startswith("/v1") else None
+
+
+def _error(status, message, **fields):
+    error = {"message": message, "type": "invalid_request_error", **fields}
+    return Step(status=status, raw=json.dumps({"error": error}).encode())
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -170,7 +257,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         if self._admitted():
-            self._send(200, {"object": "list", "data": [{"id": "fake", "object": "model"}]})
+            found = self.server.provider.describe(self.path)
+            self._send(404, b"404 page not found") if found is None else self._send(200, found)
 
     def do_POST(self):
         provider = self.server.provider
@@ -179,7 +267,10 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(self.path.partition("?")[0], headers, body)
         if provider.closed.is_set():
             raise ConnectionAbortedError
-        if request.path not in _APIS:
+        if request.path == "/api/show":
+            return self.do_GET()
+        api = APIS.get(re.sub(r"^/v1beta/models/[^:]+", "", request.path))
+        if api is None:
             return self._fail(404, "Not found")
         if not self._admitted():
             return None
@@ -188,8 +279,9 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(step.status, step.raw)
         if step.status != 200:
             return self._fail(step.status, step.text)
-        whole, events = _APIS[request.path](_Answer.to(request, step), body["model"])
-        if body.get("stream") and not provider.ignores_stream:
+        provider.signed |= provider.service == "openrouter" and step.thinking_tokens > 0
+        whole, events = api(Answer.to(request, step, provider.service), body.get("model", "gemini"))
+        if (body.get("stream") or "alt=sse" in self.path) and not provider.ignores_stream:
             return self._stream(events, step)
         self._pause(step)
         return self._send(200, whole)
@@ -197,14 +289,23 @@ class _Handler(BaseHTTPRequestHandler):
     def _admitted(self):
         key = self.server.provider.key
         sent = self.headers["x-api-key"] or (self.headers["authorization"] or "")[len("Bearer ") :]
-        if key and sent != key:
+        sent = sent or self.headers["x-goog-api-key"]
+        if key and sent != key and self.path.startswith("/v1beta"):
+            info = {
+                "@type": "type.googleapis.com/google.rpc.ErrorInfo",
+                "reason": "API_KEY_INVALID",
+            }
+            error = {"code": 400, "message": "API key not valid.", "status": "INVALID_ARGUMENT"}
+            self._send(400, {"error": error | {"details": [info]}})
+        elif key and sent != key:
             self._fail(401, f"Incorrect API key provided: {sent}")
         return not key or sent == key
 
     def _fail(self, status, message):
         kinds = {401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
         kind = kinds.get(status, "api_error" if status >= 500 else "invalid_request_error")
-        self._send(status, {"type": "error", "error": {"type": kind, "message": message}})
+        code = {"code": status} if self.server.provider.service == "openrouter" else {}
+        self._send(status, {"type": "error", "error": {"type": kind, "message": message} | code})
 
     def _send(self, status, body):
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -222,7 +323,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("transfer-encoding", "chunked")
         self.end_headers()
         for event in events:
-            if event is _WORD_SENT:
+            if event is WORD_SENT:
                 self._pause(step)
                 time.sleep(step.delay)
                 continue
@@ -240,134 +341,3 @@ class _Handler(BaseHTTPRequestHandler):
         if step.drop:
             self.connection.shutdown(socket.SHUT_RDWR)
             raise ConnectionAbortedError
-
-
-_WORD_SENT = object()
-
-
-@dataclass(frozen=True)
-class _Answer:
-    text: str
-    calls: list  # of (id, name, arguments as JSON)
-    cut_off: bool
-    usage: tuple | None
-
-    @classmethod
-    def to(cls, request, step):
-        text, calls = step.text, step.calls
-        if step.data is not None and request.tools:
-            calls = ((request.tools[0], step.data),)
-        elif step.data is not None:
-            text = json.dumps(step.data, ensure_ascii=False)
-        calls = [
-            (f"call_{len(request.messages)}_{n}", name, a if isinstance(a, str) else json.dumps(a))
-            for n, (name, a) in enumerate(calls)
-        ]
-        written = len(text) + sum(len(arguments) for _, _, arguments in calls)
-        counted = (len(request.text) // 4 + 1, min(written // 4 + 1, request.max_tokens))
-        usage = counted if step.usage == "honest" else step.usage
-        request.billed = usage or counted
-        return cls(text, calls, step.cut_off, usage)
-
-    def words(self, event):
-        for word in re.findall(r"\s*\S+|\s+", self.text):
-            yield from (event(word), _WORD_SENT)
-
-
-def _chat(answer, model):
-    calls = [
-        {"index": n, "id": id, "type": "function", "function": {"name": name, "arguments": args}}
-        for n, (id, name, args) in enumerate(answer.calls)
-    ]
-    finish = "length" if answer.cut_off else "tool_calls" if calls else "stop"
-    head = {"id": "chatcmpl-1", "created": 1, "model": model}
-    usage = {}
-    if answer.usage:
-        names = ("prompt_tokens", "completion_tokens", "total_tokens")
-        usage = {"usage": dict(zip(names, (*answer.usage, sum(answer.usage)), strict=True))}
-
-    def chunk(delta, reason=None):
-        choice = {"index": 0, "delta": delta, "finish_reason": reason}
-        return {**head, "object": "chat.completion.chunk", "choices": [choice]}
-
-    message = {"role": "assistant", "content": answer.text, "tool_calls": calls or None}
-    choice = {"index": 0, "message": message, "finish_reason": finish}
-    return {**head, "object": "chat.completion", "choices": [choice], **usage}, [
-        chunk({"role": "assistant"}),
-        *answer.words(lambda word: chunk({"content": word})),
-        *(chunk({"tool_calls": [call]}) for call in calls),
-        chunk({}, finish),
-        {**chunk({}), "choices": [], **usage},
-        "[DONE]",
-    ]
-
-
-def _messages(answer, model):
-    used_in, used_out = answer.usage or (0, 0)
-    stop = "max_tokens" if answer.cut_off else "tool_use" if answer.calls else "end_turn"
-    head = {"id": "msg_1", "type": "message", "role": "assistant", "model": model}
-    usage = {"input_tokens": used_in, "output_tokens": used_out}
-    opening = {**head, "content": [], "usage": {**usage, "output_tokens": min(1, used_out)}}
-    content, events = [], [{"type": "message_start", "message": opening}]
-
-    def delta(**fields):
-        return {"type": "content_block_delta", "index": len(content), "delta": fields}
-
-    def block(empty, deltas, full):
-        events.append(
-            {"type": "content_block_start", "index": len(content), "content_block": empty}
-        )
-        events.extend([*deltas, {"type": "content_block_stop", "index": len(content)}])
-        content.append(empty | full)
-
-    if answer.text:
-        words = answer.words(lambda word: delta(type="text_delta", text=word))
-        block({"type": "text", "text": ""}, words, {"text": answer.text})
-    for id, name, arguments in answer.calls:
-        deltas = [delta(type="input_json_delta", partial_json=arguments)]
-        parsed = {}
-        with suppress(ValueError):
-            parsed = json.loads(arguments)
-        block({"type": "tool_use", "id": id, "name": name, "input": {}}, deltas, {"input": parsed})
-    events.append({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage})
-    events.append({"type": "message_stop"})
-    return {**head, "content": content, "stop_reason": stop, "usage": usage}, events
-
-
-def _responses(answer, model):
-    head = {"id": "resp_1", "object": "response", "created_at": 1, "model": model, "tools": []}
-    opening = {**head, "status": "in_progress", "output": []}
-    output, events = [], [{"type": "response.created", "response": opening}]
-
-    def event(kind, **fields):
-        return {"type": f"response.{kind}", "output_index": len(output), **fields}
-
-    def item(empty, deltas, full):
-        events.extend([event("output_item.added", item=empty), *deltas])
-        events.append(event("output_item.done", item=empty | full))
-        output.append(empty | full)
-
-    if answer.text:
-        where = {"item_id": "msg_1", "content_index": 0, "logprobs": []}
-        words = answer.words(lambda word: event("output_text.delta", delta=word, **where))
-        empty = {"type": "message", "id": "msg_1", "role": "assistant", "content": []}
-        text = {"type": "output_text", "text": answer.text, "annotations": []}
-        item(empty, words, {"content": [text], "status": "completed"})
-    for id, name, arguments in answer.calls:
-        empty = {"type": "function_call", "id": f"fc_{id}", "call_id": id, "name": name}
-        deltas = [event("function_call_arguments.delta", item_id=f"fc_{id}", delta=arguments)]
-        item(empty | {"arguments": ""}, deltas, {"arguments": arguments})
-    whole = {**head, "status": "incomplete" if answer.cut_off else "completed", "output": output}
-    if answer.cut_off:
-        whole["incomplete_details"] = {"reason": "max_output_tokens"}
-    if answer.usage:
-        names = ("input_tokens", "output_tokens", "total_tokens")
-        whole["usage"] = dict(zip(names, (*answer.usage, sum(answer.usage)), strict=True))
-    events.append({"type": f"response.{whole['status']}", "response": whole})
-    return whole, [
-        each if each is _WORD_SENT else each | {"sequence_number": n}
-        for n, each in enumerate(events)
-    ]
-
-
-_APIS = {"/v1/chat/completions": _chat, "/v1/messages": _messages, "/v1/responses": _responses}

@@ -1,5 +1,6 @@
 import pytest
 
+from dormouse.errors import DormouseError
 from dormouse.llm import Ledger, open_model
 from dormouse.settings import load
 
@@ -11,6 +12,23 @@ def connect(provider, settings, state, clock):
     def connect(kind="compatible", state=state, **variables):
         environment = provider.environment(kind) | variables
         loaded = load(settings.home, {"DORMOUSE_TIMEZONE": settings.timezone, **environment})
-        return open_model(loaded.chat_model, loaded), Ledger(state, loaded, clock)
+        return open_model(loaded.chat_model, loaded, state.notices), Ledger(state, loaded, clock)
 
     return connect
+
+
+@pytest.fixture
+def saved():
+    return []
+
+
+@pytest.fixture
+def remember(saved):
+    def remember(text: str, days: int = 0) -> str:
+        """Save a fact."""
+        if text == "secret":
+            raise DormouseError("That looks like a secret.")
+        saved.append((text, days))
+        return "Saved as f1."
+
+    return remember

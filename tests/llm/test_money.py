@@ -19,6 +19,7 @@ from tests.fakes.provider import FakeProvider, Step
 # A token in costs a hundredth of a cent, and a token out a tenth.
 PRICED = {"DORMOUSE_PRICE_IN": "100", "DORMOUSE_PRICE_OUT": "1000"}
 CHEAP = {"DORMOUSE_PRICE_IN": "1", "DORMOUSE_PRICE_OUT": "10"}
+GEMINI_URL = "https://generativelanguage.googleapis.com/v1beta/openai"
 HELLO = [Turn("user", "Hello")]
 
 
@@ -157,6 +158,14 @@ def test_a_free_model_goes_on_past_the_ceiling(connect, provider):
         ("compatible:mine", "http://localhost/v1", PRICED, 100),
         ("compatible:mine", "http://localhost/v1", {"DORMOUSE_PRICE_IN": "1"}, None),
         ("compatible:claude-sonnet-4-6", "http://localhost:4000/v1", {}, 3),
+        ("compatible:o4-mini", "http://localhost:4000/v1", {}, 1.1),
+        ("compatible:gemini-2.5-flash", "http://localhost:4000/v1", {}, 0.3),
+        ("compatible:models/gemini-2.5-flash", GEMINI_URL, {}, 0.3),
+        ("google:gemini-2.5-flash", "", {}, 0.3),
+        ("openrouter:anthropic/claude-sonnet-4.6", "", {}, 3),
+        ("openrouter:somebody/unheard-of", "", {}, None),
+        ("openrouter:somebody/unheard-of:free", "", {}, 0),
+        ("compatible:llama-3.1-8b-instant", "https://api.groq.com/openai/v1", {}, 0.05),
         ("compatible:mine", "https://models.example/v1", {}, None),
         ("compatible:mine", "https://localhost.example/v1", {}, None),
         ("compatible:mine", "https://models.example/v1", dict.fromkeys(PRICED, "0"), 0),
@@ -170,7 +179,7 @@ def test_only_a_self_hosted_model_runs_without_a_price(connect, name, url, price
         with pytest.raises(ModelError, match="DORMOUSE_PRICE_IN"):
             model.estimate(3_000_000)
     else:
-        assert model.estimate(3_000_000) == price_in
+        assert model.estimate(3_000_000) == pytest.approx(price_in)
 
 
 def test_an_unpriced_model_is_sent_nothing(connect, provider):
@@ -230,7 +239,9 @@ def test_processes_that_race_and_die_share_one_ceiling(connect, settings, clock)
 
 behaviours = st.fixed_dictionaries(
     {
-        "does": st.sampled_from(["text", "json", "tools", "garbage", "cut", 400, 429, 500, 529]),
+        "does": st.sampled_from(
+            ["text", "thinks", "json", "tools", "garbage", "cut", 400, 429, 500, 529]
+        ),
         "reports": st.booleans(),
         "greed": st.sampled_from([0.01, 0.5, 1, 1]),
     }
@@ -242,7 +253,7 @@ behaviours = st.fixed_dictionaries(
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 @given(
-    kind=st.sampled_from(["anthropic", "openai", "compatible"]),
+    kind=st.sampled_from(["anthropic", "openai", "google", "compatible"]),
     script=st.lists(behaviours, min_size=1, max_size=6),
     cap=st.floats(0, 0.4),
     text=st.text(max_size=40).map(lambda text: text * 100),
@@ -261,8 +272,11 @@ def test_whatever_the_server_does_the_bill_stays_under_the_cap(
         does = behaviour["does"]
         bill.append(0 if does in (400, 429, 529) else (tokens[0] * 1 + tokens[1] * 10) / 1e6)
         usage = tokens if behaviour["reports"] else None
+        # The same tokens, of which all but one went on thinking.
+        thought = Step("Yes.", usage=usage and (tokens[0], 1), thinking_tokens=tokens[1] - 1)
         return {
             "text": Step("Well, perhaps.", usage=usage),
+            "thinks": thought,
             "json": Step(data={"facts": []}, usage=usage),
             "tools": Step(calls=(("look", {}),), usage=usage),
             "garbage": Step(raw=b"<html>"),
@@ -274,7 +288,7 @@ def test_whatever_the_server_does_the_bill_stays_under_the_cap(
         return text
 
     with FakeProvider() as provider:
-        provider.default = behave
+        provider.default, provider.service = behave, "gemini"
         names = {"DORMOUSE_MODEL": f"{kind}:unlisted", "DORMOUSE_MONTHLY_CAP_USD": "1000"}
         model, ledger = connect(kind, **provider.environment(kind) | names | CHEAP)
         before, allowance = ledger.statement().spent_usd, ledger.allowance("dream", cap)

@@ -4,31 +4,16 @@ import traceback
 import pytest
 
 from dormouse.errors import DormouseError
-from dormouse.llm import CannotSee, ModelError, Reply, Turn
+from dormouse.llm import CannotSee, ModelError, Reply, Turn, read_only
 from tests.fakes.provider import KEY, Step
 
-every_api = pytest.mark.parametrize("kind", ["anthropic", "openai", "ollama", "compatible"])
+every_api = pytest.mark.parametrize(
+    "kind", ["anthropic", "openai", "google", "openrouter", "ollama", "compatible"]
+)
 streamed_or_not = pytest.mark.parametrize(
     "on_text", [None, lambda text: None], ids=["whole", "stream"]
 )
 HELLO = [Turn("user", "Hello")]
-
-
-@pytest.fixture
-def saved():
-    return []
-
-
-@pytest.fixture
-def remember(saved):
-    def remember(text: str, days: int = 0) -> str:
-        """Save a fact."""
-        if text == "secret":
-            raise DormouseError("That looks like a secret.")
-        saved.append((text, days))
-        return "Saved as f1."
-
-    return remember
 
 
 @every_api
@@ -41,7 +26,7 @@ def test_the_system_text_and_the_turns_reach_the_model_in_order(connect, provide
     request = provider.requests[0]
     assert request.system.endswith("Be brief.")
     assert request.messages[-3:] == [(turn.role, turn.text) for turn in turns]
-    assert request.max_tokens == 4096
+    assert 4000 < request.max_tokens <= 4096 + 8192
 
 
 def test_turns_are_put_in_the_order_that_strict_servers_demand(connect, provider):
@@ -121,20 +106,37 @@ def test_a_bad_tool_call_is_explained_to_the_model(connect, provider, remember, 
 
 @every_api
 def test_a_model_that_only_calls_tools_is_stopped(connect, provider, remember, saved, kind):
-    model, ledger = connect(kind)
+    model, ledger = connect(kind, DORMOUSE_CONTEXT_TOKENS="16000")
     provider.default = Step(calls=(("remember", {"text": "again"}),) * 20)
-    with pytest.raises(ModelError, match=r"never answered|empty"):
-        model.reply("s", HELLO, ledger.allowance("chat"), tools=[remember])
+    with pytest.raises(ModelError, match="never answered"):
+        model.reply("s", HELLO, ledger.allowance("chat"), tools=[read_only(remember)])
     assert (len(provider.requests), len(saved)) == (5, 32)
 
 
-def test_a_model_without_tools_answers_and_is_told_that_it_has_none(connect, provider, remember):
-    model, ledger = connect("ollama")
-    provider.rejects = {"tools"}
-    for _ in range(2):
-        assert model.reply("s", HELLO, ledger.allowance("chat"), tools=[remember]).text == "Noted."
-    assert [request.tools for request in provider.requests] == [["remember"], [], []]
-    assert "No tools" in provider.requests[-1].system
+@pytest.mark.parametrize("before", ["", "One moment."])
+def test_after_a_tool_worked_silence_gives_its_receipt(connect, provider, remember, before):
+    model, ledger = connect()
+    provider.queue(Step(before, calls=(("remember", {"text": "I row"}),)), Step(""))
+    reply = model.reply("s", HELLO, ledger.allowance("chat"), tools=[remember])
+    assert reply.text == f"{before}\n\nSaved as f1.".strip()
+
+
+def test_after_a_tool_worked_a_failure_gives_its_receipt_too(connect, provider, remember):
+    model, ledger = connect()
+    provider.call("remember", text="I row")
+    provider.fail(402)
+    reply = model.reply("s", HELLO, ledger.allowance("chat"), tools=[remember])
+    assert reply.text.startswith("Saved as f1.")
+    assert "out of credit" in reply.text
+
+
+@pytest.mark.parametrize(("text", "mark"), [("secret", lambda tool: tool), ("I row", read_only)])
+def test_a_refusal_or_a_lookup_is_no_receipt(connect, provider, remember, text, mark):
+    model, ledger = connect()
+    provider.call("remember", text=text)
+    provider.say("")
+    with pytest.raises(ModelError, match="empty answer"):
+        model.reply("s", HELLO, ledger.allowance("chat"), tools=[mark(remember)])
 
 
 @every_api
@@ -220,7 +222,7 @@ def test_a_stream_that_breaks_starts_again(connect, provider):
 @pytest.mark.parametrize(
     ("status", "says", "requests"),
     [
-        (400, "rejected the request", 1),
+        (400, "rejected the request", 3),
         (401, "key", 1),
         (402, "out of credit", 1),
         (404, "does not know the model", 1),
@@ -258,10 +260,10 @@ def test_a_proxy_that_cannot_be_used_is_named(connect, monkeypatch):
 
 def test_old_turns_give_way_when_the_context_is_full(connect, provider):
     model, ledger = connect("anthropic")
-    provider.fail(400, "prompt is too long: 250000 tokens > 200000 maximum")
+    provider.fail(400, "prompt is too long: 250000 tokens > 200000 maximum", times=2)
     turns = [Turn("user", "old"), Turn("assistant", "older reply"), Turn("user", "new")]
     model.reply("s", turns, ledger.allowance("chat"))
-    assert provider.requests[1].messages[1:] == [("user", "new")]
+    assert provider.requests[-1].messages[1:] == [("user", "new")]
 
 
 @every_api

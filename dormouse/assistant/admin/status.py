@@ -64,8 +64,8 @@ def _telegram(settings: Settings, check_token: Callable[[Settings], str]) -> str
 
 
 def _model(home: Home) -> str:
-    small = " It is small: `dormouse init` sets up a better one." if home.model.embedded else ""
-    return f"{home.model.name}: {home.model.check().rstrip('.')}.{small}"
+    model = home.model
+    return f"{model.name}: {model.check().rstrip('.')}. {model.advice()}".strip()
 
 
 def _index(home: Home) -> str:

@@ -1,0 +1,137 @@
+"""Tool calls that a model wrote into its text, because its server did not parse them."""
+
+import ast
+import json
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from dormouse.llm.structured import outermost_values
+from dormouse.llm.thinking import mask_code
+
+# The markers of the chat templates in common use. These are never prose.
+_MARKER = re.compile(
+    r"<\|?(?:\w+:)?(?:tool[_▁ ]?calls?|tool_use|function_calls?|python_tag|invoke\b|function[=>])"
+    r"|<｜tool▁call|\[TOOL_(?:CALLS|REQUEST)\]|<\|channel\|>commentary|<tools>",
+    re.IGNORECASE,
+)
+_FENCE = r"(?:```\w*\s*)?"
+_JSON_START = re.compile(
+    rf'{_FENCE}(?:\[\s*)?\{{\s*"(?:name|tool|tool_calls?|function|type|id|arguments|parameters)"'
+)
+_XML_CALL = re.compile(r"<(?:function=|invoke name=)\"?([\w.]+)\"?>")
+_XML_ARGUMENT = re.compile(r"<parameter(?:=| name=)\"?(\w+)\"?[^>]*>(.*?)</parameter>", re.DOTALL)
+_GLM_ARGUMENT = re.compile(r"<arg_key>(\w+)</arg_key>\s*<arg_value>(.*?)</arg_value>", re.DOTALL)
+_UNFINISHED = re.compile(r"(?:[<◁][^>\n]{0,30}|\[[A-Z_]{0,15}|[\[{`][\s\[{`\"\w]{0,30})$")
+
+Call = tuple[str, str]
+"""A tool's name, and its arguments as JSON."""
+
+
+@dataclass(frozen=True)
+class WrittenCalls:
+    prose: str
+    """What comes before the first call. What follows is dropped: it is an invented result."""
+    calls: tuple[Call, ...] = ()
+    unreadable: bool = False
+
+
+def find_calls(text: str, tools: Collection[str]) -> WrittenCalls:
+    """Without a marker, only text that names one of `tools` counts as a call."""
+    starts = [*_marker(text), *_unmarked(text, tools)]
+    if not starts:
+        return WrittenCalls(text)
+    prose, rest = text[: min(starts)].strip(), text[min(starts) :]
+    for read in (_xml_calls, _json_calls, _python_calls, _name_then_arguments):
+        if calls := tuple(read(rest, tools)):
+            return WrittenCalls(prose, calls)
+    return WrittenCalls(prose, unreadable=True)
+
+
+def safe_to_show(text: str, tools: Collection[str]) -> str:
+    """The start of an unfinished answer, up to anything that may turn into a call or a tag."""
+    suspects = [_JSON_START.search(text), _UNFINISHED.search(text)]
+    starts = [*_marker(text), *_unmarked(text, tools), *(s.start() for s in suspects if s)]
+    last_line = text.rpartition("\n")[2]
+    if "_" in last_line and any(tool.startswith(last_line) for tool in tools):
+        starts.append(len(text) - len(last_line))
+    return text[: min(starts, default=None)].strip()
+
+
+def _marker(text: str) -> list[int]:
+    return [found.start()] if (found := _MARKER.search(mask_code(text))) else []
+
+
+def _unmarked(text: str, tools: Collection[str]) -> list[int]:
+    if not tools:
+        return []
+    names = "|".join(map(re.escape, tools))
+    starts = []
+    named = re.compile(rf'"(?:name|tool|function)"\s*:\s*"(?:functions\.)?(?:{names})"')
+    if (opening := _JSON_START.search(text)) and named.search(text, opening.start()):
+        starts.append(opening.start())
+    on_its_own_line = rf"^{_FENCE}(?:\[|print\()?(?:{names})(?:\((?:\)|\s*\w+\s*=|[\"'])|\s*\(?\{{)"
+    if call := re.search(on_its_own_line, text, re.MULTILINE):
+        starts.append(call.start())
+    return starts
+
+
+def _xml_calls(text: str, tools: Collection[str]) -> Iterator[Call]:
+    """`<function=NAME><parameter=KEY>…`, or the same with `invoke`, or with JSON inside."""
+    _, *pieces = _XML_CALL.split(text)
+    for name, body in zip(pieces[::2], pieces[1::2], strict=True):
+        if re.search(r"</(?:function|invoke)>", body):
+            arguments = {key: value.strip() for key, value in _XML_ARGUMENT.findall(body)}
+            yield name, json.dumps(arguments or next(outermost_values(body), {}))
+
+
+def _json_calls(text: str, tools: Collection[str]) -> Iterator[Call]:
+    """`{"name": …, "arguments": …}`, alone, in a list or in OpenAI's wrapping."""
+
+    def calls_in(value: object) -> Iterator[Call]:
+        if isinstance(value, list):
+            for item in value:
+                yield from calls_in(item)
+        elif isinstance(value, dict):
+            name = value.get("name") or value.get("tool") or value.get("function")
+            keys = [key for key in ("arguments", "parameters", "args", "input") if key in value]
+            if isinstance(name, str) and (keys or name in tools):
+                beside = {k: v for k, v in value.items() if v != name}
+                arguments = value[keys[0]] if keys else beside
+                written = arguments if isinstance(arguments, str) else json.dumps(arguments or {})
+                yield name.removeprefix("functions."), written
+            else:
+                for key in ("function", "tool_call", "tool_calls"):
+                    yield from calls_in(value.get(key))
+
+    yield from calls_in(list(outermost_values(text)))
+
+
+def _python_calls(text: str, tools: Collection[str]) -> Iterator[Call]:
+    """`name(key="value")`. It is parsed, never evaluated."""
+    code = re.sub(r"```\w*|</?\|?[\w|]+>", "\n", text).strip().partition("\n\n")[0]
+    with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        calls = [
+            (node.func.id, json.dumps({k.arg: ast.literal_eval(k.value) for k in node.keywords}))
+            for node in ast.walk(ast.parse(code))
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
+            if node.func.id in tools and not node.args
+        ]
+        yield from calls
+
+
+def _name_then_arguments(text: str, tools: Collection[str]) -> Iterator[Call]:
+    """Each tool's name, then a JSON object or `<arg_key>` pairs, whatever stands between."""
+    position = 0
+    pattern = re.compile(rf"\b({'|'.join(map(re.escape, tools))})\b[^{{]*?(?=\{{|<arg_key>)")
+    while tools and (named := pattern.search(text, position)):
+        if text[named.end()] == "{":
+            try:
+                arguments, position = json.JSONDecoder(strict=False).raw_decode(text, named.end())
+            except (ValueError, RecursionError):
+                return
+        else:
+            body = text[named.end() :].partition("</tool_call>")[0]
+            arguments, position = dict(_GLM_ARGUMENT.findall(body)), named.end() + len(body)
+        yield named[1], json.dumps(arguments)
