@@ -16,7 +16,7 @@ from dormouse.importers.json_stream import BrokenJson
 from dormouse.importers.reading import ReadRequest
 from dormouse.importers.sources import MANIFEST, ImportSource, SourceFile, member_path
 
-VERSION = 1
+VERSION = 2
 _KEY = "dormouse_export"
 
 Files = Iterable[tuple[str, bytes]]
@@ -27,6 +27,11 @@ class Export:
     manifest: dict[str, Any]
     files: list[SourceFile]
     """Dot paths included, but none that leads out of the archive."""
+
+    @property
+    def version(self) -> int:
+        """Also the format of the memory inside it."""
+        return int(self.manifest[_KEY])
 
 
 def write_zip(stream: IO[bytes], manifest: dict[str, Any], files: Files) -> None:

@@ -17,7 +17,8 @@ from dormouse.memory.phrase import Phrases
 from dormouse.memory.register import Register
 from dormouse.memory.secrets import has_secret, mask
 from dormouse.memory.store import Memory
-from dormouse.memory.tree import METADATA, Stamp, Tree, Write, is_day
+from dormouse.memory.tree import METADATA, Stamp, Tree, Write
+from dormouse.memory.walk import is_day
 from dormouse.text.encoding import decode, digest, one_line, split_lines
 
 __all__ = [

@@ -245,11 +245,11 @@ def _with_fact(new: Change, fact: Fact, summary: str) -> Change:
 def _retired(fact: Fact, until: date | None, successor: Fact | None) -> Fact:
     link = Successor(successor.id, successor.path) if successor else None
     retired = replace(fact, section=layout.HISTORY, status="superseded", successor=link)
-    return retired.marked(until=until, review=None, replaces=None)
+    return retired.marked(until=until, review=None, replaces=None, current=None)
 
 
 def _pending(fact: Fact, why: str) -> Fact:
-    return replace(fact, section=layout.PENDING, status="pending").marked(review=why)
+    return replace(fact, section=layout.PENDING, status="pending").marked(review=why, current=None)
 
 
 def _quoted(facts: Sequence[Fact]) -> str:

@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from dormouse.errors import RefusedError, UnreadableError
+from dormouse.memory import layout
 from dormouse.memory.changes import Change, Edit, FactEdit, FileEdit, HeaderEdit
 from dormouse.memory.fact import Fact, rewritten, write_bullet
 from dormouse.memory.note import Note
 from dormouse.memory.notes import NoteLookup, Notes
 from dormouse.memory.page import Page
-from dormouse.memory.tree import Tree, Write, is_day
+from dormouse.memory.tree import Tree, Write
+from dormouse.memory.walk import is_day, is_markdown
 from dormouse.text.encoding import decode, encoding_of, split_lines
 
 
@@ -66,11 +68,7 @@ class Draft(NoteLookup):
 
     def page(self, path: str) -> Page | None:
         if path not in self._pages:
-            if (
-                path.startswith(".")
-                or is_day(path)
-                or not path.lower().endswith((".md", ".markdown"))
-            ):
+            if path.startswith(".") or is_day(path) or not is_markdown(path):
                 raise RefusedError(f"{path!r} is not a note. Name a markdown file in memory/.")
             if self._tree.is_linked(path):
                 raise RefusedError(f"{path} is in a linked folder. Edit it there.")
@@ -80,7 +78,11 @@ class Draft(NoteLookup):
             except UnreadableError as error:
                 raise RefusedError(str(error)) from error
             if page and data and encoding_of(data).encode(page.text) != data:
-                raise RefusedError(f"{path} mixes encodings, so I can't edit it. Save it as UTF-8.")
+                raise RefusedError(f"An edit would garble {path}. Save it as UTF-8.")
+            if original := self._tree.original_of(path):
+                raise RefusedError(f"{path} is a conflict copy of {original}. Merge them by hand.")
+            if page and page.note.conflicted:
+                raise RefusedError(str(page.note.problem))
             self._pages[path] = page
         return self._pages[path]
 
@@ -142,7 +144,7 @@ class Draft(NoteLookup):
             order, nested = page.neighbours(found), page.nested(found)
             if nested and not after:
                 raise RefusedError(f"“{found.text}” has lines under it. Edit {found.path} by hand.")
-            self.put(found.path, page.without(found, nested))
+            self.put(found.path, _without_empty(page.without(found, nested), found.section))
         if not after:
             return UndoInfo(order)
         existing = self.page(after.path)
@@ -161,6 +163,14 @@ class Draft(NoteLookup):
             )
         self.put(after.path, page)
         return UndoInfo(order, made_note=existing is None, made_section=new_section)
+
+
+def _without_empty(page: Page, section: str) -> Page:
+    """Drop one of Dormouse's headings once it is empty, if an undo would put it back as it was."""
+    shorter = page.without_section(section) if section in layout.SECTIONS else page
+    return (
+        shorter if shorter is not page and shorter.with_section(section).text == page.text else page
+    )
 
 
 def _as_expected(found: Fact, expected: Fact) -> bool:

@@ -13,7 +13,9 @@ _HEAD = re.compile(
     r"\*\*\d\d:\d\d (?P<speaker>.+)\*\*(?: \([^()]*\))? <!-- (?P<fields>[^<>]*) -->"
     rf" \^(?P<id>{MESSAGE_ID})(?:-(?P<revision>\d{{1,9}}))?\s*"
 )
-_TITLE = re.compile(r"# \d{4}-\d\d-\d\d\s*")
+_QUOTED = re.compile(r">(?!>{6})")
+# The day's title, and the markers of a merge conflict, whose two sides both hold real messages.
+_NO_REMARK = re.compile(r"# \d{4}-\d\d-\d\d\s*|([<|=>])\1{6}(?: .*)?")
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,13 @@ def read_day(earlier: Day, text: str) -> Day:
         if head := _HEAD.fullmatch(line):
             # A markdown formatter may have put a blank line before the quote.
             start = end = at + (lines[at : at + 1] == [""])
-            while end < len(lines) and lines[end].startswith(">"):
+            while end < len(lines) and _QUOTED.match(lines[end]):
                 end += 1
             body = "\n".join(line[1:].removeprefix(" ") for line in lines[start:end])
             if end > start and (message := _message(head, body)):
                 entries.append(JournalEntry(message, number, earlier.length + end))
                 at = end
-        elif line.strip() and not _TITLE.fullmatch(line):
+        elif line.strip() and not _NO_REMARK.fullmatch(line):
             loose.append((number, line))
     return Day(earlier.path, tuple(entries), tuple(loose), earlier.length + len(lines))
 

@@ -18,7 +18,7 @@ from dormouse.memory.tree import Tree, Write
 from dormouse.text.encoding import decode, digest, encoding_of, split_lines
 
 _OUR_KEYS = ("type", "ttl_days", "last_verified", "pinned", "archived", "generated", "origin")
-_OUR_HEADINGS = {name.casefold() for name in (*layout.PERSON_SECTIONS, layout.HISTORY)}
+_OUR_HEADINGS = {name.casefold() for name in layout.SECTIONS}
 _OUR_FOLDERS = {"profile", "episodic", "semantic", "procedural", layout.AGENTS, *layout.TOPICS}
 _ID = re.compile(r"\b[mf][0-9a-f]{12}\b")
 

@@ -10,17 +10,17 @@ from datetime import date
 from typing import Literal
 from urllib.parse import quote, unquote
 
-from dormouse.memory.markup import escape, unescape
+from dormouse.memory.markup import escape, unescape, without_comments
 from dormouse.memory.message import MESSAGE_ID, Message, day_path
 from dormouse.text.encoding import digest, one_line
 
 Status = Literal["current", "superseded", "pending"]
-BULLET = re.compile(r"[ \t\xa0]*[-*+][ \t\xa0]+(?=\S)")
+BULLET = re.compile(r"[ \t\xa0]*(?:(?:[-*+]|\d{1,3}[.)])[ \t\xa0]+|[•◦▪‣●][ \t\xa0]*)(?=\S)")
 FACT_ID = r"f[0-9a-f]{12}"
 
 _ISO = r"\d{4}-\d\d-\d\d"
 _OPENING = re.compile(
-    rf"(?:\[(?P<box>[ xX])\]\s+)?(?:(?P<bold>\*\*|)(?P<said>{_ISO})"
+    rf"(?:\[(?P<box>[ xX/])\]\s+)?(?:(?P<bold>\*\*|)(?P<said>{_ISO})"
     r"(?::(?P=bold)\s+|(?P=bold)(?::|\s+[-–—])?\s+))?"
 )
 _ID = re.compile(rf"\s\^({FACT_ID})\b")
@@ -75,6 +75,11 @@ class Fact:
         return self.line + len(re.findall(r"\r\n|\r|\n", self.written.rstrip("\r\n")))
 
     @property
+    def has_stored_id(self) -> bool:
+        """Whether Dormouse wrote the bullet. One typed by hand has only a derived id."""
+        return bool(_ID.search(self.written))
+
+    @property
     def until(self) -> date | None:
         return iso_date(self.mark("until"))
 
@@ -125,7 +130,7 @@ def write_bullet(fact: Fact) -> str:
     if wrong := [mark for mark in fact.marks if not _MARK.fullmatch(mark)]:
         raise ValueError(f"not a mark: {wrong[0]!r}")
     text = escape(one_line(fact.text))
-    if fact.markup and unescape(fact.markup) == fact.text:
+    if fact.markup and _plain(fact.markup) == fact.text:
         text = fact.markup.replace("·", "&#183;")
     elif fact.said is None:
         # With no date before it, the text could pass for a date, a box or a block of its own.
@@ -181,8 +186,8 @@ def read_bullet(content: str, path: str) -> Fact:
         text, marks = text[: due.start()], [f"due {due[1]}"]
     return Fact(
         id=stored_id[1] if stored_id else "",
-        text=unescape(text).strip(),
-        markup="" if text == escape(unescape(text)) else text.strip(),
+        text=_plain(text),
+        markup="" if text == escape(_plain(text)) else text.strip(),
         path=path,
         said=said,
         sources=tuple(sources),
@@ -190,3 +195,7 @@ def read_bullet(content: str, path: str) -> Fact:
         marks=tuple(marks),
         done=box.lower() == "x" if box else None,
     )
+
+
+def _plain(markup: str) -> str:
+    return unescape(without_comments(markup)).strip()

@@ -21,12 +21,13 @@ _KEY = re.compile(r"""["']?([^\s:#"'-][^:\n]*?)["']?[ \t]*:(?:\s+|$)(.*)""", re.
 
 def header_length(lines: Sequence[str]) -> int:
     """The frontmatter's length with both `---` lines; 0 if they only enclose prose."""
-    if not lines or lines[0].rstrip() != "---":
+    start = _first_field(lines)
+    if not start or lines[start - 1].rstrip() != "---":
         return 0
-    for end, line in enumerate(lines[1:], 1):
+    for end, line in enumerate(lines[start:], start):
         if line.rstrip() in ("---", "..."):
-            first = next((x for x in lines[1:end] if x.strip() and not x.startswith("#")), None)
-            return end + 1 if end == 1 or (first and _KEY.match(first.lstrip())) else 0
+            first = next((x for x in lines[start:end] if x.strip() and not x.startswith("#")), None)
+            return end + 1 if end == start or (first and _KEY.match(first.lstrip())) else 0
     return 0
 
 
@@ -35,7 +36,7 @@ def read_header(lines: Sequence[str]) -> tuple[dict[str, object], str | None]:
 
     Every value stays text: YAML's guesses would turn 12:30 into 750, and NO into False.
     """
-    text = "".join(lines)
+    text = "".join(lines[_first_field(lines) : -1])
     if len(text) > LARGEST_HEADER:
         return {}, f"is over {LARGEST_HEADER // 1024} KB"
     try:
@@ -79,6 +80,11 @@ def field_span(lines: Sequence[str], key: str) -> slice:
                 end += 1
             return slice(start, end)
     return slice(close, close)
+
+
+def _first_field(lines: Sequence[str]) -> int:
+    """The index after the opening `---`, which may have blank lines above it."""
+    return next((number for number, line in enumerate(lines, 1) if line.strip()), 0)
 
 
 def _scalar(text: str) -> str:

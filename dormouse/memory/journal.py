@@ -1,5 +1,6 @@
 """The journal: every message, verbatim, in one file for each day."""
 
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -12,8 +13,9 @@ from dormouse.errors import NotFoundError, StorageError, UnreadableError
 from dormouse.memory.entry import Day, read_day, write_entry
 from dormouse.memory.message import Message, day_path, in_order
 from dormouse.memory.register import Register
-from dormouse.memory.tree import JOURNAL, METADATA, Stamp, Tree, Write
-from dormouse.text.encoding import decode
+from dormouse.memory.tree import METADATA, Stamp, Tree, Write
+from dormouse.memory.walk import JOURNAL
+from dormouse.text.encoding import decode, encoding_of
 
 _FEW_DAYS = 100
 _CACHED_DAYS = 16
@@ -68,7 +70,7 @@ class Journal:
             self._append(day, list(messages))
 
     def day(self, day: date | str) -> Day:
-        """A day, by date or by path. One with no file, or an unreadable one, is empty."""
+        """A day, by date or by path. Of a damaged file, whatever can be read."""
         path = day if isinstance(day, str) else day_path(day)
         with self._cache_lock:
             stamp, cached = self._tree.stamp(path), self._cache.pop(path, None)
@@ -139,6 +141,24 @@ class Journal:
             {p: n for p, n in self._finished_days().items() if p not in rewritten}
         )
 
+    def repair(self, path: str) -> None:
+        """If a day's file is damaged, set it aside and keep what can be read of it."""
+        with self._tree.lock():
+            data = self._tree.read_bytes(path) or b""
+            if is_damaged(data):
+                self._tree.set_aside(path, (day_text(data) or f"# {_day_of(path)}\n\n").encode())
+
+    def problems(self) -> list[str]:
+        """A line for each day that is damaged or cannot be read. It reads every day."""
+        found = []
+        for path in self._tree.journal_paths():
+            try:
+                if is_damaged(self._tree.read_bytes(path) or b""):
+                    found.append(f"{path} is damaged. Import a backup to get back what it lost.")
+            except StorageError as error:
+                found.append(str(error))
+        return found
+
     def _undreamt(self, path: str) -> list[Message]:
         dreamt = self._dreamt(path).ids()
         return [message for message in self.day(path).messages if message.version not in dreamt]
@@ -148,7 +168,7 @@ class Journal:
 
     def _finished_days(self) -> dict[str, str]:
         """The size that each day's file had when all of it was dreamt. Sizes survive a copy."""
-        lines = (self._tree.read(_DREAMT_DAYS) or "").splitlines()
+        lines = (self._tree.read_bytes(_DREAMT_DAYS) or b"").decode(errors="ignore").splitlines()
         return {path: size for path, _, size in (line.partition(" ") for line in lines)}
 
     def _finished_days_write(self, finished: dict[str, str]) -> Write:
@@ -157,8 +177,8 @@ class Journal:
 
     def _read(self, path: str, cached: tuple[Stamp, str, Day] | None) -> tuple[str, Day]:
         try:
-            text = self._tree.read(path) or ""
-        except (UnreadableError, StorageError) as error:
+            text = day_text(self._tree.read_bytes(path) or b"")
+        except StorageError as error:
             self._tree.problems[path] = str(error)
             return "", Day(path)
         self._tree.problems.pop(path, None)
@@ -169,9 +189,33 @@ class Journal:
     def _append(self, day: date, messages: list[Message]) -> None:
         # The whole file is replaced, so that a kill or a full disk cannot leave half an entry.
         path = day_path(day)
-        text = decode(self._tree.read_bytes(path) or b"", path) or f"# {day}\n\n"
+        self.repair(path)
+        text = day_text(self._tree.read_bytes(path) or b"") or f"# {day}\n\n"
         gap = "" if text.endswith(("\n\n", "\n\r\n")) else "\n" if text.endswith("\n") else "\n\n"
         self._tree.write(path, (text + gap + "".join(map(write_entry, messages))).encode())
+
+
+def is_damaged(data: bytes) -> bool:
+    """A crash leaves runs of NUL, or half a character. A day saved as UTF-16 is not damaged."""
+    with suppress(UnicodeDecodeError):
+        if "\0" not in data.decode():
+            return False
+    try:
+        return not (encoding_of(data).name.startswith("utf") and "#" in decode(data))
+    except UnreadableError:
+        return True
+
+
+def day_text(data: bytes) -> str:
+    """The text of a day's file. A damaged one is read line by line, so one bad byte costs one."""
+    if not is_damaged(data):
+        return decode(data)
+    lines = []
+    # A long run of NUL stands where lines were lost, so the text after it starts a new line.
+    for line in re.sub(rb"\0{16,}", b"\n\n", data).replace(b"\0", b"").splitlines(keepends=True):
+        with suppress(UnreadableError):
+            lines.append(decode(line))
+    return "".join(lines).lstrip()
 
 
 def _day_of(path: str) -> str:

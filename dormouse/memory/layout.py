@@ -24,7 +24,8 @@ ADDRESS = "How to address"
 THREADS = "Active threads"
 PATTERNS = "Past patterns"
 SENSITIVITIES = "Sensitivities"
-PERSON_SECTIONS = (WHO, ADDRESS, THREADS, PATTERNS, SENSITIVITIES, EVIDENCE, PENDING)
+SECTIONS = (WHO, ADDRESS, THREADS, PATTERNS, SENSITIVITIES, EVIDENCE, PENDING, HISTORY)
+"""The headings that Dormouse knows, in the order in which it writes them."""
 
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
@@ -50,8 +51,7 @@ class Place:
             **more,
         }
         header = "".join(f"{write_field(key, value)}\n" for key, value in fields.items() if value)
-        sections = "".join(f"\n## {name}\n" for name in PERSON_SECTIONS if self.type == PERSON)
-        return f"---\n{header}---\n\n# {escape_all(one_line(self.name))}\n{sections}"
+        return f"---\n{header}---\n\n# {escape_all(one_line(self.name))}\n"
 
 
 RULES = Place("procedural/rules.md", "Standing rules", "rules")

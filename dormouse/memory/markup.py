@@ -5,6 +5,7 @@ import re
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 _RISKY = re.compile(r"\\(?=[!-/:-@\[-`{-~]|[^\0-\x7f]|$)|<|&(?=#\d)|\^|(?<=!)\[|%(?=%)")
 _ESCAPED = re.compile(rf"\\({_PUNCTUATION})|&#(\d{{1,7}});")
+_COMMENT = re.compile(r"(?P<code>\\.|`[^`]*`)| ?(?:<!--(?:(?!<!--).)*?-->|%%.*?%%)")
 
 
 def escape(text: str) -> str:
@@ -25,6 +26,18 @@ def unescape(text: str) -> str:
         return chr(code) if 0x20 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF else match[0]
 
     return _ESCAPED.sub(plain, text)
+
+
+def without_comments(line: str) -> str:
+    """Without HTML and Obsidian comments that open and close on this line."""
+    return _COMMENT.sub(lambda found: found["code"] or "", line)
+
+
+def comment_closer(line: str) -> str | None:
+    """What would close a comment that this line leaves open."""
+    rest = _COMMENT.sub("", line)
+    opener = re.search(r"(?<!\\)(?:<!--|%%)", rest)
+    return opener and {"<!--": "-->", "%%": "%%"}[opener[0]]
 
 
 def quoted(text: str) -> str:

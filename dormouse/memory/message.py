@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Literal, get_args
 
-from dormouse.memory.tree import JOURNAL
+from dormouse.memory.walk import JOURNAL
 from dormouse.text.encoding import digest, one_line, storable
 
 Origin = Literal["owner", "assistant", "other", "forwarded", "document", "agent"]

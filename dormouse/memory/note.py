@@ -2,34 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from dormouse.memory import layout
-from dormouse.memory.fact import BULLET, Fact, Status, iso_date, read_bullet
+from dormouse.memory.body import Heading, read_body
+from dormouse.memory.fact import Fact, iso_date
 from dormouse.memory.header import header_length, read_header, words_of
 from dormouse.memory.message import Origin
-from dormouse.text.encoding import digest, split_lines, storable
+from dormouse.text.encoding import split_lines
 from dormouse.text.words import fold
-
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
-_FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
-_RULE = re.compile(r"[ \t]*([-*_])(?:[ \t]*\1){2,}\s*")
-_CONTINUATION = re.compile(r"(?: {2}|\t)[ \t]*(?!\d+[.)]\s|[-*+]\s|>|```|~~~)\S")
-_STATUSES: dict[str, Status] = {
-    layout.HISTORY.casefold(): "superseded",
-    layout.PENDING.casefold(): "pending",
-}
-
-
-@dataclass(frozen=True)
-class Heading:
-    text: str
-    level: int
-    line: int
 
 
 @dataclass(frozen=True)
@@ -41,6 +26,10 @@ class Note:
     header_lines: int = 0
     headings: tuple[Heading, ...] = ()
     facts: tuple[Fact, ...] = ()
+    hidden: frozenset[int] = frozenset()
+    """The numbers of the lines that are comments or merge conflict markers."""
+    conflicted: bool = False
+    """It has an unresolved merge conflict, so it is not edited."""
     problem: str | None = None
 
     def value(self, key: str) -> str:
@@ -87,15 +76,34 @@ class Note:
 
     @property
     def prose(self) -> list[str]:
-        """The lines that are neither heading nor fact, down to History or Pending review."""
-        lines = split_lines(self.text)
-        end = next(
-            (h.line - 1 for h in self.headings if h.text.casefold() in _STATUSES), len(lines)
-        )
+        """The lines that are neither heading nor fact, down to Dormouse's own last sections."""
+        lines = split_lines(self.visible)
+        end = next((h.line - 1 for h in self.headings if self.section_kind(h.text)), len(lines))
         taken = {heading.line for heading in self.headings}
         taken.update(number for fact in self.facts for number in range(fact.line, fact.end + 1))
         numbered = enumerate(lines[self.header_lines : end], self.header_lines + 1)
         return [line.strip() for number, line in numbered if line.strip() and number not in taken]
+
+    @property
+    def visible(self) -> str:
+        """The text with its hidden lines emptied, so that line numbers still hold."""
+        if not self.hidden:
+            return self.text
+        numbered = enumerate(split_lines(self.text), 1)
+        return "".join("\n" if number in self.hidden else line for number, line in numbered)
+
+    def section_kind(self, heading: str) -> str | None:
+        """`history`, `pending` or `evidence`, if all that is under this heading counts as such.
+
+        In other notes these headings may be the owner's own, as History is in a health note.
+        """
+        if self.type in ("rule", "rules", "lessons") or self.path.startswith("procedural/"):
+            kinds = {layout.HISTORY: "history", layout.PENDING: "pending"}
+        elif self.is_profile:
+            kinds = {layout.EVIDENCE: "evidence", layout.PENDING: "pending"}
+        else:
+            return None
+        return next((kind for name, kind in kinds.items() if fold(name) == fold(heading)), None)
 
     @cached_property
     def type(self) -> str:
@@ -105,6 +113,11 @@ class Note:
     @cached_property
     def is_person(self) -> bool:
         return layout.PERSON in (self.type, layout.type_of(self.path))
+
+    @cached_property
+    def is_profile(self) -> bool:
+        """The owner's, or another person's."""
+        return self.is_person or layout.type_of(self.path) == "profile"
 
     @cached_property
     def is_project(self) -> bool:
@@ -152,70 +165,30 @@ class Note:
         return layout.Place(self.path, self.name, self.type, section, self.aliases)
 
     def fact(self, id: str) -> Fact | None:
-        return next((fact for fact in self.facts if fact.id == id), None)
+        return self.facts_by_id.get(id)
+
+    @cached_property
+    def facts_by_id(self) -> dict[str, Fact]:
+        return {fact.id: fact for fact in self.facts}
 
 
 def read_note(path: str, text: str) -> Note:
     lines = split_lines(text)
     length = header_length(lines)
-    header, problem = read_header(lines[1 : length - 1]) if length else ({}, None)
-    found = list(_outline(path, lines, length))
-    note = Note(
-        path,
-        text,
-        header,
-        length,
-        tuple(part for part in found if isinstance(part, Heading)),
-        problem=problem and f"The frontmatter of {path} {problem}, so I ignore it. Simplify it.",
+    header, problem = read_header(lines[:length]) if length else ({}, None)
+    problem = problem and f"The frontmatter of {path} {problem}, so I ignore it. Simplify it."
+    note = Note(path, text, header, length)
+    body = read_body(path, lines, length, note.section_kind, note.is_profile)
+    if body.conflicted:
+        problem = (
+            f"{path} has merge conflict markers. Until you resolve them I do not edit it, and "
+            "the facts between them are pending."
+        )
+    return replace(
+        note,
+        headings=tuple(body.headings),
+        facts=() if note.generated or note.origin == "document" else tuple(body.facts),
+        hidden=frozenset(body.hidden),
+        conflicted=body.conflicted,
+        problem=problem,
     )
-    if note.generated or note.origin == "document":
-        return note
-    return replace(note, facts=tuple(_identified([f for f in found if isinstance(f, Fact)])))
-
-
-def _outline(path: str, lines: list[str], at: int) -> Iterator[Heading | Fact]:
-    """The headings and bullets that stand outside code fences."""
-    fence = ""
-    above: list[Heading] = []
-    while at < len(lines):
-        start, line = at, lines[at]
-        at += 1
-        if fence:
-            fence = "" if line.strip().startswith(fence) and not line.strip(" \t\r\n`~") else fence
-        elif opening := _FENCE.match(line):
-            fence = opening[1]
-        elif found := _HEADING.match(line):
-            heading = Heading(
-                storable(found[2].strip()).removesuffix(f" {found[1]}"), len(found[1]), at
-            )
-            above = [*(h for h in above if h.level < heading.level), heading]
-            yield heading
-        elif (bullet := BULLET.match(line)) and not _RULE.fullmatch(line):
-            while at < len(lines) and _CONTINUATION.match(lines[at]):
-                at += 1
-            written = "".join(lines[start:at])
-            sections = [heading.text for heading in above if heading.level > 1]
-            keys = [section.casefold() for section in sections]
-            fact = read_bullet(written[bullet.end() :], path)
-            if fact.text and layout.EVIDENCE.casefold() not in keys:
-                yield replace(
-                    fact,
-                    section=sections[-1] if sections else "",
-                    status=next((_STATUSES[key] for key in keys if key in _STATUSES), "current"),
-                    line=start + 1,
-                    written=written,
-                )
-
-
-def _identified(facts: list[Fact]) -> Iterator[Fact]:
-    """Give a bullet with no id, or a duplicate one, an id derived from its path and text."""
-    written = {fact.id for fact in facts}
-    taken: set[str] = set()
-    repeats: dict[str, int] = {}
-    for fact in facts:
-        id = fact.id
-        while not id or id in taken or (id != fact.id and id in written):
-            repeats[fact.text] = repeats.get(fact.text, 0) + 1
-            id = f"f{digest(fact.path, fact.text, repeats[fact.text])}"
-        taken.add(id)
-        yield fact if id == fact.id else replace(fact, id=id)

@@ -8,7 +8,8 @@ from dormouse.errors import StorageError, UnreadableError
 from dormouse.memory import layout
 from dormouse.memory.fact import Fact
 from dormouse.memory.note import Note, read_note
-from dormouse.memory.tree import Stamp, Tree
+from dormouse.memory.tree import FORMAT, Stamp, Tree
+from dormouse.memory.upgrade import upgraded_text
 from dormouse.text.words import fold
 
 PROFILE_CHARS = 2000
@@ -86,6 +87,7 @@ class NoteLookup(ABC):
 class Notes(NoteLookup):
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._outdated = tree.format() < FORMAT
         self._cache: dict[str, tuple[Stamp, Note | None]] = {}
         self._cache_lock = threading.Lock()
 
@@ -103,7 +105,7 @@ class Notes(NoteLookup):
             return self._read(path, stamp) if stamp else None
 
     def problems(self) -> list[str]:
-        """A line for each file that is skipped, wholly or in part."""
+        """A line for each note that is skipped, wholly or in part."""
         self._tree.problems.clear()
         with self._cache_lock:
             self._cache = {path: known for path, known in self._cache.items() if known[1]}
@@ -117,6 +119,9 @@ class Notes(NoteLookup):
                 text = self._tree.read(path)
             except (UnreadableError, StorageError) as error:
                 text, self._tree.problems[path] = None, str(error)
+            # A home on a read-only disk cannot be upgraded, but must read as if it had been.
+            if text and self._outdated and self._tree.format() < FORMAT:
+                text = text if self._tree.is_linked(path) else upgraded_text(path, text)
             self._cache[path] = (stamp, None if text is None else read_note(path, text))
         return self._cache[path][1]
 

@@ -1,5 +1,6 @@
-"""A set of ids under memory/.dormouse/, one a line. It holds no text."""
+"""A set of ids in a file under memory/.dormouse/, one a line. It holds no text."""
 
+import re
 from collections.abc import Iterable
 
 from dormouse.memory.tree import METADATA, Stamp, Tree, Write
@@ -14,7 +15,7 @@ class Register:
     def ids(self) -> frozenset[str]:
         stamp = self._tree.stamp(self._path)
         if stamp != self._cached[0]:
-            self._cached = (stamp, frozenset((self._tree.read(self._path) or "").split()))
+            self._cached = (stamp, ids_in(self._tree.read_bytes(self._path) or b""))
         return self._cached[1]
 
     def __contains__(self, id: str) -> bool:
@@ -32,3 +33,8 @@ class Register:
             write = self.adding(ids)
             if write.after != write.before:
                 self._tree.write(write.path, write.after)
+
+
+def ids_in(data: bytes) -> frozenset[str]:
+    """Whatever is left of a damaged file still counts."""
+    return frozenset(re.findall(r"[^\s\0]+", data.decode("utf-8-sig", "ignore")))

@@ -1,12 +1,12 @@
 """One owner's memory: the journal, the notes, and the changes that edit them."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from dormouse.errors import NotFoundError, RefusedError
+from dormouse.errors import NotFoundError, RefusedError, StorageError
 from dormouse.memory.changes import Change
 from dormouse.memory.draft import Draft
 from dormouse.memory.erasure import Erasure, plan_erasure
@@ -16,8 +16,9 @@ from dormouse.memory.journal import Journal
 from dormouse.memory.message import Message, message_id
 from dormouse.memory.notes import Notes
 from dormouse.memory.register import Register
-from dormouse.memory.tree import Tree
+from dormouse.memory.tree import DAMAGED, Tree
 from dormouse.memory.undo import Undoer
+from dormouse.memory.upgrade import upgrade
 from dormouse.state import State
 
 DREAM = "dream"
@@ -33,6 +34,8 @@ class Outcome:
 class Memory:
     def __init__(self, root: Path, state: State, linked: Sequence[Path] = ()) -> None:
         self.tree = Tree(root, state, linked)
+        with suppress(StorageError):
+            upgrade(self.tree)
         self.forgotten = Register(self.tree, "forgotten")
         self.journal = Journal(self.tree, self.forgotten)
         self.notes = Notes(self.tree)
@@ -112,6 +115,25 @@ class Memory:
         self.tree.remove_scratch_files()
         with self.tree.commit([*erasure.writes, days, forgotten]):
             yield self.history.erase(self.history.matching(erasure.shows_in))
+
+    def problems(self) -> list[str]:
+        """A line for the owner about each file that is missing, damaged or skipped."""
+        if missing := self.tree.why_missing():
+            return [missing]
+        return [
+            *self.notes.problems(),
+            *self.journal.problems(),
+            *(
+                f"{path} looks like a sync conflict with {original}, so I leave it out. Merge "
+                "them and delete it, or rename it if it is a note of its own."
+                for path, original in self.tree.conflict_copies().items()
+            ),
+            *(
+                f"{path.partition(DAMAGED)[0]} was damaged. I saved what could be read, and kept "
+                f"the file as {path}. Import a backup for the rest, then delete that copy."
+                for path in self.tree.damaged_files()
+            ),
+        ]
 
     def has_filed(self, change: Change) -> bool:
         """False for a change with no new fact, or one that was dropped for a hand edit."""

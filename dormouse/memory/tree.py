@@ -3,32 +3,33 @@
 import hashlib
 import os
 import re
-import threading
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
-
-from filelock import FileLock
+from typing import IO
 
 from dormouse.errors import RefusedError, StorageError, UnreadableError, storage_error
+from dormouse.memory import copies
+from dormouse.memory.lock import WriteLock
+from dormouse.memory.walk import Found, Walker, is_day
 from dormouse.state import State
-from dormouse.text.encoding import decode
+from dormouse.text.encoding import decode, digest
 
-FORMAT = 1
+FORMAT = 2
 METADATA = ".dormouse"
-JOURNAL = "episodic"
+FORMAT_FILE = f"{METADATA}/format"
 LINKED = "linked"
 LARGEST_NOTE = 20 * 2**20
-DEEPEST = 32
+DAMAGED = ".damaged-"
+"""Between the name of a file that was set aside and a digest of its content."""
+
+_IN_USE = "memory.used"
 
 Stamp = tuple[int, int, int]
 """Modification time, size and change time: when these are the same, so is the file."""
-
-_Found = tuple[str, os.DirEntry[str]]
-_DAY = re.compile(rf"{JOURNAL}/\d{{4}}-\d\d-\d\d\.md")
-_UNUSABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\\]")
-_SYNC_CONFLICT = re.compile(r"\.sync-conflict-|conflicted copy|\(conflict[ )]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,6 @@ class Write:
     path: str
     before: bytes | None
     after: bytes | None
-
-
-def is_day(path: str) -> bool:
-    return bool(_DAY.fullmatch(path))
 
 
 class Tree:
@@ -57,27 +54,65 @@ class Tree:
             name += f"-{len(self.linked) + 1}" if name in self.linked else ""
             self.linked[name] = folder.expanduser()
         self._state = state
-        self._day_names: frozenset[str] = frozenset()
-        self._thread_lock = threading.RLock()
-        self._file_lock = FileLock(state.path.with_name("memory.lock"))
-        self._check_format()
-        # Finish an interrupted commit. If that fails, reads work and the next write reports it.
-        with suppress(StorageError), self.lock():
-            pass
+        self._walker = Walker(self.problems)
+        self._lock = WriteLock(state.path.with_name("memory.lock"))
+        self._is_copy: dict[tuple[str, Stamp, Stamp], bool] = {}
+        # If this fails, reading still works and the next write reports the cause.
+        with suppress(StorageError):
+            self._prepare()
+        if (format := self.format()) > FORMAT:
+            raise StorageError(
+                f"{root} is in format {format}, from a newer Dormouse. Upgrade this one."
+            )
+
+    def format(self) -> int:
+        """A folder that states no format was made by hand, and is read as the current one."""
+        stated = re.findall(rb"(?m)^\D{0,3}(\d{1,9})\s*$", self.read_bytes(FORMAT_FILE) or b"")
+        return max(map(int, stated), default=FORMAT)
+
+    def why_missing(self) -> str | None:
+        """A line for the owner, if memory/ was in use and is now gone or empty."""
+        if self.stamp(FORMAT_FILE) or self._has_content() or not self._state.value(_IN_USE):
+            return None
+        return (
+            f"{self.root} is gone or empty, so I remember nothing and save nothing. Reconnect its "
+            "drive, or restore a backup with `dormouse import`. To start afresh, delete "
+            f"{self._state.path.parent} too."
+        )
+
+    def recreate(self) -> None:
+        """Accept that memory/ is lost, and start an empty one for a restore."""
+        if self.root.is_symlink() and not self.root.exists():
+            raise StorageError(f"{self.root} links to a missing folder. Reconnect or remove it.")
+        with self._state.transaction() as db:
+            db.execute("DELETE FROM unwritten")
+            self._state.set_value(_IN_USE, None)
+        self._prepare()
 
     def note_files(self) -> dict[str, Stamp]:
-        """Every markdown file but the journal's days."""
-        found = dict(_stamped(self._walk(self.root, "")))
-        for name, folder in self.linked.items():
-            found.update(_stamped(self._walk(folder, f"{name}/")))
-        return found
+        """Every markdown file but the journal's days and conflict copies."""
+        return {p: stamp for p, stamp in self._markdown_files().items() if not self.original_of(p)}
+
+    def conflict_copies(self) -> dict[str, str]:
+        """Each copy that a sync tool made, with the path of its original."""
+        return {path: of for path in self._markdown_files() if (of := self.original_of(path))}
+
+    def original_of(self, path: str) -> str | None:
+        """The file of which `path` is a conflict copy, if it is one."""
+        alike = (other for other in copies.possible_originals(path) if self._repeats(path, other))
+        return copies.labelled_original(path) or next(alike, None)
+
+    def damaged_files(self) -> list[str]:
+        """The files that `set_aside` has kept."""
+        found = (file.relative_to(self.root) for file in self.root.rglob(f"*.md{DAMAGED}*"))
+        return sorted(path.as_posix() for path in found if self.stamp(path.as_posix()))
 
     def journal_files(self) -> dict[str, Stamp]:
-        return dict(_stamped(self._days()))
+        return dict(_stamped(self._walker.days(self.root)))
 
     def journal_paths(self) -> list[str]:
         """The same files, without the cost of examining each."""
-        return [path for path, _ in self._days()]
+        return [path for path, _ in self._walker.days(self.root)]
 
     def stamp(self, path: str) -> Stamp | None:
         try:
@@ -104,21 +139,32 @@ class Tree:
         return "/".join(path.split("/")[:2]) in self.linked
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
+    def lock(self, timeout: float | None = None) -> Iterator[None]:
         """Keeps out other threads and processes. Take it before a transaction, never inside one."""
-        with self._thread_lock, self._file_lock.acquire(poll_interval=0.005):
-            if self._file_lock.lock_counter == 1:
+        with self._lock.held(timeout) as outermost:
+            if outermost:
+                if reason := self.why_missing():
+                    raise StorageError(reason)
                 self._flush_unwritten()
             yield
 
-    def write(self, path: str, content: bytes | None) -> None:
+    def write(self, path: str, content: bytes | IO[bytes] | None) -> None:
         """Replace or delete one file, atomically. Notes are edited through changes instead."""
         file = self._writable(path)
         with self.lock():
             try:
-                _replace(file, content)
+                replace_file(file, content)
             except OSError as error:
                 raise storage_error(file, error) from error
+            if path != FORMAT_FILE and not self._state.value(_IN_USE):
+                self._state.set_value(_IN_USE, "1")
+
+    def set_aside(self, path: str, replacement: bytes) -> None:
+        """Replace a damaged file, and keep what it held beside it."""
+        with self.lock():
+            data = self.read_bytes(path) or b""
+            self.write(f"{path}{DAMAGED}{digest(data, length=6)}", data)
+            self.write(path, replacement)
 
     @contextmanager
     def commit(self, writes: Sequence[Write]) -> Iterator[None]:
@@ -163,59 +209,37 @@ class Tree:
             with self._state.transaction() as db:
                 db.execute("DELETE FROM unwritten")
 
-    def _check_format(self) -> None:
-        written = (self.read(f"{METADATA}/format") or "").strip()
-        if not written:
-            self.write(f"{METADATA}/format", f"{FORMAT}\n".encode())
-        elif written != str(FORMAT):
-            raise StorageError(
-                f"{self.root} is in format {written[:20]}, from a newer Dormouse. Upgrade this one."
-            )
+    def _prepare(self) -> None:
+        """Finish an interrupted commit, and mark a new folder. A reader never waits long for it."""
+        if not self.stamp(FORMAT_FILE):
+            self.write(FORMAT_FILE, f"{FORMAT}\n".encode())
+        if self._state.rows("SELECT 1 FROM unwritten LIMIT 1"):
+            with self.lock(timeout=1):
+                pass
+        if not self._state.value(_IN_USE) and self._has_content():
+            self._state.set_value(_IN_USE, "1")
 
-    def _days(self) -> list[_Found]:
-        folder, prefix = self.root / JOURNAL, f"{JOURNAL}/"
-        listed = () if folder.is_symlink() else self._listed(folder, prefix)
-        return sorted((path, entry) for path, entry in listed if is_day(path) and entry.is_file())
+    def _has_content(self) -> bool:
+        return any(self.root.glob("[!.]*"))
 
-    def _walk(self, folder: Path, prefix: str) -> Iterator[_Found]:
-        if prefix == f"{JOURNAL}/" and self._holds_only_days(folder):
-            return
-        for path, entry in self._listed(folder, prefix):
-            if is_day(path):
-                continue
-            if _UNUSABLE.search(path):
-                self.problems[ascii(path)] = f"{path!a} has a name that I cannot use. Rename it."
-            elif entry.is_dir():
-                if path.count("/") < DEEPEST:
-                    yield from self._walk(Path(entry.path), f"{path}/")
-                else:
-                    self.problems[path] = f"{path} is over {DEEPEST} folders deep. Move it up."
-            elif entry.is_file() and path.lower().endswith((".md", ".markdown")):
-                if _SYNC_CONFLICT.search(entry.name):
-                    self.problems[path] = f"{path} is a sync conflict. Merge it, then delete it."
-                else:
-                    yield path, entry
+    def _markdown_files(self) -> dict[str, Stamp]:
+        files = dict(_stamped(self._walker.notes(self.root)))
+        for name, folder in self.linked.items():
+            if not folder.is_dir():
+                self.problems[f"{name}/"] = f"The linked folder {folder} is missing. Reconnect it."
+            files.update(_stamped(self._walker.notes(folder, f"{name}/")))
+        return files
 
-    def _listed(self, folder: Path, prefix: str) -> list[_Found]:
-        """No link is followed: one inside the tree could still lead to .private, or in a circle."""
-        try:
-            with os.scandir(folder) as listing:
-                entries = [e for e in listing if not (e.name.startswith(".") or e.is_symlink())]
-        except OSError as error:
-            if prefix.rstrip("/") in self.linked or not isinstance(error, FileNotFoundError):
-                self.problems[prefix] = f"{folder} cannot be read: {error.strerror}."
-            return []
-        self.problems.pop(prefix, None)
-        return [(prefix + entry.name, entry) for entry in entries]
-
-    def _holds_only_days(self, journal: Path) -> bool:
-        """A fast check that saves examining years of journal files on every turn."""
-        try:
-            names = set(os.listdir(journal))  # noqa: PTH208 (no Path is made for each)
-        except OSError:
+    def _repeats(self, path: str, original: str) -> bool:
+        if not ((theirs := self.stamp(original)) and (ours := self.stamp(path))):
             return False
-        self._day_names |= {name for name in names - self._day_names if is_day(f"{JOURNAL}/{name}")}
-        return names <= self._day_names
+        if (path, ours, theirs) not in self._is_copy:
+            try:
+                texts = (self.read(original) or "", self.read(path) or "")
+            except (UnreadableError, StorageError):
+                return False
+            self._is_copy[path, ours, theirs] = copies.is_copy(original, *texts)
+        return self._is_copy[path, ours, theirs]
 
     def _file(self, path: str) -> Path:
         parts, root = path.split("/"), self.root
@@ -237,7 +261,7 @@ class Tree:
         return self._file(path)
 
 
-def _stamped(found: Iterable[_Found]) -> Iterator[tuple[str, Stamp]]:
+def _stamped(found: Iterable[Found]) -> Iterator[tuple[str, Stamp]]:
     for path, entry in found:
         try:
             yield path, _stamp(entry.stat())
@@ -260,7 +284,8 @@ def _check_folder(file: Path) -> None:
         raise StorageError(f"Cannot write into {folder}. Make it a writable folder.")
 
 
-def _replace(file: Path, content: bytes | None) -> None:
+def replace_file(file: Path, content: bytes | IO[bytes] | None) -> None:
+    """Atomically and durably. None deletes the file."""
     if content is None:
         file.unlink(missing_ok=True)
         # Remove emptied folders too, as their names may be private. The root is never empty.
@@ -271,7 +296,7 @@ def _replace(file: Path, content: bytes | None) -> None:
     scratch = file.with_name(".dormouse-writing")
     try:
         with scratch.open("wb") as stream:
-            stream.write(content)
+            shutil.copyfileobj(BytesIO(content) if isinstance(content, bytes) else content, stream)
             stream.flush()
             os.fsync(stream.fileno())
         scratch.chmod(file.stat().st_mode if file.exists() else 0o600)

@@ -1,20 +1,20 @@
 """Text as people save it, and text made safe to keep."""
 
-import codecs
 import hashlib
+import math
 import re
 from dataclasses import dataclass
 
+import charset_normalizer
+
 from dormouse.errors import UnreadableError
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+# In order of preference. A short note fits many code pages, so only the common ones are tried.
+_ENCODINGS = [
+    *("utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp1253"),
+    *("gb18030", "cp932", "cp949", "big5"),
+    *("utf_16_le", "utf_16_be", "latin_1"),
+]
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -22,7 +22,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 class Encoding:
     """How a file was saved, so that it is written back the same way."""
 
-    name: str = "utf-8"
+    name: str = "utf_8"
     bom: bytes = b""
 
     def encode(self, text: str) -> bytes:
@@ -30,29 +30,38 @@ class Encoding:
         return self.bom + text.encode(self.name, "xmlcharrefreplace")
 
 
-def encoding_of(data: bytes) -> Encoding:
-    for bom, name in _BOMS:
-        if data.startswith(bom):
-            return Encoding(name, bom)
-    start = data[:4096]
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4 > 4 * min(even, odd):
-        return Encoding("utf-16-le" if odd > even else "utf-16-be")
-    lenient = data.decode("utf-8", "ignore")
-    stray = len(data) - len(lenient.encode())
-    if not stray or len(lenient.encode()) - len(lenient) > stray:
-        return Encoding()
-    return Encoding("latin-1" if re.search(rb"[\x81\x8d\x8f\x90\x9d]", data) else "cp1252")
-
-
 def decode(data: bytes, name: str = "The file") -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252, without its BOM."""
-    encoding = encoding_of(data)
-    text = data[len(encoding.bom) :].decode(encoding.name, "replace")
-    start = text[:4096]
-    if "\0" in start or len(_CONTROL.findall(start)) > 8 + len(start) / 4:
-        raise UnreadableError(f"{name} is not text. Save it as UTF-8, or take it out.")
-    return text
+    """The text of a file, without its BOM."""
+    return str(_reading(data, name)).removeprefix("\ufeff")
+
+
+def encoding_of(data: bytes) -> Encoding:
+    reading = _reading(data, "The file")
+    if not reading.bom:
+        return Encoding(reading.encoding)
+    # Python's utf_16 and utf_32 always write this machine's byte order, not the file's.
+    names = (reading.encoding + order for order in ("", "_le", "_be"))
+    plain = (name for name in names if name not in ("utf_16", "utf_32"))
+    return next(e for name in plain if data.startswith((e := _with_bom(name)).bom))
+
+
+def _with_bom(name: str) -> Encoding:
+    return Encoding(name, "\ufeff".encode(name))
+
+
+def _reading(data: bytes, name: str) -> charset_normalizer.CharsetMatch:
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    if texts := [reading for reading in readings if "\0" not in str(reading)]:
+        return min(texts, key=_preference)
+    raise UnreadableError(f"{name} is not text. Save it as UTF-8, or take it out.")
+
+
+def _preference(reading: charset_normalizer.CharsetMatch) -> tuple[bool, bool, float, int]:
+    """UTF-8 however odd its text; UTF-16 without a BOM last, since almost any bytes fit it."""
+    name = reading.encoding
+    return name != "utf_8", name.startswith("utf_16_"), reading.chaos, _ENCODINGS.index(name)
 
 
 def split_lines(text: str) -> list[str]:

@@ -161,8 +161,8 @@ def test_a_cut_off_export_restores_nothing(lived_in, other, tmp_path, name):
         ('"text": ', '"txt": ', "damaged"),
         ('"text": ', '"text": null, "was": ', "damaged"),
         ('"path": ', '"path": "", "was": ', "damaged"),
-        ('"dormouse_export": 1', '"dormouse_export": null', "damaged"),
-        ('"dormouse_export": 1', '"dormouse_export": 2', "newer Dormouse"),
+        ('"dormouse_export": 2', '"dormouse_export": null', "damaged"),
+        ('"dormouse_export": 2', '"dormouse_export": 3', "newer Dormouse"),
     ],
 )
 def test_an_export_with_a_part_missing_is_refused_for_that_cause(

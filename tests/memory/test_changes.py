@@ -169,7 +169,8 @@ def test_a_note_that_cannot_be_written_stops_nothing_else(memory, write, adding,
     assert memory.journal.get(say("still here").id)
 
 
-def test_a_note_with_a_stray_byte_is_read_but_not_rewritten(memory, write, clock):
-    write("a.md", "- Zoë's café\n".encode() + b"- it\x92s old\n")
-    retiring = changes.retire(memory.notes.facts()[0], date(2026, 3, 1))
-    assert "mixes encodings" in memory.apply([retiring], "owner", clock()).refused[0][1]
+def test_an_edit_leaves_the_other_lines_of_a_note_in_mixed_encodings_alone(memory, write, apply):
+    mixed = "- Zoë's café\n".encode() + b"- it\x92s old\n"
+    file = write("a.md", mixed + b"- Rows\n")
+    apply(changes.retire(memory.notes.facts()[-1], date(2026, 3, 1)))
+    assert file.read_bytes().startswith(mixed + b"\n## History\n- Rows")

@@ -57,9 +57,10 @@ def test_a_file_that_opens_with_a_rule_loses_nothing(memory, write):
 
 def test_only_bullets_outside_code_quotes_and_generated_text_are_facts(memory, write):
     write(
-        "a.md",
+        "profile/a.md",
         "* star\n  wrapped\n  - nested\n```\n- code\n```\n> - quoted\n- - -\n"
-        "## Evidence trail\n- cited\n## History\n- was\n## Pending review\n+ maybe\n",
+        "## Evidence trail\n- cited\n## History\n- was ^f000000000001\n"
+        "## Pending review\n+ maybe\n",
     )
     write("MEMORY.md", "- index line\n")
     write("b.md", "---\ngenerated: true\n---\n- summary\n")
@@ -130,7 +131,7 @@ def test_files_that_are_passed_over_are_named_and_stop_nothing(memory, write):
     write("plan.sync-conflict-20260101-ABC.md", "- twice\n")
     write("d/" * 40 + "far.md", "- too far\n")
     os.truncate(write("huge.md", ""), 21 * 2**20)
-    problems = "\n".join(memory.notes.problems())
+    problems = "\n".join(memory.problems())
     for name in ("bomb.md", "deep.md", "photo.md", "sync-conflict", "folders deep", "huge.md"):
         assert name in problems
     assert texts(memory) == ["still read"]
@@ -148,7 +149,7 @@ def test_a_linked_folder_is_read_live_and_never_written(settings, state, tmp_pat
 
 
 def test_a_tree_from_a_newer_version_is_refused(settings, state, write):
-    write(".dormouse/format", "2\n")
+    write(".dormouse/format", "3\n")
     with pytest.raises(StorageError, match="newer Dormouse"):
         Memory(settings.memory_dir, state)
 

@@ -78,7 +78,7 @@ def test_everything_that_is_not_the_owners_settled_word_is_labelled(write, say, 
         "semantic/note/flat.md",
         "---\nttl_days: 30\nlast_verified: 2025-12-01\n---\n"
         "- 2025-11-02: We will renew the lease · decision ^f000000000001\n"
-        "## Pending review\n- The lease goes up by a tenth.\n",
+        "## Pending review\n- The lease goes up by a tenth. ^f000000000002\n",
     )
     block = ask("What do I know about my lease?").block
     assert "Forwarded from Letting Agent: The lease ends in May." in block

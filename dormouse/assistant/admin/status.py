@@ -35,7 +35,7 @@ def status(home: Home, check_token: Callable[[Settings], str]) -> list[Check]:
     }
     return [
         *(_checked(name, part) for name, part in parts.items()),
-        *(Check("File", False, problem) for problem in home.memory.notes.problems()),
+        *(Check("File", False, problem) for problem in home.memory.problems()),
         *(Check("Notice", False, notice.text) for notice in home.state.notices.standing()),
     ]
 

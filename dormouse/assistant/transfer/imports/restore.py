@@ -6,6 +6,7 @@ it never had.
 
 import json
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from dormouse.memory import (
     read_day,
     read_note,
 )
+from dormouse.memory.upgrade import upgraded_file
 
 _LARGEST_FILE = 512 * 1024**2
 _HELD_BACK = Skipped(
@@ -51,6 +53,13 @@ def restore(home: Home, name: str, export: Export, tally: Tally, progress: Progr
     )
     filed = Register(home.memory.tree, "filed").ids()
     differing: list[FoundNote] = []
+
+    def upgraded(path: str, data: bytes) -> bytes:
+        with suppress(UnreadableError):
+            if export.version == 1 and path.lower().endswith((".md", ".markdown")):
+                return upgraded_file(path, data)
+        return data
+
     metadata = [path for path in files if path.startswith(f"memory/{METADATA}/")]
     paths = sorted(
         {path for path in files if path.startswith(("memory/", f"{REPORTS}/"))} - {*metadata}
@@ -65,7 +74,7 @@ def restore(home: Home, name: str, export: Export, tally: Tally, progress: Progr
             elif path.startswith((f"{REPORTS}/", "memory/.private/")):
                 _copy_if_missing(home.settings.home / path, files[path], tally)
             elif not any(part.startswith(".") for part in inner.split("/")):
-                differing += _note(home, inner, files[path].read(), filed, tally)
+                differing += _note(home, inner, upgraded(inner, files[path].read()), filed, tally)
             tell(done, len(paths))
     import_notes(home, differing, len(differing), tally, progress, filed=filed)
     # Metadata goes last, or an interrupted restore would treat the missing facts as deleted.

@@ -1,0 +1,57 @@
+"""Bringing notes from an older format up to the current one. See docs/memory.md."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from dormouse.errors import StorageError, UnreadableError
+from dormouse.memory.body import STATUSES
+from dormouse.memory.fact import Fact, rewritten
+from dormouse.memory.note import Note, read_note
+from dormouse.memory.tree import FORMAT, FORMAT_FILE, Tree, Write
+from dormouse.text.encoding import decode, encoding_of, split_lines
+
+
+def upgrade(tree: Tree) -> None:
+    """One commit for the notes and the format's number, so a kill leaves all of it or none."""
+    if tree.format() == FORMAT:
+        return
+    with tree.lock():
+        if tree.format() == FORMAT:  # another process was quicker
+            return
+        writes = []
+        for path in tree.note_files():
+            with suppress(UnreadableError, StorageError):
+                before = None if tree.is_linked(path) else tree.read_bytes(path)
+                if before and (after := upgraded_file(path, before)) != before:
+                    writes.append(Write(path, before, after))
+        writes.append(Write(FORMAT_FILE, tree.read_bytes(FORMAT_FILE), f"{FORMAT}\n".encode()))
+        with tree.commit(writes):
+            pass
+
+
+def upgraded_file(path: str, data: bytes) -> bytes:
+    text = decode(data, path)
+    upgraded = upgraded_text(path, text)
+    return data if upgraded == text else encoding_of(data).encode(upgraded)
+
+
+def upgraded_text(path: str, text: str) -> str:
+    """Format 1 took every bullet under History for superseded; format 2 only one with an id.
+
+    So each bullet that would change its status is written again with the id that it had.
+    """
+    note, lines = read_note(path, text), split_lines(text)
+    for fact in note.facts:
+        if fact.has("current") and not fact.has_stored_id and _had_status(note, lines, fact):
+            ending = fact.written[len(fact.written.rstrip("\r\n")) :]
+            bullet = rewritten(replace(fact, done=None), fact.marked(current=None)) + ending
+            lines[fact.line - 1 : fact.end] = [bullet] + [""] * (fact.end - fact.line)
+    return "".join(lines)
+
+
+def _had_status(note: Note, lines: list[str], fact: Fact) -> bool:
+    """Format 1 knew only dashed bullets, and only the headings' exact names."""
+    above = (h for h in reversed(note.headings) if h.line < fact.line)
+    heading = next(h for h in above if h.text.casefold() in STATUSES)
+    exact = lines[heading.line - 1].strip().strip("# \t\xa0").casefold() in STATUSES
+    return exact and fact.written.lstrip()[0] in "-*+"
