@@ -1,0 +1,48 @@
+"""Finding the links in a message."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    from linkify_it import LinkifyIt
+
+# Chinese and Japanese put no space round a link.
+_BOUNDARY = re.compile(r"[\s。，、！？；：（）「」]+|(?<=[^\0-\x7f])(?=https?://)")
+_LONGEST_WORD = 4096
+
+
+def links_in(text: str) -> list[str]:
+    """Each link once, in order. One typed without a scheme is taken as https."""
+    return list(dict.fromkeys(url for _, url in _matches(text)))
+
+
+def without_links(text: str) -> str:
+    for typed, _ in _matches(text):
+        text = text.replace(typed, "", 1)
+    return text.strip()
+
+
+def host_of(url: str) -> str:
+    """For showing to the owner."""
+    try:
+        return (urlsplit(url).hostname or "that link").removeprefix("www.")
+    except ValueError:
+        return "that link"
+
+
+def _matches(text: str) -> Iterator[tuple[str, str]]:
+    for word in _BOUNDARY.split(text):
+        # Without a scheme, a path or "www", it is more often a file name or a typo: "ok.so".
+        if len(word) <= _LONGEST_WORD and ("/" in word or "www." in word.lower()):
+            for match in _finder().match(word) or ():
+                yield match.raw, match.raw if match.schema else f"https://{match.raw}"
+
+
+@cache
+def _finder() -> "LinkifyIt":
+    from linkify_it import LinkifyIt
+
+    return LinkifyIt({"//": None, "mailto:": None}, {"fuzzy_link": True, "fuzzy_email": False})
