@@ -3,7 +3,10 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from tests.fakes.web import FakeSearch, FakeSite
+from dormouse.assistant.chat import turn
+from tests.fakes.web import FakeSearch, FakeSite, article
+
+WEB_SETTINGS = {"read_links": True, "link_hosts": ("127.0.0.1",), "spacy_model": "blank"}
 
 
 @dataclass
@@ -64,3 +67,21 @@ def engine(network):
     fake = FakeSearch()
     yield fake
     fake.close()
+
+
+@pytest.fixture
+def recipe(site):
+    steps = "Stone the damsons, rub the hazelnuts into the flour, and bake for forty minutes. "
+    return site.serve("/recipes/1142", article("Damson crumble", steps * 5))
+
+
+@pytest.fixture
+def say(open_home, provider):
+    """Says one thing to an assistant that reads links on 127.0.0.1. Recall goes by keyword."""
+    home = open_home(model="compatible:fake", model_url=provider.url, **WEB_SETTINGS)
+
+    def said(text, **details):
+        return turn.answer(home, [turn.hear(home, text, **details)])
+
+    said.home = home
+    return said

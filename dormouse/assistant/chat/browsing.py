@@ -16,11 +16,10 @@ from dormouse.assistant.format import counted
 from dormouse.assistant.home import Home
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.llm import Tool
-from dormouse.memory import Message, mask, message_id, one_line
+from dormouse.memory import Message, mask, message_id
+from dormouse.text.encoding import one_line
 from dormouse.text.sentences import sentences
 from dormouse.text.words import fold
-
-__all__ = ["Browser", "Offer", "WebActivity", "excerpt"]
 
 MOST_LINKS = 3
 _MOST_OPENED = 3

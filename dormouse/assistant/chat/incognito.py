@@ -15,8 +15,6 @@ from dormouse.assistant.home import Home
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Message, Origin
 
-__all__ = ["ENDED", "IDLE", "MARK", "STARTED", "IncognitoSession", "check_command", "parse_switch"]
-
 IDLE = timedelta(hours=1)
 MARK = "🕶 Incognito"
 STARTED = (

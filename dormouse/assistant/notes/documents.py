@@ -6,10 +6,9 @@ from datetime import datetime
 from dormouse.assistant.home import Home
 from dormouse.errors import RefusedError
 from dormouse.importers import Document
-from dormouse.memory import changes, digest, layout, mask, quoted
+from dormouse.memory import changes, layout, mask, quoted
+from dormouse.text.encoding import digest
 from dormouse.web import WebPage
-
-__all__ = ["journal_text", "save", "save_page"]
 
 _FOLDER = "semantic/reference/documents"
 # Enough for "what is this?" to be answered at once; the rest is recalled from the note.
