@@ -26,7 +26,7 @@ OPENROUTER_MODEL = "openrouter:anthropic/claude-sonnet-5.5"
 PROVIDERS = ("anthropic", "openai", "ollama", "compatible", "local", "google", "openrouter")
 COMMAND_WORDS = ("help", "status", "stop", "cancel", "undo", "retry")
 # These keep the variable names that their services gave them.
-_UNPREFIXED = ("telegram_", "anthropic_", "openai_", "google_", "openrouter_")
+_UNPREFIXED = ("brave_api_", "telegram_", "anthropic_", "openai_", "google_", "openrouter_")
 _STARTER = "# Dormouse's settings. `dormouse init` fills in the main ones; the environment wins.\n"
 
 
@@ -102,6 +102,12 @@ class Settings(BaseModel):
     recall_deadline: float = _setting(2.0, "Seconds after which a reply stops waiting", gt=0)
     skip_words: Words = _setting(COMMAND_WORDS, "Words that, sent alone, need no recall")
 
+    read_links: bool = _setting(True, "Read the links that the owner sends, and search results")
+    link_hosts: Words = _setting((), "Hosts on this machine or a private network that may be read")
+    searxng_url: str | None = _setting(None, "A SearXNG server, for web search")
+    brave_api_key: str | None = _setting(None, "A Brave Search key, for web search", secret=True)
+    brave_url: str | None = _setting(None, "Another address for Brave's API")
+
     linked_folders: Folders = _setting((), "Folders of notes that are searched but never written")
     backup_folder: Path | None = _setting(None, "Where the scheduler keeps exports")
     backups_kept: int = _setting(7, "How many of them it keeps", ge=1)
@@ -135,6 +141,8 @@ class Settings(BaseModel):
         "model_url",
         "anthropic_base_url",
         "openai_base_url",
+        "searxng_url",
+        "brave_url",
         "google_base_url",
         "openrouter_base_url",
     )
@@ -143,6 +151,16 @@ class Settings(BaseModel):
         if url and not re.match(r"https?://[^/\s]+", url, re.IGNORECASE):
             raise ValueError("it must begin with http:// or https://")
         return url and url.rstrip("/")
+
+    @field_validator("link_hosts")
+    @classmethod
+    def _bare_hosts(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        """In the form in which a link's host is compared."""
+        bare = [host.strip("[].").lower() for host in hosts]
+        for host in bare:
+            if not re.fullmatch(r"[\w.-]+|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*", host):
+                raise ValueError("give hosts alone, such as nas.local, with no scheme, port or *")
+        return tuple(host.encode("idna").decode() for host in bare)
 
     @property
     def zone(self) -> ZoneInfo:

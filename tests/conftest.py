@@ -52,12 +52,14 @@ class Run:
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
     """No test sees the developer's home, token or keys."""
-    services = ("TELEGRAM_", "ANTHROPIC_", "OPENAI_", "GOOGLE_", "OPENROUTER_", "OLLAMA_")
+    services = ("TELEGRAM_", "BRAVE_", "ANTHROPIC_", "OPENAI_", "GOOGLE_", "OPENROUTER_", "OLLAMA_")
     for name in list(os.environ):
         if name.startswith(("DORMOUSE_", *services)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DORMOUSE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DORMOUSE_TIMEZONE", ZONE)
+    # A link in a test's message must not be fetched. tests/web reads links, on a stub network.
+    monkeypatch.setenv("DORMOUSE_READ_LINKS", "false")
 
 
 @pytest.fixture
@@ -74,7 +76,8 @@ def clock():
 
 @pytest.fixture
 def settings(tmp_path):
-    return configuration.load(tmp_path / "home", {}).model_copy(update={"timezone": ZONE})
+    loaded = configuration.load(tmp_path / "home", {"DORMOUSE_READ_LINKS": "false"})
+    return loaded.model_copy(update={"timezone": ZONE})
 
 
 @pytest.fixture

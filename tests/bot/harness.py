@@ -82,6 +82,7 @@ def environment(telegram, provider):
         "DORMOUSE_TELEGRAM_URL": telegram.url,
         "DORMOUSE_OWNER_ID": str(OWNER),
         "DORMOUSE_SPACY_MODEL": "blank",
+        "DORMOUSE_READ_LINKS": "false",
     }
 
 

@@ -22,7 +22,7 @@ def test_killed_between_fetch_and_reply_it_answers_after_a_restart(telegram, pro
     assert bot.journal() == ["did the parcel come?"]
 
 
-def test_sigterm_finishes_the_turn_current_and_the_log_is_discreet(telegram, provider, open_home):
+def test_sigterm_finishes_the_current_turn_and_the_log_is_discreet(telegram, provider, open_home):
     hold = threading.Event()
     provider.say("Finished after all", hold=hold)
     telegram.fail("getUpdates", *[Refused(400, f"Bad gateway for /bot{TOKEN}/")] * 2)

@@ -122,7 +122,11 @@ class _Handler(BaseHTTPRequestHandler):
         length = {"Content-Length": len(body)} if isinstance(body, bytes) else {}
         with suppress(OSError):
             self.send_response(page.status)
-            for name, value in {"Content-Type": page.content_type, **length, **page.headers}.items():
+            for name, value in {
+                "Content-Type": page.content_type,
+                **length,
+                **page.headers,
+            }.items():
                 self.send_header(name, value)
             self.end_headers()
             for chunk in [body] if length else body:

@@ -69,7 +69,9 @@ def test_a_page_reads_the_same_in_any_encoding(site, encoding, sentence, declare
 
 
 def test_plain_text_is_read_in_its_declared_encoding(site):
-    url = site.serve("/a%20b.txt", "сливы".encode("koi8-r"), content_type="text/plain;charset=koi8-r")
+    url = site.serve(
+        "/a%20b.txt", "сливы".encode("koi8-r"), content_type="text/plain;charset=koi8-r"
+    )
     page = read_page(url, LOCAL)
     assert (page.title, page.text) == ("a b.txt", "сливы")
 

@@ -4,7 +4,7 @@ import pytest
 
 from dormouse.assistant.chat import turn
 from dormouse.assistant.chat.browsing import Offer, excerpt
-from dormouse.assistant.notes import facts, forget
+from dormouse.assistant.notes import forget
 from dormouse.errors import SettingsError
 from dormouse.settings import load
 from tests.fakes.documents import pdf
@@ -22,8 +22,9 @@ def saved(home):
     return [fact.text for fact in home.memory.notes.facts() if fact.status == "current"]
 
 
-def test_the_model_gets_the_page_and_what_memory_has_on_its_subject(say, provider, site):
-    facts.remember(say.home, "The slow cooker's lid is cracked, so it cannot be used.")
+def test_the_model_gets_the_page_and_what_memory_has_on_its_subject(say, provider, site, clock):
+    say("slow cooker lid is cracked, cant use it")
+    clock.advance(days=9)
     page = article("Slow cooker beef stew", "Put it all in the slow cooker for eight hours. " * 9)
     answer = say(f"ok for sat?? {site.serve('/8841', page)}")
 
@@ -182,7 +183,7 @@ def test_after_older_outside_text_only_the_owners_words_go_unasked(say, provider
 
 
 @pytest.mark.parametrize(
-    ("fault", "settings", "remedy"),
+    ("fault", "setup", "remedy"),
     [
         ({"formats": {"html"}}, {}, "search.formats"),
         ({"rate_limited": True}, {}, "limiter"),
@@ -191,9 +192,9 @@ def test_after_older_outside_text_only_the_owners_words_go_unasked(say, provider
         ({"rate_limited": True}, {"searxng_url": None, "brave_api_key": BRAVE_KEY}, "quota"),
     ],
 )
-def test_a_failed_search_is_shown_with_its_remedy(say, provider, searching, fault, settings, remedy):
+def test_a_failed_search_is_shown_with_its_remedy(say, provider, searching, fault, setup, remedy):
     vars(searching).update(fault)
-    say.home.configure(brave_url=searching.url, **settings)
+    say.home.configure(brave_url=searching.url, **setup)
     provider.call("search_web", query="damsons")
     answer = say("damsons?")
 

@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dormouse import web
+from dormouse.assistant.chat.read_tools import ReadTools
 from dormouse.assistant.format import counted
 from dormouse.assistant.home import Home
 from dormouse.errors import NotFoundError, RefusedError
-from dormouse.llm import Tool
+from dormouse.llm import read_only
 from dormouse.memory import Message, mask, message_id
 from dormouse.text.encoding import one_line
 from dormouse.text.sentences import sentences
@@ -81,10 +82,11 @@ class Browser:
         self._settings = home.settings
         self._messages = messages
         self._own_words = "\n".join(m.text for m in messages if m.origin == "owner")
-        self._has_read: Callable[[], bool] = lambda: True
-        self._on_read: Callable[[str], None] = lambda text: None
+        self._reading = ReadTools(home)
 
-    def gather(self, context: Sequence[Message], accepted: Offer | None, room: int) -> list[Message]:
+    def gather(
+        self, context: Sequence[Message], accepted: Offer | None, room: int
+    ) -> list[Message]:
         """Reads the links, or runs an approved search. Returns what the model is to be shown.
 
         `context` is what the owner may be pointing at: their last message, or one replied to.
@@ -101,7 +103,9 @@ class Browser:
             return [self._outside("Dormouse", off)] if links else []
         self._read(links)
         pages, problems = self.activity.pages, self.activity.problems
-        shown = [self._outside(web.host_of(p.url), self._shown(p, room // len(pages))) for p in pages]
+        shown = [
+            self._outside(web.host_of(p.url), self._shown(p, room // len(pages))) for p in pages
+        ]
         unread = ["The forwarded link was not read. The owner has a button for that."]
         notes = "\n".join(problems + unread * bool(self.activity.offer))
         return shown + [self._outside("Dormouse", notes)] * bool(notes)
@@ -112,13 +116,14 @@ class Browser:
         subjects = (f"{page.title}\n{page.text[: _SUBJECT_CHARS // len(pages)]}" for page in pages)
         return "\n".join([web.without_links(asked), *subjects]) if pages else asked
 
-    def tools(self, has_read: Callable[[], bool], on_read: Callable[[str], None]) -> list[Tool]:
-        """`has_read` says whether the model has seen outside text; `on_read` is given more."""
-        self._has_read, self._on_read = has_read, on_read
+    def tools(self, reading: ReadTools) -> list[Callable[..., str]]:
+        """`reading` keeps the account of what outside text the model has seen."""
+        self._reading = reading
         if not (self._settings.searxng_url or self._settings.brave_api_key):
             return []
         return [self.search_web, *[self.open_result] * self._settings.read_links]
 
+    @read_only
     def search_web(self, query: str) -> str:
         """Search the web for public or current information.
 
@@ -132,9 +137,10 @@ class Browser:
         if self._needs_approval(query):
             self.activity.offer = Offer("search", query)
             return "That search needs the owner's approval, which they are now asked for."
-        self._on_read(found := self._search(query))
-        return found
+        self._reading.saw_untrusted = True
+        return self._search(query)
 
+    @read_only
     def open_result(self, number: int) -> str:
         """Read the page of a result from search_web.
 
@@ -152,8 +158,7 @@ class Browser:
         except web.WebError as error:
             activity.problems.append(str(error))
             raise
-        self._on_read(text := self._shown(page, _OPENED_CHARS))
-        return text
+        return self._shown(page, _OPENED_CHARS)
 
     def _links(self, context: Sequence[Message]) -> list[str]:
         """The links to read now. Forwarded ones that were not asked for become an offer."""
@@ -189,7 +194,7 @@ class Browser:
             return True
         # Older outside text is often among what is recalled. A query of only the words that the
         # owner has just typed can carry nothing from memory.
-        return self._has_read() and not _words(query) <= _words(self._own_words)
+        return self._reading.saw_untrusted and not _words(query) <= _words(self._own_words)
 
     def _search(self, query: str) -> str:
         self.activity.queries.append(query)
@@ -213,7 +218,7 @@ class Browser:
 
 
 def excerpt(text: str, question: str, room: int) -> str:
-    """A text that is too long keeps its opening, and the lines with most of the question's words."""
+    """A long text keeps its opening, and the lines with most of the question's words."""
     if len(text) <= room:
         return text
     opening, wanted = text[: room // 2], {word for word in _words(question) if len(word) > 3}

@@ -5,7 +5,6 @@ says are kept with the origin `document`, so neither becomes a fact unasked.
 """
 
 import hashlib
-import itertools
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PureWindowsPath
@@ -13,18 +12,16 @@ from typing import TYPE_CHECKING
 
 from dormouse import llm
 from dormouse.assistant.chat import turn
-from dormouse.errors import DormouseError, RefusedError
-from dormouse.importers import Document, read_document
-from dormouse.memory import Message, changes, layout, one_line, quoted
+from dormouse.assistant.notes import documents
+from dormouse.errors import DormouseError
+from dormouse.importers import read_document
+from dormouse.memory import Message, one_line
 
 if TYPE_CHECKING:
     from dormouse.assistant.home import Home
 
-_FOLDER = "semantic/reference/documents"
 _PICTURES = ("image/jpeg", "image/png", "image/webp", "image/gif")
 _NAME_CHARS = 120
-# Enough for "what is this?" to be answered at once; the rest is recalled from the note.
-_OPENING_CHARS = 1_500
 
 
 @dataclass(frozen=True)
@@ -76,7 +73,8 @@ def file_document(
     name = one_line(PureWindowsPath(file_name).name)[-_NAME_CHARS:] or "document"
     document = read_document(data, name)
     time = time or home.now()
-    path, is_new = _save_note(home, document, name, hashlib.sha256(data).hexdigest()[:16], time)
+    stem, fingerprint = PureWindowsPath(name).stem, hashlib.sha256(data).hexdigest()[:16]
+    path, is_new = documents.save(home, document, name, time, stem=stem, fingerprint=fingerprint)
 
     count = len(document.pages)
     title = f"{name} ({count} page{'s' * (count != 1)})" if document.paged else name
@@ -84,42 +82,8 @@ def file_document(
     if document.paged and (blank := document.pages.count("")):
         summary += f" I found no text on {blank} of its pages, so those cannot be searched."
 
-    whole = "\n\n".join(filter(None, document.pages))
-    extent = "It reads" if len(whole) <= _OPENING_CHARS else "It begins"
-    text = f"The document {title}, filed as {path}. {extent}:\n\n{whole[:_OPENING_CHARS]}"
+    text = documents.journal_text(title, path, document)
     message = turn.hear(
         home, text, id=id, time=time, origin="document", speaker=name, medium="document"
     )
     return Filed(path, summary, message)
-
-
-def _save_note(
-    home: "Home", document: Document, name: str, fingerprint: str, time: datetime
-) -> tuple[str, bool]:
-    """The note's path, and whether it is new. Another file of the same name gets another note."""
-    memory = home.memory
-    with memory.tree.lock():
-        for note in memory.notes.all():
-            if note.value("fingerprint") == fingerprint:
-                return note.path, False
-        stem = f"{_FOLDER}/{layout.slug(PureWindowsPath(name).stem)}"
-        paths = (f"{stem}.md" if n == 1 else f"{stem}-{n}.md" for n in itertools.count(1))
-        path = next(path for path in paths if memory.tree.stamp(path) is None)
-        header = layout.Place(path, name, "reference").skeleton(
-            origin="document", received=time.date(), fingerprint=fingerprint
-        )
-        change = changes.create(path, header + _body(document), f"Filed {name}")
-        for _, reason in memory.apply([change], "owner", time).refused:
-            raise RefusedError(f"{name} was not filed. {reason}")
-    return path, True
-
-
-def _body(document: Document) -> str:
-    """Quoted, so that no line is parsed as a heading or a fact."""
-    if not document.paged:
-        return f"\n{quoted(document.pages[0])}"
-    return "".join(
-        f"\n## Page {number}\n\n{quoted(page)}"
-        for number, page in enumerate(document.pages, 1)
-        if page
-    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import accumulate
 
 from dormouse.assistant.home import Home
 from dormouse.memory import Message
@@ -24,15 +25,20 @@ def before(home: Home, first: Message, room: int) -> list[Message]:
     )
     said = _threaded([message for message in latest if message.conversation == CONVERSATION])
     end = next((n for n, message in enumerate(said) if message.id == first.id), len(said))
-    room = min(room, _MOST_CHARS)
     kept: list[Message] = []
-    for message in reversed(said[max(0, end - _MOST_MESSAGES) : end]):
-        room -= len(message.text)
+    for message in reversed(last_fitting(said[:end], room)):
         later = kept[-1] if kept else first
-        if room < 0 or not (later.origin == "assistant" or later.follows(message)):
+        if not (later.origin == "assistant" or later.follows(message)):
             break
         kept.append(message)
     return kept[::-1]
+
+
+def last_fitting(messages: Sequence[Message], room: int) -> list[Message]:
+    latest = messages[-_MOST_MESSAGES:]
+    sizes = accumulate(len(message.text) for message in reversed(latest))
+    fitting = sum(size <= min(room, _MOST_CHARS) for size in sizes)
+    return list(latest[len(latest) - fitting :])
 
 
 def _threaded(messages: Sequence[Message]) -> list[Message]:

@@ -53,13 +53,13 @@ class Toolbox:
         self._home = home
         self._messages = messages
         self._earlier = earlier
-        self._reading = ReadTools(home)
-        self._reading.saw_untrusted = recalled_untrusted or any(
+        self.reading = ReadTools(home)
+        self.reading.saw_untrusted = recalled_untrusted or any(
             message.origin in UNTRUSTED_ORIGINS for message in (*earlier, *messages)
         )
 
     def tools(self) -> list[Callable[..., str]]:
-        reading = self._reading
+        reading = self.reading
         return [
             *(reading.search_memory, reading.read_memory, reading.read_journal, reading.whats_open),
             *(self.remember, self.correct, self.add_rule, self.save_reply),
@@ -113,7 +113,7 @@ class Toolbox:
         if self._home.memory.notes.get(place.path):
             place = layout.topic("note", f"{title} {digest(reply.id, length=4)}")
         evidence = [Evidence.of(self._owner_message()), Evidence.of(reply)]
-        if self._reading.saw_untrusted:
+        if self.reading.saw_untrusted:
             # A note cannot wait for review, but one long bullet can.
             return self._apply(
                 self._held_if_untrusted(changes.add(place, mask(reply.text), evidence))
@@ -177,7 +177,7 @@ class Toolbox:
         return self._apply(self._held_if_untrusted(verdict))
 
     def _held_if_untrusted(self, change: Change) -> Change:
-        if not self._reading.saw_untrusted or change.facts[0].status != "current":
+        if not self.reading.saw_untrusted or change.facts[0].status != "current":
             return change
         replaced = change.old_facts[0] if change.kind == "supersede" else None
         return changes.propose(replace(change, edits=change.edits[:1]), "hearsay", replaced)

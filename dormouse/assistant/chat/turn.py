@@ -1,18 +1,23 @@
 """One turn: journal the message, recall, ask the model, journal the reply."""
 
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
+from typing import Any
 
 from dormouse.assistant.chat import session, why
+from dormouse.assistant.chat.browsing import Browser, Offer, WebActivity
 from dormouse.assistant.chat.prompt import Prompt, SmallPrompt
 from dormouse.assistant.chat.read_tools import UNTRUSTED_ORIGINS
 from dormouse.assistant.chat.tools import Toolbox
 from dormouse.assistant.home import Home
+from dormouse.assistant.notes import documents
 from dormouse.llm import ModelError, Reply
 from dormouse.memory import Change, Message, Origin, changes, message_id
 from dormouse.text.words import fold
+from dormouse.web import host_of
 
 NAME = "Dormouse"
 _NEW_SESSION = "new session"
@@ -25,9 +30,22 @@ class Answer:
     """What the model's tools changed in the notes, for the owner to see and perhaps undo."""
     stopped: bool = False
     cut_off: bool = False
+    web: WebActivity = field(default_factory=WebActivity)
 
 
-def hear(
+@dataclass(frozen=True)
+class Composed:
+    """A reply and what went into it. None of it has been stored."""
+
+    reply: Reply
+    hits: tuple[str, ...]
+    toolbox: Toolbox
+    web: WebActivity
+    pages: tuple[Message, ...]
+    """The linked pages, as the model was shown them."""
+
+
+def new_message(
     home: Home,
     text: str,
     *,
@@ -38,9 +56,8 @@ def hear(
     medium: str = "",
     reply_to: str | None = None,
 ) -> Message:
-    """Journal a message. A second call with the same id adds nothing."""
     now = home.now()
-    message = Message(
+    return Message(
         id=id or message_id(),
         conversation=session.CONVERSATION,
         time=(time or now).astimezone(now.tzinfo).replace(microsecond=0),
@@ -51,6 +68,11 @@ def hear(
         reply_to=reply_to,
         opens_session=origin != "assistant" and home.state.value(_NEW_SESSION) is not None,
     )
+
+
+def hear(home: Home, text: str, **details: Any) -> Message:
+    """Journal a `new_message`. A second call with the same id adds nothing."""
+    message = new_message(home, text, **details)
     if not home.memory.journal.add([message]):
         return home.memory.journal.get(message.id, message.day) or message
     if message.opens_session:
@@ -63,6 +85,7 @@ def answer(
     messages: Sequence[Message],
     *,
     quote: str = "",
+    accepted: Offer | None = None,
     on_text: Callable[[str], None] | None = None,
     stop: threading.Event | None = None,
     outdated: Callable[[], bool] | None = None,
@@ -70,54 +93,101 @@ def answer(
 ) -> Answer | None:
     """Reply to journalled messages. A second call returns the same reply from the journal.
 
-    `quote` is the text that they reply to. With `wait`, recall waits for its models. There is no
-    answer, and none is journalled, if `outdated` says that more has come in meanwhile.
+    There is no answer, and none is journalled, if `outdated` says that more has come in meanwhile.
     """
-    now, model, last = home.now(), home.model, messages[-1]
+    last = messages[-1]
     reply_id = message_id("reply", last.id)
-    if given := home.memory.journal.get(reply_id, now.date()):
+    if given := home.memory.journal.get(reply_id, home.now().date()):
         return Answer(given)
+    composed = compose(
+        home,
+        messages,
+        partial(session.before, home, messages[0]),
+        quote=quote,
+        accepted=accepted,
+        on_text=on_text,
+        stop=stop,
+        wait=wait,
+    )
+    reply, toolbox, web = composed.reply, composed.toolbox, composed.web
+    if outdated and outdated() and not (toolbox.changes or web.queries):
+        return None
+    toolbox.save_stated_rules()
+    # Only now, so that this turn's recall is not filled with the page itself.
+    for page in web.pages:
+        text = documents.save_page(home, page, last.time)
+        source = {"origin": "document", "speaker": host_of(page.url), "medium": "document"}
+        hear(home, text, id=message_id("link", last.id, page.url), time=last.time, **source)
+    why.record(home, reply_id, last, composed.hits)
+    said = hear(home, reply.text or "…", id=reply_id, origin="assistant", reply_to=last.id)
+    return Answer(said, tuple(toolbox.changes), reply.stopped, reply.cut_off, web)
 
+
+def compose(
+    home: Home,
+    messages: Sequence[Message],
+    history: Callable[[int], list[Message]],
+    *,
+    quote: str = "",
+    accepted: Offer | None = None,
+    on_text: Callable[[str], None] | None = None,
+    stop: threading.Event | None = None,
+    wait: bool = False,
+    instructions: str = "",
+    only_tools: Collection[str] | None = None,
+) -> Composed:
+    """Read the links, recall, and ask the model. Only a tool may write: incognito relies on it.
+
+    `history` gives the session so far, in so many characters. `quote` is the text that the
+    messages reply to, and `accepted` what the owner has just approved. With `wait`, recall waits
+    for its models.
+    """
+    now, model = home.now(), home.model
     prompt = (SmallPrompt if model.embedded else Prompt)(
         home.memory.notes.standing(), home.settings
     )
-    system = prompt.system()
+    system = "\n\n".join(filter(None, [prompt.system(), instructions]))
     room = max(0, model.context_chars - len(system) - sum(len(m.text) for m in messages))
-    budget = min(home.settings.recall_budget, max(room * 2 // 3, 1000))
-    earlier = session.before(home, messages[0], room - budget)
     replied = _replied_to(home, messages)
     quote = quote or (replied.text if replied else "")
+
+    browser = Browser(home, messages)
+    previous = [m for m in history(room) if m.origin != "assistant"][-1:]
+    pages = browser.gather([replied] if replied else previous, accepted, room // 3)
+    room = max(0, room - sum(len(page.text) for page in pages))
+
+    budget = min(home.settings.recall_budget, max(room * 2 // 3, 1000))
+    earlier = history(room - budget)
     asked = "\n".join(filter(None, [*(message.text for message in messages), quote[:500]]))
     recalled = home.recall.recall(
-        asked, now, budget=budget, recent=[*earlier, *messages], wait=wait
+        browser.subject(asked), now, budget=budget, recent=[*earlier, *messages], wait=wait
     )
 
     toolbox = Toolbox(
         home,
-        messages,
+        [*pages, *messages],
         [*earlier, replied] if replied else earlier,
         recalled_untrusted=any(hit.origin in UNTRUSTED_ORIGINS for hit in recalled.hits),
     )
+    offered = [*browser.tools(toolbox.reading), *toolbox.tools()]
+    tools = [tool for tool in offered if only_tools is None or tool.__name__ in only_tools]
     try:
         reply = model.reply(
             system,
-            prompt.turns(earlier, messages, recalled, now, quote),
+            prompt.turns(earlier, [*pages, *messages], recalled, now, quote),
             home.ledger.allowance("chat"),
-            tools=() if model.embedded else toolbox.tools(),
+            tools=() if model.embedded else tools,
             on_text=on_text,
             stop=stop,
         )
     except ModelError as error:
-        if not toolbox.changes:
+        if not (toolbox.changes or browser.activity.queries):
             raise
-        # The owner must see what was changed, and a second try must not change it again.
-        reply = Reply(f"I made a change, but could not finish my reply. {error}")
-    if outdated and outdated() and not toolbox.changes:
-        return None
-    toolbox.save_stated_rules()
-    why.record(home, reply_id, last, [hit.id for hit in recalled.hits])
-    said = hear(home, reply.text or "…", id=reply_id, origin="assistant", reply_to=last.id)
-    return Answer(said, tuple(toolbox.changes), reply.stopped, reply.cut_off)
+        # The owner must see what was done, and a second try must not do it again.
+        done = "made a change" if toolbox.changes else "searched the web"
+        reply = Reply(f"I {done}, but could not finish my reply. {error}")
+    hits = tuple(hit.id for hit in recalled.hits)
+    return Composed(reply, hits, toolbox, browser.activity, tuple(pages))
 
 
 def revise(home: Home, message: Message, text: str) -> tuple[Change, ...]:

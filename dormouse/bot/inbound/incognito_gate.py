@@ -61,7 +61,9 @@ class IncognitoGate:
     ) -> Incoming:
         if wants_on and not is_on:
             row = (self._bot_id, item.message_id, int(now.timestamp()))
-            db.execute("INSERT INTO incognito (bot_id, first_message, active) VALUES (?, ?, ?)", row)
+            db.execute(
+                "INSERT INTO incognito (bot_id, first_message, active) VALUES (?, ?, ?)", row
+            )
         elif wants_on:
             self._update(db, "active", int(now.timestamp()))
             self._update(db, "timed_out", None)
@@ -72,7 +74,9 @@ class IncognitoGate:
         return _placeholder(item, ON if wants_on else OFF)
 
     def _is_on(self, db: sqlite3.Connection, item: Incoming) -> bool:
-        row = db.execute(f"SELECT timed_out FROM incognito WHERE {_OPEN}", (self._bot_id,)).fetchone()
+        row = db.execute(
+            f"SELECT timed_out FROM incognito WHERE {_OPEN}", (self._bot_id,)
+        ).fetchone()
         if row is None or row[0] is None:
             return row is not None
         if item.kind == "edit":
