@@ -24,10 +24,10 @@ _STAMP = (
 )
 _HEADS = [
     re.compile(rf"[\u200e\u200f\ufeff]*{head}(?P<rest>.*)")
-    for head in (rf"\[\u200f?{_STAMP}\] ", rf"{_STAMP} [-–] ", rf"{_STAMP}: ")
+    for head in (rf"\[\u200f?{_STAMP}\]\s", rf"{_STAMP}\s[-–]\s", rf"{_STAMP}:\s")
 ]
 # Quotation marks tell a notice such as `Ada changed the name to "Trip: Oban"` from a sender.
-_SENDER = re.compile(r'(?P<name>[^:"“„«]{1,80}):(?: |$)')
+_SENDER = re.compile(r'(?P<name>[^:"“„«]{1,80}):(?:\s|$)')
 _ANDROID_FILE = re.compile(r"\A(?:\u200e.+|.+-WA\d+\.\w+|.+(?= \(file attached\))) \(.+\)$", re.M)
 _ANDROID_NOTICE = re.compile(
     r"null|This message was deleted|You deleted this message|Missed (?:voice|video) call"
@@ -48,7 +48,8 @@ class _Entry:
     @property
     def text(self) -> str:
         """What the sender wrote, without what WhatsApp added."""
-        text = _PLACEHOLDER.sub("", _ANDROID_FILE.sub("", "\n".join(self.lines).rstrip()))
+        written = "\n".join(map(str.rstrip, self.lines)).rstrip()
+        text = _PLACEHOLDER.sub("", _ANDROID_FILE.sub("", written))
         is_place_or_poll = "://" in text or text.count(f"\n{_APP_TEXT}") > 1
         if not is_place_or_poll:
             text = re.sub(rf"(?:\A| ){_APP_TEXT}.*", "", text)
@@ -115,7 +116,7 @@ def _entries(request: ReadRequest) -> Iterator[_Entry]:
                 said = found["rest"][sender.end() if sender else 0 :]
                 entry = _Entry(number, found["date"], found["clock"], name, [said])
             elif entry:
-                entry.lines.append(line.rstrip("\n"))
+                entry.lines.append(line)
     if entry:
         yield entry
 
