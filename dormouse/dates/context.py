@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
+from dormouse.dates.periods import Period
 from dormouse.dates.words import MONTHS, WEEKDAYS
 from dormouse.text.sentences import sentence_slices
 
@@ -25,7 +26,7 @@ _CLAUSE_END = re.compile(
 _FUTURE = re.compile(
     r"""\b(?:will|won't|shall|gonna|going\ to|let's|(?:have|has|need|needs|want|wants)\ to|must
     |plan(?:s|ning)?\ to|due|scheduled
-    |booked\ for|planned\ for|expected|upcoming|remind)\b|'ll\b""",
+    |booked\ for|planned\ for|expected|upcoming|remind|gotta|ill\ be)\b|'ll\b""",
     re.VERBOSE,
 )
 _PAST = re.compile(
@@ -35,7 +36,32 @@ _PAST = re.compile(
     |woke|wore|forgot|chose|rode|quit|been|[a-z]{2,}[a-df-z]ed|died|agreed)\b""",
     re.VERBOSE,
 )
-_PRESENT = re.compile(r"\b(?:am|is|are|leaves|starts|begins|ends|arrives|expires|opens|comes)\b")
+_PRESENT = re.compile(
+    r"\b(?:am|is|are|im|its|has|have|leaves|starts|begins|ends|arrives|expires|opens|comes|goes"
+    r"|lands|coming|going|flying)\b|'(?:m|re)\b|it's"
+)
+MOVED = re.compile(
+    r"\b(?:mov(?:ed?|ing)|pushed|changed|rescheduled|rebooked|rearranged|postponed|shifted"
+    r"|switched|bumped|swapped|brought forward|put back|delayed)\b"
+)
+# A verb in the past that arranges something still to come: "booked it for", "moved to".
+_ARRANGED = re.compile(
+    rf"""(?:(?<!was\ )(?<!were\ )(?<!\bi\ )(?<!\bwe\ ){MOVED.pattern}
+      .{{0,30}}\b(?:to|until|till?|from)
+    |\b(?:booked|scheduled|planned|arranged|confirmed|invited|reserved|set|got|made)\b.{{0,50}}\bfor
+    |\b(?:got|booked)\ (?:the\ |an?\ |my\ )?(?:\w+\ )?
+      (?:dentist|doctors?|docs?|gp|vets?|physio|optician|appointment|appt|interview|exam|meeting)s?
+      (?:\ on)?
+    )\ (?:the\ )?$""",
+    re.VERBOSE,
+)
+_HAVE_GOT = re.compile(r"(?:'ve|'s|\b(?:ive|weve|hes|shes|has|have)) got\b")
+BIRTHDAY = re.compile(
+    r"\b(?:birthdays?|b-?day|born|anniversary|name day|cumple(?:años)?|geburtstag|geboren"
+    r"|anniversaire|compleanno|aniversário|verjaardag|jarig|рождения|urodziny)\b|生日|誕生日",
+    re.IGNORECASE,
+)
+_YEARLY = re.compile(r"\b(?:renews|day is|holiday is)\b")
 # "is closed", "getting married": a participle that says nothing about the past.
 _PARTICIPLE = re.compile(r"(?:\b(?:am|is|are|be|being|get|gets|getting)|'m|'re|'s) \w+ed\b")
 _HABIT = re.compile(
@@ -54,10 +80,12 @@ def verbatim_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _VERBATIM.finditer(text)]
 
 
-def _tense(words: str) -> Tense:
-    if _FUTURE.search(words):
+def tense_of(before: str, words: str) -> Tense:
+    """The tense of lower-case `words`, of which `before` leads up to a date."""
+    if _FUTURE.search(words) or _ARRANGED.search(before[-_REACH:]):
         return "future"
-    return "past" if _PAST.search(_PARTICIPLE.sub("", words)) else "present"
+    words = _PARTICIPLE.sub("", _HAVE_GOT.sub(" have", words))
+    return "past" if _PAST.search(words) else "present"
 
 
 @dataclass(frozen=True)
@@ -97,15 +125,37 @@ class Phrase:
     @property
     def tense(self) -> Tense | None:
         """None where the sentence looks back and the phrase's own clause does not say."""
-        tense = _tense(self.clause)
+        tense = tense_of(self.before.lower(), self.clause)
         unmarked = tense == "present" and not _PRESENT.search(self.clause)
-        if unmarked and _tense(self.sentence) == "past":
+        if unmarked and tense_of("", self.sentence) == "past":
             return None
         return tense
 
     @property
     def habitual(self) -> bool:
         return bool(_HABIT.search(self.sentence))
+
+    @property
+    def is_yearly(self) -> bool:
+        """A birthday or the like, whose date must not be tied to one year."""
+        return self.habitual or bool(BIRTHDAY.search(self.clause) or _YEARLY.search(self.sentence))
+
+    @property
+    def is_move(self) -> bool:
+        return bool(MOVED.search(self.before.lower()))
+
+    @property
+    def is_about_a_work(self) -> bool:
+        return bool(_WORK_OF_ART.search(self.clause)) and not self.follows("on|by|for|to")
+
+    def years_to_add(self, this_year: Period) -> int:
+        """For a date that was given without a year, going by the tense."""
+        if self.tense == "past" or self.follows("since"):
+            return -1 if this_year.start > self.today else 0
+        if self.tense == "future":
+            return 1 if this_year.end < self.today else 0
+        away = (this_year.start - self.today).days
+        return -1 if away > 240 else 1 if away < -125 else 0
 
     def follows(self, pattern: str) -> bool:
         return bool(re.search(rf"(?<![a-z])(?:{pattern})\s*$", self.before, re.IGNORECASE))

@@ -1,17 +1,20 @@
-"""The everyday words for near days in other languages, where they can mean nothing else.
+"""Near days and calendar dates in other languages, where they can mean nothing else.
 
 The date is added in brackets, which leaves the sentence's grammar as it was.
 """
 
 import re
-from datetime import timedelta
+from datetime import date, timedelta
+from functools import cache
 
 from dormouse.dates.context import Phrase
-from dormouse.dates.periods import Period
+from dormouse.dates.periods import Period, add_months, numbered_days
 from dormouse.dates.rules import ResolvedPhrase, Rule, rule
+from dormouse.dates.vocabulary import COMMON, looks_english, vocabulary
 from dormouse.dates.words import any_of
 
-HAN_CUES = "天日"
+HAN_CUES = "天日号일"
+_FURTHEST = 183  # days ahead. The tense is unknown, and a later day may well be last year's.
 
 _DAYS_AWAY = {
     -2: "vorgestern, avant-hier, anteayer, antes de ayer, anteontem, l'altro ieri, позавчера",
@@ -53,11 +56,14 @@ def _glossed(phrase: Phrase, days: int) -> ResolvedPhrase | None:
 def _near_day(phrase: Phrase) -> ResolvedPhrase | None:
     written = phrase.match[0]
     word = written.lower()
-    if written[0].isupper() and (phrase.before.strip() or word in ("hoy", "morgen")):
+    opens_a_clause = re.match(r" [^\W\dA-Z]", phrase.after) and not looks_english(phrase.sentence)
+    if written[0].isupper() and (
+        phrase.before.strip() or (word in ("hoy", "morgen") and not opens_a_clause)
+    ):
         return None  # A name, or the German for "morning".
     if word == "hier" and not _FRENCH.search(phrase.sentence):
         return None  # The German and Dutch for "here".
-    if word == "mañana" and phrase.follows("la|esta|cada|una|esa|aquella|media"):
+    if word == "mañana" and phrase.follows("la|esta|cada|una|esa|aquella|media|(?<!partir )de"):
         return None
     if word == "morgen" and phrase.follows("guten|heute|gestern|am|jeden|den|diesen|de|elke|goede"):
         return None
@@ -92,4 +98,69 @@ _HAN_RULE = Rule(
     spaced=False,
 )
 
-RULES = (_near_day, _days_ago, _HAN_RULE)
+
+def _in_the_calendar(phrase: Phrase, month: int) -> ResolvedPhrase:
+    day = date(int(phrase["year"] or phrase.today.year), month, int(phrase["day"]))
+    if not phrase["year"]:
+        day = add_months(day, 12 * ((day - phrase.today).days < -125))
+    sure = phrase["year"] or 0 <= (day - phrase.today).days <= _FURTHEST
+    return ResolvedPhrase(
+        Period.day(day), str(day) if sure and not phrase.is_yearly else "", gloss=True
+    )
+
+
+_HAN_DATE = Rule(
+    frozenset(HAN_CUES),
+    r"(?<!\d)(?:(?P<year>\d{4})[年년]\ ?)?(?P<month>\d\d?)[月월]\ ?(?P<day>\d\d?)[日号일]",
+    lambda phrase: _in_the_calendar(phrase, int(phrase["month"])),
+    spaced=False,
+)
+
+RULES = (_near_day, _days_ago, _HAN_DATE, _HAN_RULE)
+
+
+@cache
+def vocabulary_rules() -> tuple[Rule, ...]:
+    """Rules for three dozen languages, made when the first text that is not English is read."""
+    known = vocabulary(COMMON)
+    months, weekdays, near = (
+        {word: min(values) for word, values in table.items() if len(values) == 1}
+        for table in (known.months, known.weekdays, known.days_away)
+    )
+    for also_a_word in ("sutra", "eilen", "huom", "vakar", *_WORDS, *_HAN):
+        near.pop(also_a_word, None)
+
+    def pattern(table: dict[str, int]) -> str:
+        return any_of(map(re.escape, table))
+
+    def cues(table: dict[str, int]) -> list[str]:
+        return [letters[-1] for word in table if (letters := re.findall(r"[^\W\d_]+", word))]
+
+    @rule(
+        cues(months),
+        rf"""(?P<day>\d\d?)(?:\.|er|º|°|-?го|e)?\ (?:de\ |di\ )?(?P<month>{pattern(months)})
+        (?:\ (?:de\ )?(?P<year>(?:19|20)\d\d))?""",
+    )
+    def day_and_month(phrase: Phrase) -> ResolvedPhrase | None:
+        return _in_the_calendar(phrase, months[phrase["month"]])
+
+    @rule(cues(weekdays), rf"(?P<weekday>{pattern(weekdays)}),?\ (?:den\ |dia\ )?(?P<day>\d\d?)")
+    def weekday_and_number(phrase: Phrase) -> ResolvedPhrase | None:
+        day = numbered_days(phrase.today, int(phrase["day"]), 1)[:1]
+        if (
+            not day
+            or day[0].weekday() != weekdays[phrase["weekday"]]
+            or phrase.precedes("h|uhr|uur")
+        ):
+            return None
+        return _glossed(phrase, (day[0] - phrase.today).days)
+
+    @rule(cues(near), pattern(near))
+    def near_day(phrase: Phrase) -> ResolvedPhrase | None:
+        if phrase.match[0][0].isupper() and phrase.before.strip():
+            return None  # A name.
+        if phrase.follows("dobro|svako|ovo"):
+            return None  # "Jutro" is tomorrow in Polish, but morning in Croatian.
+        return _glossed(phrase, near[phrase.match[0].lower()])
+
+    return day_and_month, weekday_and_number, near_day

@@ -8,7 +8,7 @@ from dormouse.dates.context import Phrase
 from dormouse.dates.periods import Period, add_months
 from dormouse.dates.relative import DETERMINER, STEP, month_of, step
 from dormouse.dates.rules import ResolvedPhrase, rule
-from dormouse.dates.words import MONTH, MONTHS, WEEKDAY, WEEKDAYS
+from dormouse.dates.words import ALSO_WORDS, MONTH, MONTHS, WEEKDAY, WEEKDAYS
 
 YEAR_CUE = "0000"
 """Stands among a text's words for any four digits."""
@@ -19,8 +19,6 @@ _WHICH_YEAR = (
 )
 _ORDINAL = r"(?:st|nd|rd|th)?"
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
-_ALSO_WORDS = ("may", "march", "mar", "august")
-_EVERY_YEAR = re.compile(r"\b(?:birthdays?|bday|born|anniversary|name day|holiday is|renews)\b")
 _A_QUANTITY = r"[a-z]+(?<!wa)(?<!\bi)(?<!\ba)(?<!\bha)s|people|words|km|kg|ms|mb|percent|dollars"
 
 
@@ -28,16 +26,6 @@ def _year(phrase: Phrase) -> int | None:
     if digits := phrase["year"] or phrase["year2"]:
         return int(digits)
     return phrase.today.year + step(phrase["step"]) if phrase["step"] else None
-
-
-def _nearest(phrase: Phrase, this_year: Period) -> int:
-    """Years to add to a date that was given without one, going by the tense."""
-    if phrase.tense == "past" or phrase.follows("since"):
-        return -1 if this_year.start > phrase.today else 0
-    if phrase.tense == "future":
-        return 1 if this_year.end < phrase.today else 0
-    away = (this_year.start - phrase.today).days
-    return -1 if away > 240 else 1 if away < -125 else 0
 
 
 @rule(
@@ -73,25 +61,26 @@ def _day_and_month(phrase: Phrase) -> ResolvedPhrase | None:
     if year:
         meaning = ResolvedPhrase.on(date(year, month, number))
         return replace(meaning, noun="") if ends_a_range else meaning
-    marked = re.search(r"\d(?:st|nd|rd|th)", phrase.match[0]) or phrase.follows("on|by|until|since")
-    if name in _ALSO_WORDS and not marked:
+    marked = re.search(r"\d(?:st|nd|rd|th)", phrase.match[0]) or phrase.follows(
+        "on|by|until|since|due"
+    )
+    marked = marked or phrase["weekday"] or phrase.precedes(r"at \d\S*|\d[\d:.]*[ap]m")
+    if name in ALSO_WORDS and not marked and (phrase["day2"] or phrase.after.strip()):
         return None
     if phrase["day2"] and not marked and phrase.precedes(_A_QUANTITY):
         return None
     day = date(phrase.today.year, month, number)
-    day = add_months(day, 12 * _nearest(phrase, Period.day(day)))
+    day = add_months(day, 12 * phrase.years_to_add(Period.day(day)))
     away = (day - phrase.today).days
     if phrase["weekday"]:
         sure = WEEKDAYS[phrase["weekday"]] == day.weekday()
+    elif phrase.tense == "future":
+        sure = away <= 335
     elif phrase.tense == "past":
         sure = -125 <= away <= 0 and not phrase.follows("to|for|until|till|by")
     else:
         sure = 0 <= away <= 240 and phrase.tense is not None
-    yearly = (
-        phrase.habitual
-        or _EVERY_YEAR.search(phrase.sentence)
-        or re.search(r"\bday is\b", phrase.sentence)
-    )
+    yearly = phrase.is_yearly and not phrase["weekday"]
     if not sure or yearly or ends_a_range or starts_a_range or re.search(_YEAR, phrase.sentence):
         return ResolvedPhrase(Period.day(day))
     return ResolvedPhrase.on(day)
@@ -99,11 +88,7 @@ def _day_and_month(phrase: Phrase) -> ResolvedPhrase | None:
 
 @rule(MONTHS, rf"(?P<month>{MONTH}){_WHICH_YEAR}")
 def _month_and_year(phrase: Phrase) -> ResolvedPhrase | None:
-    if (
-        phrase["step"]
-        and phrase.match["month"] in _ALSO_WORDS
-        and not phrase.follows("in|of|since")
-    ):
+    if phrase["step"] and phrase.match["month"] in ALSO_WORDS and not phrase.follows("in|of|since"):
         return None
     meaning = month_of(date(_year(phrase) or phrase.today.year, MONTHS[phrase["month"]], 1))
     return meaning if phrase["step"] else replace(meaning, noun="")
@@ -112,7 +97,7 @@ def _month_and_year(phrase: Phrase) -> ResolvedPhrase | None:
 @rule(MONTHS, rf"(?P<step>{STEP})\ (?P<month>{MONTH})")
 def _stepped_month(phrase: Phrase) -> ResolvedPhrase | None:
     which, today = phrase["step"], phrase.today
-    if phrase.follows(DETERMINER) or (which == "this" and phrase.match["month"] in _ALSO_WORDS):
+    if phrase.follows(DETERMINER) or (which == "this" and phrase.match["month"] in ALSO_WORDS):
         return None
     away = MONTHS[phrase["month"]] - today.month
     if step(which):
@@ -133,7 +118,7 @@ def _bare_month(phrase: Phrase) -> ResolvedPhrase | None:
         return None
     month = date(phrase.today.year, MONTHS[phrase["month"]], 1)
     return ResolvedPhrase(
-        Period.month(add_months(month, 12 * _nearest(phrase, Period.month(month))))
+        Period.month(add_months(month, 12 * phrase.years_to_add(Period.month(month))))
     )
 
 

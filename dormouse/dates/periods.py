@@ -44,6 +44,12 @@ def add_months(day: DayOrTime, months: int) -> DayOrTime:
     return day.replace(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
+def numbered_days(day: date, number: int, sign: int) -> list[date]:
+    """The nearest days that are the `number`th of a month, from `day` on or from `day` back."""
+    days = (day + timedelta(sign * away) for away in range(63))
+    return [found for found in days if found.day == number]
+
+
 def in_week(day: date, weekday: int) -> date:
     return day + timedelta(weekday - day.weekday())
 

@@ -9,14 +9,17 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from itertools import islice
 
-from dormouse.dates import languages, named, relative
+from dormouse.dates import casual, languages, named, relative, weekdays
 from dormouse.dates.context import Phrase, verbatim_spans
 from dormouse.dates.periods import Period, in_week
 from dormouse.dates.rules import ResolvedPhrase
+from dormouse.dates.vocabulary import looks_english
 from dormouse.dates.words import FULL_WEEKDAY, WEEKDAYS
 
-_RULES = (*named.RULES, *relative.RULES, *languages.RULES)
-_CUES = frozenset().union(*(rule.cues for rule in _RULES))
+_RULES = (
+    *(*casual.RANGES, *named.RULES, *casual.RULES),
+    *(*relative.RULES, *weekdays.RULES, *casual.LAST_RULES, *languages.RULES),
+)
 _WORD = re.compile(r"[^\W\d_]+")
 _FOUR_DIGITS = re.compile(r"\d{4}")
 _WEEKDAY = re.compile(FULL_WEEKDAY, re.IGNORECASE)
@@ -34,7 +37,9 @@ _GLOSS = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
 
 
 @dataclass(frozen=True)
-class _Mention:
+class DateMention:
+    """A date phrase, and where it stands in a text."""
+
     start: int
     end: int
     meaning: ResolvedPhrase
@@ -48,7 +53,7 @@ def absolute(text: str, said: datetime | date | None) -> str:
     if said is None:
         return text
     written, position = "", 0
-    for mention in _mentions(text, said):
+    for mention in mentions(text, said):
         if mention.meaning.noun:
             written += text[position : mention.start]
             words, position = _reworded(text, mention, written[-40:])
@@ -57,12 +62,13 @@ def absolute(text: str, said: datetime | date | None) -> str:
 
 
 def days_in(text: str, said: datetime | date | None) -> list[date]:
-    """The single days that the text names beyond doubt, in order and without repeats."""
+    """The days that the text names beyond doubt, in order. A range gives its two ends."""
     days = (
-        mention.meaning.period.start
-        for mention in _mentions(text, said or _ANY_DAY)
-        if mention.meaning.period.start == mention.meaning.period.end
-        and (
+        day
+        for mention in mentions(text, said or _ANY_DAY)
+        for day in (mention.meaning.period.start, mention.meaning.period.end)
+        if mention.meaning.period.start == mention.meaning.period.end or mention.meaning.is_range
+        if (
             (said and mention.meaning.noun and not mention.meaning.slack)
             or _FOUR_DIGITS.search(text, mention.start, mention.end)
         )
@@ -72,13 +78,15 @@ def days_in(text: str, said: datetime | date | None) -> list[date]:
 
 def periods_in(text: str, now: datetime | date) -> list[Period]:
     """Every stretch of days that the text may refer to, as wide as its wording is loose."""
-    meanings = (mention.meaning for mention in _mentions(text, now))
+    meanings = (mention.meaning for mention in mentions(text, now))
     return list(dict.fromkeys(meaning.period.widened(meaning.slack) for meaning in meanings))
 
 
-def _mentions(text: str, said: datetime | date) -> list[_Mention]:
+def mentions(text: str, said: datetime | date) -> list[DateMention]:
     cues = _cues(text)
-    if not cues:
+    known = _RULES if looks_english(text) else _RULES + languages.vocabulary_rules()
+    rules = [rule for rule in known if not rule.cues.isdisjoint(cues)]
+    if not rules:
         return []
     text = text.replace("\u2019", "'").replace("\u00a0", " ")
     has_clock = isinstance(said, datetime)
@@ -87,12 +95,10 @@ def _mentions(text: str, said: datetime | date) -> list[_Mention]:
     for start, end in verbatim_spans(text):
         taken[start:end] = b"\1" * (end - start)
     found = []
-    for rule in _RULES:
-        if rule.cues.isdisjoint(cues):
-            continue
+    for rule in rules:
         for match in islice(rule.pattern.finditer(text), _MOST_OF_A_KIND):
             start, end = match.span()
-            if any(taken[start:end]):
+            if any(taken[start:end]) or not re.search(rule.only_if, match[0], re.IGNORECASE):
                 continue
             taken[start:end] = b"\1" * (end - start)
             phrase = Phrase(match, now, has_clock)
@@ -103,23 +109,25 @@ def _mentions(text: str, said: datetime | date) -> list[_Mention]:
             except (ValueError, OverflowError, KeyError):
                 continue  # 31 February, a year off the calendar, or a look-alike letter.
             if meaning and not _GLOSS.match(text, end):
-                found.append(_Mention(start, end, meaning))
+                found.append(DateMention(start, end, meaning))
     return _reconciled(text, sorted(found, key=lambda mention: mention.start), now.date())
 
 
-def _cues(text: str) -> frozenset[str]:
-    cues = _CUES.intersection(_WORD.findall(text.lower()))
+def _cues(text: str) -> set[str]:
+    cues = set(_WORD.findall(text.lower()))
     if _FOUR_DIGITS.search(text):
         cues |= {named.YEAR_CUE}
+    if re.search(r"\d/\d", text):
+        cues |= {casual.SLASH_CUE}
     if not text.isascii():
         cues |= {cue for cue in languages.HAN_CUES if cue in text}
     return cues
 
 
-def _reconciled(text: str, mentions: list[_Mention], today: date) -> list[_Mention]:
+def _reconciled(text: str, found: list[DateMention], today: date) -> list[DateMention]:
     """Read "on Tuesday" or "two days later" in the light of the other dates in the text."""
-    anchors = [m for m in mentions if not m.meaning.weak and not _is_near(m.meaning.period, today)]
-    weak = [m for m in mentions if m.meaning.weak]
+    anchors = [m for m in found if not m.meaning.weak and not _is_near(m.meaning.period, today)]
+    weak = [m for m in found if m.meaning.weak]
     if len(anchors) == len(weak) == 1 and "week of" in anchors[0].meaning.noun:
         week, day = anchors[0], weak[0]
         weekday = _WEEKDAY.match(text, day.start)
@@ -132,14 +140,13 @@ def _reconciled(text: str, mentions: list[_Mention], today: date) -> list[_Menti
             )
             its_week = replace(week.meaning, noun=f"the week of {meaning.noun}")
             settled = {day: meaning, week: its_week}
-            return [replace(m, meaning=settled.get(m, m.meaning)) for m in mentions]
+            return [replace(m, meaning=settled.get(m, m.meaning)) for m in found]
     starts = {m.start for m in weak if anchors}
     if _WEEKDAY.search(text):  # "Next week" may be only half of the date.
         starts |= {m.start for m in anchors if "week of" in m.meaning.noun}
-    starts |= {m.start for m in mentions[1:] if text[m.start : m.end].endswith("later")}
+    starts |= {m.start for m in found[1:] if text[m.start : m.end].endswith("later")}
     return [
-        replace(m, meaning=replace(m.meaning, noun="")) if m.start in starts else m
-        for m in mentions
+        replace(m, meaning=replace(m.meaning, noun="")) if m.start in starts else m for m in found
     ]
 
 
@@ -147,7 +154,7 @@ def _is_near(period: Period, today: date) -> bool:
     return period.start == period.end and abs((period.start - today).days) <= 1
 
 
-def _reworded(text: str, mention: _Mention, before: str) -> tuple[str, int]:
+def _reworded(text: str, mention: DateMention, before: str) -> tuple[str, int]:
     """The words that stand in for a phrase, and the place where the text resumes."""
     meaning, end = mention.meaning, mention.end
     phrase = text[mention.start : end]
@@ -161,6 +168,8 @@ def _reworded(text: str, mention: _Mention, before: str) -> tuple[str, int]:
             words = meaning.noun
         else:
             words, end = f"the {meaning.noun}", end + 2
+    elif meaning.is_range:
+        words = meaning.noun if re.search(r"\b(?:on|for|to|from) $", before) else words
     elif meaning.preposition == "around":
         if re.search(r"\b(?:on|around|about) $", before):
             words = meaning.noun

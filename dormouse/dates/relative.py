@@ -5,19 +5,24 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from dormouse.dates.context import Phrase
-from dormouse.dates.periods import Period, add_months, following, in_week, preceding
+from dormouse.dates.periods import Period, add_months, following, in_week
 from dormouse.dates.rules import ResolvedPhrase, rule
 from dormouse.dates.words import (
     AMOUNT,
     DAY_PART,
+    DAY_PARTS,
     FULL_WEEKDAY,
     MONTH_NAMES,
     NUMBER,
     TOMORROW,
+    TOMORROWS,
+    TONIGHT,
     UNIT,
     UNITS,
     WEEKDAY,
     WEEKDAYS,
+    YESTERDAY,
+    YESTERDAYS,
     Amount,
     amount,
 )
@@ -28,9 +33,9 @@ DETERMINER = (
 )
 STEP = r"(?:this\ (?:coming|past)|this|next|last)"
 
-_NEAR_CUES = "today tomorrow tommorow tommorrow tomorow tmr tmrw yesterday"
-_NEAR = rf"""(?:(?:the\ )?day\ (?:after\ {TOMORROW}|before\ yesterday)
-    |today|{TOMORROW}|yesterday)"""
+_NEAR_CUES = " ".join(word.lstrip("2") for word in ["today", *TOMORROWS, *YESTERDAYS])
+_NEAR = rf"""(?:(?:the\ )?day\ (?:after\ {TOMORROW}|before\ {YESTERDAY})
+    |today|{TOMORROW}|{YESTERDAY})"""
 _PART = rf"(?:\ (?P<part>{DAY_PART}))?"
 _HEDGE = r"""(?:(?<!what\ )(?<!how\ )
     (?P<hedge>about|around|roughly|approximately|almost|nearly|exactly)\ )?"""
@@ -58,7 +63,7 @@ def _near(words: str) -> int:
     """Days from today, for anything that _NEAR matches."""
     if not words or words in ("today", "now"):
         return 0
-    return (-1 if "yesterday" in words else 1) * (2 if " " in words else 1)
+    return (-1 if words.split()[-1] in YESTERDAYS else 1) * (2 if " " in words else 1)
 
 
 def _counted(
@@ -101,17 +106,25 @@ def _from_a_near_day(phrase: Phrase) -> ResolvedPhrase | None:
     "week weeks fortnight",
     rf"""(?<!times\ )(?<!once\ )(?<!twice\ )(?<!days\ )(?<!hours\ )
     (?P<amount>{NUMBER}\ (?:weeks?|fortnight))
-    \ (?:(?P<anchor>today|{TOMORROW})|(?:on|from)\ {FULL_WEEKDAY})
-    |(?:today|{TOMORROW}|{FULL_WEEKDAY})\ (?:week|fortnight)""",
+    \ (?:(?P<anchor>today|{TOMORROW})|(?:on\ |from\ |this\ )?(?P<weekday>{WEEKDAY}))
+    |(?:today|{TOMORROW}|(?P<first>{FULL_WEEKDAY}))\ (?P<unit>week|fortnight)""",
 )
 def _a_week_on(phrase: Phrase) -> ResolvedPhrase | None:
     # "A week tomorrow" is a day to come, unless it is how long something will have lasted.
     if (
-        not phrase["anchor"]
+        not (phrase["amount"] or phrase["first"])
         or phrase.tense not in ("future", "present")
-        or phrase.follows("be|in|for")
+        or phrase.habitual
     ):
         return None
+    if phrase.follows("be|in|for|once|twice|times|days|hours"):
+        return None
+    if weekday := phrase["weekday"] or phrase["first"]:
+        weeks = amount(phrase["amount"] or f"1 {phrase['unit']}")
+        day = following(phrase.today, WEEKDAYS[weekday]) + timedelta(weeks.days)
+        if WEEKDAYS[weekday] == phrase.today.weekday():
+            return ResolvedPhrase(Period(day - timedelta(7), day))
+        return ResolvedPhrase.on(day)
     return _counted(phrase, amount(phrase["amount"]), 1)
 
 
@@ -224,14 +237,14 @@ def _near_day(phrase: Phrase) -> ResolvedPhrase | None:
 
 
 @rule(
-    "tonight tonite night morning afternoon evening",
-    rf"toni(?:ght|te)|this\ (?P<part>{DAY_PART})|(?P<step>last)\ (?P<part2>night|evening)",
+    ["tonight", "tonite", "tonigt", "tonihgt", *DAY_PARTS],
+    rf"{TONIGHT}|this\ (?P<part>{DAY_PART})|(?P<step>last)\ (?P<part2>night|nite|evening)",
 )
 def _part_of_today(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase["step"] and (phrase.follows(DETERMINER) or phrase.precedes("of")):
         return None
     day = phrase.today + timedelta(step(phrase["step"]))
-    part = phrase["part"] or phrase["part2"] or "night"
+    part = DAY_PARTS[phrase["part"] or phrase["part2"] or "night"]
     if (
         phrase.has_clock
         and 0 < phrase.now.hour < 4
@@ -240,78 +253,6 @@ def _part_of_today(phrase: Phrase) -> ResolvedPhrase | None:
     ):
         return ResolvedPhrase(Period(phrase.today - timedelta(1), phrase.today))
     return ResolvedPhrase.on(day, part)
-
-
-@rule(WEEKDAYS, rf"(?P<step>{STEP}|(?:the\ )?coming)\ (?P<weekday>{WEEKDAY}){_PART}")
-def _stepped_weekday(phrase: Phrase) -> ResolvedPhrase | None:
-    if phrase.follows(DETERMINER) or phrase.precedes("of|in (?:the|each|every) month"):
-        return None
-    if phrase["weekday"] in ("sun", "sat", "wed") and phrase.match["weekday"].islower():
-        return None
-    today, which, weekday = phrase.today, phrase["step"], WEEKDAYS[phrase["weekday"]]
-    ahead, behind, this = (
-        following(today, weekday),
-        preceding(today, weekday),
-        in_week(today, weekday),
-    )
-    # Said on a Monday, "next Friday" is in four days to some people and in eleven to others.
-    if which == "next" and ahead == this:
-        return ResolvedPhrase(Period(ahead, ahead + timedelta(7)))
-    if which == "last" and behind == this:
-        return ResolvedPhrase(Period(behind - timedelta(7), behind))
-    if which != "this":
-        return ResolvedPhrase.on(ahead if step(which) > 0 else behind, phrase["part"])
-    if phrase.tense == "past":
-        return (
-            ResolvedPhrase.on(this, phrase["part"])
-            if this <= today
-            else ResolvedPhrase(Period(behind, this))
-        )
-    if this >= today or today.weekday() >= 5:
-        return ResolvedPhrase.on(this if this >= today else ahead, phrase["part"])
-    return ResolvedPhrase(Period(this, ahead))
-
-
-@rule(WEEKDAYS, rf"(?P<weekday>{FULL_WEEKDAY}){_PART}")
-def _bare_weekday(phrase: Phrase) -> ResolvedPhrase | None:
-    if (
-        phrase.habitual
-        or phrase.follows(rf"{DETERMINER}|other|following|previous|first|second|third|fourth")
-        or phrase.follows(rf"{FULL_WEEKDAY}(?:,| to| through| and| or)|\d(?:st|nd|rd|th)")
-        or phrase.precedes(rf"(?:,|to|through|and|or) {FULL_WEEKDAY}|after|before|of|last|next")
-        or phrase.precedes(r",? ?(?:the \d+\w*|\d+(?:st|nd|rd|th|[/-]\d+))")
-    ):
-        return None
-    today, weekday, tense = phrase.today, WEEKDAYS[phrase["weekday"]], phrase.tense
-    if phrase.follows("since"):
-        tense = "past"
-    elif tense == "past" and phrase.follows("to|for|until|till|by"):
-        tense = None  # "Moved to Friday", "booked it for Friday".
-    if tense is None or weekday == today.weekday():
-        return ResolvedPhrase(
-            Period(preceding(today, weekday), following(today, weekday)), weak=True
-        )
-    day = preceding(today, weekday) if tense == "past" else following(today, weekday)
-    introduced = phrase.follows("on|by|until|till|since|before|from|for")
-    stands_alone = not phrase.follows(r"(?-i:\w [A-Z]\w+)|black|good|easter") and (
-        not phrase.after.strip() or phrase.precedes(r",|at|and|but|with|\d\S*")
-    )
-    # With no tense to go by, "bin day is Tuesday" and "I swim on Friday" may be every week.
-    routine = tense == "present" and re.search(
-        r"\b(?:day|night|favou?rite|class|classes|lessons?|works?|closed|off)\b"
-        r"|^\s*(?:i|we|they) (?!have|am|are|start|leave|fly|move|get|see|meet)\w+",
-        phrase.clause,
-    )
-    elsewhere = re.search(r"\b(?:weeks?|fortnight|months?|years?|ago)\b", phrase.sentence)
-    if (
-        routine
-        or elsewhere
-        or not (
-            introduced or (stands_alone and (tense != "present" or phrase.precedes(r"at|\d\S*")))
-        )
-    ):
-        return ResolvedPhrase(Period.day(day), weak=True)
-    return ResolvedPhrase.on(day, phrase["part"], weak=True)
 
 
 def _calendar_unit(today: date, unit: str, steps: int) -> ResolvedPhrase:
@@ -381,8 +322,6 @@ RULES = (
     _day_of_a_month,
     _near_day,
     _part_of_today,
-    _stepped_weekday,
-    _bare_weekday,
     _the_past_while,
     _stepped_unit,
 )

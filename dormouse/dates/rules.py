@@ -8,6 +8,7 @@ from functools import cached_property
 
 from dormouse.dates.context import Phrase
 from dormouse.dates.periods import Period
+from dormouse.dates.words import DAY_PARTS
 
 # A phrase that touches one of these is part of a path, a tag, an address or an identifier.
 _STARTS = r"(?<![\w/\\@#$=<{%-])(?<!\w[.:])"
@@ -31,8 +32,16 @@ class ResolvedPhrase:
 
     @classmethod
     def on(cls, day: date, part: str = "", *, weak: bool = False) -> "ResolvedPhrase":
-        noun = f"the {part} of {day}" if part else str(day)
+        noun = f"the {DAY_PARTS[part]} of {day}" if part else str(day)
         return cls(Period.day(day), noun, weak=weak)
+
+    @classmethod
+    def between(cls, first: date, last: date) -> "ResolvedPhrase":
+        return cls(Period(first, last), f"{first} to {last}", "from")
+
+    @property
+    def is_range(self) -> bool:
+        return self.preposition == "from"
 
 
 Reader = Callable[[Phrase], ResolvedPhrase | None]
@@ -47,6 +56,8 @@ class Rule:
     source: str
     read: Reader
     spaced: bool = True
+    only_if: str = ""
+    """A match that lacks this pattern is left to later rules."""
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -54,6 +65,6 @@ class Rule:
         return re.compile(source, re.IGNORECASE | re.VERBOSE)
 
 
-def rule(cues: str | Iterable[str], source: str) -> Callable[[Reader], Rule]:
+def rule(cues: str | Iterable[str], source: str, only_if: str = "") -> Callable[[Reader], Rule]:
     words = frozenset(cues.split() if isinstance(cues, str) else cues)
-    return lambda read: Rule(words, source, read)
+    return lambda read: Rule(words, source, read, only_if=only_if)

@@ -1,7 +1,7 @@
 """When a reminder is due: one moment, or a rule that repeats."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from dateutil.rrule import rrulestr
 
@@ -18,8 +18,11 @@ def on_the_clock(wall: datetime, zone: tzinfo | None) -> datetime:
 
 def spoken(time: datetime) -> str:
     """As in "Fri 6 Mar 2026, 09:00", whatever the machine's locale."""
-    weekday, month = WEEKDAY_NAMES[time.weekday()], MONTH_NAMES[time.month - 1]
-    return f"{weekday[:3]} {time.day} {month[:3]} {time.year}, {time:%H:%M}"
+    return f"{spoken_day(time)} {time.year}, {time:%H:%M}"
+
+
+def spoken_day(day: date) -> str:
+    return f"{WEEKDAY_NAMES[day.weekday()][:3]} {day.day} {MONTH_NAMES[day.month - 1][:3]}"
 
 
 @dataclass(frozen=True)

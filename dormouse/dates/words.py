@@ -25,15 +25,32 @@ MONTH_NAMES = (
     *("August", "September", "October", "November", "December"),
 )
 WEEKDAYS = _numbered(
-    "monday/mon tuesday/tue/tues wednesday/wed/weds thursday/thu/thur/thurs friday/fri"
-    " saturday/sat sunday/sun",
+    "monday/mon/mondy tuesday/tue/tues/tusday/teusday/tuseday"
+    " wednesday/wed/weds/wednsday/wensday/wendsday/wedensday/wednseday/wedsday"
+    " thursday/thu/thur/thurs/thrusday/thurday/thursdy friday/fri/firday/fridy"
+    " saturday/sat/saterday/satuday/saturady sunday/sun/sundy",
     0,
 )
 MONTHS = _numbered(
-    "january/jan february/feb march/mar april/apr may june/jun july/jul august/aug"
-    " september/sep/sept october/oct november/nov december/dec",
+    "january/jan/janurary february/feb/febuary march/mar april/apr may june/jun july/jul"
+    " august/aug september/sep/sept october/oct november/nov december/dec",
     1,
 )
+ALSO_WORDS = ("may", "march", "mar", "august", "sat", "sun", "wed")
+"""Names of months and weekdays that are ordinary words too."""
+TOMORROWS = (
+    *("tomorrow", "tommorow", "tommorrow", "tomorow", "tomorro", "tomoro", "tomorrw", "tomrrow"),
+    *("tomrw", "tomoz", "tomo", "tmr", "tmrw", "tmro", "tmrow", "tmw", "2moro", "2morrow", "2moz"),
+)
+YESTERDAYS = ["yesterday", "yday", "yesterdy", "ystrday"]
+_PARTS = {
+    "morn": "morning",
+    "arvo": "afternoon",
+    "aft": "afternoon",
+    "eve": "evening",
+    "nite": "night",
+}
+DAY_PARTS = {**_PARTS, **{part: part for part in _PARTS.values()}}
 _ONES = _numbered(
     "one/a/an two three four five six seven eight nine ten eleven twelve thirteen fourteen"
     " fifteen sixteen seventeen eighteen nineteen",
@@ -53,11 +70,15 @@ _MONTHS = {"month": 1, "mo": 1, "year": 12, "yr": 12, "decade": 120}
 UNITS = frozenset(unit + plural for unit in (*_SECONDS, *_DAYS, *_MONTHS) for plural in ("", "s"))
 
 WEEKDAY = any_of(WEEKDAYS)
-FULL_WEEKDAY = any_of(name.lower() for name in WEEKDAY_NAMES)
+FULL_WEEKDAY = any_of(name for name in WEEKDAYS if name not in ALSO_WORDS)
+"""A weekday's name that can be nothing else."""
 MONTH = any_of(MONTHS)
 UNIT = any_of(UNITS)
-TOMORROW = r"(?:tomm?orr?ow|tmrw?)"
-DAY_PART = r"(?:morning|afternoon|evening|night)"
+TOMORROW = any_of(TOMORROWS)
+YESTERDAY = any_of(YESTERDAYS)
+TONIGHT = r"(?:toni(?:ght|te|gt|hgt)|2ni(?:ght|te))"
+DAY_PART = any_of(DAY_PARTS)
+ORDINAL = r"(?:st|nd|rd|th)"
 NUMBER_WORD = rf"(?:{any_of(_TENS)}(?:[ -]{any_of(list(_ONES)[:11])})?|{any_of(_ONES)})"
 NUMBER = rf"(?:\d{{1,4}}(?:\.\d+)?|{NUMBER_WORD})"
 _COUNT = rf"(?:half\ an?|a\ half|(?:a\ )?{any_of(_VAGUE)}(?:\ of)?|{NUMBER}(?:\ and\ a\ half)?)"

@@ -54,6 +54,17 @@ def times(schedule, count):
         ("tomorrow at 1800 go", "03-03 18:00", "go"),
         ("at 7pm story time", "03-02 19:00", "story time"),
         ("to call mum at 6 before dinner", "03-02 18:00", "call mum before dinner"),
+        ("tomorrow at 7p quiz", "03-03 19:00", "quiz"),
+        ("in 2h 5m to flip the dough", "03-02 16:05", "flip the dough"),
+        ("half 8 tonite to lock the hens in", "03-02 20:30", "lock the hens in"),
+        ("to ring the vet weds 11th 4.15", "03-11 16:15", "ring the vet"),
+        ("a week on thursday at 10am to vote", "03-12 10:00", "vote"),
+        ("good friday at 8am to bake", "04-03 08:00", "bake"),
+        ("tomorrow at 6 to wake Ivo", "03-03 06:00", "wake Ivo"),
+        ("to pay the 2nd instalment friday at 9am", "03-06 09:00", "pay the 2nd instalment"),
+        ("to fetch the Saturday Post at 4pm", "03-02 16:00", "fetch the Saturday Post"),
+        ("at 5pm to say the gig is on friday", "03-02 17:00", "say the gig is on friday"),
+        ("tomorrow to post it by friday", "03-03 09:00", "post it by friday"),
         ("tomorrow morning run", "03-03 09:00", "run"),
     ],
 )
@@ -85,6 +96,26 @@ def test_a_request_gives_its_time_and_its_text(asked, due, text):
             "03-27 04-24 05-29 06-26 07-31",
         ),
         (
+            "second wednesday of every month",
+            "every month on the second Wednesday at 09:00",
+            "03-11 04-08 05-13 06-10 07-08",
+        ),
+        (
+            "on the 5th and 20th of each month",
+            "every month on days 5 and 20 at 09:00",
+            "03-05 03-20 04-05 04-20 05-05",
+        ),
+        (
+            "every day at 7am starting friday",
+            "every day at 07:00",
+            "03-06 03-07 03-08 03-09 03-10",
+        ),
+        (
+            "weekdays except wed and thu",
+            "every Monday, Tuesday, Friday at 09:00",
+            "03-03 03-06 03-09 03-10 03-13",
+        ),
+        (
             "every year on 29 Feb",
             "every year on 29 February at 09:00",
             "02-29 02-28 02-28 02-28 02-29",
@@ -95,6 +126,29 @@ def test_a_repeat_falls_on_the_days_that_its_wording_says(when, wording, days):
     schedule = read_schedule(when, MONDAY)
     assert schedule.wording == wording
     assert " ".join(f"{time:%m-%d}" for time in times(schedule, 5)) == days
+
+
+@pytest.mark.parametrize(
+    ("when", "expected"),
+    [
+        ("every 40 minutes from 1pm to 3pm", "02 14:20, 02 15:00, 03 13:00, 03 13:40"),
+        ("every 3 hours 9-4 on fridays", "06 09:00, 06 12:00, 06 15:00, 13 09:00"),
+        ("every 2 hours from 9am to 11am tomorrow", "03 09:00, 03 11:00"),
+        ("daily at 7.30am and 9pm", "02 21:00, 03 07:30, 03 21:00, 04 07:30"),
+        ("mondays and fridays at 7.30am and 9pm", "02 21:00, 06 07:30, 06 21:00, 09 07:30"),
+    ],
+)
+def test_a_repeat_keeps_to_its_hours(when, expected):
+    found = times(read_schedule(when, MONDAY), 4)
+    assert ", ".join(f"{time:%d %H:%M}" for time in found) == expected
+
+
+@pytest.mark.parametrize(
+    ("hour", "due"), [("11", "02 23:00"), ("1", "03 01:00"), ("9", "03 09:00")]
+)
+def test_late_in_the_evening_a_near_hour_is_tonight(hour, due):
+    schedule, _ = read_reminder(f"at {hour} to let the cat in", MONDAY.replace(hour=22))
+    assert f"{times(schedule, 1)[0]:%d %H:%M}" == due
 
 
 def test_a_repeat_by_the_hour_keeps_its_distance_across_a_clock_change():
@@ -114,8 +168,19 @@ def test_a_repeat_by_the_hour_keeps_its_distance_across_a_clock_change():
         ("on Friday 14 March to pay", "is a Saturday"),
         ("at 9am EST to dial in", "your own time zone"),
         ("every day at 8 and 20 to take it", "one time of day"),
-        ("every day except Sunday to run", "could not follow"),
+        ("every day except holidays to run", "could not follow"),
         ("a week before 5 June to buy a gift", "cannot count back"),
+        ("tomorrow after lunch to ring", "“after lunch”"),
+        ("first thing friday to ring", "“first thing”"),
+        ("at 9 to ring on payday", "“on payday”"),
+        ("thrsday at 9 to ring", "“thrsday”"),
+        ("at 9 to take it twice a day", "“twice a day”"),
+        ("tomorrow at 9 or 10 to ring", "“or 10"),
+        ("the night before easter at 9 to hide eggs", "could not follow"),
+        ("domani 18:00 chiamare Ugo", "“domani”"),
+        ("next friday to ring", "Fri 6 Mar or Fri 13 Mar"),
+        ("thurs 13th to ring", "is a Friday"),
+        ("in a few days to ring", "Give a number"),
         ("in 9999 years to wake", "too far off"),
     ],
 )

@@ -1,0 +1,135 @@
+"""Times of day as people type them: "6p", "4.15", "half 7", "ten past 4", "14h30"."""
+
+import re
+from dataclasses import dataclass
+
+from dormouse.dates.words import any_of, number
+
+_HOUR = r"(?:\d\d?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_MINUTE_WORDS = any_of(
+    [
+        "ten",
+        "fifteen",
+        *(rf"{tens}(?:[ -]five)?" for tens in ("twenty", "thirty", "forty", "fifty")),
+    ]
+)
+_OFFSET = r"half|(?:a\ )?quarter|5|10|15|20|25|five|ten|twenty(?:[ -]five)?"
+_ISH = r"(?:[ -]?ish)?"
+
+CLOCK = rf"""
+    (?P<at>(?:at\ |@\ ?)(?:about\ |around\ |like\ |approx\ )?|around\ |by\ )?
+    (?:(?:12\ ?)?(?P<named>noon|midday|midnight|midnite)
+    | (?:(?P<offset>{_OFFSET})(?:\ min(?:ute)?s?)?\ (?P<way>past|after|to|till?)[ ]
+        |(?P<half>half\ ))?
+      (?P<hour>{_HOUR})
+      (?:(?P<mark>[:.h]|(?=\d\d)|\ (?=\d\d(?:\ ?[ap]\.?m\b|\ to\ |$)))(?P<minute>\d\d)(?::00)?
+        |\ (?P<words>{_MINUTE_WORDS}))?
+      {_ISH}(?:(?:\ (?=[ap]\.?m))?(?P<suffix>[ap])(?:\.m\b\.?|m)?|\ ?(?P<sharp>o'?\ ?clock))?
+    ){_ISH}(?:\ sharp)?"""
+"""A verbose pattern for lower-case text. It matches bare numbers too: see `is_marked`."""
+
+_IN_TEXT = re.compile(
+    rf"(?<![\w:./£$€#])(?<!\d-\d\d-)(?<!\d{{4}}-)(?:{CLOCK})(?![\w%/]|[:.,]\d|-\d\d-)", re.VERBOSE
+)
+_FOREIGN_AT = re.compile(r"(?:\b(?:a las?|um|alle|às|om|o|klo?\.?|в|о)|à) $")
+_FOREIGN_UNIT = re.compile(r"(?<=\d) ?(?:uhr|uur|h|heures?|horas?)\b")
+
+
+@dataclass(frozen=True)
+class Clock:
+    hour: int
+    minute: int
+    settled: bool
+    """False for "at 9", which may be morning or evening."""
+
+    def in_part(self, part: str) -> "Clock":
+        """Settled by a part of the day. "Tonight at 1" is hour 25."""
+        if self.settled:
+            return Clock(self.hour + 24 * (part == "night" and self.hour < 5), self.minute, True)
+        hour = self.hour % 12 + 12 * (part != "morning")
+        return Clock(hour + 12 * (part == "night" and hour < 17), self.minute, True)
+
+    def before(self, end: "Clock") -> "Clock":
+        """Settled as the start of a range: the 2 of "2-4pm" is 14:00, the 9 of "9-4pm" 09:00."""
+        if self.settled:
+            return self
+        hour = self.hour % 12
+        return Clock(
+            hour + 12 * ((hour + 12, self.minute) < (end.hour, end.minute)), self.minute, True
+        )
+
+    def after(self, start: "Clock") -> "Clock":
+        """Settled as the end of a range."""
+        if self.settled:
+            return self
+        hour = self.hour % 12
+        return Clock(
+            hour + 12 * ((hour, self.minute) <= (start.hour, start.minute)), self.minute, True
+        )
+
+    def may_be(self, other: "Clock") -> bool:
+        hours = 24 if self.settled and other.settled else 12
+        return (self.hour - other.hour) % hours == 0 and self.minute == other.minute
+
+
+@dataclass(frozen=True)
+class ClockMention:
+    """A number in a text that can be read as a time of day."""
+
+    clock: Clock
+    start: int
+    end: int
+    marked: bool
+    """Its wording says that it is a time. False for a bare "4" or "4.15"."""
+
+
+def is_marked(match: re.Match[str]) -> bool:
+    """Whether a match of CLOCK is a time on its own, as "at 4" and "4pm" are and "4" is not."""
+    groups = ("at", "named", "suffix", "sharp", "half")
+    spelled = match["offset"] in ("half", "quarter", "a quarter") or match["way"] == "past"
+    return any(match[group] for group in groups) or match["mark"] == ":" or spelled
+
+
+def clock_of(match: re.Match[str]) -> Clock | None:
+    """None for a number that is no hour. Raises ValueError for one like "25:00" or "13pm"."""
+    if match["named"]:
+        return Clock(24 if match["named"].startswith("midni") else 12, 0, settled=True)
+    hour, minute = int(number(match["hour"])), int(number(match["minute"] or match["words"] or "0"))
+    if hour > 24 or minute > 59 or (hour > 12 and match["suffix"] == "a"):
+        if match["minute"] or match[0].endswith("m"):
+            raise ValueError
+        return None
+    if match["suffix"]:
+        if hour > 12 and not match[0].endswith("m"):
+            return None  # "20p" is money.
+        hour = hour % 12 + 12 * (match["suffix"] == "p")
+    settled = bool(match["suffix"]) or hour > 12 or match["hour"].startswith("0")
+    if offset := match["offset"] or match["half"]:
+        minutes = 30 if "half" in offset else 15 if "quarter" in offset else int(number(offset))
+        sign = 1 if match["half"] or match["way"] in ("past", "after") else -1
+        hour, minute = divmod((hour * 60 + sign * minutes) % 1440, 60)
+    return Clock(hour if settled else hour or 12, minute, settled)
+
+
+def clocks_in(text: str) -> list[ClockMention]:
+    """Every number in the text that could be a time of day, ISO days aside."""
+    text = lowered(text)
+    text = re.sub(r"\d{4}-\d\d-\d\d(?:t(?=\d))?", lambda day: " " * len(day[0]), text)
+    units = {unit.start() for unit in _FOREIGN_UNIT.finditer(text)}
+    text = _FOREIGN_UNIT.sub(lambda unit: " " * len(unit[0]), text)
+    found = []
+    for match in _IN_TEXT.finditer(text):
+        try:
+            clock = clock_of(match)
+        except ValueError:
+            continue
+        start, end = match.span()
+        foreign = end in units or _FOREIGN_AT.search(text, max(0, start - 8), start)
+        if clock:
+            found.append(ClockMention(clock, start, end, is_marked(match) or bool(foreign)))
+    return found
+
+
+def lowered(text: str) -> str:
+    """Lower case with every character in its place, which `str.lower` does not promise."""
+    return re.sub("[A-Z]+", lambda match: match[0].lower(), text).replace("’", "'")
