@@ -7,22 +7,23 @@ unavailable here until it is listed.
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from dormouse.assistant.chat import session, turn
 from dormouse.assistant.chat.browsing import Offer
 from dormouse.assistant.home import Home
-from dormouse.errors import NotFoundError, RefusedError
-from dormouse.memory import Message, Origin
+from dormouse.errors import RefusedError
+from dormouse.memory import Message
 
 IDLE = timedelta(hours=1)
-MARK = "🕶 Incognito"
 STARTED = (
     "Incognito is on. I recall as usual, and keep nothing of what we say, only its cost. "
     "It ends with /incognito off, or after an idle hour."
 )
-ENDED = "Nothing of it was kept here."
+ENDED = "Incognito is off. I kept nothing of it, and I keep what you say from here on."
 
+_PAGE_CHARS = 6000  # of a linked page, for the turns that follow
 _TOOLS = frozenset(
     {"search_memory", "read_memory", "read_journal", "whats_open", "search_web", "open_result"}
 )
@@ -52,19 +53,6 @@ class IncognitoSession:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._messages: list[Message] = []
-        self._offer: Offer | None = None
-
-    def message(
-        self, text: str, origin: Origin = "owner", speaker: str | None = None, medium: str = ""
-    ) -> Message:
-        return turn.new_message(self._home, text, origin=origin, speaker=speaker, medium=medium)
-
-    def take_offer(self) -> Offer:
-        """What the last answer asked approval for. A button would have to store its text."""
-        offer, self._offer = self._offer, None
-        if offer is None:
-            raise NotFoundError("Nothing is waiting for a yes.")
-        return offer
 
     def answer(
         self,
@@ -94,7 +82,8 @@ class IncognitoSession:
             instructions=_INSTRUCTIONS,
             only_tools=_TOOLS,
         )
-        reply, self._offer = composed.reply, composed.web.offer
-        said = self.message(reply.text or "…", "assistant")
-        self._messages += [*messages, *composed.pages, said]
+        reply = composed.reply
+        said = turn.new_message(self._home, reply.text or "…", origin="assistant")
+        pages = (replace(page, text=page.text[:_PAGE_CHARS]) for page in composed.pages)
+        self._messages += [*pages, *messages, said]
         return turn.Answer(said, stopped=reply.stopped, cut_off=reply.cut_off, web=composed.web)

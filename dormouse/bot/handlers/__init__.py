@@ -16,12 +16,14 @@ from dormouse.bot.handlers import (
     search,
     tasks,
     trouble,
+    web,
     why,
 )
-from dormouse.bot.handlers.changes import answer_card, changed
+from dormouse.bot.handlers.changes import changed
 from dormouse.bot.handlers.files import clear_temp_files, import_file
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.handlers.trouble import outage_card, set_aside_card
+from dormouse.bot.handlers.web import answer_card
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
 
@@ -62,7 +64,7 @@ def _with_text(home: Home, name: str, text: str) -> Card:
 _GROUPS = (
     *(facts.group, search.group, why.group, forget.group, people.group, tasks.group),
     *(reminders.group, review.group, changes.group, lessons.group, dreams.group),
-    *(basics.group, money.group, files.group, trouble.group, _help_group),
+    *(basics.group, money.group, files.group, trouble.group, web.group, _help_group),
 )
 COMMANDS = {command.name: command for group in _GROUPS for command in group.commands}
 ACTIONS = {action.name: action for group in _GROUPS for action in group.actions}

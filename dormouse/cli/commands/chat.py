@@ -4,17 +4,16 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dormouse.cli.shell import Now, open_home, printable, say, tell_notices, warn
+from dormouse.cli.shell import Now, open_home, say, tell_notices, warn
 from dormouse.errors import DormouseError
 
 if TYPE_CHECKING:
     from dormouse.assistant import Home
-    from dormouse.assistant.chat.turn import Answer
-    from dormouse.memory import Message
+    from dormouse.cli.conversation import TerminalConversation
 
 commands = typer.Typer()
 
@@ -23,41 +22,71 @@ SMALL_MODEL = (
     "up and has no tools. For a better one, run `dormouse init` or set ANTHROPIC_API_KEY, "
     "OPENAI_API_KEY or DORMOUSE_MODEL."
 )
-HINT = "Any command works here after a slash, as in /why or /help. /new starts afresh; /quit ends."
+HINT = (
+    "Any command works here after a slash, as in /why or /help. /new starts afresh, "
+    "/incognito goes off the record, and /quit ends."
+)
 _NOT_IN_CHAT = ("chat", "run", "mcp", "init")
 
 
 @commands.command()
-def chat(ctx: typer.Context, now: Now = None) -> None:
+def chat(
+    ctx: typer.Context,
+    incognito: Annotated[
+        bool, typer.Option("--incognito", help="Recall as usual, and keep nothing but the cost.")
+    ] = False,
+    now: Now = None,
+) -> None:
     """Chat in the terminal. With piped input, print one reply for each line."""
-    from dormouse.assistant.chat import turn
+    from dormouse.cli.conversation import TerminalConversation
 
     live = sys.stdin.isatty()
     failed = False
     with open_home(ctx, now) as home:
+        conversation = TerminalConversation(home, live=live)
         if home.model.embedded:
             warn(SMALL_MODEL)
         if live:
             warn(HINT)
             home.recall.start()
             threading.Thread(target=_warm, args=(home,), daemon=True).start()
+        if incognito:
+            conversation.switch("on")
         for line in _typed() if live else filter(None, map(str.strip, sys.stdin)):
-            words = line[1:].split() if line.startswith("/") else []
+            if conversation.timed_out():
+                # Going on would journal a line that was meant to be incognito.
+                warn("This chat was idle for an hour, so it ends here. That line was not sent.")
+                break
+            if line.split()[0] in ("/quit", "/exit"):
+                break
             try:
-                if words[:1] in (["quit"], ["exit"]):
-                    break
-                if words == ["new"]:
-                    turn.new_session(home)
-                    say("A fresh session.")
-                elif line.casefold().strip(".!") in ("dream", "consolidate memory"):
-                    _command(home, ["dream"], now)
-                elif not (words and _command(home, words, now)):
-                    _converse(home, line, live)
+                _handle(home, conversation, line, now)
             except DormouseError as error:
                 warn(str(error))
                 failed = not live
             tell_notices(home)
+        if conversation.incognito:
+            conversation.switch("off")
     raise typer.Exit(int(failed))
+
+
+def _handle(home: "Home", conversation: "TerminalConversation", line: str, now: Now) -> None:
+    from dormouse.assistant.chat.incognito import check_command
+
+    words = line[1:].split() if line.startswith("/") else []
+    if line.casefold().strip(".!") in ("dream", "consolidate memory"):
+        words = ["dream"]
+    if words and words[0].casefold() == "incognito":
+        conversation.switch(" ".join(words[1:]))
+    elif words == ["new"]:
+        conversation.new_session()
+    elif words == ["yes"]:
+        conversation.accept()
+    else:
+        if words and conversation.incognito:
+            check_command(words[0])
+        if not (words and _command(home, words, now)):
+            conversation.reply(line)
 
 
 def _typed() -> Iterator[str]:
@@ -76,38 +105,6 @@ def _warm(home: "Home") -> None:
     # If the model cannot load, the first reply hits the same error and reports it.
     with suppress(DormouseError):
         home.model.warm()
-
-
-def _converse(home: "Home", line: str, live: bool) -> None:
-    from dormouse.assistant.chat import turn
-
-    message = turn.hear(home, line)
-    answer = _streamed(home, message) if live else turn.answer(home, [message], wait=True)
-    assert answer
-    if not live:
-        say(" ".join(answer.message.text.split()))
-    for change in answer.changes:
-        warn(f"{change.summary} (/undo {change.id})")
-
-
-def _streamed(home: "Home", message: "Message") -> "Answer | None":
-    from dormouse.assistant.chat import turn
-
-    shown = ""
-
-    def show(text: str) -> None:
-        nonlocal shown
-        more = text[len(shown) :] if text.startswith(shown) else f"\n{text}"
-        print(printable(more if shown else f"Dormouse: {more}"), end="", flush=True)
-        shown = text
-
-    try:
-        answer = turn.answer(home, [message], on_text=show, wait=True)
-        show(answer.message.text if answer else shown)
-        return answer
-    finally:
-        if shown:
-            say()
 
 
 def _command(home: "Home", words: list[str], now: Now) -> bool:
