@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import FileLock, Timeout
@@ -29,6 +29,7 @@ from dormouse.bot.outbound.client import (
 )
 from dormouse.bot.outbound.sender import Sender
 from dormouse.bot.scheduler import Scheduler
+from dormouse.bot.supervisor import supervise
 from dormouse.errors import DormouseError
 
 Say = Callable[[str], None]
@@ -73,12 +74,15 @@ async def _serve(
     handlers.clear_temp_files(home)
     access.announce(me.username or "")
 
-    working = asyncio.create_task(worker.run())
+    def start(name: str, run: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
+        return asyncio.create_task(supervise(context, name, run))
+
+    working = start("message handler", worker.run)
     listening = [
-        asyncio.create_task(Poller(context, access, worker.arrived).run()),
-        asyncio.create_task(Scheduler(context, background).run(handlers.JOBS)),
+        start("connection to Telegram", Poller(context, access, worker.arrived).run),
+        start("scheduler", lambda: Scheduler(context, background).run(handlers.JOBS)),
     ]
-    preparing = asyncio.create_task(_prepare(home, bot))
+    preparing = start("loading of the models", lambda: _prepare(home, bot))
     ended, _ = await asyncio.wait([stopped, working, *listening], return_when="FIRST_COMPLETED")
 
     for task in (preparing, *listening):
@@ -106,7 +110,7 @@ async def _prepare(home: Home, bot: Bot) -> None:
 
     async def load() -> None:
         # The model first, since every reply needs it.
-        with suppress(DormouseError):  # the first turn hits the same error and reports it
+        with suppress(Exception):  # the first turn hits the same error and reports it
             await in_daemon_thread(lambda: home.model.warm())
         await asyncio.to_thread(lambda: home.recall.start())
 

@@ -22,7 +22,8 @@ class Intervals:
     burst: float = 3.0  # messages sent this close together are one turn
     rest_of_paste: float = 1.5  # the wait for more after a message that Telegram may have split
     typing: float = 4.0  # Telegram shows the indicator for five
-    draft: float = 0.7
+    draft: float = 0.9  # Telegram takes 40 in 30 seconds
+    draft_refresh: float = 20.0  # a draft disappears after 30
     stop_button: float = 2.5  # a reply that streams for longer gets one
     shutdown_grace: float = 60.0  # for the current turn to finish, after SIGTERM
 

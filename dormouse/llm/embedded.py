@@ -131,6 +131,7 @@ class _Generator:
     """
 
     def __init__(self, source: str) -> None:
+        weights.require_torch("The embedded model", "Choose another model with `dormouse init`.")
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         with weights.loading(source, "DORMOUSE_MODEL") as folder:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Set
 
+from dormouse import hub
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.errors import CutOff, ModelError
 
@@ -63,7 +64,7 @@ def unreachable(endpoint: Endpoint) -> ModelError:
 def unusable_proxy() -> ModelError:
     return ModelError(
         "The proxy in ALL_PROXY or HTTPS_PROXY cannot be used. "
-        "Check its address; a SOCKS proxy needs `pip install socksio`."
+        f"Check its address; a SOCKS proxy needs `{hub.PIP} install socksio`."
     )
 
 

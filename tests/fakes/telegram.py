@@ -20,6 +20,7 @@ OWNER = 4242
 BOT = {"id": 700100, "is_bot": True, "first_name": "Dormouse", "username": "dormouse_test_bot"}
 DROP = "drop"
 PATIENCE = 90
+PROGRESS_LIMITS = ((20, 5), (40, 30))  # drafts and chat actions together: calls in so many seconds
 
 # A form carries these as they are, and everything else as JSON.
 STRINGS = {"text", "caption", "action", "file_id", "callback_query_id", "parse_mode"}
@@ -51,6 +52,7 @@ class Shown:
     entities: list
     keyboard: list
     document: bytes = b""
+    topic: int | None = None
     time: float = field(default_factory=time.perf_counter)
 
     @property
@@ -87,6 +89,9 @@ class FakeTelegram:
         self.shown = []
         self.updates = []
         self.unsupported = set()
+        self.deleted_topics = set()
+        self.flooded = 0  # calls refused for passing PROGRESS_LIMITS
+        self._progress = []
         self.off_spec = False  # set by a test that sends what the Bot API does not describe
         self.chaos = lambda method: None
         self.next_update_id = 500
@@ -230,6 +235,8 @@ class FakeTelegram:
                 if fault == DROP:
                     raise ConnectionAbortedError
                 raise fault if isinstance(fault, Refused) else Refused(fault)
+            if params.get("message_thread_id") in self.deleted_topics:
+                raise Refused(400, "Bad Request: message thread not found")
             call.result = getattr(self, f"_{method}")(**params)
             return call.result
 
@@ -252,18 +259,20 @@ class FakeTelegram:
         self._pending = [update for update in self._pending if update["update_id"] >= offset]
         return self._pending[:limit]
 
-    def _sendMessage(self, chat_id, text, entities=(), reply_markup=None, **_):
+    def _sendMessage(self, chat_id, text, entities=(), reply_markup=None, **options):
         _check_text(text, entities)
-        self.shown.append(Shown(next(self._ids), chat_id, text, entities, _keyboard(reply_markup)))
+        keyboard, topic = _keyboard(reply_markup), options.get("message_thread_id")
+        self.shown.append(Shown(next(self._ids), chat_id, text, entities, keyboard, topic=topic))
         return self._as_message(self.shown[-1])
 
-    def _sendDocument(self, chat_id, document, **_):
+    def _sendDocument(self, chat_id, document, message_thread_id=None, **_):
         if len(document) > 50 * 2**20:
             raise Refused(413, "Request Entity Too Large")
-        self.shown.append(Shown(next(self._ids), chat_id, "", [], [], document))
+        self.shown.append(Shown(next(self._ids), chat_id, "", [], [], document, message_thread_id))
         return self._as_message(self.shown[-1])
 
-    def _sendMessageDraft(self, chat_id, draft_id, text="", entities=()):
+    def _sendMessageDraft(self, chat_id, draft_id, text="", entities=(), message_thread_id=None):
+        self._count_progress()
         if not draft_id:
             raise Refused(400, "Bad Request: RANDOM_ID_INVALID")
         _check_text(text or "…", entities)
@@ -302,8 +311,17 @@ class FakeTelegram:
             raise Refused(400, "Bad Request: BOT_COMMAND_INVALID")
         return True
 
-    def _sendChatAction(self, chat_id, action):
+    def _sendChatAction(self, chat_id, action, message_thread_id=None):
+        self._count_progress()
         return True
+
+    def _count_progress(self):
+        now = time.monotonic()
+        for calls, seconds in PROGRESS_LIMITS:
+            if sum(now - then < seconds for then in self._progress) >= calls:
+                self.flooded += 1
+                raise Refused(429, "Too Many Requests: retry after 3", retry_after=3)
+        self._progress.append(now)
 
     def _leaveChat(self, chat_id):
         return True
@@ -316,6 +334,8 @@ class FakeTelegram:
 
     def _as_message(self, shown):
         message = {"message_id": shown.id, "date": int(self.clock()), "chat": chat(shown.chat)}
+        if shown.topic:
+            message |= {"message_thread_id": shown.topic, "is_topic_message": True}
         return {**message, "from": BOT, "text": shown.text}
 
 

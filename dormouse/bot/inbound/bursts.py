@@ -30,6 +30,7 @@ def may_be_split(entry: QueuedUpdate) -> bool:
 def _continues(context: BotContext, earlier: QueuedUpdate, later: QueuedUpdate) -> bool:
     return (
         {earlier.item.kind, later.item.kind} <= _CONVERSATION
+        and later.item.topic == earlier.item.topic
         and abs(later.item.sent - earlier.item.sent) <= context.intervals.burst
         # A turn that a crash interrupted keeps its grouping, since its answer may exist already.
         and later.attempts == earlier.attempts < RETRY_ALONE_AT

@@ -1,7 +1,7 @@
 """Getting what the owner sent into the journal, whatever its medium."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from dormouse.assistant.chat import media, turn
@@ -47,10 +47,12 @@ async def fetch(context: BotContext, item: Incoming) -> bytes:
 
 
 def revise(context: BotContext, item: Incoming) -> tuple[Change, ...]:
-    """An edit of something that was never journalled, such as a command, changes nothing."""
+    """A caption that an edit adds is journalled. An edited command changes nothing."""
     earlier = _journalled(context, item, context.inbox.journal_id(item.message_id))
     if earlier and item.text and item.text != earlier.text:
         return turn.revise(context.home, earlier, item.text)
+    if not earlier and item.medium == "caption":
+        _journal(context, item, context.inbox.journal_id(item.message_id), item.text, "")
     return ()
 
 
@@ -64,7 +66,8 @@ def replied_to(context: BotContext, item: Incoming) -> str:
 
 
 async def _text(context: BotContext, item: Incoming) -> Received:
-    return Received(await _text_or_caption(context, item))
+    remark = f"I read the text of that, but cannot read its {item.unread}." if item.unread else ""
+    return Received(await _text_or_caption(context, item), remark)
 
 
 async def _voice(context: BotContext, item: Incoming) -> Received:
@@ -73,6 +76,9 @@ async def _voice(context: BotContext, item: Incoming) -> Received:
     spoken = await asyncio.to_thread(_journalled, context, item, journal_id)
     if spoken is None:
         text = await asyncio.to_thread(media.transcribe, context.home, await fetch(context, item))
+        # A file may be a podcast or somebody's message, so it is attributed like a forward.
+        if item.medium == "audio":
+            item = replace(item, speaker=item.speaker or item.file_name or "An audio file")
         spoken = await asyncio.to_thread(_journal, context, item, journal_id, text, item.medium)
     # The owner should see what was understood, since that is what will be remembered.
     return Received((*caption, spoken), quote(f"🎙 {shortened(spoken.text, 600)}"))

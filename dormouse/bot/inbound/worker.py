@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -16,7 +17,7 @@ from dormouse.bot.inbound.inbox import ERROR_PENALTY, MAX_ATTEMPTS, QueuedUpdate
 from dormouse.bot.inbound.incoming import Incoming
 from dormouse.bot.inbound.receive import revise
 from dormouse.bot.outbound.client import TokenRejected, attempt
-from dormouse.bot.outbound.sender import Blocked, Disconnected, Undeliverable
+from dormouse.bot.outbound.sender import Blocked, Disconnected, Undeliverable, current_topic
 from dormouse.bot.outbound.streaming import STOP
 from dormouse.errors import StorageError
 
@@ -30,6 +31,7 @@ class Worker:
         self._conversation = Conversation(context)
         self._wakeup = asyncio.Event()
         self._running: set[int] = set()  # inbox positions of slow commands in progress
+        self._failures: Counter[int] = Counter()  # of those commands, by position
         self._finishing = False
 
     async def run(self) -> None:
@@ -91,12 +93,20 @@ class Worker:
     async def _handle_in_background(self, entry: QueuedUpdate) -> None:
         try:
             await self._handle([entry])
+            del self._failures[entry.position]
+        except (Disconnected, *STORAGE_ERRORS) as error:
+            # The command stays queued. Its position is held during the wait, or it would spin.
+            self._failures[entry.position] += 1
+            if not isinstance(error, Disconnected):
+                await self._context.sender.report_storage_error(error)
+            await asyncio.sleep(self._context.intervals.backoff(self._failures[entry.position]))
         finally:
             self._running.discard(entry.position)
             self._wakeup.set()
 
     async def _handle(self, entries: Sequence[QueuedUpdate]) -> None:
         inbox = self._context.inbox
+        current_topic.set(entries[0].item.topic or None)
         if entries[0].attempts >= MAX_ATTEMPTS:
             await self._set_aside(entries, "I was stopped each time that I worked on it.")
             return
@@ -117,6 +127,9 @@ class Worker:
             await asyncio.to_thread(inbox.count_attempt, entries, ERROR_PENALTY)
             if len(entries) == 1 and entries[0].attempts + 1 + ERROR_PENALTY >= MAX_ATTEMPTS:
                 await self._set_aside(entries, reason(error))
+        else:
+            if self._failures.keys() <= {entries[0].position}:
+                self._context.sender.storage_recovered()
 
     async def _route(self, entries: Sequence[QueuedUpdate]) -> None:
         context, item = self._context, entries[0].item

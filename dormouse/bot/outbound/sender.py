@@ -4,8 +4,10 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from typing import Any
+from time import monotonic
+from typing import Any, TypeVar
 
 from telegram import (
     Bot,
@@ -15,25 +17,31 @@ from telegram import (
     Message,
     MessageEntity,
 )
-from telegram.error import BadRequest, Forbidden, InvalidToken, TelegramError
+from telegram.constants import ChatAction
+from telegram.error import BadRequest, Forbidden, InvalidToken, RetryAfter, TelegramError
 
 from dormouse.assistant import Home
 from dormouse.bot.errors import reason, without_secrets
 from dormouse.bot.outbound.buttons import Buttons
 from dormouse.bot.outbound.cards import Card
-from dormouse.bot.outbound.client import PERMANENT, Backoff, attempt, cause, retry
+from dormouse.bot.outbound.client import PERMANENT, Backoff, attempt, cause, retry, seconds_to_wait
+from dormouse.bot.outbound.rate_limit import RateLimit
 from dormouse.bot.outbound.splitting import split
 from dormouse.bot.outbound.styled import Styled, styled, utf16_length, well_formed
 from dormouse.errors import DormouseError
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 Markup = InlineKeyboardMarkup | ForceReply | None
 
 # For a preview Telegram fetches the link, and a model that was misled by a forwarded text could
 # have put memory in the address.
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 _TRIES = 8  # about half a minute of backing off
+
+current_topic: ContextVar[int | None] = ContextVar("current_topic", default=None)
+"""The topic of the update that this task is answering. Scheduled messages have none."""
 
 
 class Undeliverable(DormouseError):
@@ -68,6 +76,8 @@ class Sender:
         self._backoff = backoff
         self._sending = asyncio.Lock()
         self._reported = ""
+        self._progress_limit = RateLimit()
+        self._last_draft = 0.0
 
     @property
     def chat_id(self) -> int:
@@ -93,6 +103,7 @@ class Sender:
                         await asyncio.to_thread(on_part, number)
                     if sent != Sent():
                         await asyncio.to_thread(self._record, message_id, sent)
+            self._last_draft = 0.0  # a message replaces the draft
         except TelegramError as error:
             raise self._refusal(error) from None
         return message_id
@@ -119,11 +130,23 @@ class Sender:
         )
 
     async def draft(self, draft_id: int, text: Styled) -> bool:
-        """Shows the end of an unfinished answer. False if Telegram would not."""
+        """Shows the end of an unfinished answer. False if that is not possible just now."""
         last = (self._parts(text) or [Styled()])[-1]
-        return bool(
-            await attempt(self._bot.send_message_draft(self.chat_id, draft_id, **_content(last)))
+        shown = await self._show_progress(
+            self._bot.send_message_draft, draft_id=draft_id, **_content(last)
         )
+        if shown:
+            self._last_draft = monotonic()
+        return shown
+
+    async def typing(self, *, unless_draft_within: float) -> None:
+        if monotonic() - self._last_draft > unless_draft_within:
+            await self._show_progress(self._bot.send_chat_action, action=ChatAction.TYPING)
+
+    async def aside(self, text: str, keyboard: InlineKeyboardMarkup) -> Message | None:
+        """Sends a silent message that may be lost, such as the one that holds a Stop button."""
+        options: dict[str, Any] = {"reply_markup": keyboard, "disable_notification": True}
+        return await attempt(self._in_topic(self._bot.send_message, text=text, **options))
 
     def sent(self, message_id: int) -> Sent:
         rows = self._home.state.rows(
@@ -139,6 +162,30 @@ class Sender:
             self._reported = text
             log.error("The home cannot be written.", exc_info=error)
             await attempt(self._bot.send_message(self.chat_id, self._parts(text)[0].text))
+
+    def storage_recovered(self) -> None:
+        """The next failure is reported, even if it is the same as the last."""
+        self._reported = ""
+
+    async def _show_progress(self, method: Callable[..., Awaitable[bool]], **options: Any) -> bool:
+        async def call() -> bool:
+            try:
+                return await self._in_topic(method, **options)
+            except RetryAfter as error:
+                self._progress_limit.pause(seconds_to_wait(error))
+                raise
+
+        return self._progress_limit.take() and bool(await attempt(call()))
+
+    async def _in_topic(self, method: Callable[..., Awaitable[T]], **options: Any) -> T:
+        """Calls a sending method for the current topic, or outside it if it has been deleted."""
+        if topic := current_topic.get():
+            try:
+                return await method(self.chat_id, message_thread_id=topic, **options)
+            except BadRequest as error:
+                if not any(word in error.message.lower() for word in ("thread", "topic")):
+                    raise
+        return await method(self.chat_id, **options)
 
     def _parts(self, text: Styled | str) -> list[Styled]:
         whole, settings = styled(text), self._home.settings
@@ -170,10 +217,12 @@ class Sender:
 
     async def _send_text(self, part: Styled, markup: Markup) -> Message:
         options = {"reply_markup": markup, "link_preview_options": _NO_PREVIEW, **_content(part)}
-        return await self._deliver(lambda: self._bot.send_message(self.chat_id, **options))
+        return await self._deliver(lambda: self._in_topic(self._bot.send_message, **options))
 
     async def _send_file(self, name: str, data: bytes) -> None:
-        await self._deliver(lambda: self._bot.send_document(self.chat_id, data, filename=name))
+        await self._deliver(
+            lambda: self._in_topic(self._bot.send_document, document=data, filename=name)
+        )
 
     async def _deliver(self, send: Callable[[], Awaitable[Message]]) -> Message:
         """Waits out any outage, but gives up on a message that fails while all else works."""

@@ -5,9 +5,9 @@ import random
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from time import monotonic
 
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup, Message
-from telegram.constants import ChatAction
 
 from dormouse.bot.background import wait_for_event
 from dormouse.bot.context import BotContext
@@ -27,7 +27,7 @@ async def typing(context: BotContext, after: float = 0) -> AsyncIterator[None]:
     async def keep_typing() -> None:
         pause = after
         while not (pause and await wait_for_event(pause, over)):
-            await attempt(context.bot.send_chat_action(context.sender.chat_id, ChatAction.TYPING))
+            await context.sender.typing(unless_draft_within=context.intervals.typing)
             pause = context.intervals.typing
 
     task = asyncio.create_task(keep_typing())
@@ -72,24 +72,24 @@ class StreamedReply:
 
     async def _stream(self, over: asyncio.Event) -> None:
         draft_id, intervals = random.randrange(1, 2**31), self._context.intervals
-        streamed = 0.0
-        while not await wait_for_event(intervals.draft if self._shown else _FIRST_DRAFT_POLL, over):
-            if self.outdated or self._text == self._shown:
+        first = last = 0.0  # when there was first text to show, and when it was last shown
+        while not await wait_for_event(intervals.draft if first else _FIRST_DRAFT_POLL, over):
+            text, now = self._text, monotonic()
+            if self.outdated or not text:
                 continue
-            self._shown = self._text
-            if not await self._context.sender.draft(draft_id, from_markdown(self._shown)):
-                return
+            first = first or now
+            if text != self._shown or now - last >= intervals.draft_refresh:
+                shown_before, self._shown = self._shown, text
+                if await self._context.sender.draft(draft_id, from_markdown(text)):
+                    last = now
+                else:
+                    self._shown = shown_before  # so that the next round tries again
             # A draft cannot carry a button, so a long one gets a message to hold it.
-            if streamed >= intervals.stop_button and self._stop_button is None:
-                self._stop_button = await self._offer_stop()
-            streamed += intervals.draft
-
-    async def _offer_stop(self) -> Message | None:
-        keyboard = InlineKeyboardMarkup([[InlineKeyboardButton("Stop", callback_data=STOP)]])
-        bot, chat_id = self._context.bot, self._context.sender.chat_id
-        return await attempt(
-            bot.send_message(chat_id, "Writing…", reply_markup=keyboard, disable_notification=True)
-        )
+            if now - first >= intervals.stop_button and self._stop_button is None:
+                keyboard = InlineKeyboardMarkup(
+                    [[InlineKeyboardButton("Stop", callback_data=STOP)]]
+                )
+                self._stop_button = await self._context.sender.aside("Writing…", keyboard)
 
 
 async def _stop_task(task: asyncio.Task[None], over: asyncio.Event) -> None:
