@@ -38,9 +38,8 @@ def _typed(spec, name, value, where):
         if fits := isinstance(value, list):
             inner = name.removeprefix("Array of ")
             return [problem for item in value for problem in _typed(spec, inner, item, where)]
+    elif subtypes := spec["types"][name].get("subtypes"):
+        return _value(spec, subtypes, value, where)
     elif fits := isinstance(value, dict):
-        shape = spec["types"][name]
-        if "subtypes" in shape:
-            return _value(spec, shape["subtypes"], value, where)
-        return _fields(spec, shape, value, where)
+        return _fields(spec, spec["types"][name], value, where)
     return [] if fits else [f"{where}: not {name}"]
