@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from dormouse.dates import Schedule, read_reminder, read_schedule, spoken
 from dormouse.errors import NotFoundError, RefusedError
+from dormouse.llm import read_only
 
 if TYPE_CHECKING:
     from dormouse.assistant import Home
@@ -158,6 +159,7 @@ def tools(home: "Home") -> list[Callable[..., str]]:
         reminder = _insert(home, read_schedule(when, home.now()), text.strip())
         return f"Set as number {reminder.id}. {reminder.describe()}"
 
+    @read_only
     def list_reminders() -> str:
         """List the owner's reminders with their numbers."""
         lines = [f"{reminder.id}. {reminder.describe()}" for reminder in upcoming(home)]

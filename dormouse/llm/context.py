@@ -11,6 +11,7 @@ _LARGEST = 40_000
 _OLLAMA_DEFAULT = 4_096
 _UNKNOWN_SERVER = 16_384
 _PROMPT_SHARE = 0.8
+TOOLS_SHARE = 0.4  # of the prompt, at most
 # In a context below this, tools are shortened and there is little room for memories.
 _SMALL = 8_192
 

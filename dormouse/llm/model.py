@@ -45,8 +45,9 @@ class Model(ABC):
     def context_chars(self) -> int:
         """How long a whole prompt may be, with room left for the answer."""
 
-    def text_chars(self, tools: Sequence[Tool]) -> int:
-        """`context_chars`, less what describing these tools takes."""
+    @property
+    def reply_chars(self) -> int:
+        """`context_chars`, less the room that a reply keeps for describing its tools."""
         return self.context_chars
 
     def advice(self) -> str:

@@ -8,7 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from dormouse.llm import server
-from dormouse.llm.context import ContextWindow
+from dormouse.llm.context import TOOLS_SHARE, ContextWindow
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.ledger import Allowance
 from dormouse.llm.model import CHARS_PER_TOKEN, Model, OnText, Reply, Schema, Tool, Turn
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # A local server can be restarted with another model or context at any time.
 INSPECT_SECONDS = 60
+_ALL_TOOLS_TOKENS = 3_000  # roughly, with their full descriptions
 
 
 class ServedModel(Model):
@@ -41,12 +42,10 @@ class ServedModel(Model):
     def context_chars(self) -> int:
         return self._limits()[1].prompt_tokens * CHARS_PER_TOKEN
 
-    def text_chars(self, tools: Sequence[Tool]) -> int:
-        from dormouse.llm.toolset import Toolset
-
-        info, window = self._limits()
-        offer = Toolset(tools).offer(window.prompt_tokens, native=info.takes_tools)
-        return (window.prompt_tokens - offer.tokens) * CHARS_PER_TOKEN
+    @property
+    def reply_chars(self) -> int:
+        tokens = self._limits()[1].prompt_tokens
+        return (tokens - min(int(tokens * TOOLS_SHARE), _ALL_TOOLS_TOKENS)) * CHARS_PER_TOKEN
 
     def advice(self) -> str:
         info, window = self._limits()

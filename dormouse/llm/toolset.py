@@ -11,12 +11,11 @@ from pydantic_ai.messages import ToolCallPart
 from pydantic_ai.tools import ToolDefinition
 
 from dormouse.errors import DormouseError
-from dormouse.llm.context import estimate_tokens
+from dormouse.llm.context import TOOLS_SHARE, estimate_tokens
 from dormouse.llm.model import Tool, encodable, is_read_only, prompt
 
 CALLS_PER_ROUND = 8
 RESULT_CHARS = 8_000
-_SHARE_OF_PROMPT = 0.4
 _WRAPPER_TOKENS = 20  # around each definition in a chat template
 
 # Each turn brings the same tools, newly bound, and their schemas are slow to build.
@@ -50,7 +49,7 @@ class Toolset:
         """
         full = [_schema(tool)[0] for tool in self._tools.values()]
         size = _tokens if native else lambda tool: estimate_tokens(_signature(tool))
-        shown, room = list(full), int(prompt_tokens * _SHARE_OF_PROMPT)
+        shown, room = list(full), int(prompt_tokens * TOOLS_SHARE)
         # Models whose template lacks tools are mostly small, and do worse with long descriptions.
         for n in reversed(range(len(shown))):
             if native and sum(map(size, shown)) <= room:

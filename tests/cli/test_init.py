@@ -11,6 +11,8 @@ def provider(monkeypatch):
     with FakeProvider() as provider:
         monkeypatch.setenv("ANTHROPIC_BASE_URL", provider.root)
         monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
+        monkeypatch.setenv("GOOGLE_BASE_URL", provider.root)
+        monkeypatch.setenv("OPENROUTER_BASE_URL", provider.url)
         provider.key = KEY
         yield provider
 
@@ -49,6 +51,21 @@ def test_a_newcomer_gets_a_checked_token_and_a_first_reply(init, provider):
         "telegram_bot_token": TOKEN,
         "anthropic_api_key": KEY,
     }
+
+
+@pytest.mark.parametrize(("number", "name"), [(6, "google"), (7, "openrouter")])
+def test_google_and_openrouter_need_only_a_key(init, provider, number, name):
+    provider.service = name
+    run, config = init("Ines", "UTC", "", "", number, "", KEY)
+    assert run.code == 0, run.err
+    assert (config["model"].partition(":")[0], config[f"{name}_api_key"]) == (name, KEY)
+
+
+def test_init_and_status_say_how_to_raise_ollamas_context(init, provider, dormouse):
+    provider.service, provider.key, provider.models = "ollama", None, ["llama3:latest"]
+    run, _ = init("Ines", "UTC", "", "", "ollama:llama3", provider.root)
+    assert "OLLAMA_CONTEXT_LENGTH" in run.out
+    assert "OLLAMA_CONTEXT_LENGTH" in dormouse("status").out
 
 
 def test_run_again_with_no_answers_it_changes_nothing(init, provider):

@@ -6,6 +6,7 @@ from dormouse.assistant.format import shortened
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import tasks
 from dormouse.errors import NotFoundError
+from dormouse.llm import read_only
 from dormouse.memory import Message, mask
 from dormouse.text.words import fold
 
@@ -18,6 +19,7 @@ class ReadTools:
         self._home = home
         self.saw_untrusted = False
 
+    @read_only
     def search_memory(self, query: str) -> str:
         """Search the owner's notes and past conversations. Gives short previews, each with an id.
 
@@ -29,6 +31,7 @@ class ReadTools:
         lines = (f"{h.id} {h.day or 'undated'} {h.label}: {h.preview(query, 240)}" for h in hits)
         return "\n".join(lines) or "Nothing found."
 
+    @read_only
     def read_memory(self, id: str, page: int = 1) -> str:
         """Read a search result in full: the whole message, or the whole note that holds it.
 
@@ -38,13 +41,16 @@ class ReadTools:
         """
         memory, hit = self._home.memory, self._home.recall.passage(id)
         if hit and (message := memory.journal.get(id.partition(".")[0], hit.day)):
-            return _page(self._shown(message), page)
+            return self._page(self._shown(message), page)
         note = memory.notes.get(hit.path) if hit else None
         if note is None:
             raise NotFoundError("Nothing has that id. Use one from search_memory.")
         self.saw_untrusted |= note.origin in UNTRUSTED_ORIGINS
-        return _page(f"{note.path}, in the words of the {note.origin}:\n{mask(note.text)}", page)
+        return self._page(
+            f"{note.path}, in the words of the {note.origin}:\n{mask(note.text)}", page
+        )
 
+    @read_only
     def read_journal(
         self, first_day: date, last_day: date, subject: str = "", page: int = 1
     ) -> str:
@@ -62,24 +68,25 @@ class ReadTools:
             for message in self._home.memory.journal.messages(first_day, last_day)
             if not words or any(word in fold(message.text) for word in words)
         ]
-        return _page("\n".join(lines), page) if lines else "Nothing was said then."
+        return self._page("\n".join(lines), page) if lines else "Nothing was said then."
 
+    @read_only
     def whats_open(self, page: int = 1) -> str:
         """Every open task and list item, today's reminders and the upcoming dated facts.
 
         Args:
             page: Which page, when the result says that it was cut.
         """
-        return _page("\n".join(tasks.today(self._home).lines()), page)
+        return self._page("\n".join(tasks.today(self._home).lines()), page)
 
     def _shown(self, message: Message) -> str:
         self.saw_untrusted |= message.origin in UNTRUSTED_ORIGINS
         who = f"{message.speaker} ({message.origin})"
         return f"{message.time:%a %Y-%m-%d %H:%M} {who}: {mask(message.text)}"
 
-
-def _page(text: str, page: int) -> str:
-    pages = -(-len(text) // _PAGE_CHARS)
-    page = min(max(page, 1), pages)
-    cut = f"\n[Cut: this is page {page} of {pages}. Ask for page {page + 1} to read on.]"
-    return text[(page - 1) * _PAGE_CHARS : page * _PAGE_CHARS] + (cut if page < pages else "")
+    def _page(self, text: str, page: int) -> str:
+        size = min(_PAGE_CHARS, self._home.model.context_chars // 6)
+        pages = -(-len(text) // size)
+        page = min(max(page, 1), pages)
+        cut = f"\n[Cut: this is page {page} of {pages}. Ask for page {page + 1} to read on.]"
+        return text[(page - 1) * size : page * size] + (cut if page < pages else "")

@@ -147,7 +147,7 @@ def compose(
         home.memory.notes.standing(), home.settings
     )
     system = "\n\n".join(filter(None, [prompt.system(), instructions]))
-    room = max(0, model.context_chars - len(system) - sum(len(m.text) for m in messages))
+    room = max(0, model.reply_chars - len(system) - sum(len(m.text) for m in messages))
     replied = _replied_to(home, messages)
     quote = quote or (replied.text if replied else "")
 
@@ -181,11 +181,10 @@ def compose(
             stop=stop,
         )
     except ModelError as error:
-        if not (toolbox.changes or browser.activity.queries):
+        if not browser.activity.queries:
             raise
-        # The owner must see what was done, and a second try must not do it again.
-        done = "made a change" if toolbox.changes else "searched the web"
-        reply = Reply(f"I {done}, but could not finish my reply. {error}")
+        # The owner must see what was searched for, and a second try must not search again.
+        reply = Reply(f"I searched the web, but could not finish my reply. {error}")
     hits = tuple(hit.id for hit in recalled.hits)
     return Composed(reply, hits, toolbox, browser.activity, tuple(pages))
 

@@ -29,7 +29,9 @@ The model. Whoever runs it sees your messages and what is recalled for them.
   2  OpenAI      needs an API key
   3  Ollama      free, on a machine of yours
   4  Compatible  any Chat Completions server
-  5  Embedded    free and private, but small: it makes mistakes and has no tools"""
+  5  Embedded    free and private, but small: it makes mistakes and has no tools
+  6  Google      Gemini; needs an API key
+  7  OpenRouter  many makers' models; needs an API key"""
 
 
 @commands.command()
@@ -105,6 +107,8 @@ def _model(home: "Home") -> None:
         reply = introduction(home, home.settings.model_copy(update=chosen))
     say(f"Dormouse: {reply}")
     _keep(home, **chosen)
+    if not home.model.embedded and (advice := home.model.advice()):
+        say(advice)
     if not home.model.price.free:
         say(
             f"Spending stops at ${home.settings.monthly_cap_usd:.2f} a month and "
@@ -116,12 +120,15 @@ def _choose_model(current: settings.Settings) -> dict[str, object]:
     answer = _ask("A number, or PROVIDER:NAME", current.chat_model) or settings.EMBEDDED_MODEL
     provider, _, name = answer.partition(":")
     numbers = {str(n): provider for n, provider in enumerate(settings.PROVIDERS, 1)}
-    provider = (numbers | {"embedded": "local"}).get(provider.lower(), provider.lower())
+    provider = (numbers | {"embedded": "local", "gemini": "google"}).get(
+        provider.lower(), provider.lower()
+    )
     if provider not in settings.PROVIDERS:
-        raise DormouseError("That is not one of the choices. Type a number from 1 to 5.")
+        raise DormouseError("That is not one of the choices. Type a number from 1 to 7.")
 
     usual = (settings.EMBEDDED_MODEL, settings.ANTHROPIC_MODEL, settings.OPENAI_MODEL)
-    names = dict(model.split(":", 1) for model in (*usual, current.chat_model))
+    also = (settings.GOOGLE_MODEL, settings.OPENROUTER_MODEL, current.chat_model)
+    names = dict(model.split(":", 1) for model in (*usual, *also))
     if not name:
         name = names[provider] if provider == "local" else _need("Model", names.get(provider))
     chosen: dict[str, object] = {"model": f"{provider}:{name}"}
@@ -129,7 +136,7 @@ def _choose_model(current: settings.Settings) -> dict[str, object]:
         # Prices that were given for the last model would be wrong for this one.
         chosen |= {"price_in": None, "price_out": None}
 
-    if provider in ("anthropic", "openai"):
+    if provider in ("anthropic", "openai", "google", "openrouter"):
         key = f"{provider}_api_key"
         chosen[key] = _need("API key", getattr(current, key), secret=True)
     elif provider in ("ollama", "compatible"):
