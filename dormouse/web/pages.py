@@ -3,6 +3,7 @@
 import html
 import json
 import logging
+import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -86,6 +87,7 @@ def _extract(download: Download) -> tuple[str, Document]:
 
 
 def _article(download: Download) -> tuple[str, str]:
+    warnings.filterwarnings("ignore", "SOCKS support")  # for its downloader, which is not used
     import trafilatura
 
     # Its warnings name the address, and no log may hold what the owner sent.
