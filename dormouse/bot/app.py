@@ -71,6 +71,7 @@ async def _serve(
     sender = Sender(home, bot, me.id, buttons, intervals.backoff)
     context = BotContext(home, bot, intervals, Inbox(home.state, me.id), buttons, sender)
     worker = Worker(context, background)
+    jobs = [*handlers.JOBS, worker.incognito.job]
     handlers.clear_temp_files(home)
     access.announce(me.username or "")
 
@@ -80,7 +81,7 @@ async def _serve(
     working = start("message handler", worker.run)
     listening = [
         start("connection to Telegram", Poller(context, access, worker.arrived).run),
-        start("scheduler", lambda: Scheduler(context, background).run(handlers.JOBS)),
+        start("scheduler", lambda: Scheduler(context, background).run(jobs)),
     ]
     preparing = start("loading of the models", lambda: _prepare(home, bot))
     ended, _ = await asyncio.wait([stopped, working, *listening], return_when="FIRST_COMPLETED")

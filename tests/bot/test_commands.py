@@ -27,7 +27,8 @@ def test_the_menu_is_short_and_help_has_the_rest(bot, telegram):
 
     assert {"start", "help", "remember", "search", "dream", "status"} <= menu
     assert len(menu) <= 11
-    assert set(re.findall(r"^/(\w+)", telegram.ask("/help").text, re.M)) == {*COMMANDS, "stop"}
+    listed = set(re.findall(r"^/(\w+)", telegram.ask("/help").text, re.M))
+    assert listed == {*COMMANDS, "incognito", "stop"}
 
 
 @pytest.mark.parametrize("text", ["", "<b>*x*</b> '\" ../.. % 99999999999999999999 😀"])

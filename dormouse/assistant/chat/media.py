@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from dormouse import llm
 from dormouse.assistant.chat import turn
+from dormouse.assistant.chat.browsing import excerpt
 from dormouse.assistant.notes import documents
 from dormouse.errors import DormouseError
 from dormouse.importers import read_document
@@ -41,6 +42,19 @@ def transcribe(home: "Home", audio: bytes) -> str:
     raise DormouseError("I heard no words in that recording. Record it again, or type it.")
 
 
+def describe(home: "Home", image: bytes, media_type: str) -> str:
+    if media_type not in _PICTURES:
+        raise llm.CannotSee("I cannot see pictures in that format. Send it as a photo.")
+    description = home.model.describe(image, media_type, home.ledger.allowance("chat"))
+    return f"A photo, as described by {home.model.name}: {description}"
+
+
+def document_excerpt(home: "Home", data: bytes, file_name: str, question: str) -> str:
+    """As much as a turn has room for, of a document that is not to be filed."""
+    pages = read_document(data, file_name or "That file").pages
+    return excerpt("\n\n".join(pages), question, home.model.reply_chars // 5)
+
+
 def see(
     home: "Home",
     image: bytes,
@@ -52,10 +66,7 @@ def see(
     """Journal what the model sees in a photo. A repeat with the same `id` costs nothing."""
     if id and (seen := home.memory.journal.get(id, (time or home.now()).date())):
         return seen
-    if media_type not in _PICTURES:
-        raise llm.CannotSee("I cannot see pictures in that format. Send it as a photo.")
-    description = home.model.describe(image, media_type, home.ledger.allowance("chat"))
-    text = f"A photo, as described by {home.model.name}: {description}"
+    text = describe(home, image, media_type)
     return turn.hear(
         home, text, id=id, time=time, origin="document", speaker="Photo", medium="photo"
     )

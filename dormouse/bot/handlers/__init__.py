@@ -42,6 +42,11 @@ __all__ = [
 ]
 
 _MENU = "remember search today remind why forget new dream status help start"
+# These take effect as they arrive, ahead of the queue, so they have no handler here.
+_ON_ARRIVAL = (
+    "/incognito – Go off the record, or back on it",
+    "/stop – End the answer being written",
+)
 
 _help_group = HandlerGroup("Basics")
 
@@ -53,7 +58,7 @@ def _help(_home: Home, _request: Request) -> Card:
         for command in group.commands:
             sections.setdefault(group.title, []).append(f"/{command.name} – {command.description}")
     listing = (lines(bold(title), *entries) for title, entries in sections.items())
-    return Card(paragraphs(basics.WHAT_TO_SEND, *listing, "/stop – End the answer being written"))
+    return Card(paragraphs(basics.WHAT_TO_SEND, *listing, lines(*_ON_ARRIVAL)))
 
 
 @_help_group.action("command")

@@ -11,7 +11,7 @@ from dormouse.bot.outbound.styled import bold, lines, paragraphs
 group = HandlerGroup("Basics")
 
 WHAT_TO_SEND = (
-    "Just talk to me: text, voice notes, photos, documents or forwards. "
+    "Just talk to me: text, voice notes, photos, links, documents or forwards. "
     "I keep what you say, and recall it when it matters."
 )
 _SMALL_MODEL = (

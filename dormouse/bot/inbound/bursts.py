@@ -31,6 +31,8 @@ def _continues(context: BotContext, earlier: QueuedUpdate, later: QueuedUpdate) 
     return (
         {earlier.item.kind, later.item.kind} <= _CONVERSATION
         and later.item.topic == earlier.item.topic
+        and later.incognito == earlier.incognito
+        and not later.switch
         and abs(later.item.sent - earlier.item.sent) <= context.intervals.burst
         # A turn that a crash interrupted keeps its grouping, since its answer may exist already.
         and later.attempts == earlier.attempts < RETRY_ALONE_AT

@@ -1,9 +1,10 @@
 """The durable queue between fetching an update and having answered it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from datetime import datetime, timedelta
 
+from dormouse.bot.inbound.incognito_gate import IncognitoGate, Switch
 from dormouse.bot.inbound.incoming import Incoming
 from dormouse.memory import message_id as make_id
 from dormouse.state import State
@@ -26,12 +27,15 @@ class QueuedUpdate:
     attempts: int
     parts_sent: int
     item: Incoming
+    incognito: bool = False
+    switch: Switch | None = None
 
 
 class Inbox:
     def __init__(self, state: State, bot_id: int) -> None:
         self._state = state
         self._bot_id = bot_id
+        self.incognito = IncognitoGate(state, bot_id)
 
     def journal_id(self, message_id: int, part: str = "") -> str:
         """The same however often the message is delivered or edited."""
@@ -40,10 +44,16 @@ class Inbox:
     def store(self, items: Sequence[Incoming], now: datetime) -> list[Incoming]:
         """Returns those that had not been delivered before."""
         slots = ", ".join("?" * (len(fields(Incoming)) + 2))
-        insert = f"INSERT OR IGNORE INTO inbox (bot_id, received, {_COLUMNS}) VALUES ({slots})"
+        seen = "SELECT 1 FROM inbox WHERE bot_id = ? AND update_id = ?"
+        insert = f"INSERT INTO inbox (bot_id, received, {_COLUMNS}) VALUES ({slots})"
         stamp = (self._bot_id, int(now.timestamp()))
+        new = []
         with self._state.transaction() as db:
-            return [item for item in items if db.execute(insert, stamp + astuple(item)).rowcount]
+            for item in items:
+                if not db.execute(seen, (self._bot_id, item.update_id)).fetchone():
+                    db.execute(insert, stamp + astuple(self.incognito.storable(db, item, now)))
+                    new.append(item)
+        return new
 
     def waiting(self, limit: int) -> list[QueuedUpdate]:
         rows = self._state.rows(
@@ -51,7 +61,8 @@ class Inbox:
             " WHERE status = 'waiting' ORDER BY position LIMIT ?",
             (limit,),
         )
-        return [QueuedUpdate(row[0], row[1], row[2], Incoming(*tuple(row)[3:])) for row in rows]
+        stored = (QueuedUpdate(row[0], row[1], row[2], Incoming(*tuple(row)[3:])) for row in rows)
+        return [self._with_held(e) if e.item.kind == "incognito" else e for e in stored]
 
     def count_attempt(self, entries: Iterable[QueuedUpdate], weight: int = 1) -> None:
         self._set(f"strikes = strikes + {weight:d}", entries)
@@ -62,12 +73,20 @@ class Inbox:
     def record_sent(self, entries: Iterable[QueuedUpdate], parts: int) -> None:
         self._set(f"parts_sent = {parts:d}", entries)
 
-    def finish(self, entries: Iterable[QueuedUpdate]) -> None:
+    def finish(self, entries: Sequence[QueuedUpdate]) -> None:
         self._set(f"status = 'done', file_id = '', {_NO_TEXT}", entries)
+        for entry in entries:
+            self.incognito.held.pop(entry.item.update_id, None)
 
     def set_aside(self, entries: Iterable[QueuedUpdate], *, journalled: bool) -> None:
         """Keeps them for a Retry, with their text unless the journal has it."""
         self._set("status = 'aside'" + (f", {_NO_TEXT}" if journalled else ""), entries)
+
+    def _with_held(self, entry: QueuedUpdate) -> QueuedUpdate:
+        """After a restart only the placeholder is left."""
+        item = self.incognito.held.get(entry.item.update_id, entry.item)
+        switch = Switch(entry.item.text) if entry.item.text else None
+        return replace(entry, item=item, incognito=True, switch=switch)
 
     def _set(self, assignments: str, entries: Iterable[QueuedUpdate]) -> None:
         with self._state.transaction() as db:

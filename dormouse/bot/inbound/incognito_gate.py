@@ -3,14 +3,21 @@
 import sqlite3
 from dataclasses import replace
 from datetime import datetime
+from enum import StrEnum
 
 from dormouse.assistant.chat.incognito import IDLE, parse_switch
 from dormouse.bot.inbound.incoming import Incoming
 from dormouse.state import State
 
-ON, OFF = "on", "off"
-
 _OPEN = "bot_id = ? AND last_message IS NULL"
+
+
+class Switch(StrEnum):
+    """What an /incognito command did."""
+
+    ON = "on"
+    OFF = "off"
+    ALREADY_OFF = "already off"
 
 
 class IncognitoGate:
@@ -25,13 +32,19 @@ class IncognitoGate:
         self._bot_id = bot_id
 
     def storable(self, db: sqlite3.Connection, item: Incoming, now: datetime) -> Incoming:
-        """Call once for each new update, in order. A placeholder's text is ON, OFF or empty."""
+        """Call once for each new update, in order. A placeholder's text is a Switch, if any."""
         if item.kind == "press":
             return item
         is_on = self._is_on(db, item)
-        name, argument = item.command
+        # As a caption it is no command to Telegram, but the owner means the same.
+        is_caption = item.file_id and not item.speaker and item.kind != "edit"
+        name, argument = (replace(item, kind="command") if is_caption else item).command
         if name == "incognito":
-            return self._switch(db, item, is_on, *parse_switch(argument, is_on), now)
+            wants_on, text = (True, argument) if is_caption else parse_switch(argument, is_on)
+            if text or is_caption:
+                kind = item.kind if is_caption else "text"
+                self.held[item.update_id] = replace(item, kind=kind, text=text)
+            return _placeholder(item, self._switch(db, item.message_id, is_on, wants_on, now))
         if is_on or (item.kind == "edit" and self._covers(db, item.message_id)):
             self._update(db, "active", int(now.timestamp()))
             self.held[item.update_id] = item
@@ -51,27 +64,17 @@ class IncognitoGate:
             self._update(db, "timed_out", int(now.timestamp()))
 
     def _switch(
-        self,
-        db: sqlite3.Connection,
-        item: Incoming,
-        is_on: bool,
-        wants_on: bool,
-        first_message: str,
-        now: datetime,
-    ) -> Incoming:
-        if wants_on and not is_on:
-            row = (self._bot_id, item.message_id, int(now.timestamp()))
-            db.execute(
-                "INSERT INTO incognito (bot_id, first_message, active) VALUES (?, ?, ?)", row
-            )
-        elif wants_on:
-            self._update(db, "active", int(now.timestamp()))
-            self._update(db, "timed_out", None)
-        else:
-            self._update(db, "last_message", item.message_id)
-        if first_message:
-            self.held[item.update_id] = replace(item, kind="text", text=first_message)
-        return _placeholder(item, ON if wants_on else OFF)
+        self, db: sqlite3.Connection, message_id: int, is_on: bool, wants_on: bool, now: datetime
+    ) -> Switch:
+        if not wants_on:
+            self._update(db, "last_message", message_id)
+            return Switch.OFF if is_on else Switch.ALREADY_OFF
+        if not is_on:
+            insert = "INSERT INTO incognito (bot_id, first_message, active) VALUES (?, ?, 0)"
+            db.execute(insert, (self._bot_id, message_id))
+        self._update(db, "active", int(now.timestamp()))
+        self._update(db, "timed_out", None)
+        return Switch.ON
 
     def _is_on(self, db: sqlite3.Connection, item: Incoming) -> bool:
         row = db.execute(
@@ -104,4 +107,6 @@ class IncognitoGate:
 
 def _placeholder(item: Incoming, switch: str = "") -> Incoming:
     """Built from nothing, so that a field added to Incoming is left out by default."""
-    return Incoming(item.update_id, "incognito", item.message_id, item.sent, text=switch)
+    return Incoming(
+        item.update_id, "incognito", item.message_id, item.sent, switch, topic=item.topic
+    )

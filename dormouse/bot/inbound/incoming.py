@@ -10,7 +10,9 @@ from telegram import Message, Update
 from dormouse.bot.inbound import rich
 from dormouse.bot.outbound.styled import well_formed
 
-Kind = Literal["text", "voice", "photo", "document", "unreadable", "command", "edit", "press"]
+Kind = Literal[
+    "text", "voice", "photo", "document", "unreadable", "command", "edit", "press", "incognito"
+]
 
 _COMMAND = re.compile(r"/([A-Za-z][A-Za-z0-9_]*)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 _SPOKEN_COMMANDS = {"dream": "/dream", "consolidate memory": "/dream"}

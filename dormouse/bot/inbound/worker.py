@@ -14,6 +14,7 @@ from dormouse.bot.inbound.bursts import LONGEST_BURST, first_turn, may_be_split
 from dormouse.bot.inbound.conversation import Conversation
 from dormouse.bot.inbound.dispatch import dispatch, is_for_a_handler, is_slow
 from dormouse.bot.inbound.inbox import ERROR_PENALTY, MAX_ATTEMPTS, QueuedUpdate
+from dormouse.bot.inbound.incognito import IncognitoChat
 from dormouse.bot.inbound.incoming import Incoming
 from dormouse.bot.inbound.receive import revise
 from dormouse.bot.outbound.client import TokenRejected, attempt
@@ -26,6 +27,7 @@ log = logging.getLogger(__name__)
 
 class Worker:
     def __init__(self, context: BotContext, background: Background) -> None:
+        self.incognito = IncognitoChat(context)
         self._context = context
         self._background = background
         self._conversation = Conversation(context)
@@ -59,6 +61,7 @@ class Worker:
         for item in items:
             if STOP in (item.button, item.command[0]):
                 self._conversation.stop()
+                self.incognito.stop()
             if item.kind == "press":
                 self._background.start(self._acknowledge(item))
         await self._conversation.restart_if_burst_grew()
@@ -133,7 +136,9 @@ class Worker:
 
     async def _route(self, entries: Sequence[QueuedUpdate]) -> None:
         context, item = self._context, entries[0].item
-        if item.kind == "command" and item.command[0] in {STOP, ""}:
+        if entries[0].incognito:
+            await self.incognito.handle(entries)
+        elif item.kind == "command" and item.command[0] in {STOP, ""}:
             pass  # it took effect on arrival, or was forgotten while it waited
         elif item.kind == "edit":
             if held := await asyncio.to_thread(revise, context, item):

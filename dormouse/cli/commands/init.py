@@ -33,6 +33,10 @@ The model. Whoever runs it sees your messages and what is recalled for them.
   6  Google      Gemini; needs an API key
   7  OpenRouter  many makers' models; needs an API key"""
 
+SEARCH = """
+Web search is optional. The model's queries go to the service that you name: your own SearXNG
+server, or Brave Search with an API key. Links that you send are read either way."""
+
 
 @commands.command()
 def init(ctx: typer.Context) -> None:
@@ -47,6 +51,8 @@ def init(ctx: typer.Context) -> None:
         worked.append(_until_it_works(_token, home))
         say(MODELS)
         worked.append(_until_it_works(_model, home))
+        say(SEARCH)
+        worked.append(_until_it_works(_search, home))
         if not all(worked):
             raise DormouseError("Set-up is not finished. Mend the above and run `dormouse init`.")
 
@@ -114,6 +120,22 @@ def _model(home: "Home") -> None:
             f"Spending stops at ${home.settings.monthly_cap_usd:.2f} a month and "
             f"${home.settings.dream_cap_usd:.2f} a dream; `dormouse usage` shows it."
         )
+
+
+def _search(home: "Home") -> None:
+    from dormouse.web import search_web
+
+    url = _ask("A SearXNG address, if you have one", home.settings.searxng_url)
+    key = home.settings.brave_api_key
+    if not url:
+        key = _ask("A Brave Search key, if you have one", key, secret=True)
+    elif "://" not in url:
+        raise DormouseError("That address must begin with http:// or https://.")
+    chosen = {"searxng_url": url and url.rstrip("/"), "brave_api_key": key}
+    if url or key:
+        search_web("dormouse", home.settings.model_copy(update=chosen))
+        say("Search works.")
+    _keep(home, **chosen)
 
 
 def _choose_model(current: settings.Settings) -> dict[str, object]:
