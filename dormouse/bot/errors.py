@@ -59,7 +59,6 @@ def redacted_logging(settings: Settings) -> Iterator[None]:
     # that it cannot read.
     logging.getLogger("httpx").setLevel(logging.WARNING)
     logging.getLogger("telegram").setLevel(logging.CRITICAL + 1)
-    logging.getLogger("apscheduler").setLevel(logging.ERROR)
     try:
         yield
     finally:

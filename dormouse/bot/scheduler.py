@@ -21,6 +21,8 @@ from dormouse.bot.outbound.sender import Blocked, Disconnected
 from dormouse.errors import StorageError
 
 log = logging.getLogger(__name__)
+# It warns each time that a job is skipped for still running, as a dream is for minutes.
+logging.getLogger("apscheduler").setLevel(logging.ERROR)
 
 
 class Scheduler:

@@ -27,7 +27,7 @@ def test_it_recalls_follows_the_conversation_and_keeps_only_the_cost(
     start, telegram, provider, clock, traces_of
 ):
     bot = start(price_in=1, price_out=1)
-    turn.hear(bot.home, "my landlord is called Brannigan")
+    turn.hear(bot.home, "my boiler needs a ceramic valve")
     clock.advance(minutes=45)
     before = stored(bot.home)
     provider.default = Step("A quokka, then.")
@@ -37,8 +37,8 @@ def test_it_recalls_follows_the_conversation_and_keeps_only_the_cost(
     assert "Telegram still holds" in telegram.reply().text
     assert telegram.reply().text == f"{MARK}\n\nA quokka, then."
 
-    telegram.ask("what is my landlord called")
-    assert all(word in provider.requests[-1].text for word in ("Brannigan", "quokka tooth"))
+    telegram.ask("what does my boiler need")
+    assert all(word in provider.requests[-1].text for word in ("ceramic", "quokka tooth"))
     assert "is off" in telegram.ask("/incognito").text
     assert stored(bot.home) == before
     assert len(bot.home.state.rows("SELECT 1 FROM spend WHERE micros > 0")) == 2

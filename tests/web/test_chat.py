@@ -59,3 +59,14 @@ def test_the_terminal_shows_the_same_on_one_line(dormouse, provider, engine, rec
 
     assert all(part in first for part in ("“damsons”", recipe, "“oats”? Type /yes"))
     assert "Searched the web for “oats”" in second
+
+
+def test_init_tries_a_search_server_before_it_saves_it(dormouse, provider, engine, settings):
+    answers = f"\n\n\n\ncompatible:fake\n{provider.url}\n\n{engine.url}/\n"
+    engine.formats = {"html"}
+    assert "search.formats" in dormouse("init", stdin=answers).err
+    assert "searxng" not in settings.config_file.read_text()
+
+    engine.formats = {"json"}
+    assert "Search works" in dormouse("init", stdin=answers).out
+    assert f'searxng_url = "{engine.url}"' in settings.config_file.read_text()

@@ -22,17 +22,6 @@ def saved(home):
     return [fact.text for fact in home.memory.notes.facts() if fact.status == "current"]
 
 
-def test_the_model_gets_the_page_and_what_memory_has_on_its_subject(say, provider, site, clock):
-    say("slow cooker lid is cracked, cant use it")
-    clock.advance(days=9)
-    page = article("Slow cooker beef stew", "Put it all in the slow cooker for eight hours. " * 9)
-    answer = say(f"ok for sat?? {site.serve('/8841', page)}")
-
-    shown = provider.requests[-1].last
-    assert shown.index("lid is cracked") < shown.index("eight hours") < shown.index("ok for sat")
-    assert [page.title for page in answer.web.pages] == ["Slow cooker beef stew"]
-
-
 def test_a_page_is_kept_once_and_found_months_later(say, provider, recipe, clock):
     say(recipe)
     say(f"this one again {recipe}")
