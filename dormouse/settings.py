@@ -97,6 +97,9 @@ class Settings(BaseModel):
     digest_today: bool = _setting(False, "Open the digest with /today")
 
     embedder: str = _setting("intfloat/e5-small-v2", "A sentence-transformers model or folder")
+    entailment_model: str = _setting(
+        "cross-encoder/nli-deberta-v3-base", "Checks facts in a dream: a model, a folder or `none`"
+    )
     spacy_model: str = _setting("en_core_web_sm", "A spaCy pipeline, or `blank` for none")
     recall_budget: int = _setting(4000, "Characters in a `<memory>` block", ge=0)
     recall_deadline: float = _setting(2.0, "Seconds after which a reply stops waiting", gt=0)

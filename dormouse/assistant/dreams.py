@@ -21,6 +21,7 @@ from dormouse.dream.output import digest as digests
 from dormouse.dream.output import report
 from dormouse.dream.start import start
 from dormouse.errors import NotFoundError, RefusedError
+from dormouse.facts.judge import Judge
 from dormouse.llm import Model, open_model
 from dormouse.memory import Change, Erasure, changes
 
@@ -131,6 +132,7 @@ def context_of(home: Home, progress: Progress | None = None) -> DreamContext:
         home.settings,
         home.ledger,
         _model(home),
+        Judge(home.recall.embed, home.settings.entailment_model, home.state.notices),
         home.now(),
         progress or (lambda done, total: None),
     )

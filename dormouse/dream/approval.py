@@ -9,22 +9,29 @@ from dormouse.dream.output.report import DreamResult, ReportedChange
 from dormouse.dream.prune import reindex
 from dormouse.dream.runs import Plan, Run, RunLog, discard_plans, dream_lock
 from dormouse.dream.writer import AUTHOR, BatchWriter
-from dormouse.facts.check import Refusal
 from dormouse.facts.existing import ExistingFacts
+from dormouse.facts.proposal import Refusal
 from dormouse.facts.staging import StagedChanges
-from dormouse.memory import Change, Memory, Message
+from dormouse.memory import Change, Message
 
 
 def held(context: DreamContext) -> DreamResult | None:
     """The plan that waits for approval, as it would apply now."""
     if not (plan := RunLog(context.state).plan()) or not plan.changes:
         return None
-    tried = stage(plan, context.memory, context.memory.journal.undreamt())
+    tried = stage(plan, context, context.memory.journal.undreamt())
     entries, run = tuple(map(ReportedChange.of, tried.changes)), plan.run
     if not entries:
         return None
     return DreamResult(
-        False, run.reason, run.cost_usd, entries, tried.draft.diff(), run.id, run=run.id
+        False,
+        run.reason,
+        run.cost_usd,
+        entries,
+        tried.draft.diff(),
+        run.id,
+        run=run.id,
+        left_out=tuple(report.left_out(plan.refusals)),
     )
 
 
@@ -64,8 +71,8 @@ def under_review(context: DreamContext) -> DreamResult | None:
     return held(context) if finished else None
 
 
-def conclude(context, writer: BatchWriter, run: Run) -> DreamResult:
-    context, failed = context, run.status == "failed"
+def conclude(context: DreamContext, writer: BatchWriter, run: Run) -> DreamResult:
+    failed = run.status == "failed"
     outcome = DreamResult(True, run.reason, run.cost_usd, failed=failed, run=run.id)
     # Under the lock and from what is stored, so that the report has nothing just forgotten.
     with context.memory.tree.lock():
@@ -75,7 +82,8 @@ def conclude(context, writer: BatchWriter, run: Run) -> DreamResult:
         made = [record.change for record in reversed(records)]
         refusals = [] if writer.forget_has_run else writer.refusals
         report.write(context.settings.data_dir, run, made, refusals)
-    return replace(outcome, changes=tuple(map(ReportedChange.of, made)))
+    left_out = tuple(report.left_out(refusals))
+    return replace(outcome, changes=tuple(map(ReportedChange.of, made)), left_out=left_out)
 
 
 def resume(context: DreamContext, writer: BatchWriter, waiting: list[Message]) -> list[Message]:
@@ -97,10 +105,12 @@ def apply_plan(
     The messages behind those stay undreamt, so that the next dream reads them afresh.
     """
     with context.memory.tree.lock():
-        fitting = stage(plan, context.memory, waiting).changes
-        stale = [change for change in plan.changes if change not in fitting]
+        fitting = stage(plan, context, waiting).changes
+        kept = {change.id for change in fitting}
+        stale = [change for change in plan.changes if change.id not in kept]
         again = {evidence.source.id for change in stale for evidence in change.evidence}
         read = [m for m in waiting if m.version in plan.messages and m.id not in again]
+        writer.refusals += plan.refusals
         with writer.batch(read) as staged:
             for change in fitting:
                 staged.add(change)
@@ -109,10 +119,11 @@ def apply_plan(
     return len(stale)
 
 
-def stage(plan: Plan, memory: Memory, waiting: Sequence[Message]) -> StagedChanges:
+def stage(plan: Plan, context: DreamContext, waiting: Sequence[Message]) -> StagedChanges:
     """The plan tried on the notes as they are now."""
+    memory = context.memory
     draft = memory.draft()
-    staged = StagedChanges(memory, draft, ExistingFacts(draft))
+    staged = StagedChanges(memory, draft, ExistingFacts(draft), context.now.date())
     edited = {m.id for m in waiting if m.revision > 1 and m.version not in plan.messages}
     for change in plan.changes:
         staged.add(_outdated(change, edited | memory.forgotten.ids()) or change)

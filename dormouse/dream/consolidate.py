@@ -1,16 +1,22 @@
 """The third phase: each batch is read by a proposer, checked and filed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from dormouse.dream.context import DreamContext
 from dormouse.dream.gather import Batch, size
 from dormouse.dream.orient import Overview
 from dormouse.dream.propose import people, recurring, rules
-from dormouse.dream.propose.model import CITABLE, Findings, brief, file_findings, instructions
+from dormouse.dream.propose.model import Findings, Reading
+from dormouse.dream.propose.request import CITABLE, brief, instructions
+from dormouse.dream.recheck import recheck_saves
 from dormouse.dream.writer import BatchWriter
-from dormouse.facts.check import is_implausible
-from dormouse.llm import Allowance, CutOff, Model, ModelError, OverBudget
+from dormouse.facts.check import Checker, is_implausible
+from dormouse.facts.grammar.statements import Statement
+from dormouse.facts.proposal import Refusal
+from dormouse.facts.staging import StagedChanges
+from dormouse.llm import Allowance, CutOff, Model, ModelError, OverBudget, TooSlow
 from dormouse.memory import Message
 
 _RULES_BATCH = 100_000  # characters
@@ -20,8 +26,9 @@ _FRAMING = 2_500  # the schema and headings of one request
 _ANSWER_SHARE = 0.15
 # One bad batch must not hold up the rest, and a provider that is down must not be asked all night.
 _FAILURES_IN_A_ROW = 2
-# The rules add what a model missed, except in these notes once the model has filed something.
-_MATTERS_OF_TASTE = ("preferences", "routines", "tools")
+# Once a model has found something in a batch, its silence on these notes is taken as a judgement.
+_LEFT_TO_THE_MODEL = ("rules", "preferences", "routines", "tools")
+_SMALLER = 0.75
 
 
 @dataclass(frozen=True)
@@ -52,13 +59,14 @@ def consolidate(
     overview: Overview,
     allowance: Allowance,
 ) -> Stop | None:
-    people.settle(writer)
+    people.settle(writer, context.now.date())
+    reader = _BatchReader(context, writer, overview, allowance)
     stop, failures = None, 0
     try:
         for done, batch in enumerate(_in_order(batches, context, allowance)):
             context.progress(done, len(batches))
             try:
-                _read(batch, context, writer, overview, allowance)
+                reader.read(batch)
                 failures = 0
             except OverBudget:
                 raise
@@ -80,65 +88,112 @@ def _in_order(
     return batches[::-1] if likely_cost(context.model, messages) > allowance.left else batches
 
 
-def _read(
-    batch: Batch,
-    context: DreamContext,
-    writer: BatchWriter,
-    overview: Overview,
-    allowance: Allowance,
-) -> None:
-    model = context.model
-    if model is None or not any(message.origin in CITABLE for message in batch.messages):
-        found = rules.read(batch, writer.known, context.people_named)
-        recurring.notice(context.state, rules.corrections(batch))
-        with writer.batch(batch.messages) as staged:
+class _BatchReader:
+    """Reads batches with the dream's proposer, and files what the checker accepts."""
+
+    def __init__(
+        self, context: DreamContext, writer: BatchWriter, overview: Overview, allowance: Allowance
+    ) -> None:
+        self._context = context
+        self._writer = writer
+        self._overview = overview
+        self._allowance = allowance
+        # Once a batch has been too slow, no later one waits out the same deadline.
+        self._too_large = float("inf")
+
+    def read(self, batch: Batch) -> None:
+        model, messages = self._context.model, batch.messages
+        if model is None or not any(message.origin in CITABLE for message in messages):
+            self._read_by_rules(batch)
+        elif len(messages) == 1:
+            self._read_one(model, batch)
+        elif not self._fits(model, batch):
+            for half in batch.halves():
+                self.read(half)
+
+    def _fits(self, model: Model, batch: Batch) -> bool:
+        """Try the batch whole. False if it must be halved."""
+        if (said := size(batch.messages)) >= self._too_large:
+            return False
+        try:
+            self._ask(model, batch)
+        except (CutOff, OverBudget) as error:
+            self._too_large = said * _SMALLER if isinstance(error, TooSlow) else self._too_large
+            return False
+        return True
+
+    def _read_one(self, model: Model, batch: Batch) -> None:
+        """A message that the model cannot finish would otherwise fail in every dream."""
+        try:
+            self._ask(model, batch)
+        except CutOff:
+            reason = f"{model.name} could not finish it, so I read it without the model."
+            message = f"The message of {batch.messages[0].time:%Y-%m-%d %H:%M}"
+            self._writer.refusals.append(Refusal("length", reason, message))
+            self._read_by_rules(batch)
+
+    def _read_by_rules(self, batch: Batch) -> None:
+        found = rules.read(batch, self._writer.known, classify=True)
+        recurring.notice(self._context.state, rules.corrections(batch))
+        with self._writer.batch(batch.messages) as staged:
+            recheck_saves(batch, staged)
             rules.file(found, staged)
-        return
-    try:
-        _ask(model, batch, context, writer, overview, allowance)
-    except (CutOff, OverBudget):
-        if len(batch.messages) == 1:
-            raise
-        for half in batch.halves():
-            _read(half, context, writer, overview, allowance)
+
+    def _ask(self, model: Model, batch: Batch) -> None:
+        context, writer, said = self._context, self._writer, size(batch.messages)
+        room = min(_NOTES, _NOTES // 2 + said, _free_room(model) - said)
+        briefing = brief(batch, context, writer.known, writer.changes, self._overview, room)
+        reading = Reading(batch, briefing, writer.known)
+        for message in batch.messages:
+            writer.known.add_owner_name(message.speaker if message.origin == "owner" else None)
+        answer, revised = self._extract(model, briefing.text), Findings()
+        checker = Checker(context.memory, writer.known, context.now.date())
+        if faults := reading.faults(answer, checker):
+            # With no second answer, what is in doubt goes to review.
+            with suppress(ModelError):
+                revised = self._extract(model, reading.second_request(faults))
+        if self._retires_too_much(model, answer.retiring(briefing) | revised.retiring(briefing)):
+            refusal = Refusal("meaning", "The model's answer would have retired too many facts.")
+            with writer.batch() as staged:
+                for found in (*answer.facts, *revised.facts):
+                    staged.refuse(found.text, refusal)
+            self._read_by_rules(batch)
+            return
+        cited = filter(None, map(briefing.messages.get, answer.corrections))
+        recurring.notice(context.state, [*rules.corrections(batch), *cited])
+        with writer.batch(batch.messages) as staged:
+            recheck_saves(batch, staged)
+            filed = list(reading.file(answer, revised, staged))
+            if not context.unaided:
+                _file_what_was_missed(
+                    batch, [briefing.messages.get(f.message) for f in answer.facts], staged
+                )
+        del filed
+
+    def _extract(self, model: Model, request: str) -> Findings:
+        return model.extract(instructions("consolidate"), request, Findings, self._allowance)
+
+    def _retires_too_much(self, model: Model, retiring: set[str]) -> bool:
+        retired, known = self._writer.retired_share(retiring)
+        if implausible := is_implausible(retired, known):
+            self._context.state.notices.post(
+                f"dream refused {self._context.now.date()}",
+                f"In a dream, {model.name} proposed retiring {retired} of {known} facts. I refused,"
+                " and read those messages without it. If it recurs, change DORMOUSE_DREAM_MODEL.",
+            )
+        return implausible
 
 
-def _ask(
-    model: Model,
-    batch: Batch,
-    context: DreamContext,
-    writer: BatchWriter,
-    overview: Overview,
-    allowance: Allowance,
+def _file_what_was_missed(
+    batch: Batch, cited: Sequence[Message | None], staged: StagedChanges
 ) -> None:
-    said = size(batch.messages)
-    briefing = brief(
-        batch,
-        context,
-        writer.known,
-        writer.changes,
-        overview,
-        min(_NOTES, _NOTES // 2 + said, _free_room(model) - said),
-    )
-    answer = model.extract(instructions("consolidate"), briefing.text, Findings, allowance)
-    retired, known = writer.retired_share(answer.retiring(briefing))
-    if is_implausible(retired, known):
-        writer.refusals.append(f"{model.name} would have retired {retired} of {known} facts.")
-        context.state.notices.post(
-            f"dream refused {context.now.date()}",
-            f"In a dream, {model.name} proposed retiring {retired} of {known} facts. I refused, "
-            "and used rules alone for those messages. If it recurs, change DORMOUSE_DREAM_MODEL.",
-        )
-        answer = Findings()
-    plain = [] if context.unaided else rules.read(batch, writer.known)
-    cited = filter(None, map(briefing.messages.get, answer.corrections))
-    recurring.notice(context.state, [*rules.corrections(batch), *cited])
-    with writer.batch(batch.messages) as staged:
-        file_findings(answer, briefing, batch, staged)
-        missed = [finding for finding in plain if not staged.has_quoted(finding.proposal)]
-        if staged.changes:
-            missed = [one for one in missed if one.statement.relation.note not in _MATTERS_OF_TASTE]
-        rules.file(missed, staged)
+    """Add plain facts from messages that the model passed over. None is a rule or retires one."""
+    skipped = _LEFT_TO_THE_MODEL if any(cited) else ("rules",)
+    for one in rules.read(batch, staged.known, classify=False):
+        if not isinstance(said := one.reading, Statement) or one.proposal.message in cited:
+            continue
+        if said.relation.note not in skipped and rules.is_worth_filing(said):
+            staged.propose(replace(one.proposal, certain=False), said)
 
 
 def _free_room(model: Model) -> int:

@@ -1,12 +1,11 @@
 """The read-only inputs of a dream."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from dormouse.errors import DormouseError
-from dormouse.facts.existing import no_similarity
+from dormouse.facts.judge import Judge
 from dormouse.llm import Ledger, Model
 from dormouse.memory import Memory
 from dormouse.settings import Settings
@@ -27,6 +26,7 @@ class DreamContext:
     ledger: Ledger
     model: Model | None
     """None for rules alone."""
+    judge: Judge
     now: datetime
     progress: Progress = lambda done, total: None
     unaided: bool = False
@@ -35,20 +35,6 @@ class DreamContext:
     @property
     def proposer(self) -> str:
         return self.model.name if self.model else "rules"
-
-    def similarity(self, text: str, others: Sequence[str]) -> list[float]:
-        return self.similarities([text, *others])[0][1:]
-
-    def similarities(self, texts: Sequence[str]) -> list[list[float]]:
-        """The cosine similarity of every pair of texts."""
-        try:
-            vectors = self.recall.embed(list(texts))
-        except DormouseError:  # Recall has told the owner that there is no embedder.
-            return [no_similarity(text, texts) for text in texts]
-        return [[float(score) for score in row] for row in vectors @ vectors.T]
-
-    def people_named(self, text: str) -> list[str]:
-        return [entity.text for entity in self.recall.nlp(text).ents if entity.label_ == "PERSON"]
 
     def month_spend(self) -> float:
         return sum(line.usd for line in self.ledger.statement().lines if line.purpose == "dream")

@@ -1,9 +1,10 @@
 """The record of dreams in state.sqlite, the plan that waits for approval, and the dream lock."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -11,6 +12,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from dormouse.errors import DormouseError
+from dormouse.facts.proposal import Refusal
 from dormouse.memory import Change, Message, dump_changes, load_changes
 from dormouse.state import State
 
@@ -44,6 +46,7 @@ class Plan:
     changes: tuple[Change, ...]
     messages: frozenset[str]
     """The revisions that it read."""
+    refusals: tuple[Refusal, ...]
 
 
 class RunLog:
@@ -99,21 +102,32 @@ class RunLog:
     def plan(self) -> Plan | None:
         for row in self._state.rows("SELECT * FROM dream_plans"):
             changes, messages = load_changes(row["changes"]), row["messages"].split()
+            refusals = tuple(Refusal(*fields) for fields in json.loads(row["refusals"]))
             return Plan(
-                self.get(row["dream"]), row["proposer"], tuple(changes), frozenset(messages)
+                self.get(row["dream"]),
+                row["proposer"],
+                tuple(changes),
+                frozenset(messages),
+                refusals,
             )
         return None
 
     def hold(
-        self, run: Run, proposer: str, changes: Sequence[Change], messages: Sequence[Message]
+        self,
+        run: Run,
+        proposer: str,
+        changes: Sequence[Change],
+        messages: Sequence[Message],
+        refusals: Sequence[Refusal],
     ) -> None:
         """Keep a plan, in place of any earlier one."""
+        refused = json.dumps([astuple(refusal) for refusal in refusals], ensure_ascii=False)
         versions = " ".join(message.version for message in messages)
         with self._state.transaction() as db:
             discard_plans(self._state)
             db.execute(
-                "INSERT INTO dream_plans VALUES (?, ?, ?, ?)",
-                (run.id, proposer, dump_changes(changes), versions),
+                "INSERT INTO dream_plans VALUES (?, ?, ?, ?, ?)",
+                (run.id, proposer, dump_changes(changes), versions, refused),
             )
 
     def _runs(self, clause: str, *parameters: object) -> list[Run]:

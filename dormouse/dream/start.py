@@ -60,6 +60,8 @@ def _dream(context: DreamContext, kind: Kind) -> DreamResult:
         # Its message may name a note, and the log keeps nothing that `forget` would miss.
         _post_failure(context, log.finish(run, "failed", allowance.spent, "It failed."), str(error))
         raise
+    finally:
+        context.judge.release()
     status: Status = "done" if stop is None else "failed" if stop.failed else "stopped"
     run = log.finish(run, status, allowance.spent, stop.reason if stop else "")
     _post_failure(context, run, run.reason)

@@ -1,14 +1,15 @@
 """Writes each batch of a dream to the notes, or to a plan that waits for approval."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from dormouse.dream.context import DreamContext
 from dormouse.dream.runs import Run, RunLog
 from dormouse.errors import DormouseError
 from dormouse.facts.existing import ExistingFacts
+from dormouse.facts.proposal import Refusal
 from dormouse.facts.staging import StagedChanges
-from dormouse.memory import Change, Message
+from dormouse.memory import Change, Message, Note
 
 AUTHOR = "dream"
 
@@ -21,12 +22,10 @@ class BatchWriter:
     def __init__(self, context: DreamContext, run: Run, *, plan_only: bool) -> None:
         self._context = context
         self.run = run
-        self.known = ExistingFacts(
-            context.memory.notes, context.settings.owner_name, context.similarity
-        )
+        self.known = ExistingFacts(context.memory.notes, context.settings.owner_name, context.judge)
         self.changes: list[Change] = []
         self.dreamt: list[Message] = []
-        self.refusals: list[str] = []
+        self.refusals: list[Refusal] = []
         self.plan_only = plan_only
         self._forgotten = context.memory.forgotten.ids()
         self._draft = context.memory.draft()
@@ -38,33 +37,49 @@ class BatchWriter:
 
     @contextmanager
     def batch(self, dreamt: Sequence[Message] = ()) -> Iterator[StagedChanges]:
-        """File a batch against the notes as they are now, hand edits included: all or none.
+        """Stage a batch on the notes as they are now, then write it: all or none.
 
-        It holds the tree's lock, so do anything slow beforehand.
+        The tree is locked only for the writing, so the body may be slow.
         """
-        memory, log = self._context.memory, RunLog(self._context.state)
+        context, memory = self._context, self._context.memory
+        before = {note.path: note for note in memory.notes.all()}
+        draft = self._draft if self.plan_only else memory.draft()
+        staged = StagedChanges(memory, draft, self.known, context.now.date())
+        yield staged
         with memory.tree.lock():
             if self.forget_has_run:
                 raise ForgetDuringDream("Something was forgotten meanwhile, so the rest waits.")
-            staged = StagedChanges(
-                memory, self._draft if self.plan_only else memory.draft(), self.known
-            )
-            yield staged
+            self.refusals += staged.refusals
             if self.plan_only:
-                self.changes += staged.changes
+                self._hold(staged.changes, dreamt)
             elif staged.changes or dreamt:
-                self.changes += memory.apply(
-                    staged.changes,
-                    AUTHOR,
-                    self._context.now,
-                    dreamt=dreamt,
-                    alongside=lambda outcome: log.credit(self.run, outcome.applied),
-                ).applied
-            self.dreamt += dreamt
-            self.refusals += (refusal.reason for refusal in staged.refusals)
-            if self.plan_only and (staged.changes or dreamt):
-                # After every batch, so that a preview which is killed is not paid for again.
-                log.hold(self.run, self._context.proposer, self.changes, self.dreamt)
+                self._write(staged.changes, dreamt, before)
+
+    def _hold(self, changes: Sequence[Change], dreamt: Sequence[Message]) -> None:
+        self.changes += changes
+        self.dreamt += dreamt
+        if changes or dreamt:
+            # After every batch, so that a preview which is killed is not paid for again.
+            log, proposer = RunLog(self._context.state), self._context.proposer
+            log.hold(self.run, proposer, self.changes, self.dreamt, self.refusals)
+
+    def _write(
+        self, changes: Sequence[Change], dreamt: Sequence[Message], before: Mapping[str, Note]
+    ) -> None:
+        """An edit made since the staging wins, and the next dream reads those messages again."""
+        memory, log = self._context.memory, RunLog(self._context.state)
+        paths = {path for change in changes for path in change.paths}
+        edited = {path for path in paths if memory.notes.get(path) != before.get(path)}
+        stale = {e.source.id for c in changes if c.paths & edited for e in c.evidence}
+        read = [message for message in dreamt if message.id not in stale]
+        self.changes += memory.apply(
+            [change for change in changes if not change.paths & edited],
+            AUTHOR,
+            self._context.now,
+            dreamt=read,
+            alongside=lambda outcome: log.credit(self.run, outcome.applied),
+        ).applied
+        self.dreamt += read
 
     def retired_share(self, more: set[str]) -> tuple[int, int]:
         """How many of the facts known at the start would be gone with `more`, and of how many."""

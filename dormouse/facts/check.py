@@ -1,24 +1,25 @@
-"""The checker: whoever proposes a fact, code decides whether and how it is filed."""
+"""The checker: whoever proposes a fact, this decides whether and how it is filed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
-from typing import Literal
 
 from dormouse import dates
-from dormouse.facts import placement
+from dormouse.facts import evidence, placement
 from dormouse.facts.compare import Comparison, compare
-from dormouse.facts.evidence import is_quoted, same_words, specifics, unsupported
-from dormouse.facts.existing import Conflicts, ExistingFacts, is_denial
-from dormouse.facts.grammar.clauses import is_meant
-from dormouse.facts.grammar.patterns import mentions, stems
+from dormouse.facts.existing import Conflicts, ExistingFacts
+from dormouse.facts.grammar.patterns import stems
 from dormouse.facts.grammar.statements import Statement
+from dormouse.facts.proposal import Proposal, Refusal
+from dormouse.facts.support import PARAPHRASE, Support
+from dormouse.facts.updates import Update
 from dormouse.memory import (
     Change,
     Evidence,
     Fact,
     Memory,
     Message,
+    NoteLookup,
     Place,
     changes,
     contact_detail,
@@ -26,80 +27,75 @@ from dormouse.memory import (
     mask,
     one_line,
 )
+from dormouse.memory.changes import FactEdit
+from dormouse.text.negation import is_negated
 
-Ground = Literal[
-    "quote", "speaker", "secret", "contact", "pinned", "path", "length", "repeat", "drawn", "stale"
-]
 CONTRADICTION = "contradiction"
+UNSUPPORTED = "unsupported"
 
 _LONGEST_FACT = 400
 _LONGEST_DICTATED = 4000
 _MOST_ENDED_AT_ONCE = 3
-_SAME_TOPIC = 0.4
-
-
-@dataclass(frozen=True)
-class Proposal:
-    text: str
-    quote: str
-    message: Message
-    about: Place | None = None
-    """None leaves the choice of note to the checker."""
-    replaces: tuple[Fact, ...] = ()
-    marks: tuple[str, ...] = ()
-    certain: bool = True
-    """False makes a contradiction a question for the owner."""
-    dictated: bool = False
-    """The owner asked for these very words to be saved, so they need not be a plain statement."""
-    context: str = ""
-    """Earlier words that the quote depends on, such as the question that it answers."""
-
-
-@dataclass(frozen=True)
-class Refusal:
-    ground: Ground
-    reason: str
-    """One line for the owner."""
 
 
 class Checker:
-    def __init__(self, memory: Memory, known: ExistingFacts) -> None:
+    def __init__(
+        self, memory: Memory, known: ExistingFacts, today: date, *, in_chat: bool = False
+    ) -> None:
+        """`in_chat` lets a paraphrase pass, for the next dream to check."""
+        self._in_chat = in_chat
         self._memory = memory
         self._known = known
+        self._today = today
 
     def fact(self, proposal: Proposal, read: Statement | None = None) -> Change | Refusal:
-        """The change that files a proposal. `read` is its meaning, where rules proposed it."""
+        """The change that files a proposal. `read` is its parse, where the grammar proposed it.
+
+        One that is in doubt is held for review, and so is one from a forward or a document.
+        """
         message = proposal.message
         text = dates.absolute(one_line(proposal.text), message.time).removesuffix(".")
         statements = [read] if read else self._known.read(text, proposal.about)
         place = self._known.choose(text, statements, proposal.about)
-        if refusal := self._refusal(proposal, place, worded_freely=read is None):
-            return refusal
-        marks = dict.fromkeys(
-            [*proposal.marks, *(m for s in statements for m in placement.marks_of(s))]
-        )
-        evidence = [Evidence.of(message, proposal.quote)]
-        new = changes.add(place, text, evidence, marks=list(marks), reason=f"Said on {message.day}")
+        fault = self.fault(proposal, place)
+        if fault and fault.ground != "doubt":
+            return fault
+        marks = dict.fromkeys([*proposal.marks, *placement.marks_of(statements)])
+        reason = fault.reason if fault else f"Said on {message.day}"
+        new = changes.add(place, text, self._evidence(proposal), marks=list(marks), reason=reason)
         if message.origin != "owner":
             return changes.propose(new, message.origin)
-        conflicts = self._known.conflicts(
-            text, statements, place, lambda fact: self._after(fact, message)
-        )
-        change = self._settled(new, self._with_claims(conflicts, proposal, text, statements))
+        found = self._known.conflicts(text, statements, place, lambda f: self._after(f, message))
+        if fault and not found.repeats:
+            return changes.propose(new, UNSUPPORTED, next(iter(proposal.replaces), None))
+        update = Update(text, proposal.quote, place, self._known)
+        change = _settled(new, self._with_claims(found, proposal, update, statements))
         return change if isinstance(change, Refusal) else self.protected(change) or change
+
+    def fault(self, proposal: Proposal, place: Place | None = None) -> Refusal | None:
+        """What is wrong with the proposal itself, whatever is on file."""
+        place = place or proposal.about or placement.MISCELLANY
+        if refusal := self._forbidden(proposal, place):
+            return refusal
+        if proposal.wording != "model" or proposal.message.origin != "owner":
+            return None
+        fault = self._support(proposal).fault()
+        return None if self._in_chat and fault is PARAPHRASE else fault
 
     def merge(self, kept: Fact, repeats: Sequence[Fact]) -> Change | Refusal:
         """Fold repeats into one fact, provided that it says all that they do."""
-        subjects = {placement.subject_of(self._known.notes[f.path].place) for f in (kept, *repeats)}
         covered = all(
             fact != kept
-            and specifics(fact.text) <= stems(kept.text)
-            and 4 * len(stems(fact.text) & stems(kept.text)) >= 3 * len(stems(fact.text))
-            and is_denial(fact.text) == is_denial(kept.text)
+            and self._known.subject_of(fact) == self._known.subject_of(kept)
+            and evidence.is_same_claim(fact.text, kept.text)
+            and all(evidence.has_name(name, kept.text) for name in evidence.names_in(fact.text))
+            and evidence.numbers_in(fact.text) <= evidence.numbers_in(kept.text)
+            and is_negated(fact.text) == is_negated(kept.text)
             for fact in repeats
         )
-        if not repeats or not covered or len(subjects) > 1:
-            return Refusal("quote", "Those facts do not say the same thing, so all are kept.")
+        if not repeats or not covered:
+            reason = "It was not merged with others, because they do not say the same thing."
+            return Refusal("meaning", reason, mask(kept.text))
         change = changes.merge(kept, repeats, reason="They say the same thing")
         return self.protected(change) or change
 
@@ -109,138 +105,144 @@ class Checker:
                 return Refusal("pinned", f"{path} is pinned. Edit it by hand, or unpin it.")
         return None
 
-    def _refusal(self, proposal: Proposal, place: Place, *, worded_freely: bool) -> Refusal | None:
-        text, quote, message = proposal.text, proposal.quote, proposal.message
+    def _support(self, proposal: Proposal) -> Support:
+        return Support(proposal, self._known.names, self._known.judge)
+
+    def _evidence(self, proposal: Proposal) -> list[Evidence]:
+        if proposal.wording == "model" and proposal.message.origin == "owner":
+            return self._support(proposal).evidence()
+        return evidence.cited([(proposal.message, proposal.quote), *proposal.more_quotes])
+
+    def _forbidden(self, proposal: Proposal, place: Place) -> Refusal | None:
+        text, message, dictated = proposal.text, proposal.message, proposal.wording == "dictated"
+        quotes = [(message, proposal.quote), *proposal.more_quotes]
         if any(part.startswith(".") or not part for part in place.path.split("/")):
             return Refusal("path", f"{place.path} is a hidden path. Name an ordinary note.")
-        if not text.strip() or len(text) > (
-            _LONGEST_DICTATED if proposal.dictated else _LONGEST_FACT
-        ):
+        if has_secret(text) or "[secret]" in text or _gives_away(proposal):
+            return Refusal("secret", "That looks like a secret. Keep it in a password manager.")
+        if not text.strip() or len(text) > (_LONGEST_DICTATED if dictated else _LONGEST_FACT):
             return Refusal("length", "That is too long or too short for a fact. Use a sentence.")
-        if not (is_quoted(quote, message.text) or (proposal.dictated and quote in message.text)):
+        if not dictated and not all(evidence.is_quoted(quote, m.text) for m, quote in quotes):
             return Refusal("quote", "The quote is not in that message. Quote its very words.")
         hearsay = message.origin in ("forwarded", "document")
         if message.origin != "owner" and (not hearsay or place.path.startswith("procedural/")):
             return Refusal("speaker", "Those are not your own words. Tell me yourself to save it.")
-        hidden = stems(message.text) - stems(mask(message.text))
-        if has_secret(text) or has_secret(quote) or stems(text) & hidden or "[secret]" in text:
-            return Refusal("secret", "That looks like a secret. Keep it in a password manager.")
         personal = placement.subject_of(place).kind == "person"
-        somebodys = personal or (
-            not proposal.dictated and self._known.names.named_in(text, "person")
-        )
+        somebodys = personal or (not dictated and self._known.names.named_in(text, "person"))
         if somebodys and (detail := contact_detail(text)):
-            return Refusal(
-                "contact",
-                f"That holds {detail}. Check it, then save it as a verified contact detail.",
-            )
-        if proposal.dictated:
-            return None
-        if worded_freely and not hearsay and not is_meant(quote, message.text):
-            return Refusal(
-                "quote",
-                "You did not state that as a fact. Use /remember to save it.",
-            )
-        context = f"{proposal.context} {message.speaker} {self._known.profile.name}"
-        if worded_freely and (fault := unsupported(text, quote, message, context)):
-            return Refusal("quote", f"I did not save that: {fault}. Keep to the words used.")
+            reason = f"That holds {detail}. Check it, then save it as a verified contact detail."
+            return Refusal("contact", reason)
+        if hearsay and proposal.wording == "model" and not _is_from(text, message):
+            return Refusal("meaning", "The forwarded text does not say that.")
         return None
 
     def _with_claims(
-        self, conflicts: Conflicts, proposal: Proposal, text: str, statements: Sequence[Statement]
+        self, found: Conflicts, proposal: Proposal, update: Update, statements: Sequence[Statement]
     ) -> Conflicts:
-        """Add the facts that the proposer says are replaced, as far as that is believable."""
+        """Add the facts that the proposer says are replaced, as far as that is borne out."""
+        replaces, outdated_by, unproven = list(found.replaces), list(found.outdated_by), []
         for old in proposal.replaces:
-            if old in (
-                *conflicts.replaces,
-                *conflicts.outdated_by,
-                *conflicts.repeats,
-                *conflicts.extends,
-            ):
+            if old in (*replaces, *outdated_by, *found.repeats, *found.extends):
                 continue
-            verdict = (
-                Comparison.REPLACES
-                if proposal.dictated
-                else self._compare_claimed(old, text, statements)
-            )
-            conflicts = replace(
-                conflicts, doubts=tuple(fact for fact in conflicts.doubts if fact != old)
-            )
-            if verdict is Comparison.DOUBTS:
-                conflicts = replace(conflicts, doubts=(*conflicts.doubts, old))
-            elif verdict is Comparison.REPLACES and self._after(old, proposal.message):
-                conflicts = replace(conflicts, outdated_by=(*conflicts.outdated_by, old))
-            elif verdict is Comparison.REPLACES:
-                conflicts = replace(conflicts, replaces=(*conflicts.replaces, old))
-        too_many = len(conflicts.replaces) > _MOST_ENDED_AT_ONCE and not proposal.dictated
-        if too_many or not proposal.certain:
-            return replace(conflicts, replaces=(), doubts=conflicts.replaces + conflicts.doubts)
-        return conflicts
-
-    def _compare_claimed(self, old: Fact, text: str, statements: Sequence[Statement]) -> Comparison:
-        pairs = [(new, said) for new in statements for said in self._known.reading(old)]
-        if pairs and all(new.stance == "holds" for new, _ in pairs):
-            if any(compare(new, said) is not Comparison.NONE for new, said in pairs):
-                return Comparison.REPLACES
-            # Joining a choir does not end a job, whoever says so.
-            if not any((a.subject, a.relation) == (b.subject, b.relation) for a, b in pairs):
-                return Comparison.NONE
-            return Comparison.REPLACES if mentions("{change}", text) else Comparison.DOUBTS
-        names = stems(
-            " ".join(one.name for one in self._known.names.named_in(text, "person", "owner"))
+            if proposal.wording != "model" or self._ends(update, statements, old):
+                (outdated_by if self._after(old, proposal.message) else replaces).append(old)
+            else:
+                unproven.append(old)
+        doubts = [fact for fact in found.doubts if fact not in replaces]
+        if proposal.wording != "dictated":
+            update = replace(update, words=proposal.message.text)
+            unproven += [old for old in replaces if update.is_about_a_namesake(old)]
+            replaces = [old for old in replaces if old not in unproven]
+        if not proposal.certain or (
+            len(replaces) > _MOST_ENDED_AT_ONCE and proposal.wording != "dictated"
+        ):
+            replaces, doubts = [], replaces + doubts
+        return replace(
+            found,
+            replaces=tuple(replaces),
+            outdated_by=tuple(outdated_by),
+            doubts=tuple(doubts),
+            unproven=tuple(unproven),
         )
-        related = (stems(text) - names) & stems(old.text)
-        if related or self._known.similarity(text, [old.text])[0] >= _SAME_TOPIC:
-            return Comparison.REPLACES
-        return Comparison.DOUBTS
 
-    def _settled(self, new: Change, conflicts: Conflicts) -> Change | Refusal:
-        if conflicts.outdated_by:
-            return changes.outdated(new, conflicts.outdated_by[0])
-        if conflicts.repeats and not conflicts.replaces:
-            return Refusal("repeat", f"I already know that: “{conflicts.repeats[0].text}”.")
-        if conflicts.replaces:
-            return changes.supersede(
-                conflicts.replaces, new, ending_day(new.facts[0], conflicts.replaces)
-            )
-        if conflicts.doubts:
-            asked = changes.propose(new, CONTRADICTION, conflicts.doubts[0])
-            question = f"Does “{new.facts[0].text}” replace “{conflicts.doubts[0].text}”?"
-            return replace(asked, summary=question)
-        if conflicts.extends:
-            merged = changes.merge(new.facts[0], conflicts.extends)
-            return replace(
-                new, kind="merge", summary=merged.summary, edits=new.edits + merged.edits
-            )
-        return new
+    def _ends(self, update: Update, statements: Sequence[Statement], old: Fact) -> bool:
+        parsed = (compare(new, said) for new in statements for said in self._known.reading(old))
+        return Comparison.REPLACES in parsed or update.ends(old)
 
     def _after(self, fact: Fact, message: Message) -> bool:
-        """Whether a fact was said later than a message."""
+        """Whether a fact was said later than a message. A day past today is a clock's error."""
         if fact.said != message.day:
-            return fact.said is not None and fact.said > message.day
+            return fact.said is not None and message.day < fact.said <= self._today
         source = self._memory.source(fact)
         return source is not None and source.time.timestamp() > message.time.timestamp()
 
 
-def ending_day(new: Fact, old: Sequence[Fact]) -> date | None:
+def check_now(memory: Memory, proposal: Proposal, owner_name: str | None) -> Change | Refusal:
+    """Check a save made outside a dream. It writes nothing and loads no model."""
+    known = ExistingFacts(memory.notes, owner_name)
+    return Checker(memory, known, proposal.message.day, in_chat=True).fact(proposal)
+
+
+def awaiting_review(notes: NoteLookup) -> list[Fact]:
+    """The pending facts, and the current ones that may replace another that is still current."""
+    facts = notes.facts()
+    current = {fact.id for fact in facts if fact.status == "current"}
+    return [
+        fact
+        for fact in facts
+        if fact.status == "pending" or (fact.id in current and fact.mark("replaces") in current)
+    ]
+
+
+def is_implausible(retired: int, known: int) -> bool:
+    """Whether a dream would retire so many facts that its model must be at fault."""
+    return (retired > 5 and 2 * retired > known) or (retired > 25 and 5 * retired > known)
+
+
+def _settled(new: Change, found: Conflicts) -> Change | Refusal:
+    fact = new.facts[0]
+    if found.outdated_by:
+        return changes.outdated(new, found.outdated_by[0])
+    if found.replaces:
+        return changes.supersede(found.replaces, new, _ending_day(fact, found.replaces))
+    if found.repeats:
+        return Refusal("repeat", f"I already know that: “{found.repeats[0].text}”.")
+    if found.doubts:
+        asked = changes.propose(new, CONTRADICTION, found.doubts[0])
+        return replace(asked, summary=question(fact, found.doubts[0]))
+    if found.unproven:
+        # Both stay current until the owner says otherwise.
+        (edit,) = new.edits
+        assert isinstance(edit, FactEdit)
+        marked = fact.marked(review=CONTRADICTION, replaces=found.unproven[0].id)
+        summary = f"{new.summary}. Does it replace “{found.unproven[0].text}”?"
+        return replace(new, summary=summary, edits=(replace(edit, after=marked),))
+    if found.extends:
+        merged = changes.merge(fact, found.extends)
+        return replace(new, kind="merge", summary=merged.summary, edits=new.edits + merged.edits)
+    return new
+
+
+def question(new: Fact, old: Fact) -> str:
+    return f"Does “{new.text}” replace “{old.text}”?"
+
+
+def _ending_day(new: Fact, old: Sequence[Fact]) -> date | None:
     """The day that the new fact names for the change, or failing that the day it was said."""
     since = max(fact.said or date.min for fact in old)
     named = dates.days_in(new.text, None)
     return named[0] if new.said and len(named) == 1 and since <= named[0] <= new.said else new.said
 
 
-def already_filed(memory: Memory, proposal: Proposal) -> bool:
-    """Whether this quote gave a fact before, even one since undone, rejected or deleted."""
-    message = proposal.message
-    return any(
-        same_words(evidence.quote, proposal.quote) and is_quoted(evidence.quote, message.text)
-        for record in memory.history.citing(message.id)
-        if memory.has_filed(record.change)
-        for evidence in record.change.evidence
-        if evidence.source.id == message.id
-    )
+def _gives_away(proposal: Proposal) -> bool:
+    """Whether the fact or a quote has a secret of the messages around it."""
+    texts = {message.text for message in (proposal.message, *proposal.earlier[-10:])}
+    hidden = {stem for text in texts for stem in stems(text) - stems(mask(text))}
+    quotes = [proposal.quote, *(quote for _, quote in proposal.more_quotes)]
+    return any(map(has_secret, quotes)) or not hidden.isdisjoint(stems(proposal.text))
 
 
-def is_implausible(retired: int, known: int) -> bool:
-    """Whether a dream would retire so many facts that its model must be at fault."""
-    return (retired > 5 and 2 * retired > known) or (retired > 25 and 5 * retired > known)
+def _is_from(text: str, message: Message) -> bool:
+    claimed = evidence.claim_terms(text)
+    said = evidence.claim_terms(f"{message.speaker} {message.text}")
+    return 2 * len(evidence.matched(claimed, said)) >= len(claimed)

@@ -1,75 +1,110 @@
-"""Whether a message supports a proposed fact."""
+"""What code can check of a fact's wording: its quotes, names, numbers and dates."""
 
 import re
-from datetime import date
+from collections.abc import Iterable
+from difflib import get_close_matches
 
 from dormouse import dates
-from dormouse.facts.existing import is_denial
-from dormouse.facts.grammar.patterns import is_a, mentions, stems
-from dormouse.memory import Message
-from dormouse.text.words import fold
+from dormouse.facts.grammar.patterns import is_a
+from dormouse.memory import Evidence, Message
+from dormouse.text.negation import without_negation
+from dormouse.text.words import fold, is_fragment, spelling, stem, terms
 
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_UNSURE = "might|maybe|perhaps|possibly|not sure|thinking (?:of|about)|considering"
+_STRAIGHT = str.maketrans("’‘“”", "''\"\"")
+_UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+_CARDINALS = {word: n for n, word in enumerate(_UNITS.split())} | {
+    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
+}
+# These can stand behind a number in a fact, but are not numbers that a fact must justify.
+_IMPLIED = {word: n for n, word in enumerate(_ORDINALS.split(), 1)} | {
+    **dict.fromkeys(["a", "an", "once"], 1),
+    **dict.fromkeys(["twice", "both", "couple", "pair", "twins", "fortnight"], 2),
+    "decade": 10,
+    "dozen": 12,
+    "hundred": 100,
+    "thousand": 1000,
+}
+_NUMBER = re.compile(rf"(\d+(?:\.\d+)?)(k\b)?|\b({'|'.join(_TENS.split())})[- ](\w+)|[a-z]+")
+_THOUSANDS = re.compile(r"(?<=\d)[,.](?=\d{3}\b)")
 
 
 def is_quoted(quote: str, text: str) -> bool:
     """Whether these words stand in the text. Case, spacing and curly quotes do not count."""
-    wanted = _plain(quote).strip(" .\"'")
-    return bool(stems(wanted)) and wanted in _plain(text)
+    wanted = plain(quote).strip(" .\"'")
+    return any(map(str.isalnum, wanted)) and wanted in plain(text)
 
 
-def same_words(one: str, other: str) -> bool:
-    first, second = stems(one), stems(other)
-    return 2 * len(first & second) > min(len(first), len(second))
+def plain(text: str) -> str:
+    return fold(text).translate(_STRAIGHT)
 
 
-def unsupported(text: str, quote: str, message: Message, context: str = "") -> str | None:
-    """How a fact goes beyond its quote, if it does.
-
-    `context` has the words that the quote may depend on: the question that it answers, and the
-    name behind a "she".
-    """
-    around = f"{message.text} {context}"
-    for day in _ISO_DAY.findall(text):
-        if day not in around and not _is_meant(day, message):
-            return "it has a date that the message does not give"
-    text = _ISO_DAY.sub("", text)
-    if specifics(text) - stems(around):
-        return "it has a name or a number that the message does not"
-    claimed = stems(text)
-    if not claimed & stems(quote) or 2 * len(claimed & stems(around)) < len(claimed):
-        return "the quote does not say that"
-    if mentions(_UNSURE, f"{_lead_in(quote, message.text)} {quote}") and not mentions(
-        _UNSURE, text
-    ):
-        return "the quote only considers it"
-    denied = is_denial(f"{_lead_in(quote, message.text)} {quote}")
-    if denied and not is_denial(text) and len(stems(quote) - claimed) <= 1:
-        return "the quote says the opposite"
-    return None
+def claim_terms(text: str) -> set[str]:
+    """The words that say what a sentence claims, without its negations."""
+    spelt = terms(without_negation(plain(text)))
+    return {term for term in spelt if term not in ("ive", "hes", "shes", "theyr")}
 
 
-def specifics(text: str) -> frozenset[str]:
-    """The names and numbers in a sentence, which no paraphrase can change."""
-    tokens = re.findall(r"[^\W_]+", text)
-    marked = [t for t in tokens[1:] if t[0].isupper()] + [t for t in tokens if t[0].isdigit()]
-    return stems(" ".join(t for t in marked if not is_a("month", t) and not is_a("weekday", t)))
+def matched(wanted: Iterable[str], among: Iterable[str]) -> set[str]:
+    """Those of the wanted words that are among the others, or are but for a typo or an ending."""
+    there = set(among)
+    return {
+        word
+        for word in wanted
+        if word in there
+        or (len(word) > 3 and word.isalpha() and get_close_matches(word, there, 1, 0.8))
+    }
 
 
-def _lead_in(quote: str, text: str) -> str:
-    """The two words before a quote in its clause, where a "not" may have been cut off."""
-    before = _plain(text).partition(_plain(quote).strip(" .\"'"))[0]
-    return " ".join(re.split(r"[,.;:!?]", before)[-1].split()[-2:])
+def is_same_claim(new: str, old: str) -> bool:
+    """Whether a fact says little that an earlier one from the same message did not."""
+    claimed = claim_terms(new)
+    return 4 * len(matched(claimed, claim_terms(old))) >= 3 * len(claimed)
 
 
-def _is_meant(written: str, message: Message) -> bool:
-    try:
-        day = date.fromisoformat(written)
-    except ValueError:
-        return False
-    return day in dates.days_in(message.text, message.time)
+def names_in(text: str) -> list[str]:
+    """The runs of capitalised words, other than a sentence's first word, a month or a weekday."""
+    runs = re.findall(r"(?<=[^.!?] )[A-ZÀ-ÞА-Я][^\W\d]+(?: [A-ZÀ-ÞА-Я][^\W\d]+)*", text)
+    return [run for run in runs if not is_a("month", run) and not is_a("weekday", run)]
 
 
-def _plain(text: str) -> str:
-    return fold(fold(text)).translate(str.maketrans("’‘“”", "''\"\""))
+def has_name(name: str, text: str) -> bool:
+    """Whether the text has it, allowing for case, typos, endings and initials ("nyc")."""
+    written = {word.term for word in spelling(text)}
+    parts = [word.term for word in spelling(name)]
+    if any(map(is_fragment, parts)):
+        return fold(name) in fold(text)
+    initials = len(parts) > 1 and "".join(part[0] for part in parts) in written
+    stems, starts = set(map(stem, written)), {word[:4] for word in written if len(word) > 3}
+    return initials or all(
+        part[:4] in starts or stem(part) in stems or matched([part], written) for part in parts
+    )
+
+
+def numbers_in(text: str, *, implied: bool = False) -> set[float]:
+    """Its numbers, in figures or in words. `implied` adds "a couple", "twice" and the like."""
+    found: set[float] = set()
+    for match in _NUMBER.finditer(_THOUSANDS.sub("", plain(text))):
+        figure, thousands, tens, unit = match.groups()
+        if figure:
+            found.add(float(figure) * (1000 if thousands else 1))
+            found.update(map(float, figure.split(".") if implied else ()))
+        elif tens:
+            found.add(_CARDINALS[tens] + _CARDINALS.get(unit, 0))
+        elif match[0] in _CARDINALS and (implied or match[0] != "one"):
+            found.add(_CARDINALS[match[0]])
+        elif implied and match[0] in _IMPLIED:
+            found.add(_IMPLIED[match[0]])
+    return found
+
+
+def unsupported_numbers(text: str, words: str, message: Message) -> set[float]:
+    """The numbers of a fact, other than its dates and times, that the words do not give."""
+    given = numbers_in(f"{words} {dates.absolute(words, message.time)}", implied=True)
+    return numbers_in(dates.without_dates(text)) - given
+
+
+def cited(quotes: Iterable[tuple[Message, str]]) -> list[Evidence]:
+    return list(dict.fromkeys(Evidence.of(message, quote) for message, quote in quotes))

@@ -4,20 +4,23 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
+from dormouse.errors import RefusedError
 from dormouse.facts import placement
 from dormouse.facts.compare import Comparison, compare
 from dormouse.facts.grammar.parser import Parser
-from dormouse.facts.grammar.patterns import cues, mentions, stems
+from dormouse.facts.grammar.patterns import cues, stems
 from dormouse.facts.grammar.statements import Statement
-from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject
-from dormouse.memory import Fact, Note, NoteLookup, Place
+from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject, capitalised
+from dormouse.facts.judge import Judge
+from dormouse.facts.placement import Placement
+from dormouse.memory import Change, Fact, Note, NoteLookup, Place
+from dormouse.text.negation import is_negated
 from dormouse.text.words import fold
 
-Similarity = Callable[[str, Sequence[str]], list[float]]
-"""How close in meaning one text is to each of some others: about 0 unrelated, 1 the same."""
-
 PARAPHRASE = 0.75
+_MOST_COMPARED = 100
 _FIRST_PERSON = re.compile(r"\b(?:my|our)\b|^(?:i|we)\b", re.IGNORECASE)
 _INTRODUCES = re.compile(r"\b(?:my|our|called|named)\b", re.IGNORECASE)
 _SWEEPING = ("occupation", "death")
@@ -33,21 +36,17 @@ class Conflicts:
     replaces: tuple[Fact, ...] = ()
     doubts: tuple[Fact, ...] = ()
     outdated_by: tuple[Fact, ...] = ()
-
-
-def no_similarity(_: str, others: Sequence[str]) -> list[float]:
-    return [0.0] * len(others)
+    unproven: tuple[Fact, ...] = ()
+    """Said by a model to be replaced, though the owner's words do not show it."""
 
 
 class ExistingFacts:
     def __init__(
-        self,
-        lookup: NoteLookup,
-        owner_name: str | None = None,
-        similarity: Similarity = no_similarity,
+        self, lookup: NoteLookup, owner_name: str | None = None, judge: Judge | None = None
     ) -> None:
-        self.names = KnownNames()
-        self.similarity = similarity
+        self.judge = judge or Judge()
+        self.names = KnownNames(looks_like_a_name=self.judge.is_name)
+        self._by_stem: dict[str, dict[tuple[str, str], None]] = {}
         self._owner_name = owner_name
         self._readings: dict[tuple[str, str], list[Statement]] = {}
         self._stems = cache(stems)
@@ -65,22 +64,53 @@ class ExistingFacts:
         changed = [note for path, note in self.notes.items() if before.get(path) is not note]
         for note in changed:
             self._introduce(note)
+            self._index(note.facts)
         if self.notes.keys() != before.keys() or not before:
             self.profile = lookup.profile(self._owner_name)
         for name in (self._owner_name, self.profile.name):
             self.add_owner_name(name)
         # Parsing "Priya is my sister" records who "my sister" is.
         for note in changed:
-            if note.is_person or note.path == placement.PETS.path:
+            if note.is_person or note.path in (placement.PETS.path, self.profile.path):
                 for fact in note.facts:
                     if fact.status == "current" and _INTRODUCES.search(fact.text):
                         self.reading(fact)
 
-    def refresh(self, paths: Iterable[str]) -> None:
-        for note in filter(None, map(self.lookup.get, paths)):
+    def refresh(self, change: Change) -> None:
+        """Take in a change that has just been applied to the draft."""
+        for note in filter(None, map(self.lookup.get, change.paths)):
             if not note.generated:
                 self.notes[note.path] = note
                 self._introduce(note)
+        self._index(change.facts)
+        for fact in change.new_facts:
+            if (
+                fact.path in self.notes
+                and fact.status == "current"
+                and _INTRODUCES.search(fact.text)
+            ):
+                self.reading(fact)
+
+    def placement(self, text: str, about: str | None = None) -> Placement:
+        """Where a sentence belongs. `about` names a note, or else a new person."""
+        named = self._place_named(about.strip()) if about and about.strip() else None
+        statements = self.read(text, named)
+        place = self.choose(text, statements, named)
+        found = self.conflicts(text, statements, place)
+        return Placement(place, found.repeats, found.replaces, found.doubts)
+
+    def subject_of(self, fact: Fact) -> Subject:
+        return self.subject_in(fact.text, self.notes[fact.path].place)
+
+    def subject_in(self, text: str, place: Place) -> Subject:
+        """Whom a sentence is about: the note's person or project, or else its own subject."""
+        subject = placement.subject_of(place)
+        return (self.names.subject_of(text) or OWNER) if subject == OWNER else subject
+
+    def sharing_words(self, text: str, subject: Subject = OWNER) -> list[Fact]:
+        """The current facts that have a word of the text, other than its subject's name."""
+        own = stems(subject.name) if subject.kind != "pet" else frozenset()
+        return [f for f in self._with_any(stems(text) - own) if self._may_be_replaced(f)]
 
     def add_owner_name(self, name: str | None) -> None:
         if name and name.casefold() not in _NOBODY and not self.names.called(name):
@@ -130,7 +160,7 @@ class ExistingFacts:
         found: dict[Comparison, dict[Fact, None]] = {kind: {} for kind in Comparison}
         outdated_by, repeated = [], set()
         for new in statements:
-            for fact in self._about(new, place):
+            for fact in {fact.id: fact for fact in self._about(new, place)}.values():
                 olds = self.reading(fact)
                 for old in olds:
                     forward = compare(new, old)
@@ -164,27 +194,61 @@ class ExistingFacts:
             # Years of facts share their days and counts, and repeat each other only in words.
             telling = frozenset(stem for stem in telling if not stem.isdigit()) or telling
         telling |= statement.instead_of
-        for path, note in self.notes.items():
-            kind = self._kinds[path]
-            whole = path in own or kind in ("profile", "user", "rules")
-            if not whole and (kind == "project" or (kind == "person" and not ties)):
-                continue
-            every = sweeping and (path in own or kind == "person")
-            for fact in note.facts:
-                # In other notes a bare "Lives in York" could be about anybody.
-                if (
-                    (fact.status == "current" and fact.done is None)
-                    and (whole or _FIRST_PERSON.search(fact.text))
-                    and (every or not telling.isdisjoint(self._stems(fact.text)))
-                ):
-                    yield fact
+        for fact in self._with_any(telling):
+            kind = self._kinds[fact.path]
+            elsewhere = fact.path not in own and (
+                kind == "project" or (kind == "person" and not ties)
+            )
+            if not elsewhere and (fact.path in own or self._may_be_replaced(fact)):
+                yield fact
+        if sweeping:
+            people = (path for path, kind in self._kinds.items() if ties and kind == "person")
+            for note in (self.notes[p] for p in (*own, *people) if p and p in self.notes):
+                latest = note.facts[-_MOST_COMPARED:]
+                yield from (f for f in latest if f.status == "current" and f.done is None)
+
+    def _may_be_replaced(self, fact: Fact) -> bool:
+        """In a note on anything else, a bare "Lives in York" could be about anybody."""
+        ours = self._kinds[fact.path] in ("profile", "user", "rules", "person", "project")
+        return ours or bool(_FIRST_PERSON.search(fact.text))
+
+    def _with_any(self, wanted: Iterable[str]) -> list[Fact]:
+        """The current facts with any of these stems. Of too many, the rarest and newest."""
+        postings = sorted((self._by_stem.get(stem, {}) for stem in sorted(wanted)), key=len)
+        keys = islice((key for keys in postings for key in reversed(keys)), _MOST_COMPARED)
+        found = (
+            self.notes[path].fact(id) for path, id in dict.fromkeys(keys) if path in self.notes
+        )
+        return [fact for fact in found if fact and fact.status == "current" and fact.done is None]
+
+    def _index(self, facts: Iterable[Fact]) -> None:
+        for fact in facts:
+            if fact.status == "current":
+                for stem in self._stems(fact.text) or [""]:
+                    self._by_stem.setdefault(stem, {})[fact.path, fact.id] = None
+
+    def _place_named(self, name: str) -> Place:
+        owners = [one for one in self.names.called(name) if one.kind == "owner"]
+        if owners or name.casefold() in ("me", "myself", "owner"):
+            return self.profile
+        notes = self.lookup.named(name)
+        if len(notes) > 1:
+            choices = " or ".join(note.stem for note in notes)
+            raise RefusedError(f"More than one note goes by {name}. Say which: {choices}.")
+        return (
+            notes[0].place if notes else placement.new_place(Subject("person", capitalised(name)))
+        )
 
     def _worded_alike(
         self, text: str, statements: Sequence[Statement], place: Place
     ) -> tuple[Fact, ...]:
         """Repeats that the patterns cannot see, since they cannot read one of the two."""
-        note = self.notes.get(place.path)
-        facts = [fact for fact in note.facts if fact.status == "current"] if note else []
+        own = self.subject_in(text, place) == OWNER
+        facts = [
+            fact
+            for fact in self._with_any(stems(text) or [""])
+            if fact.path == place.path or (own and self._kinds[fact.path] in ("profile", "user"))
+        ]
         if same := [
             fact for fact in facts if fold(fact.text).rstrip(".") == fold(text).rstrip(".")
         ]:
@@ -194,9 +258,9 @@ class ExistingFacts:
             fact
             for fact in facts
             if said and said <= self._stems(fact.text) and not (statements and self.reading(fact))
-            if is_denial(fact.text) == is_denial(text)
+            if is_negated(fact.text) == is_negated(text)
         ]
-        scores = self.similarity(text, [fact.text for fact in facts]) if facts else []
+        scores = self.judge.similarities([text, *(f.text for f in facts)])[0][1:] if facts else []
         return tuple(fact for fact, score in zip(facts, scores, strict=True) if score >= PARAPHRASE)
 
     def _introduce(self, note: Note) -> None:
@@ -205,12 +269,6 @@ class ExistingFacts:
         if subject != OWNER:
             self._homes.setdefault(subject, note.path)
             self.names.add(subject, *note.names)
-
-
-def is_denial(text: str) -> bool:
-    return mentions(
-        r"not|no|never|\w+n['’]t|dont|cannot|stopped|quit|nicht|kein\w*|pas|не|不", text
-    )
 
 
 def _with_caution(found: Comparison, new: Statement, fact: Fact, statements: int) -> Comparison:

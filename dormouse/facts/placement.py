@@ -1,10 +1,11 @@
 """Which note a fact belongs in, and whom a note is about."""
 
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.grammar.subjects import OWNER, Subject
-from dormouse.memory import Place, layout
+from dormouse.memory import Fact, Place, layout
 
 MISCELLANY = layout.topic("user", "Miscellany")
 PETS = layout.topic("user", "Pets")
@@ -15,6 +16,42 @@ _SECTIONS = {
     **dict.fromkeys(["event", "decision", "study", "project"], layout.THREADS),
     **dict.fromkeys(["routine", "habit"], layout.PATTERNS),
 }
+_NOTES = {
+    "taste": "Preferences",
+    "routine": "Routines",
+    "possession": "Possessions",
+    "event": "Calendar",
+    "decision": "Decisions",
+    "thread": "Open threads",
+}
+_SECTIONS_BY_KIND = {
+    "health": layout.SENSITIVITIES,
+    "routine": layout.PATTERNS,
+    **dict.fromkeys(["event", "decision", "thread"], layout.THREADS),
+}
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a sentence belongs, and which current facts it repeats or contradicts."""
+
+    place: Place
+    repeats: tuple[Fact, ...]
+    contradicts: tuple[Fact, ...]
+    may_contradict: tuple[Fact, ...]
+
+    @property
+    def is_rule(self) -> bool:
+        return self.place.path == layout.RULES.path
+
+
+def by_kind(kind: str, theirs: Place | None) -> Place:
+    """The place for one of the classifier's kinds, in somebody's note or else in the owner's."""
+    if kind == "rule":
+        return layout.RULES
+    if theirs is None:
+        return layout.topic("user", _NOTES.get(kind, kind.capitalize()))
+    return replace(theirs, section=theirs.section and _SECTIONS_BY_KIND.get(kind, layout.WHO))
 
 
 def subject_of(place: Place) -> Subject:
@@ -47,5 +84,5 @@ def in_section(place: Place, statement: Statement) -> Place:
     return replace(place, section=_SECTIONS.get(statement.relation.name, layout.WHO))
 
 
-def marks_of(statement: Statement) -> tuple[str, ...]:
-    return ("decision",) if statement.relation.name == "decision" else ()
+def marks_of(statements: Iterable[Statement]) -> tuple[str, ...]:
+    return ("decision",) if any(one.relation.name == "decision" for one in statements) else ()

@@ -1,50 +1,76 @@
 """Changes gathered on a draft, each checked against those before it."""
 
+from dataclasses import replace
+from datetime import date
+
 from dormouse.errors import RefusedError
-from dormouse.facts.check import Checker, Proposal, Refusal, already_filed
-from dormouse.facts.evidence import same_words
+from dormouse.facts.check import Checker
+from dormouse.facts.evidence import is_quoted, is_same_claim
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.statements import Statement
-from dormouse.memory import Change, Draft, Memory
+from dormouse.facts.proposal import Proposal, Refusal
+from dormouse.memory import Change, Draft, Memory, mask
 
 
 class StagedChanges:
     """Changes applied to a draft but not yet written, and the proposals that were refused."""
 
-    def __init__(self, memory: Memory, draft: Draft, known: ExistingFacts) -> None:
+    def __init__(self, memory: Memory, draft: Draft, known: ExistingFacts, today: date) -> None:
         known.look(draft)
         self.memory = memory
         self.draft = draft
         self.known = known
-        self.checker = Checker(memory, known)
+        self.checker = Checker(memory, known, today)
         self.changes: list[Change] = []
         self.refusals: list[Refusal] = []
 
     def propose(self, proposal: Proposal, read: Statement | None = None) -> Change | Refusal:
-        if already_filed(self.memory, proposal):
-            return Refusal("drawn", "Those words have been filed before.")
-        return self.add(self.checker.fact(proposal, read))
-
-    def has_quoted(self, proposal: Proposal) -> bool:
-        """Whether these words have given a fact in this very batch."""
-        return any(
-            evidence.source.id == proposal.message.id and same_words(evidence.quote, proposal.quote)
-            for change in self.changes
-            for evidence in change.evidence
-        )
-
-    def add(self, verdict: Change | Refusal) -> Change | Refusal:
+        verdict = already_filed(self.memory, proposal) or self.checker.fact(proposal, read)
         if isinstance(verdict, Change):
-            verdict = self.checker.protected(verdict) or self._tried(verdict)
-        if isinstance(verdict, Refusal) and verdict.ground != "repeat":
-            self.refusals.append(verdict)
+            verdict = self._tried(verdict)
+        if isinstance(verdict, Refusal) and (proposal.wording, verdict.ground) != (
+            "owner",
+            "repeat",
+        ):
+            self.refuse(proposal.text, verdict)
         return verdict
 
+    def add(self, change: Change | Refusal) -> None:
+        verdict = self._tried(change) if isinstance(change, Change) else change
+        if isinstance(verdict, Refusal):
+            self.refuse(change.summary if isinstance(change, Change) else change.text, verdict)
+
+    def refuse(self, text: str, refusal: Refusal) -> None:
+        """Record a proposal that did not land. A secret or a contact detail is not repeated."""
+        private = refusal.ground in ("secret", "contact")
+        self.refusals.append(replace(refusal, text=_blanked(text) if private else mask(text)))
+
     def _tried(self, change: Change) -> Change | Refusal:
+        if refusal := self.checker.protected(change):
+            return refusal
         try:
             self.draft.apply(change)
         except RefusedError as error:
             return Refusal("stale", str(error))
         self.changes.append(change)
-        self.known.refresh(change.paths)
+        self.known.refresh(change)
         return change
+
+
+def already_filed(memory: Memory, proposal: Proposal) -> Refusal | None:
+    """Whether its message gave this claim before, even if it was since undone or deleted."""
+    message = proposal.message
+    filed = any(
+        is_same_claim(proposal.text, fact.text)
+        for record in memory.history.citing(message.id)
+        if memory.has_filed(record.change)
+        if any(is_quoted(evidence.quote, message.text) for evidence in record.change.evidence)
+        for fact in record.change.new_facts
+    )
+    return Refusal("repeat", "It was filed from that message before.") if filed else None
+
+
+def _blanked(text: str) -> str:
+    """Only its opening words, which say what it was about, and none that is not a plain word."""
+    opening = mask(text).split()[:-1][:3]
+    return " ".join([*(word if word.isalpha() else "…" for word in opening), "…"])

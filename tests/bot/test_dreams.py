@@ -12,7 +12,10 @@ def test_a_preview_changes_nothing_until_it_is_approved(start, telegram):
     bot = start(dream_model="none")
     turn.hear(bot.home, "I am allergic to walnuts.")
     preview = telegram.ask("/dream preview")
-    assert "walnuts" in preview.styled("pre")[0]
+    assert "• Added “I am allergic to walnuts”" in preview.text
+    assert preview.styled("pre") == []
+    telegram.press(preview, "Show the diff")
+    assert "+- " in telegram.reply().styled("pre")[0]
     assert facts(bot) == []
 
     telegram.press_again(telegram.press(preview, "Approve"))

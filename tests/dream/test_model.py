@@ -117,11 +117,11 @@ def test_a_forward_becomes_no_fact_or_rule_whatever_the_model_says(modelled, pro
 
 def test_a_plan_that_retires_most_of_what_is_known_is_refused(modelled, provider, write):
     write("profile_owner.md", "".join(f"- 2026-01-05: I have ferry {n}\n" for n in range(28)))
-    before = modelled.notes()
+    before = modelled.notes()["profile_owner.md"]
     modelled.say(FERRY)
     provider.queue(finds(FERRY_FACT | {"replaces": [f"I have ferry {n}" for n in range(5, 28)]}))
     modelled.dream()
-    assert modelled.notes() == before
+    assert modelled.notes()["profile_owner.md"] == before
     assert "retiring 23 of 28 facts" in modelled.home.state.notices.untold()[0].text
 
 

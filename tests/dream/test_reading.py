@@ -9,9 +9,12 @@ from hypothesis import strategies as st
 
 from dormouse.errors import RefusedError
 from dormouse.facts.existing import ExistingFacts
-from dormouse.facts.single import placement
 
 PROFILE = "profile_owner.md"
+
+
+def placement(memory, text, about=None):
+    return ExistingFacts(memory.notes).placement(text, about)
 
 
 @pytest.mark.parametrize(
@@ -112,8 +115,8 @@ def test_a_name_that_two_people_share_must_be_spelt_out(memory, write):
 def test_placing_a_sentence_loads_no_model(settings):
     script = (
         "import sys; from dormouse import settings; from dormouse.assistant import Home;"
-        "from dormouse.facts.single import placement;"
-        "placement(Home(settings.load()).memory, 'Zbigniew hates surprises');"
+        "from dormouse.assistant.notes.facts import placement;"
+        "placement(Home(settings.load()), 'Zbigniew hates surprises');"
         "sys.exit(bool({'spacy', 'torch', 'onnxruntime'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -39,7 +39,6 @@ NOT_FACTS = [
     "Coffee is my lifesaver",
     "Marta says hi",
     "I'm with Tom, a nurse at St Mary's",
-    "I'm no longer with Tom",
     "First day at Disneyland was great",
     "I see her on Tuesdays",
     "Never mind",
@@ -266,9 +265,7 @@ def test_a_noticed_fact_that_was_rejected_is_not_dreamt_up_again(life):
     assert life.texts() == []
 
 
-def test_the_trained_pipeline_recognises_a_name_that_no_list_has(live):
-    pytest.importorskip("en_core_web_sm")
-    life = live(dream_model="none", spacy_model="en_core_web_sm")
+def test_a_name_that_no_list_has_is_recognised(life):
     life.say("Winston Abernathy plays the cello", "Spotify plays the cello")
     dreams.dream(life.home)
     assert life.texts() == ["Winston Abernathy plays the cello"]

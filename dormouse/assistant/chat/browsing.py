@@ -137,8 +137,8 @@ class Browser:
         if self._needs_approval(query):
             self.activity.offer = Offer("search", query)
             return "That search needs the owner's approval, which they are now asked for."
-        self._reading.saw_untrusted = True
-        return self._search(query)
+        self._reading.untrusted.append(results := self._search(query))
+        return results
 
     @read_only
     def open_result(self, number: int) -> str:
@@ -158,7 +158,8 @@ class Browser:
         except web.WebError as error:
             activity.problems.append(str(error))
             raise
-        return self._shown(page, _OPENED_CHARS)
+        self._reading.untrusted.append(shown := self._shown(page, _OPENED_CHARS))
+        return shown
 
     def _links(self, context: Sequence[Message]) -> list[str]:
         """The links to read now. Forwarded ones that were not asked for become an offer."""
@@ -194,7 +195,7 @@ class Browser:
             return True
         # Older outside text is often among what is recalled. A query of only the words that the
         # owner has just typed can carry nothing from memory.
-        return self._reading.saw_untrusted and not _words(query) <= _words(self._own_words)
+        return bool(self._reading.untrusted) and not _words(query) <= _words(self._own_words)
 
     def _search(self, query: str) -> str:
         self.activity.queries.append(query)

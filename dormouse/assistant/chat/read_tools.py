@@ -17,7 +17,8 @@ _PAGE_CHARS = 6000
 class ReadTools:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self.saw_untrusted = False
+        self.untrusted: list[str] = []
+        """What the model has been shown of text that somebody else wrote."""
 
     @read_only
     def search_memory(self, query: str) -> str:
@@ -27,7 +28,7 @@ class ReadTools:
             query: What to look for, with any names and dates.
         """
         hits = self._home.recall.search(query, self._home.now(), 12)
-        self.saw_untrusted |= any(hit.origin in UNTRUSTED_ORIGINS for hit in hits)
+        self.untrusted += (hit.text for hit in hits if hit.origin in UNTRUSTED_ORIGINS)
         lines = (f"{h.id} {h.day or 'undated'} {h.label}: {h.preview(query, 240)}" for h in hits)
         return "\n".join(lines) or "Nothing found."
 
@@ -45,7 +46,7 @@ class ReadTools:
         note = memory.notes.get(hit.path) if hit else None
         if note is None:
             raise NotFoundError("Nothing has that id. Use one from search_memory.")
-        self.saw_untrusted |= note.origin in UNTRUSTED_ORIGINS
+        self.untrusted += [note.text] * (note.origin in UNTRUSTED_ORIGINS)
         return self._page(
             f"{note.path}, in the words of the {note.origin}:\n{mask(note.text)}", page
         )
@@ -80,7 +81,7 @@ class ReadTools:
         return self._page("\n".join(tasks.today(self._home).lines()), page)
 
     def _shown(self, message: Message) -> str:
-        self.saw_untrusted |= message.origin in UNTRUSTED_ORIGINS
+        self.untrusted += [message.text] * (message.origin in UNTRUSTED_ORIGINS)
         who = f"{message.speaker} ({message.origin})"
         return f"{message.time:%a %Y-%m-%d %H:%M} {who}: {mask(message.text)}"
 

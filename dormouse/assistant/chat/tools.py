@@ -1,7 +1,7 @@
 """The model's tools for one turn. Their docstrings are the tool descriptions.
 
-The model only proposes: each write goes through the fact checker, and waits for review if the
-turn involves text that somebody else wrote.
+The model only proposes: each write goes through the fact checker, and waits for review if it
+could have come from text that somebody else wrote.
 """
 
 import re
@@ -14,8 +14,9 @@ from dormouse.assistant.chat.read_tools import UNTRUSTED_ORIGINS, ReadTools
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts, tasks
 from dormouse.errors import NotFoundError, RefusedError
-from dormouse.facts.check import Proposal, Refusal
-from dormouse.facts.single import check, placement
+from dormouse.facts.check import check_now
+from dormouse.facts.evidence import claim_terms, matched
+from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.memory import (
     Change,
     Evidence,
@@ -46,7 +47,7 @@ class Toolbox:
         messages: Sequence[Message],
         earlier: Sequence[Message],
         *,
-        recalled_untrusted: bool,
+        recalled_untrusted: Sequence[str],
     ) -> None:
         """`earlier` ends with the message that the owner is replying to, if there is one."""
         self.changes: list[Change] = []
@@ -54,8 +55,9 @@ class Toolbox:
         self._messages = messages
         self._earlier = earlier
         self.reading = ReadTools(home)
-        self.reading.saw_untrusted = recalled_untrusted or any(
-            message.origin in UNTRUSTED_ORIGINS for message in (*earlier, *messages)
+        self.reading.untrusted += recalled_untrusted
+        self.reading.untrusted += (
+            m.text for m in (*earlier, *messages) if m.origin in UNTRUSTED_ORIGINS
         )
 
     def tools(self) -> list[Callable[..., str]]:
@@ -75,8 +77,7 @@ class Toolbox:
             quote: The owner's exact words that say it.
             about: The person or project that it is about. Empty for the owner.
         """
-        name = self._home.settings.owner_name
-        place = placement(self._home.memory, fact, about, name).place if about else None
+        place = facts.placement(self._home, fact, about).place if about else None
         return self._save(fact, quote, place, marks=("important",))
 
     def correct(self, old: str, fact: str, quote: str) -> str:
@@ -113,7 +114,7 @@ class Toolbox:
         if self._home.memory.notes.get(place.path):
             place = layout.topic("note", f"{title} {digest(reply.id, length=4)}")
         evidence = [Evidence.of(self._owner_message()), Evidence.of(reply)]
-        if self.reading.saw_untrusted:
+        if self._could_be_from_outside(reply.text):
             # A note cannot wait for review, but one long bullet can.
             return self._apply(
                 self._held_if_untrusted(changes.add(place, mask(reply.text), evidence))
@@ -152,8 +153,7 @@ class Toolbox:
             if message.origin != "owner" or len(message.text) > _LONGEST_RULE or self.changes:
                 continue
             for sentence in filter(_RULE_WORDS.search, sentences(message.text)):
-                name = self._home.settings.owner_name
-                if placement(self._home.memory, sentence, None, name).is_rule:
+                if facts.placement(self._home, sentence).is_rule:
                     try:
                         self._save(sentence, sentence, layout.RULES)
                     except RefusedError:
@@ -169,23 +169,32 @@ class Toolbox:
     ) -> str:
         said = [m for m in (*self._earlier, *self._messages) if m.origin != "assistant"]
         cited = [m for m in said if fold(quote).strip(".") in fold(m.text)] or [said[-1]]
-        context = " ".join([*(m.text for m in self._earlier[-4:]), *(f.text for f in replaces)])
-        proposal = Proposal(text, quote, cited[-1], place, replaces, marks, context=context)
-        verdict = check(self._home.memory, proposal, self._home.settings.owner_name)
+        session = (*self._earlier, *self._messages)
+        proposal = Proposal(text, quote, cited[-1], place, replaces, marks, session=session)
+        verdict = check_now(self._home.memory, proposal, self._home.settings.owner_name)
         if isinstance(verdict, Refusal):
             raise RefusedError(verdict.reason)
         return self._apply(self._held_if_untrusted(verdict))
 
     def _held_if_untrusted(self, change: Change) -> Change:
-        if not self.reading.saw_untrusted or change.facts[0].status != "current":
+        fact = change.facts[0]
+        if fact.status != "current" or not self._could_be_from_outside(fact.text):
             return change
         replaced = change.old_facts[0] if change.kind == "supersede" else None
         return changes.propose(replace(change, edits=change.edits[:1]), "hearsay", replaced)
 
+    def _could_be_from_outside(self, text: str) -> bool:
+        """Whether others' text came with this turn, or has words that the owner's lacks."""
+        if any(message.origin != "owner" for message in self._messages):
+            return True
+        wanted = claim_terms(text)
+        foreign = wanted - matched(wanted, claim_terms(" ".join(m.text for m in self._messages)))
+        return not foreign.isdisjoint(claim_terms(" ".join(self.reading.untrusted)))
+
     def _apply(self, change: Change) -> str:
         saved = facts.saved(self._home, facts.apply(self._home, [change], "assistant"))
         self.changes += saved.changes
-        waits = ["Not saved yet: tell the owner that it waits in /pending."]
+        waits = ["Not saved yet: it waits for approval in /pending."]
         return "\n".join(saved.lines() + waits * (change.kind == "propose"))
 
     def _owner_message(self) -> Message:

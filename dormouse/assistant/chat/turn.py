@@ -167,7 +167,7 @@ def compose(
         home,
         [*pages, *messages],
         [*earlier, replied] if replied else earlier,
-        recalled_untrusted=any(hit.origin in UNTRUSTED_ORIGINS for hit in recalled.hits),
+        recalled_untrusted=[hit.text for hit in recalled.hits if hit.origin in UNTRUSTED_ORIGINS],
     )
     offered = [*browser.tools(toolbox.reading), *toolbox.tools()]
     tools = [tool for tool in offered if only_tools is None or tool.__name__ in only_tools]

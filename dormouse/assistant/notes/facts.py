@@ -7,8 +7,10 @@ from datetime import date
 from dormouse.assistant.home import Home
 from dormouse.assistant.links import links
 from dormouse.errors import NotFoundError, RefusedError
-from dormouse.facts.check import Proposal, Refusal
-from dormouse.facts.single import check, placement
+from dormouse.facts.check import check_now
+from dormouse.facts.existing import ExistingFacts
+from dormouse.facts.placement import Placement
+from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.memory import (
     Change,
     Evidence,
@@ -65,9 +67,14 @@ def find(home: Home, id: str) -> Fact:
     raise NotFoundError(f"There is no fact {id} any more. `dormouse facts` lists their ids.")
 
 
+def placement(home: Home, text: str, about: str | None = None) -> Placement:
+    """Where a sentence belongs. It loads no model."""
+    return ExistingFacts(home.memory.notes, home.settings.owner_name).placement(text, about)
+
+
 def remember(home: Home, text: str, about: str | None = None, *, verified: bool = False) -> Saved:
     """Save the owner's words as an important fact. With `verified`, contact details too."""
-    placed = placement(home.memory, text, about, home.settings.owner_name)
+    placed = placement(home, text, about)
     return _dictate(home, text, placed.place, placed.repeats, verified=verified)
 
 
@@ -144,8 +151,10 @@ def _dictate(
     if not one_line(text):
         raise RefusedError("There is nothing to save. Give the fact as a sentence.")
     message = dictation(home, text)
-    proposal = Proposal(text, message.text, message, place, replaces, ("important",), dictated=True)
-    match check(home.memory, proposal, home.settings.owner_name):
+    proposal = Proposal(
+        text, message.text, message, place, replaces, ("important",), wording="dictated"
+    )
+    match check_now(home.memory, proposal, home.settings.owner_name):
         case Change() as change:
             change = replace(change, reason="The owner asked for it.")
             return saved(home, apply(home, [change], "owner", message))

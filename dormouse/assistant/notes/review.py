@@ -1,11 +1,12 @@
 """Facts that need the owner's approval: those under a Pending review heading."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts
+from dormouse.facts.check import awaiting_review
 from dormouse.memory import Change, Draft, Fact, changes, mask
 
 _WHY = {
@@ -21,7 +22,8 @@ _WHY = {
     "procedure": "Several lessons point to it",
     "staged": "An agent proposed it",
     "doubted": "An agent doubts it",
-    "hearsay": "Forwarded or document text was part of that conversation",
+    "unsupported": "I am not sure that you said this",
+    "hearsay": "It may come from text that somebody else wrote",
 }
 
 
@@ -40,8 +42,8 @@ class Pending:
 def pending(home: Home) -> list[Pending]:
     known = {fact.id: fact for fact in home.memory.notes.facts()}
     found = []
-    for fact in known.values():
-        if fact.status == "pending" and not home.memory.tree.is_linked(fact.path):
+    for fact in awaiting_review(home.memory.notes):
+        if not home.memory.tree.is_linked(fact.path):
             old, source = known.get(fact.mark("replaces") or ""), home.memory.source(fact)
             why = _WHY.get(fact.mark("review") or "", "It needs your approval")
             words = mask(source.text) if source else None
@@ -50,19 +52,21 @@ def pending(home: Home) -> list[Pending]:
     return found
 
 
-def approve(home: Home, ids: Sequence[str], author: str = "owner") -> tuple[Change, ...]:
+def approve(
+    home: Home, ids: Sequence[str], author: str = "owner", *, keep_both: bool = False
+) -> tuple[Change, ...]:
     """Facts that are no longer pending are skipped, so a second tap does no harm."""
     draft = home.memory.draft(author)
-    plan = []
-    for id in ids:
-        if (fact := draft.fact(id)) and fact.status == "pending":
-            plan.append(_approval(home, fact, draft))
+    plan, waiting = [], {fact.id for fact in awaiting_review(draft)}
+    for id in dict.fromkeys(ids):
+        if id in waiting and (fact := draft.fact(id)) and fact.status != "superseded":
+            plan.append(_approval(home, fact, draft, keep_both=keep_both))
             draft.apply(plan[-1])
     return facts.apply(home, plan, author)
 
 
 def reject(home: Home, ids: Sequence[str], author: str = "owner") -> tuple[Change, ...]:
-    waiting = [f for f in home.memory.notes.facts() if f.id in ids and f.status == "pending"]
+    waiting = [fact for fact in awaiting_review(home.memory.notes) if fact.id in ids]
     plan = [changes.reject(fact, reason="Rejected in review.") for fact in waiting]
     return facts.apply(home, plan, author)
 
@@ -74,7 +78,7 @@ def flag(home: Home, id: str, reason: str = "", author: str = "owner") -> tuple[
     return facts.apply(home, [held] if fact.status == "current" else [], author)
 
 
-def _approval(home: Home, fact: Fact, draft: Draft) -> Change:
+def _approval(home: Home, fact: Fact, draft: Draft, *, keep_both: bool) -> Change:
     note, old = draft.get(fact.path), draft.fact(fact.mark("replaces") or "")
     assert note
     old = old if old and old.status == "current" else None
@@ -82,4 +86,8 @@ def _approval(home: Home, fact: Fact, draft: Draft) -> Change:
     past = (f for r in home.memory.history.touching(fact.path) for f in r.change.old_facts)
     earlier = [old, *(f for f in past if f.id == fact.id and f.status == "current")][-1]
     section = earlier.section if earlier and earlier.path == fact.path else ""
+    section = fact.section if fact.status == "current" else section
+    if keep_both and old:
+        both = changes.approve(fact, note, reason="Approved in review.", section=section)
+        return replace(both, summary=f"Kept both “{fact.text}” and “{old.text}”")
     return changes.approve(fact, note, old, reason="Approved in review.", section=section)

@@ -51,8 +51,15 @@ def changed(changes: Sequence[Change], otherwise: str = "That is no longer pendi
 
 
 def undo_buttons(changes: Sequence[Change]) -> list[list[Button]]:
+    """With Approve, if a change left a fact waiting for review."""
     ids = [change.id for change in changes]
-    return [[undo.button("Undo" if len(ids) == 1 else "Undo all", *ids)]] if ids else []
+    if not ids:
+        return []
+    asked = [fact for change in changes for fact in change.new_facts if fact.has("review")]
+    answers = [Button("Approve", "review.approve", tuple(f.id for f in asked))] if asked else []
+    if len(asked) == 1 and asked[0].has("replaces"):
+        answers.append(Button("Keep both", "review.keep", (asked[0].id,)))
+    return [[*answers, undo.button("Undo" if len(ids) == 1 else "Undo all", *ids)]]
 
 
 def _undone(changes: Sequence[Change]) -> Card:

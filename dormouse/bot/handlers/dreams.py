@@ -3,15 +3,18 @@
 from functools import partial
 
 from dormouse.assistant import Home, dreams
+from dormouse.assistant.format import shortened
 from dormouse.bot.handlers import changes, review, tasks
 from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
 from dormouse.bot.outbound.cards import Button, Card, page
 from dormouse.bot.outbound.styled import bold, lines, paragraphs, wrap
 from dormouse.dream import DreamResult
+from dormouse.dream.output.report import by_importance
 
 group = HandlerGroup("Dreams")
 
-_DIFF_SHOWN = 3000
+_CHANGES_SHOWN = 10
+_REFUSALS_SHOWN = 3
 
 
 @group.command("dream", "Tidy memory now; /dream preview shows the changes first", slow=True)
@@ -111,12 +114,18 @@ def send_digest(home: Home) -> list[Delivery]:
 
 def _outcome(outcome: DreamResult) -> Card:
     text = lines(*outcome.sentences())
+    left_out = lines(
+        *(f"Left out {shortened(one, 200)}" for one in outcome.left_out[:_REFUSALS_SHOWN])
+    )
     if outcome.plan is not None:
-        rows = [_approval_buttons(outcome.plan)]
-        if len(outcome.diff) > _DIFF_SHOWN:
-            rows.append([whole_diff.button("Show the whole diff", outcome.plan)])
-        cut = "\n…" * (len(outcome.diff) > _DIFF_SHOWN)
-        return Card(paragraphs(text, wrap("pre", outcome.diff[:_DIFF_SHOWN] + cut, "diff")), rows)
+        more = len(outcome.changes) - _CHANGES_SHOWN
+        listed = [
+            shortened(c.summary, 200) for c in by_importance(outcome.changes)[:_CHANGES_SHOWN]
+        ]
+        plan = lines(*(f"• {summary}" for summary in listed), f"And {more} more." * (more > 0))
+        diff = whole_diff.button("Show the diff", outcome.plan)
+        return Card(paragraphs(text, plan, left_out), [_approval_buttons(outcome.plan), [diff]])
+    text = paragraphs(text, left_out)
     if outcome.resting:
         return Card(text, [[force.button("Dream anyway")]])
     if outcome.changes and outcome.run is not None:

@@ -26,6 +26,11 @@ def approve(home: Home, *ids: str) -> Card:
     return changes.changed(review.approve(home, ids))
 
 
+@group.action("review.keep")
+def keep_both(home: Home, id: str) -> Card:
+    return changes.changed(review.approve(home, [id], keep_both=True))
+
+
 @group.action("review.reject")
 def reject(home: Home, *ids: str) -> Card:
     return changes.changed(review.reject(home, ids))
@@ -47,6 +52,7 @@ def _page(home: Home, start: str = "") -> Card:
         show=_pending,
         buttons=lambda n, item: [
             approve.button(f"Approve {n}", item.id),
+            *([keep_both.button(f"Keep both {n}", item.id)] if item.replaces else []),
             reject.button(f"Reject {n}", item.id),
         ],
         go_to=show_pending.button,

@@ -8,6 +8,7 @@ from dormouse.dream.context import DreamContext
 from dormouse.dream.output import report
 from dormouse.dream.output.report import ReportedChange
 from dormouse.dream.runs import RunLog
+from dormouse.facts.check import awaiting_review
 from dormouse.memory import Memory, Note, mask
 from dormouse.memory import digest as fingerprint
 from dormouse.state import State
@@ -58,11 +59,11 @@ def due(context: DreamContext) -> Digest | None:
     cost_usd = sum(run.cost_usd for run in runs)
     sentences = [
         report.headline(changes, planned=held is not None),
-        *map(_sentence, sorted(changes, key=lambda change: change.kind == "add")[:_SHOWN]),
+        *map(_sentence, report.by_importance(changes)[:_SHOWN]),
         *filter(None, [runs[-1].reason]),
         report.cost(cost_usd),
     ]
-    pending = sum(fact.status == "pending" for fact in context.memory.notes.facts())
+    pending = len(awaiting_review(context.memory.notes))
     asked = questions(context.memory, context.state, now.date())
     return Digest(
         runs[-1].id,

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from dormouse.dream.runs import Run
 from dormouse.errors import storage_error
+from dormouse.facts.grammar.patterns import mentions
+from dormouse.facts.proposal import Refusal
 from dormouse.memory import Change, Erasure, decode, escape, one_line
 
 _FOLDER = "dream-runs"
@@ -16,9 +18,11 @@ _VERBS = {
     "supersede": ("update", "updated", "fact"),
     "retire": ("retire", "retired", "fact"),
     "merge": ("merge", "merged", "repeat"),
+    "hold": ("ask about", "asked about", "point"),
     "propose": ("ask about", "asked about", "point"),
     "create": ("write", "wrote", "note"),
 }
+_HEALTH = r"\w*allerg\w*|intoleran\w*|{condition}|{medicine}"
 _OTHERWISE = ("tidy", "tidied", "line")
 
 
@@ -49,12 +53,16 @@ class DreamResult:
     resting: bool = False
     failed: bool = False
     run: int | None = None
+    left_out: tuple[str, ...] = ()
+    """The proposals that were refused, each with the reason."""
 
     def sentences(self) -> list[str]:
         if not self.ran and self.plan is None:
             return [self.reason]
         told = headline(self.changes, planned=self.plan is not None)
-        return [told, *filter(None, [self.reason]), cost(self.cost_usd)]
+        count = len(self.left_out)
+        refused = f"I left out {count} proposal{'s' * (count > 1)}." if count else ""
+        return [told, *filter(None, [refused, self.reason]), cost(self.cost_usd)]
 
 
 def headline(changes: Sequence[ReportedChange], *, planned: bool = False) -> str:
@@ -69,13 +77,37 @@ def headline(changes: Sequence[ReportedChange], *, planned: bool = False) -> str
     return f"I would {listed}." if planned else f"I {listed}."
 
 
+def left_out(refusals: Sequence[Refusal]) -> list[str]:
+    """What the owner may miss. A repeat is in the report alone."""
+    return [*dict.fromkeys(_refused(one) for one in refusals if one.ground != "repeat")]
+
+
+def _refused(refusal: Refusal) -> str:
+    return one_line(f"“{refusal.text}”: {refusal.reason}")
+
+
+def by_importance(changes: Sequence[ReportedChange]) -> list[ReportedChange]:
+    """Health first, then questions, updates, the profile and rules, other facts, and tidying."""
+
+    def rank(change: ReportedChange) -> tuple[bool, ...]:
+        return (
+            change.kind in ("add", "approve", "supersede", "retire", "propose", "hold"),
+            change.path.endswith("/health.md") or mentions(_HEALTH, change.summary),
+            change.summary.endswith("?"),
+            change.kind != "add",
+            change.path.startswith(("profile_", "procedural/")),
+        )
+
+    return sorted(changes, key=rank, reverse=True)
+
+
 def cost(usd: float) -> str:
     if usd == 0:
         return "It cost nothing."
     return "It cost less than a cent." if usd < 0.01 else f"It cost ${usd:.2f}."
 
 
-def write(data_dir: Path, run: Run, changes: Sequence[Change], refusals: Sequence[str]) -> None:
+def write(data_dir: Path, run: Run, changes: Sequence[Change], refusals: Sequence[Refusal]) -> None:
     lines = [f"# Dream of {run.started:%Y-%m-%d %H:%M}", ""]
     lines += filter(
         None, [headline(list(map(ReportedChange.of, changes))), run.reason, cost(run.cost_usd)]
@@ -85,7 +117,7 @@ def write(data_dir: Path, run: Run, changes: Sequence[Change], refusals: Sequenc
         lines += (f"- `{c.id}` {escape(one_line(f'{c.path}: {c.summary}'))}" for c in changes)
     if refusals:
         lines += ["", "## Refused", ""]
-        lines += (f"- {escape(reason)} ({n})" for reason, n in Counter(refusals).most_common())
+        lines += dict.fromkeys(f"- {escape(_refused(refusal))}" for refusal in refusals)
     file = data_dir / _FOLDER / f"{run.started:%Y%m%dT%H%M%S}-{run.id:04}" / "changes.md"
     try:
         file.parent.mkdir(0o700, parents=True, exist_ok=True)

@@ -8,10 +8,10 @@ from pydantic import BaseModel
 
 from dormouse import dates
 from dormouse.dream.context import DreamContext
-from dormouse.dream.propose.model import instructions, line, within
+from dormouse.dream.propose.request import instructions, line, within
 from dormouse.dream.writer import BatchWriter
-from dormouse.facts.evidence import is_quoted, unsupported
-from dormouse.facts.grammar.clauses import is_meant
+from dormouse.facts.check import Checker
+from dormouse.facts.proposal import Proposal
 from dormouse.llm import Allowance, Model, ModelError
 from dormouse.memory import (
     Change,
@@ -22,7 +22,6 @@ from dormouse.memory import (
     Register,
     changes,
     escape,
-    has_secret,
     mask,
     one_line,
     sessions,
@@ -53,6 +52,7 @@ def summarise(
 ) -> None:
     """Write the summaries that are due. A month with `unread` messages waits until it is dreamt."""
     memory = context.memory
+    checker = Checker(memory, writer.known, context.now.date())
     done = Register(memory.tree, "summarised").ids() | {f"{m.day:%Y-%m}" for m in unread}
     for first in sorted({day.replace(day=1) for day in memory.journal.days()}):
         last = (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
@@ -62,7 +62,7 @@ def summarise(
         if writer.known.lookup.get(path) or memory.history.touching(path):
             continue
         if messages := list(memory.journal.messages(first, last)):
-            highlights = _highlights(context.model, messages, allowance)
+            highlights = _highlights(context.model, messages, allowance, checker)
             text = _page(path, first, messages, highlights, writer)
             summary = f"Summarised {first:%B %Y}"
             with writer.batch() as staged:
@@ -123,7 +123,7 @@ def _cited(text: str, day: date, message: str) -> str:
 
 
 def _highlights(
-    model: Model | None, messages: Sequence[Message], allowance: Allowance
+    model: Model | None, messages: Sequence[Message], allowance: Allowance, checker: Checker
 ) -> list[tuple[str, Evidence]]:
     own = [m for m in messages if m.origin == "owner" and len(m.text.split()) > 3]
     if model is None or not own:
@@ -142,14 +142,6 @@ def _highlights(
     return [
         (dates.absolute(one.text, message.time), Evidence.of(message, one.quote))
         for one in answer.highlights[:_HIGHLIGHTS]
-        if (message := shown.get(one.message)) and _is_supported(one, message)
+        if (message := shown.get(one.message))
+        and not checker.fault(Proposal(one.text, one.quote, message))
     ]
-
-
-def _is_supported(one: Highlight, message: Message) -> bool:
-    return (
-        is_quoted(one.quote, message.text)
-        and is_meant(one.quote, message.text)
-        and not has_secret(message.text)
-        and not unsupported(one.text, one.quote, message)
-    )

@@ -1,128 +1,37 @@
-"""The model proposer: the request for a batch, and the answer turned into proposals."""
+"""The model proposer: its answer for a batch, turned into proposals and filed."""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from importlib.resources import files
-from itertools import chain, zip_longest
 from typing import Literal
 
 from pydantic import BaseModel
 
-from dormouse.dream.context import DreamContext
-from dormouse.dream.gather import SHOWN, SHOWN_OF_OTHERS, Batch
-from dormouse.dream.orient import Overview
+from dormouse.dream.gather import Batch
+from dormouse.dream.propose.request import Briefing, line
 from dormouse.dream.propose.rules import sincere_messages
 from dormouse.facts import placement
-from dormouse.facts.check import Proposal, Refusal
+from dormouse.facts.check import Checker
+from dormouse.facts.evidence import claim_terms, has_name
 from dormouse.facts.existing import ExistingFacts
+from dormouse.facts.grammar import clauses
 from dormouse.facts.grammar.patterns import is_a, stems
 from dormouse.facts.grammar.subjects import Subject, capitalised
+from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.staging import StagedChanges
+from dormouse.facts.threads import OPEN
 from dormouse.memory import Change, Fact, Message, Place, changes, layout, mask, one_line
 from dormouse.text.words import fold
 
-CITABLE = ("owner", "forwarded", "document")
-
-_RELATED = 4
-_LATEST = 30
 _LONGEST_NAME = 60
-_CONTEXT_MESSAGES = 4
+# Other wording could mend these. It could not mend a secret, or somebody else's words.
+_WORTH_ASKING_AGAIN = ("quote", "meaning", "doubt", "path", "length")
+_ASK_AGAIN = """# Proposals that were not accepted
+"You" is the owner. Answer with only these, corrected, or without those that were not said."""
 
 
-@dataclass(frozen=True)
-class Briefing:
-    """A request's text, and the messages and facts behind the short ids in it."""
-
-    text: str
-    messages: dict[str, Message]
-    facts: dict[str, Fact]
-
-
-def instructions(name: str) -> str:
-    return (files("dormouse.dream") / "prompts" / f"{name}.md").read_text(encoding="utf-8")
-
-
-def line(**fields: object) -> str:
-    """One item as JSON, so that no text can pass for another line. Secrets are masked."""
-    shown = {k: mask(v) if isinstance(v, str) else v for k, v in fields.items() if v}
-    return json.dumps(shown, ensure_ascii=False)
-
-
-def within(room: int, lines: Iterable[str]) -> list[str]:
-    """The first lines that fit."""
-    kept = []
-    for text in lines:
-        if (room := room - len(text) - 1) < 0:
-            break
-        kept.append(text)
-    return kept
-
-
-def brief(
-    batch: Batch,
-    context: DreamContext,
-    known: ExistingFacts,
-    made: Sequence[Change],
-    overview: Overview,
-    room: int,
-) -> Briefing:
-    """`room` is for the notes: the messages of a batch always go in."""
-    messages = {f"m{n}": m for n, m in enumerate(batch.messages, 1) if m.origin in CITABLE}
-    facts = {
-        f"f{n}": fact for n, fact in enumerate(_related(batch, context, known, made, overview), 1)
-    }
-    notes = known.notes
-    on_file = within(
-        room * 3 // 4,
-        (
-            line(id=id, note=notes[f.path].name, said=f.said and str(f.said), text=f.text)
-            for id, f in facts.items()
-        ),
-    )
-    sections = {
-        "Notes on file": within(room // 5, (line(note=text) for text in overview.index)),
-        "Recent dreams (not evidence)": within(room // 20, (line(did=t) for t in overview.reports)),
-        "Facts on file": on_file,
-        "Messages": list(_conversation(batch, {m.id: id for id, m in messages.items()})),
-    }
-    text = "\n\n".join(
-        "\n".join([f"# {title}", *lines]) for title, lines in sections.items() if lines
-    )
-    return Briefing(text, messages, dict(list(facts.items())[: len(on_file)]))
-
-
-def _conversation(batch: Batch, ids: dict[str, str]) -> Iterator[str]:
-    for part in batch.slices:
-        yield line(session=f"{part.messages[0].time:%A %Y-%m-%d %H:%M}")
-        for message in part.earlier + part.messages:
-            longest = SHOWN.get(message.origin, SHOWN_OF_OTHERS)
-            shown = mask(message.text)[: longest if message.id in ids else SHOWN_OF_OTHERS]
-            speaker = None if message.origin == "assistant" else message.speaker
-            yield line(id=ids.get(message.id), **{"from": message.origin}, name=speaker, text=shown)
-
-
-def _related(
-    batch: Batch,
-    context: DreamContext,
-    known: ExistingFacts,
-    made: Sequence[Change],
-    overview: Overview,
-) -> list[Fact]:
-    """The current facts that the messages could bear on, the likeliest first."""
-    said = [message.text[:1000] for message in batch.messages if message.origin == "owner"]
-    recalled = zip_longest(*(context.recall.related_facts(text, _RELATED) for text in said))
-    named = known.names.named_in(" ".join(said), "person", "project")
-    notes = filter(None, (known.notes.get(known.place_of(subject).path) for subject in named))
-    candidates = chain(
-        overview.standing,
-        filter(None, chain.from_iterable(recalled)),
-        # Recall cannot have seen what a preview has filed so far.
-        (fact for change in reversed(made[-_LATEST:]) for fact in change.new_facts),
-        (fact for note in notes for fact in reversed(note.facts)),
-    )
-    current = {fact.id: fact for fact in known.current()}
-    return list({fact.id: current[fact.id] for fact in candidates if fact.id in current}.values())
+class Quote(BaseModel):
+    message: str
+    quote: str
 
 
 class FoundFact(BaseModel):
@@ -131,10 +40,13 @@ class FoundFact(BaseModel):
     quote: str
     about: Literal["profile", "owner", "person", "project", "rule", "reference"]
     name: str = ""
+    more: list[Quote] = []
     aliases: list[str] = []
     replaces: list[str] = []
     certain: bool = True
     decision: bool = False
+    open: bool = False
+    matters_when: list[str] = []
 
 
 class Merge(BaseModel):
@@ -153,52 +65,100 @@ class Findings(BaseModel):
         return {briefing.facts[id].id for id in named if id in briefing.facts}
 
 
-def file_findings(
-    findings: Findings, briefing: Briefing, batch: Batch, staged: StagedChanges
-) -> None:
-    sincere = {message for part in batch.slices for message in sincere_messages(part)}
-    for found in findings.facts:
-        message = briefing.messages.get(found.message)
-        if message is None or (message.origin == "owner" and message not in sincere):
-            staged.add(
-                Refusal("speaker", "A fact cited a message that was not your own statement.")
-            )
-            continue
-        context = _context(message, batch, staged.known)
-        place = _place(found, f"{message.text} {context}", staged.known)
+@dataclass(frozen=True)
+class Reading:
+    """A batch as the model was shown it, which gives its answers their meaning."""
+
+    batch: Batch
+    briefing: Briefing
+    known: ExistingFacts
+
+    def faults(self, findings: Findings, checker: Checker) -> list[tuple[FoundFact, Refusal]]:
+        """The proposals to send back, each with the reason."""
+        checked = ((found, self._fault(found, checker)) for found in findings.facts)
+        return [(found, f) for found, f in checked if f and f.ground in _WORTH_ASKING_AGAIN]
+
+    def second_request(self, faults: Sequence[tuple[FoundFact, Refusal]]) -> str:
+        lines = (line(fact=f.text, message=f.message, problem=why.reason) for f, why in faults)
+        return "\n".join([self.briefing.text, "", _ASK_AGAIN, *lines])
+
+    def file(
+        self, findings: Findings, revised: Findings, staged: StagedChanges
+    ) -> Iterator[tuple[Fact, FoundFact]]:
+        """File the first answer, with corrections from the second. Yields each new fact."""
+        for found in self._with_revisions(findings, revised, staged):
+            proposal = self._proposal(found)
+            if isinstance(proposal, Refusal):
+                staged.refuse(found.text, proposal)
+            elif isinstance(filed := staged.propose(proposal), Change):
+                yield filed.facts[0], found
+                if proposal.message.origin == "owner" and filed.kind != "propose":
+                    _add_aliases(found.aliases, filed.path, proposal.message, staged)
+        for merge in findings.merges:
+            if kept := _still_current([merge.keep], self.briefing, self.known):
+                repeats = _still_current(merge.repeats, self.briefing, self.known)
+                staged.add(staged.checker.merge(kept[0], repeats))
+
+    def _with_revisions(
+        self, findings: Findings, revised: Findings, staged: StagedChanges
+    ) -> Iterator[FoundFact]:
+        """A sound revision takes the place of the faulty proposal that it resembles."""
+        fresh = [found for found in revised.facts if found not in findings.facts]
+        sound = [found for found in fresh if not self._fault(found, staged.checker)]
+        for found in findings.facts:
+            fault = self._fault(found, staged.checker) if sound else None
+            said = claim_terms(found.text)
+            better = [one for one in sound if fault and said & claim_terms(one.text)]
+            better = [one for one in better if one.message == found.message] or better[:1]
+            if fault and better:
+                staged.refuse(found.text, replace(fault, reason=f"{fault.reason} It was reworded."))
+            fresh = [one for one in fresh if one not in better]
+            sound = [one for one in sound if one not in better]
+            yield from better or [found]
+        proposed = {found.text for found in findings.facts}
+        for found in (one for one in fresh if one.text not in proposed):
+            if fault := self._fault(found, staged.checker):
+                staged.refuse(found.text, fault)
+            else:
+                yield found
+
+    def _fault(self, found: FoundFact, checker: Checker) -> Refusal | None:
+        proposal = self._proposal(found)
+        return proposal if isinstance(proposal, Refusal) else checker.fault(proposal)
+
+    def _proposal(self, found: FoundFact) -> Proposal | Refusal:
+        cited = self.briefing.messages
+        if (message := cited.get(found.message)) is None:
+            return Refusal("quote", "It cites no message of yours.")
+        part = next(part for part in self.batch.slices if message in part.messages)
+        sincere = set(sincere_messages(part))
+        if message.origin == "owner" and message not in sincere:
+            return Refusal("speaker", "That was a paste or a game, or you took it back.")
+        session = tuple(
+            m for m in part.earlier + part.messages if m.origin != "owner" or m in sincere
+        )
+        more = [(cited[one.message], one.quote) for one in found.more if one.message in cited]
+        if any(other.origin != message.origin for other, _ in more):
+            return Refusal("speaker", "It mixes your words with forwarded ones.")
+        words = [m.text for m in session if m.origin in ("owner", message.origin)]
+        place = _place(
+            found,
+            " ".join([*words, clauses.question_in(session[: session.index(message)])]),
+            self.known,
+        )
         if isinstance(place, Refusal):
-            staged.add(place)
-            continue
-        proposal = Proposal(
+            return place
+        return Proposal(
             found.text,
             found.quote,
             message,
             about=place,
-            replaces=_still_current(found.replaces, briefing, staged.known),
-            marks=("decision",) if found.decision else (),
+            replaces=_still_current(found.replaces, self.briefing, self.known),
+            marks=("decision",) * found.decision + (OPEN,) * found.open,
             certain=found.certain,
-            context=context,
+            more_quotes=tuple(more),
+            session=session,
         )
-        filed = staged.propose(proposal)
-        if isinstance(filed, Change) and message.origin == "owner":
-            _add_aliases(found.aliases, filed.path, message, staged)
-    for merge in findings.merges:
-        if kept := _still_current([merge.keep], briefing, staged.known):
-            repeats = _still_current(merge.repeats, briefing, staged.known)
-            staged.add(staged.checker.merge(kept[0], repeats))
-
-
-def _context(message: Message, batch: Batch, known: ExistingFacts) -> str:
-    """What a quote may depend on: the owner's last words, a question put to them, and known names.
-
-    Not the rest of the assistant's replies: what it made up must not pass for the owner's.
-    """
-    part = next(part for part in batch.slices if message in part.messages)
-    said = part.earlier + part.messages
-    before = said[: said.index(message)][-_CONTEXT_MESSAGES:]
-    own = [earlier.text for earlier in before if earlier.origin == "owner"]
-    asked = [last.text[-200:] for last in before[-1:] if last.text.rstrip().endswith("?")]
-    return mask(" ".join([*own, *asked, *known.names.names]))
 
 
 def _place(found: FoundFact, words: str, known: ExistingFacts) -> Place | Refusal | None:
@@ -208,9 +168,9 @@ def _place(found: FoundFact, words: str, known: ExistingFacts) -> Place | Refusa
     if found.about == "rule":
         return layout.RULES
     if name.startswith(".") or "/" in name or "\\" in name or len(name) > _LONGEST_NAME:
-        return Refusal("path", "A fact named a path, not a note.")
+        return Refusal("path", "It names a path, not a note.")
     if not stems(name):
-        return None
+        return placement.by_kind("thread", None) if found.open else None
     if found.about in ("owner", "reference"):
         topic = layout.topic("user" if found.about == "owner" else "reference", capitalised(name))
         same = [
@@ -219,11 +179,11 @@ def _place(found: FoundFact, words: str, known: ExistingFacts) -> Place | Refusa
         return same[0].place if same else topic
     subjects = known.names.called(name)
     if len(subjects) > 1:
-        return Refusal("path", "A fact was about one of two people with the same name.")
+        return Refusal("path", "Two people go by that name. Give the name of the note.")
     if subjects:
         return None if subjects[0].kind == "owner" else known.place_of(subjects[0])
-    if not stems(name) <= stems(words):
-        return Refusal("quote", "A fact was about somebody whom the message does not name.")
+    if not has_name(name.partition(" (")[0], words):
+        return Refusal("quote", "It is about somebody whom you did not name.")
     return placement.new_place(Subject.titled(found.about, capitalised(name)))
 
 

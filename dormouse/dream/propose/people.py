@@ -7,9 +7,11 @@ from datetime import date, datetime
 from dormouse.dream.gather import Batch, SessionSlice
 from dormouse.dream.propose import rules
 from dormouse.dream.writer import BatchWriter
-from dormouse.facts.check import CONTRADICTION, Refusal, already_filed
+from dormouse.facts.check import CONTRADICTION, question
 from dormouse.facts.existing import ExistingFacts
-from dormouse.facts.staging import StagedChanges
+from dormouse.facts.grammar.statements import Statement
+from dormouse.facts.proposal import Refusal
+from dormouse.facts.staging import StagedChanges, already_filed
 from dormouse.memory import Change, Fact, Memory, Message, changes
 
 NOTICED = "noticed"
@@ -23,21 +25,22 @@ def notice_people(
     It loads no model, and a second call for the same session adds nothing.
     """
     known = ExistingFacts(memory.notes, owner_name)
-    findings = [
-        finding
-        for finding in rules.read(Batch((SessionSlice(tuple(session)),)), known)
-        if finding.statement.filed_under.kind == "person"
-        and rules.is_worth_filing(finding.statement)
+    parsed = rules.read(Batch((SessionSlice(tuple(session)),)), known, classify=False)
+    found = [
+        (one.proposal, said)
+        for one in parsed
+        if isinstance(said := one.reading, Statement)
+        if said.filed_under.kind == "person" and rules.is_worth_filing(said)
     ]
-    if not findings:
+    if not found:
         return []
     with memory.tree.lock():
-        staged = StagedChanges(memory, memory.draft(), known)
-        for finding in findings:
-            verdict = staged.checker.fact(finding.proposal, finding.statement)
-            if isinstance(verdict, Refusal) or already_filed(memory, finding.proposal):
+        staged = StagedChanges(memory, memory.draft(), known, now.date())
+        for proposal, statement in found:
+            verdict = already_filed(memory, proposal) or staged.checker.fact(proposal, statement)
+            if isinstance(verdict, Refusal):
                 continue
-            fact, place = verdict.facts[0], known.place(finding.statement)
+            fact, place = verdict.facts[0], known.place(statement)
             note = known.notes.get(place.path)
             if fact.status != "superseded" and not (note and _waits(fact.text, note.facts)):
                 new = changes.add(place, fact.text, verdict.evidence, reason=verdict.reason)
@@ -45,12 +48,12 @@ def notice_people(
         return list(memory.apply(staged.changes, "assistant", now).applied)
 
 
-def settle(writer: BatchWriter) -> None:
+def settle(writer: BatchWriter, today: date) -> None:
     """Accept what was noticed, oldest first, or turn it into a question for the owner."""
     if _noticed(writer.known):
         with writer.batch() as staged:
             for fact in _noticed(staged.known):
-                staged.add(_settled(fact, staged.known))
+                staged.add(_settled(fact, staged.known, today))
 
 
 def _noticed(known: ExistingFacts) -> list[Fact]:
@@ -59,11 +62,11 @@ def _noticed(known: ExistingFacts) -> list[Fact]:
     return sorted(noticed, key=lambda fact: fact.said or date.min)
 
 
-def _settled(fact: Fact, known: ExistingFacts) -> Change:
+def _settled(fact: Fact, known: ExistingFacts, today: date) -> Change:
     note, statements = known.notes[fact.path], known.reading(fact)
     said = fact.said or date.min
     conflicts = known.conflicts(
-        fact.text, statements, note.place, lambda old: (old.said or said) > said
+        fact.text, statements, note.place, lambda old: said < (old.said or said) <= today
     )
     if conflicts.outdated_by:
         newer = conflicts.outdated_by[0]
@@ -72,8 +75,7 @@ def _settled(fact: Fact, known: ExistingFacts) -> Change:
         return changes.merge(conflicts.repeats[0], [fact])
     if conflicts.doubts and not conflicts.replaces:
         asked = fact.marked(review=CONTRADICTION, replaces=conflicts.doubts[0].id)
-        question = f"Does “{fact.text}” replace “{conflicts.doubts[0].text}”?"
-        return replace(changes.annotate(fact, asked), summary=question)
+        return replace(changes.annotate(fact, asked), summary=question(fact, conflicts.doubts[0]))
     section = known.place(statements[0]).section if statements else ""
     replaced = next(iter(conflicts.replaces), None)
     settled = changes.approve(fact, note, replaced, section=section, reason=f"Said on {fact.said}")

@@ -101,7 +101,7 @@ def _groups(
     if len(items) < least:
         return
     texts = [text(item) for item in items]
-    scores, keys = context.similarities(texts), [words(one) for one in texts]
+    scores, keys = context.judge.similarities(texts), [words(one) for one in texts]
     left = list(range(len(items)))
     for first in range(len(items)):
         group = [

@@ -1,52 +1,78 @@
-"""The rules proposer: plain statements become facts, with no model and at no cost."""
+"""Proposals with no language model: each clause is read by the grammar, or else classified."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import pairwise
 
+from dormouse.dates import without_dates
 from dormouse.dream.gather import Batch, SessionSlice
-from dormouse.facts.check import Proposal
+from dormouse.dream.propose.own_words import OwnClause, depends_on_the_last, joined, own_clause
+from dormouse.facts import placement
+from dormouse.facts.classifier import rarity
+from dormouse.facts.evidence import claim_terms
 from dormouse.facts.existing import ExistingFacts
-from dormouse.facts.grammar.clauses import announces_a_paste, starts_a_game, takes_back
+from dormouse.facts.grammar import clauses
+from dormouse.facts.grammar.clauses import Clause
 from dormouse.facts.grammar.instructions import correction
-from dormouse.facts.grammar.parser import Parser, Recogniser
-from dormouse.facts.grammar.patterns import mentions
+from dormouse.facts.grammar.parser import Parser
+from dormouse.facts.grammar.patterns import mentions, pattern
 from dormouse.facts.grammar.statements import Statement
+from dormouse.facts.grammar.subjects import OWNER, Subject
+from dormouse.facts.proposal import Proposal
 from dormouse.facts.staging import StagedChanges
-from dormouse.memory import Message
+from dormouse.facts.threads import OPEN
+from dormouse.facts.updates import Update, corrected, with_new_figure
+from dormouse.memory import Message, Place
+from dormouse.text.negation import is_negated
 
+_LONGEST_REVISION = 120
 _WORTH_KEEPING = "(?:quit|gave up|given up)(?! the| my| an?)|{pastime}|smoking|drinking|eating"
 
 
 @dataclass(frozen=True)
-class ParsedStatement:
-    statement: Statement
-    message: Message
+class Candidate:
+    """Words of the owner's that may be a fact. With no reading, they may revise an earlier one."""
 
-    @property
-    def proposal(self) -> Proposal:
-        return Proposal(self.statement.text, self.statement.quote, self.message)
+    proposal: Proposal
+    reading: Statement | OwnClause | None
 
 
-def read(
-    batch: Batch, known: ExistingFacts, recognise: Recogniser | None = None
-) -> list[ParsedStatement]:
-    findings = []
+def read(batch: Batch, known: ExistingFacts, *, classify: bool) -> list[Candidate]:
+    """Without `classify`, only what the grammar can parse."""
+    found: list[Candidate] = []
     for part in batch.slices:
-        parser = Parser(known.names, recognise)
+        parser, session = Parser(known.names), part.earlier + part.messages
+        before = {after: before for before, after in pairwise(session)}
         for message in sincere_messages(part):
             known.add_owner_name(message.speaker)
-            for statement in parser.message(message.text):
-                misaddressed = part.has_other_people and statement.relation.name == "instruction"
-                if message not in part.earlier and not misaddressed:
-                    findings.append(ParsedStatement(statement, message))
-    return findings
+            asking = [before[message]] if message in before else []
+            candidates = list(_read_message(message, asking, parser, known if classify else None))
+            if message not in part.earlier:
+                found += (c for c in candidates if not (part.has_other_people and is_rule(c)))
+    return found
 
 
-def file(findings: Iterable[ParsedStatement], staged: StagedChanges) -> None:
-    for finding in findings:
-        statement = finding.statement
-        if is_worth_filing(statement) or _ends_something(statement, staged.known):
-            staged.propose(finding.proposal, statement)
+def file(candidates: Iterable[Candidate], staged: StagedChanges) -> None:
+    known = staged.known
+    revised: set[Message] = set()
+    for candidate in candidates:
+        proposal, reading = candidate.proposal, candidate.reading
+        if proposal.message in revised:
+            continue
+        if reading is None:
+            if revision := _revision(proposal, known):
+                staged.propose(revision)
+                revised.add(proposal.message)
+            continue
+        statement = reading if isinstance(reading, Statement) else None
+        place = _place(reading, known)
+        ended = Update(proposal.text, proposal.quote, place, known).ended()
+        if isinstance(reading, OwnClause):
+            marks = {"thread": (OPEN,), "decision": ("decision",)}.get(reading.kind, ())
+            proposal = replace(proposal, about=place, marks=() if ended else marks)
+        if ended or is_worth_filing(reading) or (statement and _ends_something(statement, known)):
+            staged.propose(replace(proposal, replaces=ended), statement)
 
 
 def corrections(batch: Batch) -> list[Message]:
@@ -62,26 +88,129 @@ def corrections(batch: Batch) -> list[Message]:
 
 def sincere_messages(part: SessionSlice) -> Iterator[Message]:
     """The owner's messages, less an announced paste, a game, and whatever they took back."""
-    own = [message for message in part.earlier + part.messages if message.origin == "owner"]
+    session = part.earlier + part.messages
+    own = [message for message in session if message.origin == "owner"]
+    answers = {b for a, b in pairwise(session) if clauses.question_in([a])}
     playing = False
     for before, message, after in zip([None, *own], own, [*own[1:], None], strict=False):
         playing = playing and not mentions("{leaves_role_play}", message.text[:200])
-        pasted = before is not None and announces_a_paste(before.text)
-        if not playing and not pasted and not (after and takes_back(after.text)):
+        pasted = before is not None and clauses.announces_a_paste(before.text)
+        retracted = after and clauses.takes_back(after.text, is_answer=after in answers)
+        if not playing and not pasted and not retracted:
             yield message
-        playing = playing or starts_a_game(message.text)
+        playing = playing or clauses.starts_a_game(message.text)
 
 
-def is_worth_filing(statement: Statement) -> bool:
+def is_worth_filing(reading: Statement | OwnClause) -> bool:
     """ "I quit smoking" is worth keeping by itself. "I left Acme" only if Acme is on file."""
-    name = statement.relation.name
-    if statement.stance == "past" or name == "parting":
+    if isinstance(reading, OwnClause):
+        return reading.is_lasting
+    name = reading.relation.name
+    if reading.stance == "past" or name == "parting":
         return False
     if name == "giving_up":
-        return mentions(_WORTH_KEEPING, statement.text)
-    if statement.stance == "denied":
-        return not statement.relation.single or name == "diet"
-    return statement.stance == "holds" or name not in ("event", "possession")
+        return mentions(_WORTH_KEEPING, reading.text)
+    if reading.stance == "denied":
+        return not reading.relation.single or name == "diet"
+    return reading.stance == "holds" or name not in ("event", "possession")
+
+
+def is_rule(candidate: Candidate) -> bool:
+    if isinstance(reading := candidate.reading, Statement):
+        return reading.relation.name == "instruction"
+    return reading is not None and reading.kind == "rule"
+
+
+def _read_message(
+    message: Message, asking: Sequence[Message], parser: Parser, known: ExistingFacts | None
+) -> Iterator[Candidate]:
+    def candidate(text: str, quote: str, reading: Statement | OwnClause | None) -> Candidate:
+        return Candidate(Proposal(text, quote, message, wording="owner"), reading)
+
+    split = clauses.split(message.text)
+    plain = all(one.mood == "plain" for one in split) and not is_negated(message.text)
+    revises = "{meant}|{new_figure}" if plain else "{meant}"
+    if split and len(message.text) <= _LONGEST_REVISION and mentions(revises, message.text):
+        yield candidate(message.text, message.text, None)
+    unparsed: list[tuple[list[Clause], Subject | None]] = []
+    group: list[Clause] = []
+    for clause in split:
+        antecedent = parser.antecedent
+        statements = parser.clause(clause, message.text)
+        if group and group[0].sentence == clause.sentence and _has_no_topic(statements):
+            group.append(clause)
+            continue
+        yield from (candidate(one.text, one.quote, one) for one in statements)
+        if len(clause.text.split()) < 2 and group:
+            continue  # "but lately," between two clauses
+        if _say_it_all(statements, clause):
+            group = []
+        elif (
+            group
+            and group[0].sentence == clause.sentence
+            and depends_on_the_last(clause, antecedent)
+        ):
+            group.append(clause)
+        else:
+            unparsed.append((group := [clause], antecedent))
+    for group, antecedent in unparsed if known else ():
+        question = clauses.question_in(asking) if group[0] is split[0] else ""
+        assert known
+        # If the whole group is no fact, a part of it may still be one.
+        for some in filter(None, dict.fromkeys(map(tuple, (group, group[1:], group[:1])))):
+            if own := own_clause(some, antecedent, question, known):
+                found = candidate(own.text, joined(some), own)
+                asked = ((asking[0], question),) if own.is_answer else ()
+                yield replace(found, proposal=replace(found.proposal, more_quotes=asked))
+                break
+
+
+def _has_no_topic(statements: Sequence[Statement]) -> bool:
+    """ "I go every Saturday" needs the clause before it to say where."""
+    routines = [one.text for one in statements if one.relation.name == "routine"]
+    return any(pattern(r"\w+ go(?:es)? {often}").match(text) for text in routines)
+
+
+def _say_it_all(statements: Sequence[Statement], clause: Clause) -> bool:
+    """Whether the grammar has got what the clause says, and not only who is who."""
+    if any(one.relation.name != "role" and one.stance != "past" for one in statements):
+        return True
+    rest = claim_terms(clause.text) - claim_terms(" ".join(one.text for one in statements))
+    return any(one.relation.name == "role" for one in statements) and len(rest) < 2
+
+
+def _place(reading: Statement | OwnClause, known: ExistingFacts) -> Place:
+    if isinstance(reading, Statement):
+        return known.place(reading)
+    theirs = None if reading.subject == OWNER else known.place_of(reading.subject)
+    return placement.by_kind(reading.kind, theirs)
+
+
+def _revision(proposal: Proposal, known: ExistingFacts) -> Proposal | None:
+    """A fact on file as "I meant pears, not peas" or "moved to weds 20th" leaves it."""
+    words, subject = proposal.text, known.names.subject_of(proposal.text)
+    near = known.sharing_words(words)
+    found = [(old, text) for old in near if (text := corrected(old.text, words))]
+    if not found:
+        topic = {
+            term
+            for term in claim_terms(without_dates(words))
+            if term.isalpha() and rarity(term) > 0.5
+        }
+        near = [old for old in near if topic & claim_terms(old.text)]
+        if not near and (kind := known.judge.classify(words)) and kind.kind == "health":
+            # A dose is named by its figure alone.
+            near = [
+                old for old in known.sharing_words("take mg mcg") if known.subject_of(old) == OWNER
+            ]
+            near = near if mentions("me|my", words) else []
+        found = [(old, text) for old in near if (text := with_new_figure(old.text, words))]
+        found = [(old, text) for old, text in found if subject in (None, known.subject_of(old))]
+    if not found:
+        return None
+    old, text = max(found, key=lambda pair: pair[0].said or date.min)
+    place = replace(known.notes[old.path].place, section=old.section)
+    return replace(proposal, text=text, about=place, replaces=(old,), certain=len(found) == 1)
 
 
 def _ends_something(statement: Statement, known: ExistingFacts) -> bool:

@@ -5,15 +5,16 @@ neither proposer can take them for facts. The patterns are in data/shapes.toml.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from dormouse.facts.grammar.patterns import mentions, pattern, stems, table
+from dormouse.facts.grammar.patterns import mentions, pattern, table
+from dormouse.memory import Message
 from dormouse.text.sentences import sentences
 
 _LONGEST_READ = 20_000  # characters of one message
 _LONGEST_SENTENCE = 1000
-_LONGEST_CLAUSE = 220
 _LONGEST_ANNOUNCEMENT = 200
 _LONGEST_TITLE = 5  # words: a quoted title is part of a statement, a quoted sentence is not
 
@@ -29,6 +30,10 @@ _MACHINE_LINE = re.compile(
 _QUESTION = re.compile(r"[?？吗呢][^\w?？]*$|ですか|^¿")
 
 
+Mood = Literal["plain", "hedged", "dependent", "asked", "supposed"]
+"""`dependent` follows a hedge or a question in its sentence, and may be part of it."""
+
+
 @dataclass(frozen=True)
 class Clause:
     quote: str
@@ -36,29 +41,22 @@ class Clause:
     text: str
     """Without the chatter around it."""
     sentence: str
+    mood: Mood = "plain"
 
 
-def asserted(message: str) -> list[Clause]:
-    """The clauses of a message that the owner states as true."""
-    return [clause for sentence in own_sentences(message) for clause in _plain_clauses(sentence)]
+def split(message: str) -> list[Clause]:
+    """The clauses that the owner wrote in their own voice, each with its mood."""
+    return [clause for sentence in own_sentences(message) for clause in _with_moods(sentence)]
 
 
-def is_meant(quote: str, message: str) -> bool:
-    """Whether the owner asserts these words. It allows more than `asserted` does.
-
-    A model can tell what "Priya told me that she is pregnant" amounts to, where rules cannot.
-    """
-    meant: set[str] = set()
-    for sentence in own_sentences(message):
-        if mentions("{supposes}", _straight(sentence)) or _QUESTION.search(sentence):
-            clauses = list(_plain_clauses(sentence))
-        else:
-            clauses = _clauses(sentence)
-        for clause in clauses:
-            if not pattern("{question}|{feeling}").match(clause.text):
-                meant |= stems(clause.quote)
-    wanted = stems(quote)
-    return 2 * len(wanted & meant) > len(wanted)
+def question_in(earlier: Sequence[Message]) -> str:
+    """The question that the assistant has just asked, if it has."""
+    last = (
+        earlier[-1].text[-_LONGEST_SENTENCE:]
+        if earlier and earlier[-1].origin == "assistant"
+        else ""
+    )
+    return next((one for one in reversed(sentences(last)[-2:]) if _QUESTION.search(one)), "")
 
 
 def own_sentences(message: str) -> list[str]:
@@ -74,7 +72,7 @@ def own_sentences(message: str) -> list[str]:
         typed = [line for line in (lines[0], lines[-1]) if line in typed]
     own = []
     for sentence in (part for line in typed for part in sentences(line)):
-        if not sentence or len(sentence) > _LONGEST_SENTENCE:
+        if len(sentence) > _LONGEST_SENTENCE or pattern("{whole_request}").match(sentence):
             continue
         if _hands_over(sentence):
             break
@@ -94,15 +92,17 @@ def starts_a_game(message: str) -> bool:
     return bool(pattern("{game}").match(_straight(message[:_LONGEST_ANNOUNCEMENT])))
 
 
-def takes_back(message: str) -> bool:
+def takes_back(message: str, *, is_answer: bool = False) -> bool:
     """Whether a message says that the one before it was not meant."""
     brief = len(message) <= _LONGEST_ANNOUNCEMENT
-    return brief and bool(pattern("{retraction}").fullmatch(_straight(message)))
+    denial = is_answer and mentions("not really|i wish", message[:_LONGEST_ANNOUNCEMENT])
+    return brief and not denial and bool(pattern("{retraction}").fullmatch(_straight(message)))
 
 
 def trim(text: str) -> str:
     """Without the "btw" before it and the "lol" after it."""
     text = pattern("{chatter_before}").sub("", " ".join(_straight(text).split()))
+    text = pattern(r"\b(s?he)s\b").sub(r"\1's", text)
     # One piece at a time: a repeated group would take exponential time to fail.
     while trailing := pattern("{chatter_after}").search(text, max(0, len(text) - 30)):
         text = text[: trailing.start()]
@@ -135,16 +135,29 @@ def _clauses(sentence: str) -> list[Clause]:
     return [Clause(quote, trim(quote), sentence) for quote in quotes]
 
 
-def _plain_clauses(sentence: str) -> Iterator[Clause]:
+def _with_moods(sentence: str) -> Iterator[Clause]:
     clauses, question = _clauses(sentence), pattern("{question}")
-    if _QUESTION.search(sentence) and not any(question.match(one.text) for one in clauses[1:]):
-        return
+    all_asked = _QUESTION.search(sentence) and not any(question.match(c.text) for c in clauses)
+    rest: Mood = "asked" if all_asked else "plain"
     for clause, following in zip(clauses, [*(one.text for one in clauses[1:]), ""], strict=True):
-        unsure = mentions("{supposes}|{hedges}", _straight(clause.quote))
-        if unsure or question.match(clause.text) or pattern("{afterthought}").match(following):
-            return  # The remaining clauses depend on this one.
-        if clause.text and len(clause.text) <= _LONGEST_CLAUSE:
-            yield clause
+        mood, quote = rest, _straight(_QUOTED.sub("Title", clause.quote))
+        relative = clause is not clauses[0] and pattern(r"which (?:i|is|was|we)\b").match(
+            clause.text
+        )
+        if (question.match(clause.text) and not relative) or pattern("{question_tag}").search(
+            quote
+        ):
+            # After "and" or "that" the question goes on. After "tho im" it is over.
+            mood, rest = "asked", rest if pattern("{a_subject}").match(following) else "dependent"
+            rest = "asked" if f" and {following[:2]}".lower() in sentence.lower() else rest
+        elif mentions("{supposes}", quote) and not pattern("{trailing_condition}").match(quote):
+            mood = rest = "supposed"
+        elif rest in ("plain", "dependent") and (
+            mentions("{supposes}|{hedges}", quote) or pattern("{afterthought}").match(following)
+        ):
+            mood, rest = "hedged", "dependent"
+        if clause.text or len(clauses) == 1:
+            yield replace(clause, mood=mood)
 
 
 def _straight(text: str) -> str:

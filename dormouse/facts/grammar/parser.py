@@ -1,12 +1,11 @@
 """Reading clauses as statements: finding the subject, and keeping track of who "she" is."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from dormouse.facts.grammar import projects, statements
-from dormouse.facts.grammar.clauses import asserted
+from dormouse.facts.grammar.clauses import Clause, split
 from dormouse.facts.grammar.instructions import standing_topic
-from dormouse.facts.grammar.patterns import mentions, pattern, stems, table
+from dormouse.facts.grammar.patterns import is_a, mentions, pattern, stems, table
 from dormouse.facts.grammar.predicates import parse_non_english, read_predicate
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.grammar.subjects import (
@@ -18,40 +17,45 @@ from dormouse.facts.grammar.subjects import (
     role_key,
 )
 
-Recogniser = Callable[[str], list[str]]
-"""The names of people in a text, as a trained pipeline finds them."""
-
-_GLANCE = 2000  # characters of a message that states nothing
+_LONGEST_CLAUSE = 220
 
 
 class Parser:
     """Parses one conversation in order, adding each new name to the known names."""
 
-    def __init__(self, names: KnownNames, recognise: Recogniser | None = None) -> None:
+    def __init__(self, names: KnownNames) -> None:
         self._names = names
-        self._recognise = recognise
         self._note_of: Subject | None = None  # whose note is being read, among namesakes
-        self._last: Subject | None = None  # whom a pronoun would mean
         self._carried: tuple[str, Subject] | None = None  # the subject of "... and lives in York"
+        self._sentence = ""
+        self.antecedent: Subject | None = None
+        """Whom a pronoun would mean."""
 
-    def message(self, text: str) -> list[Statement]:
-        found: list[Statement] = []
-        sentence, clauses = None, asserted(text)
-        for clause in clauses:
-            if clause.sentence != sentence:
-                sentence, self._carried = clause.sentence, None
-            said = self._clause(_put_plainly(clause.text, text))
-            found += (replace(statement, quote=clause.quote) for statement in said)
-        if not clauses:
-            self._notice_people(text[:_GLANCE])
-        return found
+    def clause(self, clause: Clause, message: str) -> list[Statement]:
+        """The statements in the next clause. Even a question can introduce "my sister Ana"."""
+        if clause.sentence != self._sentence:
+            self._sentence, self._carried = clause.sentence, None
+        found = [] if clause.mood == "supposed" else self._introduced(clause)
+        if clause.mood == "plain" and len(clause.text) <= _LONGEST_CLAUSE:
+            said = self._clause(_put_plainly(clause.text, message))
+            # In "I'll leave and never speak again" the verb is the owner's own, and no instruction.
+            if pattern(r"\b(?:i'?m|i'?ll|i will|gonna)\b.* and $").search(
+                clause.sentence.partition(clause.quote)[0]
+            ):
+                said = [one for one in said if one.relation.name != "instruction"]
+            found = [one for one in found if all(one.about != other.about for other in said)] + said
+        else:
+            self._notice_people(clause.text)
+        return [replace(statement, quote=clause.quote) for statement in found]
 
     def fact(self, text: str, subject: Subject) -> list[Statement]:
         """Read a bullet of the subject's note, where "Works at Acme" needs no name."""
         found: list[Statement] = []
         self._note_of = subject
-        for clause in asserted(text):
-            self._last = subject if subject.kind == "person" else None
+        for clause in (
+            c for c in split(text) if c.mood == "plain" and len(c.text) <= _LONGEST_CLAUSE
+        ):
+            self.antecedent = subject if subject.kind == "person" else None
             self._carried = self._carried if found else (subject.name or "I", subject)
             plainly = _put_plainly(clause.text, text)
             if label := pattern("{label}").fullmatch(plainly):
@@ -67,13 +71,13 @@ class Parser:
             return [statements.plain(OWNER, "instruction", text, text, slot=topic)]
         lead = pattern(r"(?:{when}|{often}),? (?=\S)").match(text)
         when, body = (lead[0], text[lead.end() :]) if lead else ("", text)
-        last, carried = self._last, self._carried
+        last, carried = self.antecedent, self._carried
         found = [one for one in self._english(body, when) if one.stands_alone]
         if not found and (abroad := parse_non_english(text)):
             found = [statements.predicated(OWNER, abroad, text)]
         if found:
             return [projects.under_project(one, self._names) for one in found]
-        self._last = last
+        self.antecedent = last
         if self._carried != carried and not pattern("{self_description}").fullmatch(body):
             self._carried = None
         self._notice_people(text)
@@ -94,7 +98,11 @@ class Parser:
             return self._mine(found[0].lower(), body[found.end() :], when)
         if found := pattern("(?:s?he|who)(?= |'s)|(his|her) ").match(body):
             rest = f"'s {body[found.end() :]}" if found[1] else body[found.end() :]
-            return self._of(self._last, self._last.spoken, rest, when) if self._last else []
+            return (
+                self._of(self.antecedent, self.antecedent.spoken, rest, when)
+                if self.antecedent
+                else []
+            )
         carried = self._carried
         if named := self._named(body, when):
             return named
@@ -108,7 +116,7 @@ class Parser:
         said = statements.possessed(subject, rest[3:], text) if rest.startswith("'s ") else None
         said = said or statements.said_of(subject, rest, text)
         if subject != OWNER:
-            self._last = None if self._names.named_in(rest, "person") else subject
+            self.antecedent = None if self._names.named_in(rest, "person") else subject
         elif said and said.relation.name in ("pet", "family"):
             return [self._introducing(said, rest)]
         else:
@@ -182,7 +190,7 @@ class Parser:
             self._role(found["role"], holder, statement.text)
             return replace(statement, about=holder)
         role = pattern(r"\b{role}\b").search(rest)
-        self._last = Subject("unnamed", role_key(role[0])) if role else None
+        self.antecedent = Subject("unnamed", role_key(role[0])) if role else None
         return statement
 
     def _role(self, role: str, holder: Subject, text: str, *, ended: bool = False) -> Statement:
@@ -190,7 +198,7 @@ class Parser:
         self._names.add(holder)
         if not ended:
             self._names.give_role(key, holder)
-        self._last, self._carried = holder, (holder.name, holder)
+        self.antecedent, self._carried = holder, (holder.name, holder)
         slot = key if is_held_by_one(key) else ""
         said = statements.plain(OWNER, "role", text, holder.name, slot)
         detail = said.value | stems(key)
@@ -199,14 +207,37 @@ class Parser:
     def _holder(self, role: str, name: str, *, surely: bool) -> Subject | None:
         """The person or pet so named in this role, if the name is one."""
         remark = mentions("{mood}|{diet}|{condition}|{nationality}|{day}", name)
-        if not surely and (
-            remark or not (name[0].isupper() or self._names.is_surely_somebody(name))
-        ):
+        if not surely and (remark or not (name[0].isupper() or self._is_name(name))):
             return None
         if self._note_of in self._names.called(name):
             return self._note_of
         kind: Kind = "pet" if pattern(r"\b{pet}$").search(role) else "person"
         return self._names.in_role(name, role_key(role), kind)
+
+    def _is_name(self, word: str) -> bool:
+        names = self._names
+        return names.is_surely_somebody(word) or (
+            not is_a("common", word) and names.looks_like_a_name(word)
+        )
+
+    def _introduced(self, clause: Clause) -> list[Statement]:
+        """The people and pets that a clause names together with their role."""
+        ties = [
+            (tie["role"], tie["name"])
+            for tie in pattern(r"(?<!'s )\b(?:my|our) {tie},? (?={name})").finditer(clause.text)
+        ]
+        last = self.antecedent
+        if last and last.kind == "unnamed" and (told := pattern("{name_is}").match(clause.text)):
+            holder = self._holder(last.name, told["name"], surely=True)
+            text = f"{holder.name} is my {last.name}" if holder else ""
+            return [self._role(last.name, holder, text)] if holder else []
+        if clause.mood != "asked" and (tie := pattern("s?he{is_my}").search(clause.text)):
+            before = clause.sentence.partition(clause.quote)[0]
+            named = [one["name"] for one in pattern(r"\b(?={name})").finditer(before)]
+            found = [last.name] if last and last.kind != "unnamed" else filter(self._is_name, named)
+            ties += [(tie["role"], name) for name in list(found)[:1] if not tie["over"]]
+        holders = ((role, self._holder(role, name, surely=False)) for role, name in ties)
+        return [self._role(role, who, f"{who.name} is my {role}") for role, who in holders if who]
 
     def _person(self, name: str) -> Subject | None:
         if self._note_of in self._names.called(name):
@@ -222,15 +253,15 @@ class Parser:
             return True
         if said.relation.name == "trait":
             return False  # It fits any noun at all.
-        return self._recognise is not None and name in self._recognise(said.text)
+        return self._names.looks_like_a_name(name)
 
     def _notice_people(self, text: str) -> None:
         """After words that state nothing of anybody, a pronoun means the one person in them."""
         people = self._names.named_in(text, "person", "pet") or [
-            self._names.holder(role_key(role)) for role in pattern(r"\bmy ({role})\b").findall(text)
+            self._names.holder(role_key(role)) for role in pattern("{somebody}").findall(text)
         ]
         if people or not mentions("he|she|him|his|her", text):
-            self._last = people[0] if len(people) == 1 else None
+            self.antecedent = people[0] if len(people) == 1 else None
 
 
 def _put_plainly(text: str, message: str) -> str:

@@ -1,6 +1,7 @@
 """Whom a clause is about: the owner, a person, a pet or a project."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -16,6 +17,7 @@ _SAME_ROLE = {
     **dict.fromkeys(["grandpa", "grandad"], "grandfather"),
     **dict.fromkeys(["boss", "supervisor", "line manager"], "manager"),
     **dict.fromkeys(["gp", "physician"], "doctor"),
+    "hubby": "husband",
     "gf": "girlfriend",
     "bf": "boyfriend",
     "puppy": "dog",
@@ -55,6 +57,7 @@ class KnownNames:
 
     names: dict[str, list[Subject]] = field(default_factory=dict)
     roles: dict[str, list[Subject]] = field(default_factory=dict)
+    looks_like_a_name: Callable[[str], bool] = lambda _: False
 
     def add(self, subject: Subject, *aliases: str) -> None:
         names = [subject.name, *aliases]
@@ -106,10 +109,28 @@ class KnownNames:
             return self.person(name, kind)
         return Subject(kind, capitalised(name), role if kind == "person" else "")
 
+    def roles_of(self, subject: Subject) -> list[str]:
+        return [role for role, holders in self.roles.items() if subject in holders]
+
+    def subject_of(self, clause: str) -> Subject | None:
+        """Whom a clause opens with: "I", "my sister", or a known name."""
+        if pattern(r"(?:i|we)(?:'?m|'?ve)?\b").match(clause):
+            return OWNER
+        if tie := pattern(
+            r"(?:(?:my|our) |(?={parent}\b)){tie}(?:s?\b|'s)(?: (?P<next>\w+))?"
+        ).match(clause):
+            named = [one for one in self.called(tie["next"] or "") if one != OWNER]
+            return named[0] if len(named) == 1 else self.holder(role_key(tie["role"]))
+        opening = re.findall(r"[\w-]+", clause)[:2]
+        known = self.called(" ".join(opening)) or self.called("".join(opening[:1]))
+        return known[0] if len(known) == 1 else None
+
     def _could_be(self, subject: Subject, role: str, kind: Kind) -> bool:
-        held = [one for one, holders in self.roles.items() if subject in holders]
-        by_blood = any(is_a("kin", one) and not is_a("post", one) for one in (role, *held))
-        return subject.kind == kind and not (held and by_blood)
+        """A friend may become a partner. Any other new role is taken for a namesake's."""
+        held = self.roles_of(subject)
+        by_blood = any(is_a("kin", one) and not is_a("post", one) for one in held)
+        partner = is_a("kin", role) and is_a("post", role) and not by_blood
+        return subject.kind == kind and (not held or partner or kind == "pet")
 
     def is_surely_somebody(self, name: str) -> bool:
         first = name.split()[0]

@@ -1,0 +1,159 @@
+"""The owner's own clause as a fact, where the classifier finds that it states something lasting."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dormouse.facts.classifier import Classification, rarity
+from dormouse.facts.evidence import claim_terms
+from dormouse.facts.existing import ExistingFacts
+from dormouse.facts.grammar.clauses import Clause, trim
+from dormouse.facts.grammar.patterns import is_a, mentions, pattern
+from dormouse.facts.grammar.statements import worded
+from dormouse.facts.grammar.subjects import OWNER, Subject
+from dormouse.facts.updates import CHANGES
+
+_LASTING = 0.7
+# A wrong rule is in every prompt, and a statement with no subject may be about anything.
+_SURELY_LASTING = 0.85
+_LONGEST = 200
+_LONGEST_ANSWER = 8  # words
+_OWN_TOPIC = 3  # words before a pronoun, one of which it may stand for
+_OF_A_PERSON = ("work", "home", "health", "background")
+_POINTS_BACK = r"\b(?:it|its|them|they|their|theyre|there|him|his|her|s?he|those|these(?! days))\b"
+_FIRST_PERSON = "i|im|ive|id|me|my|we|our|us"
+
+
+@dataclass(frozen=True)
+class OwnClause:
+    text: str
+    """The clause, with only what it needs to stand alone."""
+    subject: Subject
+    kind: str
+    is_lasting: bool
+    """If not, it is filed only if it ends a fact or closes a thread."""
+    is_answer: bool = False
+
+
+def own_clause(
+    clauses: Sequence[Clause], antecedent: Subject | None, question: str, known: ExistingFacts
+) -> OwnClause | None:
+    """Read one clause, or several that depend on the first. `question` is the one just asked."""
+    first = clauses[0]
+    undecided = first.mood == "supposed" and pattern(r"(?:\S+ ){2,5}(?:if|whether) ").match(
+        first.text
+    )
+    if first.mood in ("asked", "supposed") and not undecided:
+        return None
+    said = first.text if len(clauses) == 1 else trim(joined(clauses))
+    if (
+        not claim_terms(said)
+        or len(said) > _LONGEST
+        or (mentions("you|your|u|ur", said) and mentions(_FIRST_PERSON, said))
+    ):
+        return None
+    text, subject = _with_subject(said, antecedent, known)
+    if not first.sentence.startswith(first.quote) and pattern("an? ").match(said):
+        return None  # It describes whoever was just named.
+    if question and _is_answer(text, subject, question):
+        return _answer(joined(clauses), question, antecedent, known)
+    if _points_outside(text, subject) or (found := known.judge.classify(said)) is None:
+        return None
+    if undecided and found.kind != "thread":
+        return None
+    if (
+        first.mood == "hedged"
+        and found.kind not in ("thread", "rule")
+        and found.changes < 0.5
+        and not mentions("used to", said)
+    ):
+        return None
+    if subject is None and found.kind in _OF_A_PERSON:
+        subject = _new_person(text, known)
+    if found.kind == "rule" and pattern(r"\b(?:i'?m|i'?ll|i will|gonna)\b.* and ").search(
+        first.sentence
+    ):
+        return None
+    if found.kind == "rule" and (
+        subject or (mentions("it|that|this|them", said) and len(claim_terms(said)) < 3)
+    ):
+        return None
+    sure = subject is not None or mentions(_FIRST_PERSON, said)
+    lasting = found.lasting >= (_LASTING if sure else _SURELY_LASTING)
+    if not lasting and found.changes < CHANGES:
+        return None
+    return OwnClause(worded(text), _filed_under(text, subject, found, known), found.kind, lasting)
+
+
+def depends_on_the_last(clause: Clause, antecedent: Subject | None) -> bool:
+    """Whether a clause needs the one before it: "..., but I hated it"."""
+    text = pattern(r"\b(?:s?he|his|her|him)\b").sub("", clause.text) if antecedent else clause.text
+    elliptic = not claim_terms(pattern(r"\b(?:{ending}|{adverb}|fan)\b").sub("", text))
+    elliptic = elliptic and len(text.split()) > 2
+    return clause.mood in ("plain", "dependent") and (elliptic or mentions(_POINTS_BACK, text))
+
+
+def joined(clauses: Sequence[Clause]) -> str:
+    """The part of their sentence that the clauses cover."""
+    sentence = clauses[0].sentence
+    start = sentence.find(clauses[0].quote)
+    return sentence[start : sentence.rfind(clauses[-1].quote) + len(clauses[-1].quote)]
+
+
+def _with_subject(
+    text: str, antecedent: Subject | None, known: ExistingFacts
+) -> tuple[str, Subject | None]:
+    """The clause with a name in place of its opening pronoun, and whom it is about."""
+    if antecedent and (pronoun := pattern(r"s?he\b|(his|her)\b|(they)\b").match(text)):
+        name = antecedent.spoken + ("'s" if pronoun[1] else ": they" if pronoun[2] else "")
+        rest = pattern(r"^'s (got|been|had)\b").sub(r" has \1", text[pronoun.end() :])
+        rest = rest if re.match(r"'s \w+ed\b", rest) else re.sub("^'s", " is", rest)
+        return name + rest, antecedent
+    return text, known.names.subject_of(text)
+
+
+def _points_outside(text: str, subject: Subject | None) -> bool:
+    if subject not in (None, OWNER):
+        text = pattern(r"\b(?:s?he|his|her|him|they)\b").sub("", text)
+    pronoun = pattern(_POINTS_BACK).search(text)
+    before = claim_terms(text[: pronoun.start()]) if pronoun else set()
+    return pronoun is not None and len(before) + any(rarity(t) == 1 for t in before) < _OWN_TOPIC
+
+
+def _is_answer(text: str, subject: Subject | None, question: str) -> bool:
+    """Whether it says too little without the question: "a beagle", "19 May"."""
+    fragment = subject is None and not mentions(_FIRST_PERSON, text)
+    longest = _LONGEST_ANSWER * (2 if mentions("it|them", text) else 1)
+    return fragment and len(text.split()) <= longest and not mentions("{supposes}", question)
+
+
+def _answer(
+    words: str, question: str, antecedent: Subject | None, known: ExistingFacts
+) -> OwnClause | None:
+    found = known.judge.classify(f"{question} {words}")
+    says_something = claim_terms(pattern(r"\b{adverb}\b").sub("", trim(words)))
+    if not found or not says_something or found.lasting < _SURELY_LASTING or found.kind == "rule":
+        return None
+    named = known.names.named_in(question, "person", "pet")
+    theirs = antecedent if mentions("s?he|his|her|him", question) else None
+    subject = named[0] if len(named) == 1 else theirs or OWNER
+    if subject == OWNER and not mentions("you|your", question):
+        return None
+    text = f"{worded(words.rstrip('.!'))} (asked “{question}”)"
+    return OwnClause(text, subject, found.kind, True, True) if len(text) <= _LONGEST else None
+
+
+def _new_person(text: str, known: ExistingFacts) -> Subject | None:
+    name = re.match(r"[^\W\d]+(?=(?:'s)? )", text)
+    if name and not is_a("common", name[0]) and known.names.looks_like_a_name(name[0]):
+        return known.names.person(name[0])
+    return None
+
+
+def _filed_under(
+    text: str, subject: Subject | None, found: Classification, known: ExistingFacts
+) -> Subject:
+    projects = known.names.named_in(text, "project")
+    if projects and found.kind in ("decision", "event", "thread", "work"):
+        return projects[0]
+    return subject or OWNER

@@ -1,0 +1,176 @@
+"""Whether a new fact ends one on file, where the grammar cannot tell.
+
+Both must be about the same thing of the same person, and the owner's words must say that it has
+changed. The entailment model cannot decide this alone: it calls unrelated facts contradictory.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from dormouse import dates
+from dormouse.facts.classifier import rarity
+from dormouse.facts.evidence import claim_terms, is_same_claim, matched, numbers_in
+from dormouse.facts.existing import ExistingFacts
+from dormouse.facts.grammar import clauses
+from dormouse.facts.grammar.patterns import mentions, pattern
+from dormouse.facts.grammar.subjects import OWNER, Subject, role_key
+from dormouse.facts.threads import OPEN
+from dormouse.memory import Fact, Place
+from dormouse.text.negation import is_negated
+
+CHANGES = 0.35
+
+_SURELY_CHANGES = 0.6
+_SAME_THING = 0.45
+_ONLY_THAT_THING = 0.6
+_SAME_THREAD = 0.25
+_CONTRADICTS = 0.5
+_SURE = 0.9
+_ONE_AT_A_TIME = ("work", "home")
+
+
+@dataclass(frozen=True)
+class Update:
+    """A new fact, as a possible end of others."""
+
+    text: str
+    words: str
+    """What the owner said."""
+    place: Place
+    known: ExistingFacts
+
+    def ended(self) -> tuple[Fact, ...]:
+        """The facts that it ends, where no model has named any."""
+        near = self.known.sharing_words(self.text, self._subject)
+        return tuple(old for old in near if self._ends(old, claimed=False))
+
+    def ends(self, old: Fact) -> bool:
+        """Whether to believe a model that says so."""
+        right = corrected(old.text, self.words)
+        return bool(right and is_same_claim(self.text, right)) or self._ends(old, claimed=True)
+
+    def is_about_a_namesake(self, old: Fact) -> bool:
+        """Whether "my neighbour Piet" may not be the friend of that name who is on file."""
+        subject = self.known.subject_of(old)
+        held = self.known.names.roles_of(subject)
+        ties = pattern(r"\b(?:my|our) {tie},? {name}").finditer(self.words)
+        roles = {role_key(t["role"]) for t in ties if subject in self.known.names.called(t["name"])}
+        return bool(held and roles) and roles.isdisjoint(held)
+
+    @cached_property
+    def _subject(self) -> Subject:
+        return self.known.subject_in(self.text, self.place)
+
+    @cached_property
+    def _changes(self) -> float:
+        """How likely the words are to announce a change or an end."""
+        kinds = [self.known.judge.classify(text) for text in {self.words, self.text}]
+        if not any(kinds):
+            return _SURELY_CHANGES * mentions("{change}|{ending}", f"{self.words} {self.text}")
+        outright = _SURELY_CHANGES * mentions("used to|no longer|any ?more", self.text)
+        return max(outright, *(kind.changes for kind in kinds if kind))
+
+    def _ends(self, old: Fact, *, claimed: bool) -> bool:
+        if old.has(OPEN):
+            settled = claimed or self._changes >= CHANGES
+            return settled and max(self._overlap(old)) >= _SAME_THREAD
+        if not self._is_same_person(old) or mentions("{addition}", self.words):
+            return False
+        figures = numbers_in(self.text), numbers_in(old.text)
+        new_figure = all(figures) and figures[0] != figures[1]
+        reversed_ = is_negated(self.text) != is_negated(old.text)
+        if self._changes < CHANGES and not reversed_ and not (claimed and new_figure):
+            return False
+        of_new, of_old = self._overlap(old)
+        before, after = (self.known.judge.classify(text) for text in (old.text, self.text))
+        if claimed and ((new_figure and self._rewords(old)) or self._ends_a_tie(old)):
+            return True
+        if claimed and reversed_ and set() < self._topic(self.text) <= self._topic(old.text):
+            of_new = 1.0
+        if max(of_new, of_old) < _SAME_THING:
+            alike = before and after and before.kind == after.kind in _ONE_AT_A_TIME
+            return bool(claimed and alike and self._changes >= CHANGES and self._contradicts(old))
+        contradicts = self._contradicts(old)
+        if contradicts is None:
+            return claimed or (of_new >= _ONLY_THAT_THING and self._changes >= _SURELY_CHANGES)
+        # "Dropped pottery" contradicts nothing in so many words. Health is never ended so loosely.
+        enough = _SAME_THING if mentions("used to", self.text) else _ONLY_THAT_THING
+        plain_end = of_new >= enough and self._changes >= _SURELY_CHANGES
+        loosely = plain_end and not (before and before.kind == "health") and not self._restates(old)
+        return contradicts or loosely
+
+    def _is_same_person(self, old: Fact) -> bool:
+        theirs = self.known.subject_of(old)
+        if self._subject.kind == "pet" and theirs == OWNER:
+            return self._subject in self.known.names.named_in(old.text, "pet")
+        return theirs == self._subject
+
+    def _overlap(self, old: Fact) -> tuple[float, float]:
+        """The shares of a clause of the new fact, and of the old fact, that the other has."""
+        theirs = self._topic(old.text)
+        best = (0.0, 0.0)
+        for clause in clauses.split(self.text):
+            mine = self._topic(clause.text)
+            if (shared := _weight(matched(mine, theirs))) >= 0.5:
+                best = max(best, (shared / _weight(mine), shared / max(shared, _weight(theirs))))
+        return best
+
+    def _topic(self, text: str) -> set[str]:
+        """Its words, less the name of whom it is about, figures, and those that mark a change."""
+        text = pattern(r"\b(?:{ending}|{change}|{adverb}|{month}|{weekday})\b").sub(" ", text)
+        own = claim_terms(self._subject.name) if self._subject.kind != "pet" else set()
+        return {term for term in claim_terms(text) - own if not term[0].isdigit()}
+
+    def _rewords(self, old: Fact) -> bool:
+        """Whether the two differ in little but their figures."""
+        mine, theirs = self._topic(self.text), self._topic(old.text)
+        shared = matched(mine, theirs)
+        return bool(shared) and min(_weight(mine - shared), _weight(theirs - shared)) < 0.5
+
+    def _ends_a_tie(self, old: Fact) -> bool:
+        """Whether "Ana moved out" ends "Ana is my flatmate", with only her name in common."""
+        ties = [said for said in self.known.reading(old) if said.relation.name == "role"]
+        if not ties or self._changes < _SURELY_CHANGES:
+            return False
+        inference = self.known.judge.infer(
+            f"{self.text}.", f"It is no longer true that {old.text}."
+        )
+        return inference is not None and inference.entailment >= _SURE
+
+    def _contradicts(self, old: Fact) -> bool | None:
+        inference = self.known.judge.infer(f"{self.text}.", f"{old.text}.")
+        return inference and inference.contradiction >= _CONTRADICTS
+
+    def _restates(self, old: Fact) -> bool:
+        """Whether the old fact told of the same change."""
+        if not is_negated(old.text) and not mentions("{ending}", old.text.replace("lately", "")):
+            return False
+        inference = self.known.judge.infer(f"{old.text}.", f"{self.text}.")
+        return inference is not None and inference.entailment >= _CONTRADICTS
+
+
+def corrected(fact: str, words: str) -> str | None:
+    """The fact as "I meant pears, not peas" leaves it, if those words are about it."""
+    meant = pattern("{meant}").search(words[:200])
+    if not meant or not claim_terms(meant["wrong"]):
+        return None
+    right = meant["right"].removeprefix("i meant ").removeprefix("I meant ")
+    text = re.sub(rf"(?i)\b{re.escape(meant['wrong'])}\b", lambda _: right, fact)
+    return text if text != fact else None
+
+
+def with_new_figure(fact: str, words: str) -> str | None:
+    """The fact as "moved to weds 20th" or "upped me to 75" would leave it."""
+    if not (update := pattern("{new_figure}").search(words)):
+        return None
+    figure, undated = update["figure"].rstrip(".!"), dates.without_dates(fact)
+    if not claim_terms(dates.without_dates(figure)):
+        return f"{undated.removesuffix(' is')} moved to {figure}" if undated != fact else None
+    old, new = (re.findall(r"\d+(?:[.,]\d+)?", text) for text in (fact, figure))
+    return fact.replace(old[0], new[0]) if len(old) == len(new) == 1 and undated == fact else None
+
+
+def _weight(terms: Iterable[str]) -> float:
+    return sum(map(rarity, terms))
