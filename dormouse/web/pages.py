@@ -94,10 +94,11 @@ def _article(download: Download) -> tuple[str, str]:
     logging.getLogger("trafilatura").setLevel(logging.CRITICAL + 1)
     if len(download.data) > MOST_HTML_BYTES:
         raise WebError(f"The page is over {MOST_HTML_BYTES >> 20} MB. {_PASTE}")
-    tree = trafilatura.load_html(_decoded(download))
+    # Without the leading tag, trafilatura takes a fragment that a browser would show for no HTML.
+    tree = trafilatura.load_html(f"<html>{_decoded(download)}")
     if tree is None:
         raise WebError(f"The page is empty. {_PASTE}")
-    title = trafilatura.extract_metadata(tree, extensive=False).title or ""
+    title = _title(tree)
     ingredients = "\n".join(f"- {each}" for each in _ingredients(tree))
     has_login, has_scripts = (bool(tree.xpath(x)) for x in ("//*[@type='password']", "//script"))
     article = trafilatura.extract(tree, include_comments=False, prune_xpath=_NEVER_TEXT) or ""
@@ -109,6 +110,18 @@ def _article(download: Download) -> tuple[str, str]:
     if not text.strip():
         raise WebError(f"The page is empty. {_PASTE}")
     return title, text
+
+
+def _title(tree: "HtmlElement") -> str:
+    """The heading that the title starts with, which leaves out the site's name, or else the title.
+
+    trafilatura prefers the first heading, which is often a logo's or a dialog's.
+    """
+    paths = ("//meta[@property='og:title']/@content", "//title", "//h1")
+    title = next(filter(None, (one_line(tree.xpath(f"string({path})")) for path in paths)), "")
+    headings = (one_line(heading.xpath("string()")) for heading in tree.iter("h1"))
+    leading = (h for h in headings if len(h) > len(title) / 3 and title.startswith(h))
+    return max(leading, key=len, default=title)
 
 
 def _decoded(download: Download) -> str:

@@ -68,6 +68,19 @@ def test_a_page_reads_the_same_in_any_encoding(site, encoding, sentence, declare
     assert sentence in read_page(site.serve("/", body, content_type=content_type), LOCAL).text
 
 
+@pytest.mark.parametrize(
+    ("markup", "title"),
+    [
+        ("<title>Plum jam | Nan's</title><h1>Sign up</h1><h1>Plum jam</h1>", "Plum jam"),
+        ("<title>Nan's: plum jam in an hour</title><h1>Nan's</h1>", "Nan's: plum jam in an hour"),
+        ("<meta property='og:title' content='Plum jam'><title>Home</title>", "Plum jam"),
+        ("", "127.0.0.1"),
+    ],
+)
+def test_the_title_is_the_pages_own(site, markup, title):
+    assert read_page(site.serve("/", f"{markup}<p>{PROSE[0]}</p>"), LOCAL).title == title
+
+
 def test_plain_text_is_read_in_its_declared_encoding(site):
     url = site.serve(
         "/a%20b.txt", "сливы".encode("koi8-r"), content_type="text/plain;charset=koi8-r"
