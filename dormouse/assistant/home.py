@@ -2,21 +2,22 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dormouse import settings as configuration
+from dormouse.assistant.notes.forget_again import erase_returned
+from dormouse.errors import StorageError
 from dormouse.llm import Ledger, Model, open_model
-from dormouse.memory import Memory, changes, layout
+from dormouse.memory import UNSCRUBBED, Memory, changes, layout
 from dormouse.settings import Settings
 from dormouse.state import State
 
 if TYPE_CHECKING:
     from dormouse.recall import Recall
 
-UNSCRUBBED = "unscrubbed"
-"""Set while a forget is unfinished, so that the next start finishes it."""
 _SMALL_BACKLOG = 500  # passages: a few seconds of embedding
 
 
@@ -33,8 +34,13 @@ class Home:
         self._opening = threading.Lock()
         self.state = State(settings.data_dir / "state.sqlite", self.now)
         self.memory = self._open_memory()
-        if self.state.value(UNSCRUBBED):
-            self.scrub()
+        # On a disk that cannot be written, reading still works and shows nothing forgotten.
+        with suppress(StorageError):
+            if self.state.value(UNSCRUBBED):
+                self.scrub()
+            erase_returned(self)
+        if missing := self.memory.tree.why_missing():
+            self.state.notices.announce(missing)
 
     def now(self) -> datetime:
         return self._clock().astimezone(self._zone)

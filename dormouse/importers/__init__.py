@@ -5,6 +5,7 @@ from dormouse.importers.folders import NOTE_SUFFIXES, FoundNote, blocks_of, note
 from dormouse.importers.histories import HistoryFormat, history_in, is_claude_manifest, read_history
 from dormouse.importers.own_export import (
     Export,
+    ExportedFile,
     damaged,
     is_export,
     open_export,
@@ -20,6 +21,7 @@ __all__ = [
     "NOTE_SUFFIXES",
     "Document",
     "Export",
+    "ExportedFile",
     "FoundNote",
     "HistoryFormat",
     "ImportSource",

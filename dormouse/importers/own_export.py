@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from dormouse.errors import UnreadableError
 from dormouse.importers.json_stream import BrokenJson
@@ -19,7 +19,13 @@ from dormouse.importers.sources import MANIFEST, ImportSource, SourceFile, membe
 VERSION = 2
 _KEY = "dormouse_export"
 
-Files = Iterable[tuple[str, bytes]]
+_LARGEST_DEFLATED = 32 * 2**20  # larger files are media, which do not compress
+
+
+class ExportedFile(NamedTuple):
+    path: str
+    size: int
+    chunks: Iterable[bytes]
 
 
 @dataclass(frozen=True)
@@ -28,22 +34,20 @@ class Export:
     files: list[SourceFile]
     """Dot paths included, but none that leads out of the archive."""
 
-    @property
-    def version(self) -> int:
-        """Also the format of the memory inside it."""
-        return int(self.manifest[_KEY])
 
-
-def write_zip(stream: IO[bytes], manifest: dict[str, Any], files: Files) -> None:
+def write_zip(stream: IO[bytes], manifest: dict[str, Any], files: Iterable[ExportedFile]) -> None:
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(MANIFEST, json.dumps({_KEY: VERSION, **manifest}, indent=2))
-        for path, data in files:
-            archive.writestr(path, data)
+        for path, size, chunks in files:
+            large = size > _LARGEST_DEFLATED and not path.endswith((".md", ".jsonl"))
+            with archive.open(zipfile.ZipInfo(path) if large else path, "w") as member:
+                member.writelines(chunks)
 
 
-def write_json(stream: IO[bytes], manifest: dict[str, Any], files: Files) -> None:
+def write_json(stream: IO[bytes], manifest: dict[str, Any], files: Iterable[ExportedFile]) -> None:
     stream.write(json.dumps({_KEY: VERSION, **manifest})[:-1].encode() + b', "files": [')
-    for number, (path, data) in enumerate(files):
+    for number, (path, _, chunks) in enumerate(files):
+        data = b"".join(chunks)
         try:
             file = {"path": path, "text": data.decode()}
         except UnicodeDecodeError:

@@ -11,6 +11,7 @@ from itertools import groupby
 
 from dormouse.errors import NotFoundError, StorageError, UnreadableError
 from dormouse.memory.entry import Day, read_day, write_entry
+from dormouse.memory.forgotten import Forgotten
 from dormouse.memory.message import Message, day_path, in_order
 from dormouse.memory.register import Register
 from dormouse.memory.tree import METADATA, Stamp, Tree, Write
@@ -25,7 +26,7 @@ _DREAMT_DAYS = f"{METADATA}/dreamt/days"
 
 
 class Journal:
-    def __init__(self, tree: Tree, forgotten: Register) -> None:
+    def __init__(self, tree: Tree, forgotten: Forgotten) -> None:
         self._tree = tree
         self._forgotten = forgotten
         self._cache: dict[str, tuple[Stamp, str, Day]] = {}
@@ -183,8 +184,13 @@ class Journal:
             return "", Day(path)
         self._tree.problems.pop(path, None)
         if cached and cached[1].endswith("\n\n") and text.startswith(cached[1]):
-            return text, read_day(cached[2], text[len(cached[1]) :])
-        return text, read_day(Day(path), text)
+            day = read_day(cached[2], text[len(cached[1]) :])
+        else:
+            day = read_day(Day(path), text)
+        # An older copy of the file may be back, and not yet erased again.
+        forgotten = self._forgotten.ids()
+        kept = (entry for entry in day.entries if entry.message.id not in forgotten)
+        return text, replace(day, entries=tuple(kept))
 
     def _append(self, day: date, messages: list[Message]) -> None:
         # The whole file is replaced, so that a kill or a full disk cannot leave half an entry.

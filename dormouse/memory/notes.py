@@ -6,8 +6,11 @@ from dataclasses import dataclass
 
 from dormouse.errors import StorageError, UnreadableError
 from dormouse.memory import layout
+from dormouse.memory.erasure import Erasure, Target
 from dormouse.memory.fact import Fact
+from dormouse.memory.forgotten import Forgotten
 from dormouse.memory.note import Note, read_note
+from dormouse.memory.redact import redact_note
 from dormouse.memory.tree import FORMAT, Stamp, Tree
 from dormouse.memory.upgrade import upgraded_text
 from dormouse.text.words import fold
@@ -85,7 +88,8 @@ class NoteLookup(ABC):
 
 
 class Notes(NoteLookup):
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, forgotten: Forgotten) -> None:
+        self._forgotten = forgotten
         self._tree = tree
         self._outdated = tree.format() < FORMAT
         self._cache: dict[str, tuple[Stamp, Note | None]] = {}
@@ -119,11 +123,20 @@ class Notes(NoteLookup):
                 text = self._tree.read(path)
             except (UnreadableError, StorageError) as error:
                 text, self._tree.problems[path] = None, str(error)
-            # A home on a read-only disk cannot be upgraded, but must read as if it had been.
-            if text and self._outdated and self._tree.format() < FORMAT:
-                text = text if self._tree.is_linked(path) else upgraded_text(path, text)
-            self._cache[path] = (stamp, None if text is None else read_note(path, text))
+            self._cache[path] = (stamp, None if text is None else self._parsed(path, text))
         return self._cache[path][1]
+
+    def _parsed(self, path: str, text: str) -> Note | None:
+        """As the file will be once it is upgraded, and rid of forgotten lines that came back."""
+        if self._tree.is_linked(path):
+            return read_note(path, text)
+        if self._outdated and self._tree.format() < FORMAT:
+            text = upgraded_text(path, text)
+        note = read_note(path, text)
+        if not (forgotten := self._forgotten.ids()):
+            return note
+        _, kept = redact_note(Erasure(Target(ids=forgotten)), note)
+        return note if kept == text else None if kept is None else read_note(path, kept)
 
 
 def _profiles(notes: list[Note]) -> list[Note]:

@@ -1,6 +1,6 @@
 """One owner's memory: the journal, the notes, and the changes that edit them."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,12 +9,15 @@ from pathlib import Path
 from dormouse.errors import NotFoundError, RefusedError, StorageError
 from dormouse.memory.changes import Change
 from dormouse.memory.draft import Draft
-from dormouse.memory.erasure import Erasure, plan_erasure
+from dormouse.memory.erasure import Erasure, Target
 from dormouse.memory.fact import Fact
+from dormouse.memory.forgetting import plan_erasure
+from dormouse.memory.forgotten import Forgotten, entries_for
 from dormouse.memory.history import History, Record
 from dormouse.memory.journal import Journal
-from dormouse.memory.message import Message, message_id
+from dormouse.memory.message import Message
 from dormouse.memory.notes import Notes
+from dormouse.memory.phrase import Phrases
 from dormouse.memory.register import Register
 from dormouse.memory.tree import DAMAGED, Tree
 from dormouse.memory.undo import Undoer
@@ -22,6 +25,8 @@ from dormouse.memory.upgrade import upgrade
 from dormouse.state import State
 
 DREAM = "dream"
+UNSCRUBBED = "unscrubbed"
+"""Set from a forget's commit until the databases are scrubbed, so that a start can finish it."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +41,11 @@ class Memory:
         self.tree = Tree(root, state, linked)
         with suppress(StorageError):
             upgrade(self.tree)
-        self.forgotten = Register(self.tree, "forgotten")
+        self.forgotten = Forgotten(self.tree, state)
         self.journal = Journal(self.tree, self.forgotten)
-        self.notes = Notes(self.tree)
+        self.notes = Notes(self.tree, self.forgotten)
         self.history = History(state)
+        self._state = state
         # Every fact id ever filed, so that a deleted or undone fact is not filed again.
         self._filed = Register(self.tree, "filed")
         self._undone = Register(self.tree, "undone")
@@ -100,21 +106,24 @@ class Memory:
                     self.history.mark_undone(record.change.id)
             return [record.change for record in records]
 
-    def plan_erasure(self, phrases: Sequence[str], ids: Collection[str] = ()) -> Erasure:
-        return plan_erasure(self.tree, self.journal, self.notes.all(), phrases, ids)
+    def plan_erasure(self, target: Target, paths: Iterable[str] | None = None) -> Erasure:
+        return plan_erasure(self.tree, target, paths)
 
     @contextmanager
-    def erasing(self, erasure: Erasure) -> Iterator[int]:
-        """Carry out a plan made under the same lock. Yields how many changes left the history.
+    def erasing(self, erasure: Erasure, *, again: bool = False) -> Iterator[None]:
+        """Carry out a plan made under the same lock; `again` for what was forgotten before.
 
         The body runs in the same transaction, to erase the rows that others keep.
         """
         days = self.journal.invalidating(write.path for write in erasure.writes)
-        # Always add a fresh id, so that a running dream or a restore can tell that a forget ran.
-        forgotten = self.forgotten.adding({*erasure.ids, message_id()})
+        # While a match is left, the phrase is not recorded, or a restore would drop that match.
+        phrases = Phrases(()) if erasure.unshown else erasure.target.phrases
+        ids = erasure.ids | (set() if again else entries_for(phrases))
         self.tree.remove_scratch_files()
-        with self.tree.commit([*erasure.writes, days, forgotten]):
-            yield self.history.erase(self.history.matching(erasure.shows_in))
+        with self.tree.commit([*erasure.writes, days, self.forgotten.adding(ids)]):
+            yield
+            self.forgotten.mirror(ids)
+            self._state.set_value(UNSCRUBBED, "1")
 
     def problems(self) -> list[str]:
         """A line for the owner about each file that is missing, damaged or skipped."""

@@ -91,11 +91,11 @@ class Tree:
 
     def note_files(self) -> dict[str, Stamp]:
         """Every markdown file but the journal's days and conflict copies."""
-        return {p: stamp for p, stamp in self._markdown_files().items() if not self.original_of(p)}
+        return {p: stamp for p, stamp in self.markdown_files().items() if not self.original_of(p)}
 
     def conflict_copies(self) -> dict[str, str]:
         """Each copy that a sync tool made, with the path of its original."""
-        return {path: of for path in self._markdown_files() if (of := self.original_of(path))}
+        return {path: of for path in self.markdown_files() if (of := self.original_of(path))}
 
     def original_of(self, path: str) -> str | None:
         """The file of which `path` is a conflict copy, if it is one."""
@@ -222,7 +222,7 @@ class Tree:
     def _has_content(self) -> bool:
         return any(self.root.glob("[!.]*"))
 
-    def _markdown_files(self) -> dict[str, Stamp]:
+    def markdown_files(self) -> dict[str, Stamp]:
         files = dict(_stamped(self._walker.notes(self.root)))
         for name, folder in self.linked.items():
             if not folder.is_dir():

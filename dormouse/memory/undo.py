@@ -4,10 +4,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from dormouse.errors import RefusedError
-from dormouse.memory.changes import FactEdit, FileEdit, HeaderEdit
+from dormouse.memory.changes import Edit, FactEdit, FileEdit, HeaderEdit
 from dormouse.memory.draft import Draft, UndoInfo
 from dormouse.memory.fact import Fact, write_bullet
 from dormouse.memory.history import History, Record
+from dormouse.memory.note import read_note
 from dormouse.memory.page import Page
 
 
@@ -20,7 +21,10 @@ class Undoer:
         self._undone: list[Record] = []
         self._records: dict[str, list[Record]] = {}
 
+        self._renamed: dict[str, str] = {}
+
     def undo(self, record: Record) -> None:
+        record = self._relocated(record)
         # If the added fact has since been superseded, the fact that it replaced stays retired.
         added = (self._draft.fact(f.id) for f in record.change.new_facts if f.status == "current")
         replaced = any(fact and fact.status == "superseded" and fact.successor for fact in added)
@@ -86,7 +90,10 @@ class Undoer:
     def _put_back(self, fact: Fact, nested: str, record: Record) -> None:
         page = self._draft.page(fact.path)
         if page is None:
-            raise _conflict(record, fact.path)
+            raise RefusedError(
+                f"Cannot undo {record.change.id}: {fact.path} was deleted or renamed. Put it back "
+                "first; `dormouse import --restore` gets it from a backup."
+            )
         if not page.has_section(fact.section):
             page = page.with_section(fact.section)
         orders = [
@@ -114,15 +121,60 @@ class Undoer:
         )
 
     def _touching(self, path: str) -> list[Record]:
+        """The changes to a note, under this path and under those that it had before."""
+        former = [old for old, new in self._renamed.items() if new == path != old]
+        moved = (self._relocated(record) for old in former for record in self._stored(old))
+        return [*moved, *self._stored(path)]
+
+    def _stored(self, path: str) -> list[Record]:
         if path not in self._records:
             self._records[path] = self._history.touching(path)
         return self._records[path]
 
+    def _relocated(self, record: Record) -> Record:
+        """The record with the paths that its notes have now, after any renaming by hand."""
+
+        def moved(fact: Fact | None) -> Fact | None:
+            return fact and replace(fact, path=self._now_at(fact.path))
+
+        def relocated(edit: Edit) -> Edit:
+            if isinstance(edit, FactEdit):
+                return replace(edit, before=moved(edit.before), after=moved(edit.after))
+            if isinstance(edit, HeaderEdit):
+                return replace(edit, path=self._now_at(edit.path))
+            return edit
+
+        edits = tuple(map(relocated, record.change.edits))
+        return replace(record, change=replace(record.change, edits=edits))
+
+    def _now_at(self, path: str) -> str:
+        """A note that is gone is recognised by the facts that were filed in it, or by its title."""
+        if self._draft.get(path):
+            return path
+        if path not in self._renamed:
+            edits = [
+                e for r in self._stored(path) for e in r.change.edits if isinstance(e, FactEdit)
+            ]
+            ids = {edit.after.id for edit in edits if edit.after and edit.after.path == path}
+            names = {read_note(path, edit.skeleton).value("name") for edit in edits} - {""}
+            scores = {
+                note.path: len(ids & note.facts_by_id.keys()) + (note.value("name") in names)
+                for note in self._draft.all()
+            }
+            self._renamed[path] = max(
+                filter(scores.get, scores), key=scores.__getitem__, default=path
+            )
+        return self._renamed[path]
+
 
 def _same(found: Fact, left: Fact) -> bool:
-    return found.status == left.status and write_bullet(found) == write_bullet(
-        replace(left, path=found.path)
-    )
+    """Where the successor's note is does not count, since a link is not updated on a rename."""
+
+    def bullet(fact: Fact) -> str:
+        link = fact.successor and replace(fact.successor, path=found.path)
+        return write_bullet(replace(fact, path=found.path, successor=link))
+
+    return found.status == left.status and bullet(found) == bullet(left)
 
 
 def _bullet(fact: Fact) -> str:

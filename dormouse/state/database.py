@@ -44,6 +44,7 @@ class Database:
         self.was_damaged = False
         self._lock = threading.RLock()
         self._clock = clock
+        self._db: sqlite3.Connection
         self._in_memory = False
         if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
             raise StorageError(

@@ -1,3 +1,4 @@
+import os
 import shutil
 import threading
 import zipfile
@@ -10,10 +11,10 @@ import pytest
 from dormouse import settings as configuration
 from dormouse.assistant import Home, reminders
 from dormouse.assistant.chat import turn
-from dormouse.assistant.notes import facts
+from dormouse.assistant.notes import facts, forget
 from dormouse.assistant.transfer import exports
 from dormouse.assistant.transfer.imports import import_path
-from dormouse.errors import RefusedError, UnreadableError
+from dormouse.errors import RefusedError, StorageError, UnreadableError
 
 KEY = "sk-not-a-real-key-0123456789"
 
@@ -132,8 +133,93 @@ def test_a_home_in_use_keeps_its_own_and_gains_the_rest(lived_in, other, tmp_pat
 def test_an_older_export_brings_back_nothing_that_was_deleted(lived_in, tmp_path):
     path = exports.export(lived_in, tmp_path).path
     lived_in.memory.tree.write("profile/ada.md", None)
-    import_path(lived_in, path)
+    assert "profile/ada.md" in import_path(lived_in, path).lines()[-1]
     assert not any("oboe" in fact.text for fact in lived_in.memory.notes.facts())
+
+
+def test_a_deleted_note_or_line_comes_back_as_often_as_it_is_asked_for(lived_in, tmp_path):
+    path, before = exports.export(lived_in, tmp_path).path, files(lived_in)
+    tree = lived_in.memory.tree
+    (hives,) = (fact for fact in lived_in.memory.notes.facts() if "beehives" in fact.text)
+    for _ in range(2):
+        tree.write("profile/ada.md", None)
+        tree.write(hives.path, before[hives.path].replace(hives.written.encode(), b""))
+        import_path(lived_in, path, wanted=["Ada"])
+        assert files(lived_in)["profile/ada.md"] == before["profile/ada.md"]
+        assert lived_in.memory.notes.fact(hives.id) is None
+        import_path(lived_in, path, wanted=["all"])
+        assert files(lived_in)[hives.path] == before[hives.path]
+
+
+def test_a_lost_memory_is_reported_and_restored_each_time(dormouse, lived_in, tmp_path):
+    path, before = exports.export(lived_in, tmp_path, private=True).path, files(lived_in)
+    for _ in range(2):
+        shutil.rmtree(lived_in.settings.memory_dir)
+        assert "gone or empty" in dormouse("facts").err
+        assert dormouse("remember", "I row").code == dormouse("export", tmp_path / "x").code == 1
+        assert not lived_in.settings.memory_dir.exists()
+        import_path(lived_in, path)
+        assert files(lived_in) == before
+
+
+def test_one_bad_or_huge_file_is_named_and_costs_nothing_else(lived_in, other, tmp_path, write):
+    write("episodic/2026-01-01.md", bytes(500))
+    write("zeroed.md", bytes(500))
+    os.truncate(write("film.mp4", b""), 600 * 2**20)
+    os.truncate(write("talk.wav", b""), 3 * 2**20)
+    (lived_in.settings.memory_dir / "vault").symlink_to(tmp_path)
+    exported = exports.export(lived_in, tmp_path)
+    restored = import_path(other, exported.path)
+    for name in ("2026-01-01.md", "zeroed.md", "film.mp4", "vault"):
+        assert name in str(exported.warnings) and name in str(restored.warnings)
+    assert other.memory.notes.facts() == lived_in.memory.notes.facts()
+    assert files(other)["talk.wav"] == bytes(3 * 2**20)
+
+
+def test_a_note_that_a_crash_zeroed_is_restored(lived_in, tmp_path, write):
+    path, before = exports.export(lived_in, tmp_path).path, lived_in.memory.notes.facts()
+    write("profile/ada.md", bytes(300))
+    import_path(lived_in, path)
+    assert lived_in.memory.notes.facts() == before
+
+
+def test_an_export_that_does_not_read_back_is_not_kept(lived_in, tmp_path, monkeypatch):
+    def failing_disk(descriptor):
+        os.pwrite(descriptor, b"rot" * 100, 400)
+
+    monkeypatch.setattr(os, "fsync", failing_disk)
+    with pytest.raises(StorageError, match="read back"):
+        exports.export(lived_in, tmp_path / "all.zip")
+    assert not (tmp_path / "all.zip").exists()
+
+
+def test_the_lock_is_free_while_an_export_is_packed(lived_in, open_home, tmp_path, monkeypatch):
+    bot, write_zip = open_home(), exports.write_zip
+
+    def chatting_meanwhile(*arguments):
+        turn.hear(bot, "still here")
+        write_zip(*arguments)
+
+    monkeypatch.setattr(exports, "write_zip", chatting_meanwhile)
+    assert exports.export(lived_in, tmp_path).files
+
+
+def test_a_restore_after_a_forget_brings_the_rest_without_the_words(lived_in, tmp_path, write):
+    old = write("week.md", "- Gym\n- Xanthe owes me\n")
+    path = exports.export(lived_in, tmp_path).path
+    old.unlink()
+    forget.forget(lived_in, "xanthe")
+    import_path(lived_in, path)
+    assert old.read_text() == "- Gym\n"
+
+
+def test_a_format_1_export_keeps_every_facts_status(other, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "old.zip", "w") as archive:
+        archive.writestr("dormouse.json", '{"dormouse_export": 1}')
+        archive.writestr("memory/.dormouse/format", "1\n")
+        archive.writestr("memory/a.md", "- Rows\n## History\n- Skis\n")
+    import_path(other, path)
+    assert [fact.status for fact in other.memory.notes.facts()] == ["current", "superseded"]
 
 
 @pytest.mark.parametrize("word", ["oboe", "café", "feed"])

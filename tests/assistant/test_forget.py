@@ -1,10 +1,11 @@
 import json
+import shutil
 
 import pytest
 
 from dormouse.assistant import dreams, reminders
 from dormouse.assistant.chat import turn
-from dormouse.assistant.notes import facts, forget, history, review
+from dormouse.assistant.notes import facts, forget, forget_again, history, review
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Evidence, changes, layout
 
@@ -68,8 +69,7 @@ def test_forgetting_al_leaves_also_alone_and_the_other_lines_byte_for_byte(home,
     forget.forget(home, "Al")
     assert journal(home) == ["I also like algebra"]
     assert note.read_bytes().decode("utf-16") == (
-        "---\r\naliases: [the club]\r\n---\r\n* I also row\r\n"
-        "## …\r\nWe met\r\n## History\r\n* Pal left"
+        "---\r\naliases: [the club]\r\n---\r\n* I also row\r\n## History\r\n* Pal left"
     )
 
 
@@ -175,3 +175,134 @@ def test_a_search_result_is_forgotten_by_its_id(home, write, traces_of):
         assert traces_of(word) == []
     assert journal(home) == ["soup again"]
     assert "Good soup." in home.memory.tree.read("trip.md")
+
+
+def hear(home, *texts):
+    for text in texts:
+        turn.hear(home, text)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "erased", "kept"),
+    [
+        ("Rene Munoz", "René Muñoz rang", "Renate rang"),
+        ("Ксения", "отдал Ксении ключи", "отдал ключи"),
+        ("kayak", "went kayaking, both kayaks leak", "the kaya jam"),
+        ("priya", "priyas exam is on friday", "priyanka passed"),
+        ("Bill", "bill's late again", "the billing page is down"),
+        ("C++", "i hate c++", "plan c then"),
+        ("LH 4410", "booked lh4410", "booked lh441"),
+        ("oak lane", "moving to **Oak**\nLane", "an old oak. Lane closed"),
+        ("李娜", "我和李娜吃饭", "李明和娜娜"),
+    ],
+)
+def test_a_phrase_matches_in_the_forms_that_search_finds(home, phrase, erased, kept):
+    hear(home, erased, kept)
+    forget.forget(home, phrase)
+    assert journal(home) == [kept]
+
+
+@pytest.mark.parametrize("has_note", [True, False])
+def test_a_first_name_that_nobody_else_has_goes_with_the_person(home, write, traces_of, has_note):
+    if has_note:
+        write("profile/chloé-weiß.md", "---\nname: Chloé Weiß\n---\n- Keeps ferrets\n")
+    hear(home, "Chloe Weiss owes me", "chloé's divorce is through", "lunch was good")
+    reminders.add(home, "tomorrow at 9 to call Chloé")
+    assert forget.forget(home, "Chloé Weiß").uncertain == 0
+    assert journal(home) == ["lunch was good"]
+    assert traces_of("chlo") == []
+
+
+def test_a_shared_first_name_is_offered_and_erased_only_if_chosen(dormouse, home):
+    said = ["Chloé Weiß owes me", "Chloé Adler is my boss", "chloe is ill", "ask chloe about it"]
+    hear(home, *said)
+    assert "2. (message)" in dormouse("forget", "Chloé Weiß", "--dry-run").out
+    receipt = dormouse("forget", "Chloé Weiß", "--yes").out
+    assert "Left 2 possible mentions" in receipt and "--also all" in receipt
+    assert journal(home) == said[1:]
+    assert dormouse("forget", "Chloé Weiß", "--yes", "--also", "7").code == 1
+    dormouse("forget", "Chloé Weiß", "--yes", "--also", "2")
+    assert journal(home) == said[1:3]
+    dormouse("forget", "Chloé Weiß", "--yes", "--also", "all")
+    assert journal(home) == said[1:2]
+
+
+def test_a_first_name_that_is_a_word_is_never_certain(home, write):
+    write("profile/mark-oduya.md", "---\nname: Mark Oduya\n---\n- Rows\n")
+    hear(home, "mark the date", "mark rang")
+    assert forget.forget(home, "Mark Oduya").uncertain == 2
+    assert len(journal(home)) == 2
+
+
+def test_details_go_with_their_bullet_and_their_heading(home, write):
+    note = write(
+        "week.md",
+        "# Week\n- Xanthe rang\n  - about the debt\n\n    twice\n- Gym\n  - legs\n"
+        "## Xanthe's case\nShe lost.\n### Costs\n```\n900\n```\n\n## Food\nSoup.\n",
+    )
+    forget.forget(home, "Xanthe")
+    assert note.read_text() == "# Week\n- Gym\n  - legs\n## Food\nSoup.\n"
+
+
+def test_nothing_is_erased_that_the_preview_did_not_show(home):
+    facts.remember(home, "Xanthe rows", "Xanthe")
+    shown = forget.preview(home, "Xanthe").shown
+    facts.remember(home, "Xanthe sings", "Xanthe")
+    receipt = forget.forget(home, "Xanthe", shown=shown)
+    assert (receipt.facts, receipt.messages, bool(receipt.newer)) == (1, 1, True)
+    forget_again.erase_returned(home)
+    assert journal(home) == [fact.text for fact in facts.listed(home)] == ["Xanthe sings"]
+
+
+@pytest.mark.parametrize("folder", ["memory", "memory/episodic", "data"])
+def test_what_an_older_copy_brings_back_is_erased_again(
+    dormouse, settings, write, tmp_path, traces_of, folder
+):
+    dormouse("remember", "Xanthe owes me", "--about", "Xanthe")
+    dormouse("remember", "I keep bees")
+    dormouse("remind", "tomorrow at 9 to ring Xanthe")
+    write("trips/rome with xanthe.md", "- Nice lift\n")
+    write("week.md", "---\naliases: [Xanthe week]\n---\nSaw Xanthe.\n\n- Xanthe\n  - debt\n- Gym\n")
+    shutil.copytree(settings.home, tmp_path / "old")
+    dormouse("forget", "Xanthe", "--yes")
+    before = dormouse("facts", "--json").json
+    shutil.copytree(tmp_path / "old" / folder, settings.home / folder, dirs_exist_ok=True)
+    run = dormouse("facts", "--json")
+    assert run.json == before
+    assert "erased it again" in run.err
+    assert traces_of("xanthe") == []
+    assert dormouse("facts").err == ""
+
+
+def test_a_running_home_does_not_read_what_came_back_and_can_be_told_again(home, write):
+    day = home.memory.tree.root / turn.hear(home, "xanthe rang").path
+    files = {file: file.read_bytes() for file in (day, write("a.md", "- Gym\n- Xanthe\n"))}
+    forget.forget(home, "xanthe")
+    for file, data in files.items():
+        write(file, data)
+    assert (journal(home), [fact.text for fact in facts.listed(home)]) == ([], ["Gym"])
+    write("b.md", "- Tea\n- Xanthe\n")
+    facts.remember(home, "Xanthe rows", "Xanthe")
+    forget_again.erase_returned(home)
+    assert sorted(f.text for f in facts.listed(home)) == ["Gym", "Tea", "Xanthe", "Xanthe rows"]
+
+
+def test_conflict_copies_and_damaged_files_are_reached_and_symlinks_named(
+    home, write, tmp_path, traces_of
+):
+    day = home.memory.tree.root / turn.hear(home, "xanthe rang").path
+    shutil.copy(day, day.with_stem(f"{day.stem} 2"))
+    day.write_bytes(day.read_bytes() + bytes(40))
+    turn.hear(home, "soup")
+    write("profile/xanthe.md", "- Rows\n")
+    write("profile/xanthe (1).md", "- Sings\n")
+    (tmp_path / "elsewhere").mkdir()
+    (home.memory.tree.root / "semantic").symlink_to(tmp_path / "elsewhere")
+    assert "(1: semantic)" in forget.forget(home, "xanthe").lines()[-1]
+    assert traces_of("xanthe") == traces_of("sings") == []
+    assert journal(home) == ["soup"]
+
+
+def test_a_phrase_has_a_limit(home):
+    with pytest.raises(RefusedError, match="500 characters"):
+        forget.forget(home, "word " * 200)

@@ -1,20 +1,30 @@
 """Erasing something from the notes, the journal and everything derived from them."""
 
 import re
-import sqlite3
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
-from dormouse.assistant import dreams
 from dormouse.assistant.chat import why
 from dormouse.assistant.format import counted, shortened
-from dormouse.assistant.home import UNSCRUBBED, Home
+from dormouse.assistant.home import Home
+from dormouse.assistant.notes import forget_rows
+from dormouse.assistant.notes.forget_names import target_for
 from dormouse.errors import RefusedError
-from dormouse.memory import Erasure, Fact, Phrases, mask, subjects
-from dormouse.recall import WatchList
+from dormouse.memory import Erasure, Fact, Match, MatchKind, Phrases, Target, key_of, mask
 from dormouse.text.words import fold
 
-_SHOWN = 8
+LISTED = 8
+"""How many matches of each kind a preview lists, unless it is asked for all."""
+
+_LONGEST_PHRASE = 500
+_KINDS: dict[MatchKind, str] = {
+    "note": "whole note",
+    "fact": "fact",
+    "message": "message",
+    "line": "other line",
+    "reminder": "reminder",
+    "change": "past change",
+}
 _ALWAYS_OUT_OF_REACH = (
     "Telegram's copy of the chat",
     "what a model's provider has kept",
@@ -31,29 +41,25 @@ class Preview:
     other_lines: tuple[str, ...]
     reminders: tuple[str, ...]
     changes: tuple[str, ...]
+    uncertain: tuple[Match, ...]
+    """These may be about someone or something else. Each stays unless its key is in `also`."""
+    shown: tuple[str, ...]
+    """The keys of all that will be erased. Given to `forget`, it erases nothing else."""
 
     @property
     def found(self) -> bool:
-        return any(self._kinds().values())
+        return bool(self.shown or self.uncertain)
 
-    def lines(self) -> list[str]:
+    def lines(self, limit: int | None = LISTED) -> list[str]:
+        kinds = (self.notes, self.facts, self.messages, self.other_lines, self.reminders)
         lines = []
-        for noun, items in self._kinds().items():
-            if items:
-                lines.append(f"{counted(len(items), noun)}:")
-                lines += [f"• {shortened(mask(item), 120)}" for item in items[:_SHOWN]]
-                lines += [f"… and {len(items) - _SHOWN} more"] * (len(items) > _SHOWN)
-        return lines or ["Nothing matches."]
-
-    def _kinds(self) -> dict[str, tuple[str, ...]]:
-        return {
-            "whole note": self.notes,
-            "fact": self.facts,
-            "message": self.messages,
-            "other line": self.other_lines,
-            "reminder": self.reminders,
-            "past change": self.changes,
-        }
+        for noun, texts in zip(_KINDS.values(), (*kinds, self.changes), strict=True):
+            lines += _listed(f"{counted(len(texts), noun)}:", [f"• {t}" for t in texts], limit)
+        numbered = [f"{n}. ({m.kind}) {m.text}" for n, m in enumerate(self.uncertain, 1)]
+        title = (
+            f"{len(numbered):,} that may be about someone or something else, kept unless chosen:"
+        )
+        return [*lines, *_listed(title, numbered, limit)] or ["Nothing matches."]
 
 
 @dataclass(frozen=True)
@@ -66,89 +72,96 @@ class Receipt:
     other_lines: int
     reminders: int
     changes: int
+    uncertain: int
+    """Possible mentions that were not chosen, and are still there."""
+    newer: int
+    """Matches that came after the preview, and are still there."""
     out_of_reach: tuple[str, ...]
 
     def lines(self) -> list[str]:
-        counts = {
-            "note": self.notes,
-            "fact": self.facts,
-            "message": self.messages,
-            "other line": self.other_lines,
-            "reminder": self.reminders,
-            "past change": self.changes,
-        }
-        erased = ", ".join(counted(number, noun) for noun, number in counts.items() if number)
-        return [
-            f"Erased {erased}." if erased else "Nothing matched.",
-            f"Out of my reach: {'; '.join(self.out_of_reach)}.",
+        counts = (self.notes, self.facts, self.messages, self.other_lines, self.reminders)
+        nouns = zip(_KINDS.values(), (*counts, self.changes), strict=True)
+        erased = ", ".join(counted(n, noun.removeprefix("whole ")) for noun, n in nouns if n)
+        lines = [
+            f"Erased {erased}."
+            if erased
+            else "Nothing was erased."
+            if self.uncertain or self.newer
+            else "Nothing matched."
         ]
+        if self.uncertain:
+            lines.append(
+                f"Left {counted(self.uncertain, 'possible mention')} that may be about someone or "
+                "something else. To erase them, forget the first name or nickname by itself, or "
+                "run `dormouse forget` again with --also all."
+            )
+        if self.newer:
+            lines.append(
+                f"Left {self.newer:,} that came after the preview. Forget it again for those."
+            )
+        return [*lines, f"Out of my reach: {'; '.join(self.out_of_reach)}."]
 
 
-def preview(home: Home, phrase: str = "", id: str | None = None) -> Preview:
+def preview(
+    home: Home, phrase: str = "", id: str | None = None, *, also: Collection[str] = ()
+) -> Preview:
     """What `forget` would erase."""
-    erasure = _plan(home, phrase, id)
-    reminders = home.state.rows("SELECT text FROM reminders")
-    history = home.memory.history
-    return Preview(
-        erasure.notes,
-        tuple(fact.text for fact in erasure.facts),
-        tuple(f"{m.day} {m.speaker}: {m.text}" for m in erasure.messages),
-        erasure.lines,
-        tuple(row["text"] for row in reminders if erasure.wording(row["text"])),
-        tuple(
-            record.change.summary for record in history.among(history.matching(erasure.shows_in))
-        ),
-    )
+    erasure = _plan(home, phrase, id, also, None)
+    notes, facts, messages, lines, reminders, changes = map(erasure.texts, _KINDS)
+    uncertain, shown = tuple(erasure.uncertain.values()), tuple(erasure.matches)
+    return Preview(notes, facts, messages, lines, reminders, changes, uncertain, shown)
 
 
-def forget(home: Home, phrase: str = "", id: str | None = None) -> Receipt:
-    """Erase whatever has `phrase` as whole words, or the one fact or message with this `id`."""
+def forget(
+    home: Home,
+    phrase: str = "",
+    id: str | None = None,
+    *,
+    also: Collection[str] = (),
+    shown: Collection[str] | None = None,
+) -> Receipt:
+    """Erase whatever has `phrase` as whole words, or the one fact or message with this `id`.
+
+    `also` has the keys of the uncertain matches that the owner chose, and `shown` is a preview's.
+    """
     with home.memory.tree.lock():
-        erasure = _plan(home, phrase, id)
-        with home.memory.erasing(erasure) as changes, home.state.transaction() as db:
-            dreams.erase(home, erasure)
-            reminders = _erase_rows(db, erasure)
-            home.state.set_value(UNSCRUBBED, "1")
+        erasure = _plan(home, phrase, id, also, shown)
+        with home.memory.erasing(erasure):
+            forget_rows.erase(home, erasure)
     home.scrub()
-    return Receipt(
-        len(erasure.notes),
-        len(erasure.facts),
-        len(erasure.messages),
-        len(erasure.lines),
-        reminders,
-        changes,
-        (*_ALWAYS_OUT_OF_REACH, *_out_of_reach(home, erasure.wording)),
-    )
+    notes, facts, messages, lines, reminders, changes = (len(erasure.texts(k)) for k in _KINDS)
+    left = (len(erasure.uncertain), len(erasure.unshown))
+    places = (*_ALWAYS_OUT_OF_REACH, *_out_of_reach(home, erasure))
+    return Receipt(notes, facts, messages, lines, reminders, changes, *left, places)
 
 
-def _plan(home: Home, phrase: str, id: str | None) -> Erasure:
-    if id is None:
-        if not re.search(r"\w", phrase):
-            raise RefusedError("There is no word in that. Name a phrase or a person to forget.")
-        return home.memory.plan_erasure([phrase, *_other_names(home, phrase)])
+def _plan(
+    home: Home, phrase: str, id: str | None, also: Collection[str], shown: Collection[str] | None
+) -> Erasure:
+    target = _by_phrase(home, phrase) if id is None else _by_id(home, id)
+    only = None if shown is None else frozenset(shown)
+    erasure = home.memory.plan_erasure(replace(target, ids=target.ids.union(also), only=only))
+    forget_rows.plan(home, erasure)
+    return erasure
+
+
+def _by_phrase(home: Home, phrase: str) -> Target:
+    if not any(map(str.isalnum, phrase)):
+        raise RefusedError("There is no word in that. Name a phrase or a person to forget.")
+    if len(phrase) > _LONGEST_PHRASE:
+        raise RefusedError(f"That is over {_LONGEST_PHRASE} characters. Give a few words of it.")
+    return target_for(home, " ".join(phrase.split()))
+
+
+def _by_id(home: Home, id: str) -> Target:
     if fact := home.memory.notes.fact(id):
-        return home.memory.plan_erasure([], {id, *_repeating(home, fact)})
+        sources = (source.id for source in fact.sources)
+        return Target(ids=frozenset([id, key_of(fact), *sources, *_repeating(home, fact)]))
     passage = home.recall.passage(id)
     if passage is None or passage.kind == "message":
-        return home.memory.plan_erasure([], {id.partition(".")[0]})
+        return Target(ids=frozenset([id.partition(".")[0]]))
     # A note's prose has no id of its own. A line of one word would match far too much.
-    return home.memory.plan_erasure([line for line in passage.text.splitlines() if " " in line])
-
-
-def _other_names(home: Home, name: str) -> list[str]:
-    """A person's aliases, except those shared with someone else and common words ("will")."""
-    people = home.memory.notes.people()
-    meant = subjects(people, Phrases([name]))
-    others = ". ".join(
-        [home.owner, *(n for note in people if note not in meant for n in note.names)]
-    )
-    return [
-        alias
-        for note in meant
-        for alias in note.names
-        if not Phrases([alias])(others)
-        if WatchList([(alias, alias)]).named_in(f"it {alias.lower()} it")
-    ]
+    return Target(Phrases(line for line in passage.text.splitlines() if " " in line))
 
 
 def _repeating(home: Home, fact: Fact) -> list[str]:
@@ -167,27 +180,23 @@ def _repeating(home: Home, fact: Fact) -> list[str]:
     ]
 
 
-def _erase_rows(db: sqlite3.Connection, erasure: Erasure) -> int:
-    """Every column of state.sqlite that can hold people's words. Returns the reminders erased."""
-    db.create_function("shows", 1, erasure.shows_in)
-    db.execute("DELETE FROM buttons WHERE shows(arguments || ' ' || label)")
-    db.execute("DELETE FROM notices WHERE shows(key || ' ' || text)")
-    db.execute("DELETE FROM answers WHERE shows(reply || ' ' || question)")
-    # The row stays, since it is what stops a second delivery of its update.
-    db.execute(
-        "UPDATE inbox SET text = '', quote = '', speaker = '', file_name = ''"
-        " WHERE shows(text || ' ' || quote || ' ' || speaker || ' ' || file_name)"
-    )
-    return db.execute("DELETE FROM reminders WHERE shows(text)").rowcount
-
-
-def _out_of_reach(home: Home, matches: Callable[[str], bool]) -> list[str]:
-    notes, settings = home.memory.notes, home.settings
-    linked = [n for n in notes.all() if home.memory.tree.is_linked(n.path) and matches(n.text)]
-    unread = len(notes.problems())
+def _out_of_reach(home: Home, erasure: Erasure) -> list[str]:
+    """A path that holds the forgotten words is counted, but not named."""
+    memory, tree = home.memory, home.memory.tree
+    linked = [n for n in memory.notes.all() if tree.is_linked(n.path) and erasure.wording(n.text)]
+    memory.notes.problems()
+    unread = [path.rstrip("/") for path in tree.problems]
+    named = ", ".join(path for path in unread[:LISTED] if not erasure.wording(path))
     places = {
         f"{counted(len(linked), 'note')} in linked folders, which I never write": linked,
-        f"{counted(unread, 'file')} that I cannot read (see status)": unread,
-        "your name in config.toml": matches(settings.owner_name or ""),
+        f"symlinks and files that I cannot read ({len(unread):,}: {named or 'see status'})": unread,
+        "your name in config.toml": erasure.wording(home.settings.owner_name or ""),
+        "your calendars, and my copies of them": getattr(home.settings, "calendars", ()),
     }
     return [place for place, applies in places.items() if applies]
+
+
+def _listed(title: str, items: list[str], limit: int | None) -> list[str]:
+    listed = [shortened(mask(item), 122) for item in items[:limit]]
+    more = [f"… and {len(items) - len(listed):,} more"] * (len(items) > len(listed))
+    return [title, *listed, *more] if items else []

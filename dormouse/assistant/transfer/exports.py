@@ -1,33 +1,39 @@
 """Exports, from which `import` restores a home, and daily backups."""
 
-import json
 import os
 import re
 import secrets
+import shutil
 import tempfile
-from collections.abc import Iterator
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from dormouse.assistant.home import Home
-from dormouse.errors import DormouseError, RefusedError, storage_error
-from dormouse.importers import write_json, write_zip
-from dormouse.state import State
+from dormouse.assistant.transfer.snapshot import Snapshot
+from dormouse.errors import (
+    DormouseError,
+    RefusedError,
+    StorageError,
+    UnreadableError,
+    storage_error,
+)
+from dormouse.importers import ExportedFile, open_export, open_source, write_json, write_zip
 
 PERSONAL_SETTINGS = ("owner_name", "timezone", "languages")
-REPORTS = "data/dream-runs"
 
-# These belong to one running installation, and would mislead another.
-_LOCAL_TABLES = (
-    *("vars", "notices", "unwritten", "spend", "dream_plans"),
-    *("inbox", "buttons", "sent_messages"),
-)
+_LARGEST_IN_ZIP = 512 * 2**20
+_LARGEST_IN_JSON = 32 * 2**20  # as base64 it must fit the JSON reader's limit for one record
+_SCRATCH = ".dormouse-export-"
 _BACKUP = re.compile(r"dormouse-backup-(\d{8}T\d{6}Z)\.zip")
 _BACKUP_EVERY = timedelta(hours=24)
 _RETRY_AFTER = timedelta(hours=1)
 _FAILED_AT = "backup.failed"
 _SHORTEST_KEY = 12
+_WARNINGS_TOLD = 10
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class Exported:
     path: Path
     files: int
     bytes: int
+    warnings: tuple[str, ...]
+    """A line for each file that was left out, or is damaged."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,10 @@ class Backup:
 
 
 def export(home: Home, destination: Path, *, private: bool = False) -> Exported:
-    """Write a zip, or JSON if the name ends in .json. In a folder, the name is chosen here."""
+    """Write a zip, or JSON if the name ends in .json. In a folder, the name is chosen here.
+
+    The file appears under its name only once it has been read back whole.
+    """
     path = destination.expanduser().absolute()
     if path.is_dir():
         path /= f"dormouse-{home.now():%Y-%m-%d-%H%M%S}.zip"
@@ -52,42 +63,18 @@ def export(home: Home, destination: Path, *, private: bool = False) -> Exported:
         raise RefusedError(f"{path} exists, and I overwrite nothing. Choose another name.")
     if path.resolve().is_relative_to(home.settings.memory_dir.resolve()):
         raise RefusedError(f"{path} is inside the memory that it would hold. Choose another place.")
-    manifest = {
-        "id": secrets.token_hex(6),
-        "exported": home.now().isoformat(timespec="seconds"),
-        "settings": home.settings.model_dump(mode="json", include=set(PERSONAL_SETTINGS)),
-    }
-    write = write_json if path.suffix.lower() == ".json" else write_zip
-    names: list[str] = []
-
-    def files() -> Iterator[tuple[str, bytes]]:
-        for name, data in _contents(home, private):
-            names.append(name)
-            yield name, _without_keys(data, home.settings.secrets)
-
     try:
-        with tempfile.TemporaryDirectory(prefix=".dormouse-", dir=path.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=path.parent) as folder:
             scratch = Path(folder, path.name)
-            scratch.touch(0o600)
-            with scratch.open("wb") as stream:
-                # Every writer of memory takes this lock, so the snapshot is consistent.
-                with home.memory.tree.lock():
-                    write(stream, manifest, files())
-                stream.flush()
-                os.fsync(stream.fileno())
+            forgotten = None
+            # A forget that ran meanwhile may have erased what is in it already.
+            while forgotten != (forgotten := home.memory.forgotten.ids()):
+                written, left_out = _write(home, scratch, private)
+            _verify(scratch, written)
             scratch.replace(path)
     except OSError as error:
-        outside = Path(error.filename or path).is_relative_to(path.parent)
-        raise storage_error(path if outside else error.filename, error) from error
-    return Exported(path, len(names), path.stat().st_size)
-
-
-def exported_tables(state: State) -> list[str]:
-    """In creation order, so that each table comes before those that refer to it."""
-    rows = state.rows("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")
-    return [
-        name for (name,) in rows if name not in _LOCAL_TABLES and not name.startswith("sqlite_")
-    ]
+        raise storage_error(path, error) from error
+    return Exported(path, written.total(), path.stat().st_size, _warnings(home, left_out))
 
 
 def last_backup(home: Home) -> Backup | None:
@@ -107,6 +94,9 @@ def back_up_if_due(home: Home) -> Exported | None:
     try:
         # Not its parents: when a drive is not mounted, a backup must not land on the disk below.
         folder.expanduser().mkdir(0o700, exist_ok=True)
+        for abandoned in folder.expanduser().glob(f"{_SCRATCH}*"):
+            if abs(now.timestamp() - abandoned.stat().st_mtime) > _RETRY_AFTER.total_seconds():
+                shutil.rmtree(abandoned, ignore_errors=True)
         exported = export(home, folder / f"dormouse-backup-{now:%Y%m%dT%H%M%SZ}.zip")
         older = [backup for backup in _backups(home) if backup.path.name != exported.path.name]
         for backup in older[: max(0, len(older) + 1 - home.settings.backups_kept)]:
@@ -118,6 +108,11 @@ def back_up_if_due(home: Home) -> Exported | None:
         return None
     home.state.set_value(_FAILED_AT, None)
     home.state.notices.clear("backup")
+    if exported.warnings:
+        listed = "\n".join(exported.warnings[:_WARNINGS_TOLD])
+        home.state.notices.post("backup gaps", f"The backup was made, but note:\n{listed}")
+    else:
+        home.state.notices.clear("backup gaps")
     return exported
 
 
@@ -133,36 +128,76 @@ def _backups(home: Home) -> list[Backup]:
     return [Backup(p, datetime.fromisoformat(m[1]).astimezone(zone)) for p, m in named if m]
 
 
-def _contents(home: Home, private: bool) -> Iterator[tuple[str, bytes]]:
-    with home.state.transaction() as db:
-        tables = {
-            table: [dict(row) for row in db.execute(f'SELECT * FROM "{table}"')]
-            for table in exported_tables(home.state)
-        }
-    for table, rows in tables.items():
-        lines = "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows)
-        yield f"state/{table}.jsonl", lines.encode()
-    memory = home.settings.memory_dir
-    folders = [memory, memory / ".dormouse", home.settings.home / REPORTS]
-    for folder in [*folders, *([memory / ".private"] if private else [])]:
-        for file in _files(folder):
-            name = file.relative_to(home.settings.home).as_posix()
-            yield os.fsencode(name).decode(errors="replace"), file.read_bytes()
+def _write(home: Home, path: Path, private: bool) -> tuple[Counter[int], dict[str, str]]:
+    """Returns the checksums of the files written, and the files left out."""
+    as_json = path.suffix.lower() == ".json"
+    manifest = {
+        "id": secrets.token_hex(6),
+        "exported": home.now().isoformat(timespec="seconds"),
+        "settings": home.settings.model_dump(mode="json", include=set(PERSONAL_SETTINGS)),
+    }
+    keys = [key.encode() for key in home.settings.secrets if len(key) >= _SHORTEST_KEY]
+    written = Counter[int]()
+
+    def counted(chunks: Iterable[bytes]) -> Iterator[bytes]:
+        checksum = 0
+        for chunk in _without_keys(chunks, keys):
+            checksum = zlib.crc32(chunk, checksum)
+            yield chunk
+        written[checksum] += 1
+
+    path.touch(0o600)
+    with path.open("wb") as stream, tempfile.TemporaryFile(dir=path.parent) as spool:
+        largest = _LARGEST_IN_JSON if as_json else _LARGEST_IN_ZIP
+        snapshot = Snapshot(home, spool, private=private, largest=largest)
+        files = (ExportedFile(f.path, f.size, counted(f.chunks)) for f in snapshot.files())
+        (write_json if as_json else write_zip)(stream, manifest, files)
+        stream.flush()
+        os.fsync(stream.fileno())
+    return written, snapshot.left_out
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    """Every file, attachments included, except hidden ones and symlinks."""
-    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-        if path.name.startswith(".") or path.is_symlink():
-            continue
-        if path.is_dir():
-            yield from _files(path)
-        elif path.is_file():
-            yield path
+def _verify(path: Path, written: Counter[int]) -> None:
+    """Read it with the code that a restore will use."""
+    unread = written.copy()
+    try:
+        with open_source(path) as source, open_export(source) as export:
+            for file in export.files:
+                checksum = 0
+                with file.open() as stream:
+                    while chunk := stream.read(2**20):
+                        checksum = zlib.crc32(chunk, checksum)
+                unread[checksum] -= 1
+    except (UnreadableError, UnicodeError) as error:
+        raise StorageError(
+            f"The export could not be read back, so I deleted it. {error}"
+        ) from error
+    if +unread:
+        raise StorageError(
+            "The export read back differently from what was written, so I deleted it. Check the "
+            "disk, or choose another."
+        )
 
 
-def _without_keys(data: bytes, keys: list[str]) -> bytes:
+def _warnings(home: Home, left_out: dict[str, str]) -> tuple[str, ...]:
+    memory = home.memory
+    memory.notes.problems()
+    unreadable = (
+        problem
+        for path, problem in memory.tree.problems.items()
+        if f"memory/{path.rstrip('/')}" not in left_out and not memory.tree.is_linked(path)
+    )
+    lacking = (f"Left out {name}: {reason}." for name, reason in left_out.items())
+    return (*lacking, *memory.journal.problems(), *unreadable)
+
+
+def _without_keys(chunks: Iterable[bytes], keys: list[bytes]) -> Iterator[bytes]:
     """The owner may have pasted one of this home's keys into the chat."""
-    for key in (key.encode() for key in keys if len(key) >= _SHORTEST_KEY):
-        data = data.replace(key, b"x" * len(key))
-    return data
+    overlap, held = max(map(len, keys), default=1), b""
+    for chunk in chunks:
+        data = held + chunk
+        for key in keys:
+            data = data.replace(key, b"x" * len(key))
+        yield data[:-overlap]
+        held = data[-overlap:]
+    yield held

@@ -34,7 +34,7 @@ def export(home: Home, _request: Request) -> Card:
             )
         archive = exported.path.name, exported.path.read_bytes()
     text = f"That is all of memory: {counted(exported.files, 'file')}, without keys or .private."
-    return Card(text, attachment=archive)
+    return Card(lines(text, *exported.warnings[:10]), attachment=archive)
 
 
 def import_file(home: Home, name: str, data: bytes, caption: str) -> Card:

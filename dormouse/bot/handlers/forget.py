@@ -1,7 +1,7 @@
-"""Forgetting: show what matches, ask once, erase."""
+"""Forgetting: show what matches, ask once, erase what was shown."""
 
 from dormouse.assistant import Home
-from dormouse.assistant.notes import forget
+from dormouse.assistant.notes import forget, forget_again
 from dormouse.bot.handlers.facts import leave
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card
@@ -20,15 +20,39 @@ def ask(home: Home, id: str) -> Card:
     return _question(home, "", id)
 
 
+@group.action("forget.also")
+def add(home: Home, phrase: str, also: str) -> Card:
+    return _question(home, phrase, "", also, in_place=True)
+
+
 @group.action("forget.erase")
-def erase(home: Home, phrase: str, id: str) -> Card:
+def erase(home: Home, phrase: str, id: str, also: str = "", shown: str = "") -> Card:
+    if not shown:  # a button from an older version, which did not record what it showed
+        return _question(home, phrase, id, in_place=True)
+    receipt = forget.forget(home, phrase, id or None, also=also.split(), shown=shown.split())
     # In place, so that the preview's copy of the words leaves the chat too.
-    return Card(lines(*forget.forget(home, phrase, id or None).lines()), in_place=True)
+    return Card(lines(*receipt.lines()), in_place=True)
 
 
-def _question(home: Home, phrase: str, id: str) -> Card:
-    preview = forget.preview(home, phrase, id or None)
+@group.job("forgotten text check", slow=True)
+def erase_returned(home: Home) -> None:
+    forget_again.erase_returned(home)
+
+
+def _question(home: Home, phrase: str, id: str, also: str = "", *, in_place: bool = False) -> Card:
+    preview = forget.preview(home, phrase, id or None, also=also.split())
     if not preview.found:
-        return Card(lines(*preview.lines()))
-    text = paragraphs(lines(*preview.lines()), bold("Erase all of this? There is no undo."))
-    return Card(text, [[erase.button("Erase", phrase, id), leave.button("Keep")]])
+        return Card(lines(*preview.lines()), in_place=in_place)
+    keys = [match.key for match in preview.uncertain]
+    choices = [
+        add.button(f"Add {number}", phrase, f"{also} {key}")
+        for number, key in enumerate(keys[: forget.LISTED], 1)
+    ]
+    if len(keys) > 1:
+        choices.append(add.button(f"Add all {len(keys)}", phrase, " ".join([also, *keys])))
+    confirm = [erase.button("Erase", phrase, id, also, " ".join(preview.shown))]
+    rows = [choices[start : start + 3] for start in range(0, len(choices), 3)]
+    rows.append([*(confirm if preview.shown else []), leave.button("Keep")])
+    question = "Add any of the numbered ones, then erase?" if keys else "Erase all of this?"
+    text = paragraphs(lines(*preview.lines()), bold(f"{question} There is no undo."))
+    return Card(text, rows, in_place=in_place)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dormouse.cli.shell import Json, emit_json, open_home, say
+from dormouse.cli.shell import Json, emit_json, open_home, say, warn
 
 commands = typer.Typer()
 
@@ -22,6 +22,8 @@ def export(
 
     with open_home(ctx) as home:
         exported = exports.export(home, path, private=private)
+    for warning in exported.warnings:
+        warn(warning)
     if as_json:
         emit_json(exported)
     else:

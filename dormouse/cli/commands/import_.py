@@ -24,6 +24,12 @@ def import_(
     link: Annotated[
         bool, typer.Option("--link", help="Search a folder where it is, instead of copying it.")
     ] = False,
+    restore: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NOTE", help="From an export, get back a deleted note or folder, or all."
+        ),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and change nothing.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -35,7 +41,13 @@ def import_(
             imported = imports.link_folder(home, path, dry_run=dry_run, progress=progress)
         else:
             imported = imports.import_path(
-                home, path, owner=owner, day_first=day_first, dry_run=dry_run, progress=progress
+                home,
+                path,
+                owner=owner,
+                day_first=day_first,
+                wanted=restore or (),
+                dry_run=dry_run,
+                progress=progress,
             )
         if as_json:
             emit_json(imported)

@@ -1,191 +1,287 @@
 """Restoring a Dormouse export.
 
 An empty home gets every file byte for byte. A home in use keeps all that it has, and gains what
-it never had.
+it never had; what the owner deleted comes back only if they ask, and what they forgot never.
 """
 
 import json
-import sqlite3
+import zipfile
+import zlib
+from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath
 
+from dormouse.assistant.format import counted
 from dormouse.assistant.home import Home
-from dormouse.assistant.transfer.exports import PERSONAL_SETTINGS, REPORTS, exported_tables
+from dormouse.assistant.transfer.exports import PERSONAL_SETTINGS
 from dormouse.assistant.transfer.imports.messages import journal_day
 from dormouse.assistant.transfer.imports.notes import import_notes
-from dormouse.assistant.transfer.imports.summary import KNOWN, Progress, Tally
-from dormouse.errors import UnreadableError
-from dormouse.importers import Export, FoundNote, Skipped, SourceFile, damaged
+from dormouse.assistant.transfer.imports.restore_rows import restore_rows
+from dormouse.assistant.transfer.imports.summary import FORGOTTEN, KNOWN, Progress, Tally
+from dormouse.assistant.transfer.snapshot import LEFT_OUT, REPORTS
+from dormouse.errors import NotFoundError, RefusedError, UnreadableError
+from dormouse.importers import Export, FoundNote, Skipped, SourceFile
 from dormouse.memory import (
     METADATA,
     Day,
+    Erasure,
+    Note,
     Register,
-    decode,
-    digest,
-    is_day,
+    Target,
+    changes,
     layout,
+    phrases_in,
     read_day,
     read_note,
 )
+from dormouse.memory.forgetting import subjects
+from dormouse.memory.forgotten import is_untraceable
+from dormouse.memory.journal import day_text, is_damaged
+from dormouse.memory.page import Page
+from dormouse.memory.redact import redact_day, redact_note
+from dormouse.memory.register import ids_in
+from dormouse.memory.tree import DAMAGED, FORMAT_FILE, LARGEST_NOTE, replace_file
 from dormouse.memory.upgrade import upgraded_file
+from dormouse.memory.walk import is_day, is_markdown
+from dormouse.text.encoding import decode, encoding_of
+from dormouse.text.words import fold
 
-_LARGEST_FILE = 512 * 1024**2
-_HELD_BACK = Skipped(
-    "may hold what you have forgotten since; to have it all the same, restore into an empty home"
-)
+EVERYTHING = "all"
+
+_BAD_FILE = (UnreadableError, UnicodeError, RefusedError, zipfile.BadZipFile, zlib.error, EOFError)
+_NAMES_SHOWN = 10
 
 
-def restore(home: Home, name: str, export: Export, tally: Tally, progress: Progress) -> None:
+def restore(
+    home: Home, export: Export, tally: Tally, progress: Progress, wanted: Sequence[str] = ()
+) -> None:
+    """`wanted` names the notes or folders to bring back even though they were deleted here."""
     tally.formats.append("a Dormouse export")
-    files = {str(entry.path): entry for entry in export.files}
-    if any(entry.size > _LARGEST_FILE for entry in export.files):
-        raise UnreadableError(f"{name} holds a file of over 512 MB. Unpack it and take that out.")
-    tables = _tables(home, name, files)
-    mark = f"restored.{digest(export.manifest.get('id'))}"
-    if home.state.value(mark):
-        tally.skip(KNOWN, len(files))
-        return
-    forgotten = files.get(f"memory/{METADATA}/forgotten")
-    # What was forgotten is known by id alone, so there is no telling which notes held it.
-    forgot_since = bool(
-        home.memory.forgotten.ids() - set(decode(forgotten.read()).split() if forgotten else ())
-    )
-    filed = Register(home.memory.tree, "filed").ids()
-    differing: list[FoundNote] = []
-
-    def upgraded(path: str, data: bytes) -> bytes:
-        with suppress(UnreadableError):
-            if export.version == 1 and path.lower().endswith((".md", ".markdown")):
-                return upgraded_file(path, data)
-        return data
-
-    metadata = [path for path in files if path.startswith(f"memory/{METADATA}/")]
-    paths = sorted(
-        {path for path in files if path.startswith(("memory/", f"{REPORTS}/"))} - {*metadata}
-    )
-    with progress("Restoring") as tell:
-        for done, path in enumerate(paths, 1):
-            inner = path.removeprefix("memory/")
-            if is_day(inner):
-                _day(home, inner, files[path].read(), tally, forgot_since)
-            elif forgot_since:
-                tally.skip(_HELD_BACK)
-            elif path.startswith((f"{REPORTS}/", "memory/.private/")):
-                _copy_if_missing(home.settings.home / path, files[path], tally)
-            elif not any(part.startswith(".") for part in inner.split("/")):
-                differing += _note(home, inner, upgraded(inner, files[path].read()), filed, tally)
-            tell(done, len(paths))
-    import_notes(home, differing, len(differing), tally, progress, filed=filed)
-    # Metadata goes last, or an interrupted restore would treat the missing facts as deleted.
-    for path in metadata:
-        _merge_metadata(home, path.removeprefix("memory/"), files[path], tally)
-    if not forgot_since:
-        _rows(home, name, tables, tally)
+    if home.memory.tree.why_missing():
+        if tally.dry_run:
+            raise RefusedError(
+                "memory/ is missing, so all of it would be restored. Drop --dry-run."
+            )
+        home.memory.tree.recreate()
+    _Restore(home, export, tally, wanted).run(progress)
     if not tally.dry_run:
         _settings(home, export.manifest.get("settings"))
-        home.state.set_value(mark, "1")
 
 
-def _day(home: Home, path: str, data: bytes, tally: Tally, forgot_since: bool) -> None:
-    tree, messages = home.memory.tree, read_day(Day(path), decode(data, path)).messages
-    with tree.lock():
-        is_new = tree.stamp(path) is None and len(home.memory.journal.new(messages)) == len(
-            messages
+class _Restore:
+    def __init__(self, home: Home, export: Export, tally: Tally, wanted: Sequence[str]) -> None:
+        self._home, self._tree, self._tally = home, home.memory.tree, tally
+        self._files = {str(entry.path): entry for entry in export.files}
+        self._wanted = self._paths_named(wanted)
+        self._is_format_1 = self._metadata(FORMAT_FILE).strip() == b"1"
+        self._their_forgotten = ids_in(self._metadata(f"{METADATA}/forgotten"))
+        since = home.memory.forgotten.ids() - self._their_forgotten
+        self._erasure = Erasure(Target(phrases_in(since), since)) if since else None
+        self._untraceable = is_untraceable(since)
+        self._filed = Register(self._tree, "filed").ids()
+        notes = home.memory.notes.all()
+        self._present = {fact.id for note in notes for fact in note.facts}
+        self._texts = {note.text for note in notes}
+        self._differing: list[FoundNote] = []
+        self._deleted: list[str] = []
+        self._refills: list[changes.Change] = []
+
+    def run(self, progress: Progress) -> None:
+        tally, memory = self._tally, self._home.memory
+        self._note_left_out()
+        metadata = [path for path in self._files if path.startswith(f"memory/{METADATA}/")]
+        content = {p for p in self._files if p.startswith(("memory/", f"{REPORTS}/"))}
+        # Days first, since a fact goes with its forgotten source; reports last, since they quote.
+        paths = sorted(
+            content.difference(metadata),
+            key=lambda p: (
+                not p.startswith("memory/episodic/"),
+                p.startswith("data/") or p.endswith(layout.INDEX),
+                p,
+            ),
         )
-        if is_new and not forgot_since:
-            tally.messages += len(messages)
-            if not tally.dry_run:
-                tree.write(path, data)
-        elif messages:
-            journal_day(home, messages, tally, reassign=False)
-
-
-def _note(
-    home: Home, path: str, data: bytes, filed: frozenset[str], tally: Tally
-) -> list[FoundNote]:
-    """Write a file that this home never had. Return a note whose text differs here."""
-    tree = home.memory.tree
-    try:
-        note = (
-            read_note(path, decode(data)) if path.lower().endswith((".md", ".markdown")) else None
-        )
-    except UnreadableError:
-        note = None
-    with tree.lock():
-        if tree.stamp(path) is None and not (note and any(f.id in filed for f in note.facts)):
-            tally.notes += bool(note and path != layout.INDEX)
-            if not tally.dry_run:
-                tree.write(path, data)
-            return []
-    if note and not note.generated and tree.read_bytes(path) != data:
-        return [FoundNote(path, path, note.text)]
-    tally.skip(KNOWN)
-    return []
-
-
-def _merge_metadata(home: Home, path: str, entry: SourceFile, tally: Tally) -> None:
-    """The files of .dormouse/ are sets of lines, so merging is a union."""
-    tree = home.memory.tree
-    if tally.dry_run or path == f"{METADATA}/format" or "/." in path:
-        return
-    with tree.lock():
-        here = (tree.read_bytes(path) or b"").splitlines()
-        known = set(here)
-        if new := [line for line in entry.read().splitlines() if line not in known]:
-            tree.write(path, b"\n".join([*here, *new, b""]))
-
-
-def _copy_if_missing(file: Path, entry: SourceFile, tally: Tally) -> None:
-    if not (tally.dry_run or file.exists() or file.is_symlink()):
-        file.parent.mkdir(0o700, parents=True, exist_ok=True)
-        scratch = file.with_name(".dormouse-writing")
-        scratch.touch(0o600)
-        scratch.write_bytes(entry.read())
-        scratch.replace(file)
-
-
-def _tables(home: Home, name: str, files: dict[str, SourceFile]) -> dict[str, list[dict[str, Any]]]:
-    """Each table's rows, with only the columns that this version knows."""
-    tables = {}
-    for table in exported_tables(home.state):
-        if entry := files.get(f"state/{table}.jsonl"):
-            columns = [row["name"] for row in home.state.rows(f'PRAGMA table_info("{table}")')]
-            try:
-                rows = [dict(json.loads(line)) for line in entry.read().splitlines()]
-            except (ValueError, TypeError, RecursionError) as error:
-                raise damaged(name) from error
-            tables[table] = [{c: row[c] for c in columns if c in row} for row in rows]
-    return tables
-
-
-def _rows(home: Home, name: str, tables: dict[str, list[dict[str, Any]]], tally: Tally) -> None:
-    state = home.state
-    with state.transaction() as db:
-        reminders = tables.pop("reminders", [])
-        if here := {(row["text"], row["rule"]) for row in state.rows("SELECT * FROM reminders")}:
-            waiting = (row for row in reminders if row.get("status") == "waiting")
-            reminders = [
-                {**r, "id": None} for r in waiting if (r.get("text"), r.get("rule")) not in here
-            ]
-        tally.reminders += sum(row.get("status") == "waiting" for row in reminders)
-        if state.rows("SELECT 1 FROM changes LIMIT 1"):
+        with progress("Restoring") as tell:
+            for done, path in enumerate(paths, 1):
+                try:
+                    self._file(path, self._files[path])
+                except _BAD_FILE as error:
+                    tally.skip(Skipped("could not be restored", f"{path} ({error})"))
+                tell(done, len(paths))
+        differing = self._differing
+        import_notes(self._home, differing, len(differing), tally, progress, filed=self._filed)
+        if not self._untraceable or self._wanted:
+            restore_rows(self._home, self._files, self._erasure, tally)
+        if not tally.dry_run:
+            for _, reason in memory.apply(self._refills, "owner", self._home.now()).refused:
+                tally.warnings.append(reason)
+            # The export's rows are newer than its forgets, which must not be replayed on them.
+            memory.forgotten.mirror(self._their_forgotten)
+            memory.forgotten.mark_checked({})
+            # Metadata goes last, or an interrupted restore would take missing facts for deleted.
+            for path in metadata:
+                self._merge_metadata(path.removeprefix("memory/"))
+        if self._deleted:
             tally.remarks.append(
-                "This home has a history of changes, so the export's was left out."
+                f"Left out {counted(len(self._deleted), 'note')} that you have deleted, whole or "
+                f"in part: {', '.join(self._deleted[:_NAMES_SHOWN])}. To get one back, import "
+                f"again with --restore NOTE; for every one, with --restore {EVERYTHING}."
             )
-            tables = {}
-        if tally.dry_run:
+
+    def _file(self, name: str, entry: SourceFile) -> None:
+        path = name.removeprefix("memory/")
+        if name.startswith((f"{REPORTS}/", "memory/.private/")):
+            self._beside_the_tree(self._home.settings.home / name, entry)
+        elif any(part.startswith(".") for part in path.split("/")):
             return
+        elif is_day(path):
+            self._day(path, entry.read())
+        elif self._untraceable and name not in self._wanted:
+            self._tally.skip(Skipped("may hold what you have forgotten since; see --restore"))
+        elif is_markdown(path) and entry.size <= LARGEST_NOTE:
+            self._note(path, entry.read())
+        elif self._erasure and (DAMAGED in path or self._erasure.target.phrases(path)):
+            self._tally.skip(FORGOTTEN)
+        elif self._tree.stamp(path):
+            self._tally.skip(KNOWN)
+        elif not self._tally.dry_run:
+            with entry.open() as stream:
+                self._tree.write(path, stream)
+
+    def _day(self, path: str, data: bytes) -> None:
+        if is_damaged(data):
+            self._tally.warnings.append(
+                f"{path} is damaged in the export. I took what I could read."
+            )
+            data = day_text(data).encode()
+        text = day_text(data)
+        if self._erasure and (kept := redact_day(self._erasure, path, text) or "") != text:
+            text, data = kept, kept.encode()
+            self._tally.skip(FORGOTTEN)
+        messages = read_day(Day(path), text).messages
+        with self._tree.lock():
+            all_new = len(self._home.memory.journal.new(messages)) == len(messages)
+            if data and all_new and self._tree.stamp(path) is None:
+                self._tally.messages += len(messages)
+                self._write(path, data)
+            elif messages:
+                journal_day(self._home, messages, self._tally, reassign=False)
+
+    def _note(self, path: str, data: bytes) -> None:
+        wanted = f"memory/{path}" in self._wanted
         try:
-            for table, rows in {**tables, "reminders": reminders}.items():
-                for row in rows:
-                    columns, marks = ", ".join(f'"{c}"' for c in row), ", ".join("?" * len(row))
-                    db.execute(
-                        f'INSERT OR IGNORE INTO "{table}" ({columns}) VALUES ({marks})',
-                        list(row.values()),
-                    )
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError) as error:
-            raise damaged(name) from error
+            data = upgraded_file(path, data) if self._is_format_1 else data
+            note = read_note(path, decode(data, path))
+        except UnreadableError:
+            self._tally.warnings.append(f"{path} is damaged in the export, or is not text.")
+            if not (self._tree.stamp(path) or self._erasure):
+                self._write(path, data)
+            return
+        if self._erasure:
+            path, text = self._without_forgotten(self._erasure, note)
+            if text is None:
+                return
+            data, note = encoding_of(data).encode(text), read_note(path, text)
+        stored = [fact.id for fact in note.facts if fact.has_stored_id]
+        deleted = any(id in self._filed and id not in self._present for id in stored)
+        with self._tree.lock():
+            here, exists = self._home.memory.notes.get(path), self._tree.stamp(path)
+            if (note.text in self._texts and (here or not note.generated)) or (
+                here and note.generated
+            ):
+                self._tally.skip(KNOWN)
+            elif here and here.text.strip():
+                self._merge(here, note, wanted=wanted, deleted=deleted)
+            elif not exists and deleted and not wanted:
+                self._deleted.append(path)
+            elif not exists and stored and self._present.issuperset(stored):  # renamed since
+                self._tally.skip(KNOWN)
+            else:
+                self._tally.notes += path != layout.INDEX
+                self._write(path, data)
+
+    def _without_forgotten(self, erasure: Erasure, note: Note) -> tuple[str, str | None]:
+        phrases = erasure.target.phrases
+        if note.path.startswith("episodic/") and read_day(Day(note.path), note.text).entries:
+            return note.path, redact_day(erasure, note.path, note.text)
+        whole = phrases.whole(note.name) and bool(subjects([note], phrases))
+        path, text = redact_note(erasure, note, whole=whole)
+        self._tally.skip(FORGOTTEN, text != note.text)
+        return path, text
+
+    def _merge(self, here: Note, theirs: Note, *, wanted: bool, deleted: bool) -> None:
+        if not wanted:
+            self._differing.append(FoundNote(theirs.path, theirs.path, theirs.text))
+            self._deleted += [here.path] * deleted
+            return
+        page, typed = Page(here.path, here.text), {fact.text for fact in here.facts}
+        for line in (line for line in theirs.prose if line not in here.text):
+            page = page.appending("", f"\n{line}")
+        for fact in theirs.facts:
+            if fact.id not in self._present and (fact.has_stored_id or fact.text not in typed):
+                page = page if page.has_section(fact.section) else page.with_section(fact.section)
+                page = page.appending(fact.section, fact.written)
+        if page.text == here.text:
+            self._tally.skip(KNOWN)
+        else:
+            self._tally.notes += 1
+            edit = changes.FileEdit(here.path, here.text, page.text)
+            summary = f"Restored deleted lines of {here.path}"
+            self._refills.append(changes.Change("restore", here.path, summary, (edit,)))
+
+    def _write(self, path: str, data: bytes) -> None:
+        """Only a damaged or empty file is ever replaced, and a damaged one is kept beside it."""
+        if not self._tally.dry_run:
+            replace = self._tree.set_aside if self._tree.read_bytes(path) else self._tree.write
+            replace(path, data)
+
+    def _beside_the_tree(self, file: Path, entry: SourceFile) -> None:
+        if self._tally.dry_run or file.exists() or file.is_symlink():
+            return
+        if self._erasure and str(entry.path).startswith(REPORTS):
+            if not self._untraceable:
+                replace_file(file, self._erasure.without(decode(entry.read())).encode())
+        else:
+            with entry.open() as stream:
+                replace_file(file, stream)
+
+    def _metadata(self, path: str) -> bytes:
+        try:
+            return self._files[f"memory/{path}"].read() if f"memory/{path}" in self._files else b""
+        except _BAD_FILE:
+            self._tally.warnings.append(f"{path} is damaged in the export.")
+            return b""
+
+    def _merge_metadata(self, path: str) -> None:
+        """The files of .dormouse/ are sets of lines, so merging is a union."""
+        if path == FORMAT_FILE or "/." in path:
+            return
+        with self._tree.lock():
+            here = (self._tree.read_bytes(path) or b"").splitlines()
+            known = set(here)
+            if new := [line for line in self._metadata(path).splitlines() if line not in known]:
+                self._tree.write(path, b"\n".join([*here, *new, b""]))
+
+    def _note_left_out(self) -> None:
+        with suppress(KeyError, ValueError, AttributeError, *_BAD_FILE):
+            for name, reason in json.loads(self._files[LEFT_OUT].read()).items():
+                self._files.pop(name, None)  # it may have been cut short
+                self._tally.warnings.append(f"{name} is not in the export: {reason}.")
+
+    def _paths_named(self, wanted: Sequence[str]) -> set[str]:
+        """By path, by folder, or by a note's file name."""
+        found = set()
+        for name in wanted:
+            key = fold(name.replace("\\", "/").strip("/").removeprefix("memory/")).replace("-", " ")
+            named = {path for path in self._files if key == EVERYTHING or key in _names_of(path)}
+            if not named:
+                raise NotFoundError(f"The export has no note or folder {name}. Check the name.")
+            found |= named
+        return found
+
+
+def _names_of(name: str) -> set[str]:
+    path = PurePosixPath(fold(name.removeprefix("memory/")).replace("-", " "))
+    return {str(path), str(path.parent / path.stem), path.name, path.stem, *map(str, path.parents)}
 
 
 def _settings(home: Home, exported: object) -> None:

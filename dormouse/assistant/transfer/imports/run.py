@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from pathlib import Path
 from dormouse.assistant.chat import media
 from dormouse.assistant.format import counted
 from dormouse.assistant.home import Home
+from dormouse.assistant.notes.forget_again import erase_returned
 from dormouse.assistant.transfer.imports.messages import import_histories
 from dormouse.assistant.transfer.imports.notes import import_notes, imported
 from dormouse.assistant.transfer.imports.restore import restore
@@ -58,6 +59,7 @@ def import_path(
     *,
     owner: str | None = None,
     day_first: bool | None = None,
+    wanted: Sequence[str] = (),
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Imported:
@@ -69,7 +71,9 @@ def import_path(
             raise UnreadableError(f"{source.name} is empty. Export it again.")
         if restoring := is_export(source):
             with open_export(source) as export:
-                restore(home, source.name, export, tally, progress)
+                restore(home, export, tally, progress, wanted)
+        elif wanted:
+            raise RefusedError(f"{source.name} is not a Dormouse export. Leave out --restore.")
         else:
             if histories := _histories(source):
                 import_histories(home, histories, tally, progress, owner=owner, day_first=day_first)
@@ -79,6 +83,7 @@ def import_path(
                 _import_document(home, source.entries[0], tally)
     cost = None if restoring else _dream_cost(home, tally)
     if not dry_run:
+        erase_returned(home)
         _index(home, progress)
     return tally.summary(cost)
 
