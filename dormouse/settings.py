@@ -13,7 +13,15 @@ from zoneinfo import ZoneInfo, available_timezones
 import platformdirs
 import tomlkit
 import tzlocal
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+)
 
 from dormouse.errors import SettingsError, storage_error
 
@@ -37,12 +45,26 @@ def _listed(value: object) -> object:
 
 
 def _padded(value: object) -> object:
-    return re.sub(r"^(?=\d:)", "0", value) if isinstance(value, str) else value
+    """23, 7.30 and "7:30" are times of day. pydantic would take a number for seconds."""
+    text = f"{value:.2f}" if isinstance(value, float) else str(value).strip()
+    if not (found := re.fullmatch(r"(\d\d?)(?:[:.](\d\d))?", text)):
+        return text
+    return f"{found[1].zfill(2).replace('24', '00')}:{found[2] or '00'}"
+
+
+def _local(value: time) -> time:
+    if value.tzinfo:
+        raise ValueError('it should be a local time such as "23:00", with no offset')
+    return value
+
+
+def is_address(calendar: str) -> bool:
+    return bool(re.match(r"(?:https?|webcals?)://", calendar, re.IGNORECASE))
 
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Folders = Annotated[tuple[Path, ...], BeforeValidator(_listed)]
-Hour = Annotated[time, BeforeValidator(_padded)]
+Hour = Annotated[time, BeforeValidator(_padded), AfterValidator(_local)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -95,6 +117,11 @@ class Settings(BaseModel):
     digest: bool = _setting(True, "Send a digest on the morning after a dream")
     digest_time: Hour = _setting(time(8), "When the digest is sent")
     digest_today: bool = _setting(False, "Open the digest with /today")
+    brief: bool = _setting(False, "Send a morning brief, with the digest in it")
+    brief_time: Hour = _setting(time(7, 30), "When the brief is sent")
+    calendars: Words = _setting(
+        (), "iCalendar files or addresses, which are only read", secret=True
+    )
 
     embedder: str = _setting("intfloat/e5-small-v2", "A sentence-transformers model or folder")
     entailment_model: str = _setting(
@@ -194,9 +221,10 @@ class Settings(BaseModel):
 
     @property
     def secrets(self) -> list[str]:
-        """Every token and key, so that output can be checked for them."""
+        """Every token, key and calendar address, so that output can be checked for them."""
         values = (getattr(self, k) for k, f in type(self).model_fields.items() if not f.repr)
-        return [value for value in values if value]
+        keys = [value for value in values if value and isinstance(value, str)]
+        return [*keys, *filter(is_address, self.calendars)]
 
     @property
     def config_file(self) -> Path:

@@ -73,3 +73,11 @@ def test_saving_keeps_comments_and_writes_no_key_from_the_environment(tmp_path):
     saved = save(settings, owner_id=2)
     assert settings.config_file.read_text() == "# mine\nOWNER_ID = 2\n"
     assert "sk-private" not in repr(saved)
+
+
+@pytest.mark.parametrize(
+    ("written", "hour"), [("23", "23:00"), ("7.30", "07:30"), ('"6"', "06:00"), ("24", "00:00")]
+)
+def test_a_bare_number_is_an_hour_of_the_day(tmp_path, written, hour):
+    (tmp_path / "config.toml").write_text(f"dream_from = {written}")
+    assert load(tmp_path, {}).dream_from.isoformat("minutes") == hour

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from dormouse.assistant import Home
+from dormouse.assistant.agenda import listing
 from dormouse.assistant.chat import incognito, turn
 from dormouse.assistant.chat.browsing import Offer, WebActivity
 from dormouse.cli.shell import printable, say, warn
@@ -55,6 +56,7 @@ class TerminalConversation:
         if self.incognito:
             ask = partial(self.incognito.answer, [turn.new_message(self._home, line)])
         else:
+            listing.refresh(self._home)
             ask = partial(turn.answer, self._home, [turn.hear(self._home, line)])
         ask = partial(ask, accepted=accepted, wait=True)
         mark = "[incognito] " if self.incognito else ""
@@ -67,6 +69,13 @@ class TerminalConversation:
             say("\n".join(footer))
         for change in answer.changes:
             warn(f"{change.summary} (/undo {change.id})")
+        asked = answer.follow_up
+        for line in asked.receipts:
+            warn(line)
+        if asked.forget or asked.review:
+            warn(f"To go on, send {f'/forget {asked.forget}' if asked.forget else '/pending'}")
+        if asked.offer_brief:
+            warn("For a short brief each morning, send /brief 7:30 to the bot on Telegram.")
 
 
 def _streamed(ask: Callable[..., turn.Answer | None], lead: str) -> turn.Answer | None:

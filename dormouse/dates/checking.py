@@ -19,7 +19,11 @@ _A_DAY = re.compile(rf"\b{WEEKDAY},? (?:the )?\d\d?{ORDINAL}\b", re.IGNORECASE)
 _FOREIGN_HOUR = re.compile(
     r"\b(?:las?|um|alle|às|om|halb|viertel|heures?|uhr|uur|o|klo?|в|час\w*|saat)\b|[点時시]", re.I
 )
-_LEAD_IN = r"(?:\b(?:on|at|from|by|in|for|to|until|around|the|of)\s+)*"
+_GLOSS = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
+_LEAD_IN = (
+    r"(?:\b(?:on|at|from|by|in|for|to|until|around|the|of|weekend of"
+    r"|el|le|am|a las?|um|alle|às|à)\s+)*"
+)
 
 
 def unsupported(text: str, words: str, said: datetime) -> str | None:
@@ -38,15 +42,18 @@ def unsupported(text: str, words: str, said: datetime) -> str | None:
     return None
 
 
-def without_dates(text: str) -> str:
+def without_dates(text: str, *, keep_hours: bool = False) -> str:
     """The text with its days and hours taken out, and the prepositions that led to them."""
-    rest = _without_days(text, date(2000, 1, 1))
-    for hour in reversed(clocks_in(rest)):
+    rest = _without_days(_GLOSS.sub("", text), date(2000, 1, 1))
+    for hour in () if keep_hours else reversed(clocks_in(rest)):
         beside_a_day = "\0" in rest[max(0, hour.start - 2) : hour.end + 2]
         if hour.marked or beside_a_day:
             rest = f"{rest[: hour.start]}\0{rest[hour.end :]}"
     rest = re.sub(
-        rf"{_LEAD_IN}(?:{DAY_PART} of )?\(?\0+\)?", " ", " ".join(rest.split()), flags=re.I
+        rf"{_LEAD_IN}(?:{DAY_PART} of )?\0[\0-]*(?: ?uhr\b)?",
+        " ",
+        " ".join(rest.split()),
+        flags=re.I,
     )
     return re.sub(r" (?=[,.])", "", " ".join(rest.split())).strip(" ,-")
 

@@ -13,13 +13,15 @@ from dormouse.dates.clock import Clock, ClockMention, clocks_in, lowered
 from dormouse.dates.context import BIRTHDAY, MOVED, tense_of
 from dormouse.dates.periods import add_months
 from dormouse.dates.reading import absolute, mentions
-from dormouse.dates.words import DAY_PART, DAY_PARTS, MONTH, UNIT
+from dormouse.dates.schedule import spoken_day
+from dormouse.dates.words import DAY_PART, DAY_PARTS, MONTH, NUMBER, UNIT, amount
 
 _ISO = re.compile(r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\d/-])")
 _NOT_ITS_DAY = re.compile(r"\b(?:since|week of|as of|said|after|before) $")
 _RANGE_LINK = re.compile(
     r"^\W*(?:[-\u2013]|to|until|till?|through|al|bis|au|tot)\W*$|\bback\b|\breturn"
 )
+_STAY = re.compile(rf"\bfor ({NUMBER} (?:nights?|weeks?|fortnight))\b(?! ago)")
 _HOURS_LINK = re.compile(r" ?(?:-|\u2013|to|until|till?) ?")
 _ABOUT_THE_DAY = re.compile(
     r"\b(?:party|drinks|dinner|lunch|meal|bash|present|gift|cake|card|for)\b"
@@ -35,6 +37,7 @@ _A_COUNT = re.compile(
     r"|(?-i:[A-Z]\w+ (?:St|Street|Road|Rd|Lane|Ave)))\b",
     re.I,
 )
+_LONG_AGO = date(2000, 1, 1)
 _USUAL_LENGTH = timedelta(hours=1)
 
 
@@ -50,13 +53,41 @@ class Occasion:
     only: tuple[date, ...] = ()
     """The days themselves, where they are separate ones and not a range."""
 
+    @property
+    def length(self) -> timedelta:
+        """From `start` to `end`, or an hour where no end is known."""
+        if not (self.start and self.end):
+            return _USUAL_LENGTH
+        length = datetime.combine(self.last, self.end) - datetime.combine(self.first, self.start)
+        return length if length > timedelta() else length + timedelta(1)
+
+    @property
+    def iso(self) -> str:
+        """As in "2026-05-14 at 15:40-16:10", which `occasion` reads back."""
+        return f"{self.first}{f' to {self.last}' * (self.last > self.first)}{self._hours(' at ')}"
+
+    @property
+    def spoken(self) -> str:
+        until = f" to {spoken_day(self.last)}" * (self.last > self.first)
+        return f"{spoken_day(self.first)}{self._hours(', ')}{until}"
+
+    def _hours(self, lead: str) -> str:
+        hours = "-".join(f"{at:%H:%M}" for at in (self.start, self.end) if at)
+        return hours and lead + hours
+
+    def overlaps(self, other: "Occasion") -> bool:
+        """Only two that both have an hour can."""
+        if self.start is None or other.start is None:
+            return False
+        gap = datetime.combine(other.first, other.start) - datetime.combine(self.first, self.start)
+        return -other.length < gap < self.length
+
     def is_past(self, now: datetime) -> bool:
         if self.yearly or self.last != now.date():
             return not self.yearly and self.last < now.date()
         if self.start is None or self.first != self.last:
             return False
-        ends = datetime.combine(self.last, self.end or self.start)
-        return ends + (timedelta() if self.end else _USUAL_LENGTH) < now.replace(tzinfo=None)
+        return datetime.combine(self.first, self.start) + self.length < now.replace(tzinfo=None)
 
     def within(self, first: date, last: date) -> list["Occasion"]:
         """Each time that it takes place between two days."""
@@ -74,7 +105,8 @@ def occasion(text: str, said: date | None) -> Occasion | None:
     """When the event or birthday in a fact's text is. None if it names no day still to come."""
     if born := _birthday(text, said):
         return Occasion(born, born, yearly=True)
-    text = text if _ISO.search(text) else absolute(text, said)
+    text = text if _ISO.search(text) else absolute(text, said or _LONG_AGO)
+    said = said or _LONG_AGO.replace(year=_LONG_AGO.year + 10)  # So only a day with a year counts.
     words = lowered(text)
     named = [
         (day, found)
@@ -88,7 +120,7 @@ def occasion(text: str, said: date | None) -> Occasion | None:
     ):
         named, text = named[-1:], text[named[-2][1].end() :]
     days = sorted({day for day, _ in named})
-    if not days or (said and days[-1] < said):
+    if not days or days[-1] < said:
         return None
     if days[-1] == said and tense_of(words[: named[-1][1].start()], words) == "past":
         return None
@@ -97,7 +129,9 @@ def occasion(text: str, said: date | None) -> Occasion | None:
         return Occasion(days[0], days[1], start)
     if "weekend of" in words:
         return Occasion(days[0], days[0] + timedelta(1))
-    days = [day for day in days if not said or day >= said]
+    if len(days) == 1 and (stay := _STAY.search(words)):
+        return Occasion(days[0], days[0] + timedelta(amount(stay[1]).days), start)
+    days = [day for day in days if day >= said]
     if len(days) > 1:
         return Occasion(days[0], days[-1], only=tuple(days))
     return Occasion(days[0], days[0], start, end)
@@ -150,7 +184,7 @@ def _time(clock: Clock | None) -> time | None:
 def _birthday(text: str, said: date | None) -> date | None:
     if not BIRTHDAY.search(text) or _ABOUT_THE_DAY.search(text.lower()):
         return None
-    periods = (mention.meaning.period for mention in mentions(text, said or date(2000, 1, 1)))
+    periods = (mention.meaning.period for mention in mentions(text, said or _LONG_AGO))
     return next((period.start for period in periods if period.start == period.end), None)
 
 

@@ -2,16 +2,26 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 from dormouse.dates.clock import Clock, lowered
 from dormouse.dates.pieces import piece_at
 from dormouse.dates.reading import mentions
-from dormouse.dates.resolving import day_of, schedule_of
+from dormouse.dates.resolving import HOURS, day_of, schedule_of
 from dormouse.dates.schedule import Schedule
 from dormouse.dates.timing import Timing, TimingError
 from dormouse.dates.unread import EXAMPLES, not_understood, refuse_beside, refuse_within
-from dormouse.dates.words import DAY_PART, MONTH, ORDINAL, TOMORROW, UNIT
+from dormouse.dates.words import (
+    AMOUNT,
+    DAY_PART,
+    DAY_PARTS,
+    MONTH,
+    ORDINAL,
+    TOMORROW,
+    UNIT,
+    Amount,
+    amount,
+)
 
 _LONGEST = 2000
 _OPENING = re.compile(
@@ -33,6 +43,12 @@ _OWNED_BY_THE_TASK = re.compile(
 )
 _FUNCTION_WORD = re.compile(r"\W*$|[,:;]| (?:to|that|about|abt|re|and|if|so|for|with|i|at|on|-) ")
 _ORDINAL_ALONE = re.compile(rf"(?:the )?\d+{ORDINAL}")
+_LEAD = re.compile(
+    rf"""(?:to\ (?P<first>.+?)\ )?
+    (?:(?P<amount>{AMOUNT})|(?P<minutes>\d{{1,3}})m|the\ (?:day|(?P<part>{DAY_PART})))\ before
+    \ (?P<event>.+?)(?:\ (?:to|that)\ (?P<last>.+))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _WAKING_UP = re.compile(r"\b(?:wake|get up|alarm)\b")
 
 
@@ -43,6 +59,17 @@ class _Run:
     start: int
     end: int
     timing: Timing
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A reminder's time, given as so long before an event."""
+
+    amount: Amount
+    hour: time
+    """When to remind, where the amount is in whole days."""
+    event: str
+    text: str
 
 
 def read_reminder(request: str, now: datetime) -> tuple[Schedule, str]:
@@ -103,6 +130,30 @@ def read_schedule(when: str, now: datetime, keeping: datetime | None = None) -> 
                 timing = replace(timing, day=keeping.date())
             return schedule_of(timing, now)
     raise TimingError(f"I could not read “{when[:80]}” as a time. Try {EXAMPLES}.")
+
+
+def read_hour(words: str) -> time:
+    """A time of day on its own. Without am or pm it is in the morning."""
+    run = _run_at(text := f"at {lowered(words).removeprefix('at ')}", 0, date.min)
+    if not run or run.end < len(text) or not run.timing.clock or not run.timing.is_only_an_hour:
+        raise TimingError(f"I could not read “{words[:40]}” as a time of day. Try “7:30”.")
+    clock = run.timing.clock.in_part(run.timing.part or "morning")
+    return time(
+        12 if clock.hour == 0 and not run.timing.clock.settled else clock.hour % 24, clock.minute
+    )
+
+
+def read_lead(request: str) -> Lead | None:
+    """For a request such as "an hour before the dentist to leave". None for any other kind."""
+    opening = _OPENING.match(request)
+    text = " ".join(request[opening.end() if opening else 0 : _LONGEST].split())
+    if not (found := _LEAD.fullmatch(_THANKS.sub("", text))):
+        return None
+    part = DAY_PARTS.get((found["part"] or "").lower())
+    length = amount(found["amount"] or "1 day")
+    if found["minutes"]:
+        length = Amount(seconds=60 * int(found["minutes"]))
+    return Lead(length, time(HOURS[part]), found["event"], found["first"] or found["last"] or "")
 
 
 def _runs(text: str, today: date) -> list[_Run]:

@@ -15,7 +15,7 @@ from dormouse.dates.schedule import Schedule, on_the_clock, spoken
 from dormouse.dates.timing import Timing, TimingError
 from dormouse.dates.words import MONTH_NAMES, WEEKDAY_NAMES
 
-_HOURS = {None: 9, "morning": 9, "afternoon": 15, "evening": 18, "night": 20}
+HOURS = {None: 9, "morning": 9, "afternoon": 15, "evening": 18, "night": 20}
 _WAKING = range(7, 23)
 _SOON = timedelta(hours=4)
 _MOST_A_DAY = 366  # The limit of an RRULE's BYSETPOS.
@@ -87,7 +87,7 @@ def day_of(timing: Timing, today: date, earliest: date) -> date:
 
 def _hour(timing: Timing) -> timedelta:
     """From the start of the day; "midnight" and "tonight at 1" reach into the next."""
-    clock = timing.clock or Clock(_HOURS[timing.part], 0, settled=True)
+    clock = timing.clock or Clock(HOURS[timing.part], 0, settled=True)
     if timing.part:
         clock = clock.in_part(timing.part)
     elif not clock.settled and (clock.hour, clock.minute) <= (6, 0):

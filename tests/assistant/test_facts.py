@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from dormouse.assistant.agenda import open_items
 from dormouse.assistant.chat import turn
 from dormouse.assistant.notes import facts, history, people, review, tasks
 from dormouse.errors import NotFoundError, RefusedError
@@ -79,7 +80,7 @@ def test_today_has_every_open_task_and_what_is_ahead(home, write):
         "- The builder comes on 2026-04-20\n- The survey was on 2026-01-05\n",
     )
     write("profile/anouk.md", "- Anouk's birthday is 9 March\n- Her son's birthday is 1 August\n")
-    assert tasks.today(home).lines() == [
+    assert open_items.today(home).lines() == [
         "Tasks",
         "• Order boards (loft, overdue since 2026-02-01)",
         "• file the tax return (due 2026-03-03)",

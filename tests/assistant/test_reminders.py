@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from dormouse.assistant import reminders
+from dormouse.assistant.agenda.reminder_tools import ReminderTools
 from dormouse.errors import NotFoundError, RefusedError
 
 
@@ -128,7 +129,9 @@ def test_one_that_is_moved_while_being_sent_is_still_due_at_its_new_time(home, c
 
 
 def test_a_model_sets_moves_and_cancels_and_a_repeated_call_adds_nothing(home):
-    set_reminder, list_reminders, move_reminder, cancel_reminder = reminders.tools(home)
+    tools = ReminderTools(home)
+    set_reminder, list_reminders = tools.set_reminder, tools.list_reminders
+    move_reminder, cancel_reminder = tools.move_reminder, tools.cancel_reminder
     assert set_reminder("Friday at 09:00", "Bank anrufen") == set_reminder(
         "Friday 9am", "Bank anrufen"
     )

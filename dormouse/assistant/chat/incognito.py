@@ -25,9 +25,17 @@ ENDED = "Incognito is off. I kept nothing of it, and I keep what you say from he
 
 _PAGE_CHARS = 6000  # of a linked page, for the turns that follow
 _TOOLS = frozenset(
-    {"search_memory", "read_memory", "read_journal", "whats_open", "search_web", "open_result"}
+    {
+        "search_memory",
+        "read_memory",
+        "read_journal",
+        "whats_open",
+        "read_agenda",
+        "search_web",
+        "open_result",
+    }
 )
-_COMMANDS = frozenset({"help", "search", "stats", "status", "today", "usage", "who"})
+_COMMANDS = frozenset({"help", "search", "stats", "status", "today", "usage", "week", "who"})
 _INSTRUCTIONS = (
     "# Incognito\nThis conversation is off the record. Nothing of it is kept, and you cannot "
     "save, change or schedule anything. For that the owner first sends /incognito off."

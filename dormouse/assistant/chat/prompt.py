@@ -14,7 +14,7 @@ from dormouse.settings import Settings
 if TYPE_CHECKING:
     from dormouse.recall import Hit, Recollection
 
-_OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:memory|quoted|now)\b)", re.IGNORECASE)
+_OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:memory|quoted|now|agenda)\b)", re.IGNORECASE)
 _SECOND_PERSON = {
     "i am": "you are",
     "i was": "you were",
@@ -56,21 +56,27 @@ class Prompt:
         recalled: "Recollection",
         now: datetime,
         quote: str,
+        agenda: Sequence[str],
     ) -> list[Turn]:
-        """The session so far, then the time, the block and the new messages as one turn."""
+        """The session so far, then the time, agenda, block and new messages as one turn."""
         history = [
             Turn("assistant" if message.origin == "assistant" else "user", _shown(message))
             for message in earlier
         ]
         latest = _paragraphs(
-            self._context(recalled, now),
+            self._context(recalled, now, agenda),
             quote and _quoted("the earlier message that this one replies to", quote),
             *(_delay_note(message, now) + _shown(message) for message in messages),
         )
         return [*history, Turn("user", latest)]
 
-    def _context(self, recalled: "Recollection", now: datetime) -> str:
-        return _paragraphs(f"<now>{now:%A %Y-%m-%d %H:%M} ({now.tzinfo})</now>", recalled.block)
+    def _context(self, recalled: "Recollection", now: datetime, agenda: Sequence[str]) -> str:
+        week = _escape_tags(mask("\n".join(agenda)))
+        return _paragraphs(
+            f"<now>{now:%A %Y-%m-%d %H:%M} ({now.tzinfo})</now>",
+            week and f"<agenda>\n{week}\n</agenda>",
+            recalled.block,
+        )
 
     def _rules(self) -> str:
         rules = [f"- {rule.text}" for rule in self._standing.rules]
@@ -87,10 +93,11 @@ class SmallPrompt(Prompt):
     def system(self) -> str:
         return _paragraphs(_template("small_system"), self._rules())
 
-    def _context(self, recalled: "Recollection", now: datetime) -> str:
+    def _context(self, recalled: "Recollection", now: datetime, agenda: Sequence[str]) -> str:
         # The model cannot compare dates, so superseded facts are left out.
         hits = [hit for hit in recalled.hits if not _OUTDATED.search(hit.label)][:_FEW_HITS]
         about = [*(fact.text for fact in self._standing.profile), self._standing.introduction]
+        about += (f"Coming up: {line}" for line in agenda[:_FEW_HITS])
         about.append(f"It is now {now:%A %Y-%m-%d %H:%M}")
         lines = dict.fromkeys(
             [*map(_hit_line, hits), *(_second_person(mask(x)) for x in about if x)]

@@ -2,9 +2,9 @@
 
 from datetime import date
 
+from dormouse.assistant.agenda import open_items
 from dormouse.assistant.format import shortened
 from dormouse.assistant.home import Home
-from dormouse.assistant.notes import tasks
 from dormouse.errors import NotFoundError
 from dormouse.llm import read_only
 from dormouse.memory import Message, mask
@@ -78,7 +78,7 @@ class ReadTools:
         Args:
             page: Which page, when the result says that it was cut.
         """
-        return self._page("\n".join(tasks.today(self._home).lines()), page)
+        return self._page("\n".join(open_items.today(self._home).lines()), page)
 
     def _shown(self, message: Message) -> str:
         self.untrusted += [message.text] * (message.origin in UNTRUSTED_ORIGINS)

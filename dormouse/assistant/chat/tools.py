@@ -9,8 +9,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 
-from dormouse.assistant import reminders
+from dormouse.assistant.agenda.reminder_tools import ReminderTools
+from dormouse.assistant.agenda.tools import AgendaTools
 from dormouse.assistant.chat.read_tools import UNTRUSTED_ORIGINS, ReadTools
+from dormouse.assistant.chat.steering import SteeringTools
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts, tasks
 from dormouse.errors import NotFoundError, RefusedError
@@ -59,14 +61,22 @@ class Toolbox:
         self.reading.untrusted += (
             m.text for m in (*earlier, *messages) if m.origin in UNTRUSTED_ORIGINS
         )
+        self.agenda = AgendaTools(
+            home, messages, earlier, self.reading.untrusted, save=self._save, apply=self._apply
+        )
+        self.steering = SteeringTools(home, messages, self._apply)
 
     def tools(self) -> list[Callable[..., str]]:
-        reading = self.reading
+        """The most needed first, since a small context drops the last ones."""
+        reading, reminders = self.reading, ReminderTools(self._home)
         return [
-            *(reading.search_memory, reading.read_memory, reading.read_journal, reading.whats_open),
-            *(self.remember, self.correct, self.add_rule, self.save_reply),
-            *(self.add_task, self.tick_task),
-            *reminders.tools(self._home),
+            *(reading.search_memory, self.remember, reminders.set_reminder, self.add_task),
+            *(reading.read_memory, reading.read_journal, reading.whats_open),
+            *(self.correct, self.tick_task),
+            *self.agenda.tools(),
+            *reminders.for_existing(),
+            *(self.add_rule, self.save_reply),
+            *self.steering.tools(),
         ]
 
     def remember(self, fact: str, quote: str, about: str = "") -> str:
@@ -163,7 +173,7 @@ class Toolbox:
         self,
         text: str,
         quote: str,
-        place: Place | None,
+        place: Place | None = None,
         replaces: tuple[Fact, ...] = (),
         marks: tuple[str, ...] = (),
     ) -> str:

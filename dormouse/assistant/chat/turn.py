@@ -7,13 +7,18 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from dormouse.assistant import reminders
+from dormouse.assistant.agenda import brief, listing
 from dormouse.assistant.chat import session, why
 from dormouse.assistant.chat.browsing import Browser, Offer, WebActivity
 from dormouse.assistant.chat.prompt import Prompt, SmallPrompt
 from dormouse.assistant.chat.read_tools import UNTRUSTED_ORIGINS
+from dormouse.assistant.chat.receipts import receipt
+from dormouse.assistant.chat.steering import FollowUp
 from dormouse.assistant.chat.tools import Toolbox
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import documents
+from dormouse.dates import occasion
 from dormouse.llm import ModelError, Reply
 from dormouse.memory import Change, Message, Origin, changes, message_id
 from dormouse.text.words import fold
@@ -31,6 +36,11 @@ class Answer:
     stopped: bool = False
     cut_off: bool = False
     web: WebActivity = field(default_factory=WebActivity)
+    follow_up: FollowUp = field(default_factory=FollowUp)
+
+    def receipts(self) -> list[str]:
+        changed = (receipt(change, self.message.text) for change in self.changes)
+        return [*changed, *self.follow_up.receipts]
 
 
 @dataclass(frozen=True)
@@ -112,6 +122,7 @@ def answer(
     reply, toolbox, web = composed.reply, composed.toolbox, composed.web
     if outdated and outdated() and not (toolbox.changes or web.queries):
         return None
+    toolbox.agenda.save_mentioned(toolbox.changes)
     toolbox.save_stated_rules()
     # Only now, so that this turn's recall is not filled with the page itself.
     for page in web.pages:
@@ -120,7 +131,9 @@ def answer(
         hear(home, text, id=message_id("link", last.id, page.url), time=last.time, **source)
     why.record(home, reply_id, last, composed.hits)
     said = hear(home, reply.text or "…", id=reply_id, origin="assistant", reply_to=last.id)
-    return Answer(said, tuple(toolbox.changes), reply.stopped, reply.cut_off, web)
+    return Answer(
+        said, tuple(toolbox.changes), reply.stopped, reply.cut_off, web, _follow_up(home, toolbox)
+    )
 
 
 def compose(
@@ -156,6 +169,10 @@ def compose(
     pages = browser.gather([replied] if replied else previous, accepted, room // 3)
     room = max(0, room - sum(len(page.text) for page in pages))
 
+    week = listing.ahead(home)
+    agenda = listing.for_model(week, now, room // 6)
+    room -= sum(map(len, agenda))
+
     budget = min(home.settings.recall_budget, max(room * 2 // 3, 1000))
     earlier = history(room - budget)
     asked = "\n".join(filter(None, [*(message.text for message in messages), quote[:500]]))
@@ -169,12 +186,13 @@ def compose(
         [*earlier, replied] if replied else earlier,
         recalled_untrusted=[hit.text for hit in recalled.hits if hit.origin in UNTRUSTED_ORIGINS],
     )
+    toolbox.reading.untrusted += (item.title for item in week if item.calendar)
     offered = [*browser.tools(toolbox.reading), *toolbox.tools()]
     tools = [tool for tool in offered if only_tools is None or tool.__name__ in only_tools]
     try:
         reply = model.reply(
             system,
-            prompt.turns(earlier, [*pages, *messages], recalled, now, quote),
+            prompt.turns(earlier, [*pages, *messages], recalled, now, quote, agenda),
             home.ledger.allowance("chat"),
             tools=() if model.embedded else tools,
             on_text=on_text,
@@ -210,6 +228,21 @@ def revise(home: Home, message: Message, text: str) -> tuple[Change, ...]:
 def new_session(home: Home) -> None:
     """The next message starts afresh, without the recent turns."""
     home.state.set_value(_NEW_SESSION, "1")
+
+
+def _follow_up(home: Home, toolbox: Toolbox) -> FollowUp:
+    """Reminders that followed an event, clashes, and the one offer of the morning brief."""
+    follow_up = toolbox.steering.follow_up
+    added = (f for change in toolbox.changes for f in change.new_facts if f.done is None)
+    days = {when.first for fact in added if (when := occasion(fact.text, fact.said))}
+    if moved := {f.id for c in toolbox.changes if c.kind != "add" for f in c.facts}:
+        reminders.follow_events(home)
+        tied = reminders.tied_to(home, moved)
+        follow_up.receipts += (f"Its reminder: {reminder.describe()}" for reminder in tied)
+    follow_up.receipts += (line for day in sorted(days) for line in listing.clashes_on(home, day))
+    if not (follow_up.review or follow_up.forget):
+        follow_up.offer_brief = brief.take_offer(home, saved_an_event=bool(days))
+    return follow_up
 
 
 def _replied_to(home: Home, messages: Sequence[Message]) -> Message | None:

@@ -1,14 +1,14 @@
-"""Tasks and lists, which are checkboxes in notes, and the dated facts that are still ahead."""
+"""Tasks and lists, which are checkboxes in notes."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 
-from dormouse.assistant import reminders
+from dormouse.assistant.agenda.events import own_facts
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts
-from dormouse.dates import absolute, days_in, periods_in
+from dormouse.dates import absolute, days_in
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import (
     Change,
@@ -22,10 +22,13 @@ from dormouse.memory import (
     mask,
     one_line,
 )
+from dormouse.memory.fact import iso_date
 
-AHEAD = timedelta(days=30)
-
-_ISO = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+# As Obsidian's Tasks, Dataview, Kanban and Reminder plugins write a due day, anywhere in the line.
+_DUE = re.compile(
+    r"(?:[\[(]due::?|\bdue:?|[📅📆🗓]\ufe0f?|\(?@\{?)\s?\[{0,2}(\d{4}-\d\d-\d\d)[\])}]*"
+)
+_SCHEDULED = re.compile(r"(?:[\[(]scheduled::|⏳)\s?(\d{4}-\d\d-\d\d)[\])]?")
 
 
 @dataclass(frozen=True)
@@ -36,37 +39,13 @@ class Task:
     due: date | None
 
 
-@dataclass(frozen=True)
-class Upcoming:
-    id: str
-    day: date
-    text: str
-
-
-@dataclass(frozen=True)
-class Today:
-    day: date
-    tasks: tuple[Task, ...]
-    upcoming: tuple[Upcoming, ...]
-    reminders: tuple[str, ...]
-
-    def lines(self) -> list[str]:
-        sections = {
-            "Reminders": self.reminders,
-            "Tasks": [describe(task, self.day) for task in self.tasks],
-            "Coming up": [f"{item.day:%a} {item.day}: {item.text}" for item in self.upcoming],
-        }
-        lines = [
-            line
-            for title, items in sections.items()
-            if items
-            for line in (title, *(f"• {item}" for item in items))
-        ]
-        return lines or ["Nothing is open, and nothing is coming up."]
+def lists_of(task: Task) -> list[str]:
+    """The list's name, unless it is the general one."""
+    return [] if task.list == layout.TASKS.name else [task.list]
 
 
 def describe(task: Task, today: date) -> str:
-    remarks = [] if task.list == layout.TASKS.name else [task.list]
+    remarks = lists_of(task)
     if task.due:
         remarks.append(f"{'overdue since' if task.due < today else 'due'} {task.due}")
     return f"{task.text} ({', '.join(remarks)})" if remarks else task.text
@@ -94,7 +73,7 @@ def planned(
     place = existing[0].place if existing else layout.TASKS
     if to and not existing:
         place = replace(layout.topic("note", to), type=layout.TASKS.type)
-    for _, known in _current_facts(home):
+    for known in _boxes(home):
         if (known.path, known.done, known.due) == (place.path, False, due) and known.text == text:
             raise RefusedError(f"“{text}” is on the list already.")
     marks = [f"due {due}"] if due else []
@@ -102,51 +81,30 @@ def planned(
 
 
 def open_tasks(home: Home) -> list[Task]:
-    """Soonest first."""
+    """Soonest first. One that is held for review says so."""
     found = [
-        Task(fact.id, mask(fact.text), note.name, fact.due)
-        for note, fact in _current_facts(home)
-        if fact.done is False
+        _task(note, fact)
+        for note, fact in own_facts(home)
+        if fact.done is False and fact.status != "superseded"
     ]
     return sorted(found, key=lambda task: task.due or date.max)
 
 
 def tick(home: Home, task: str, author: str = "owner") -> tuple[Change, ...]:
     """By id, or by words that only one open task has. Ticking twice changes nothing."""
-    boxes = [fact for _, fact in _current_facts(home) if fact.done is not None]
-    named = Phrases([task])
-    unticked = [fact for fact in boxes if not fact.done]
-    found = (
-        [fact for fact in boxes if fact.id == task]
-        or [fact for fact in unticked if named.whole(fact.text)][:1]
-        or [fact for fact in unticked if named(fact.text)]
-    )
-    if not found:
-        raise NotFoundError(f"No open task matches “{task}”. /todo lists them.")
-    if len(found) > 1:
-        choices = "; ".join(fact.text for fact in found[:5])
-        raise RefusedError(f"Several tasks match “{task}”: {choices}. Say which.")
-    done = replace(found[0], done=True)
+    found = _find(home, task)
+    done = replace(found, done=True)
     if done.sources:
         done = done.marked(done=home.now().date())
-    ticked = changes.annotate(found[0], done, verb="Ticked")
-    return facts.apply(home, [] if found[0].done else [ticked], author)
+    ticked = changes.annotate(found, done, verb="Ticked")
+    return facts.apply(home, [] if found.done else [ticked], author)
 
 
-def today(home: Home) -> Today:
-    """Every open task, today's reminders, and the dated facts that are still ahead."""
-    day = home.now().date()
-    upcoming = [
-        Upcoming(fact.id, when, mask(fact.text))
-        for _, fact in _current_facts(home)
-        if fact.done is None and (when := _next_day(fact, day))
-    ]
-    return Today(
-        day,
-        tuple(open_tasks(home)),
-        tuple(sorted(upcoming, key=lambda item: item.day)),
-        tuple(reminder.describe() for reminder in reminders.today(home)),
-    )
+def removal(home: Home, task: str) -> Change:
+    """Take a task off its list without ticking it. Undo brings it back."""
+    found = _find(home, task)
+    removed = changes.reject(found, reason="The owner no longer wants it.")
+    return replace(removed, summary=f"Removed the task “{found.text}”")
 
 
 def archive(home: Home, project: str, author: str = "owner") -> tuple[Change, ...]:
@@ -160,24 +118,29 @@ def archive(home: Home, project: str, author: str = "owner") -> tuple[Change, ..
     return facts.apply(home, [] if note.archived else [change], author)
 
 
-def _current_facts(home: Home) -> list[tuple[Note, Fact]]:
-    notes = [n for n in home.memory.notes.all() if n.origin == "owner" and not n.archived]
-    return [(note, fact) for note in notes for fact in note.facts if fact.status == "current"]
+def _boxes(home: Home) -> list[Fact]:
+    return [f for _, f in own_facts(home) if f.done is not None and f.status != "superseded"]
 
 
-def _next_day(fact: Fact, today: date) -> date | None:
-    """The next day that a fact names. A hand-written bullet's leading date counts if future."""
-    days = days_in(fact.text, fact.said or today) if _ISO.search(fact.text) else []
-    days += [fact.said] if fact.said and fact.said > today and not fact.sources else []
-    if re.search(r"\b(birthday|anniversary)\b", fact.text, re.IGNORECASE):
-        days += [day for day in _yearly(fact.text, today) if day <= today + AHEAD]
-    return min((day for day in days if day >= today), default=None)
+def _find(home: Home, task: str) -> Fact:
+    boxes, named = _boxes(home), Phrases([task])
+    unticked = [fact for fact in boxes if not fact.done]
+    found = (
+        [fact for fact in boxes if fact.id == task]
+        or [fact for fact in unticked if named.whole(fact.text)][:1]
+        or [fact for fact in unticked if named(fact.text)]
+    )
+    if not found:
+        raise NotFoundError(f"No open task matches “{task}”. /todo lists them.")
+    if len(found) > 1:
+        choices = "; ".join(fact.text for fact in found[:5])
+        raise RefusedError(f"Several tasks match “{task}”: {choices}. Say which.")
+    return found[0]
 
 
-def _yearly(text: str, today: date) -> list[date]:
-    days = [period.start for period in periods_in(text, today) if period.start == period.end]
-    return [
-        date(year, day.month, 1) + timedelta(day.day - 1)
-        for day in days
-        for year in (today.year, today.year + 1)
-    ]
+def _task(note: Note, fact: Fact) -> Task:
+    text, due = fact.text, fact.due
+    if found := _DUE.search(text) or _SCHEDULED.search(text):
+        text, due = one_line(text.replace(found[0], " ")), due or iso_date(found[1])
+    held = " (waits for your approval in /pending)" * (fact.status == "pending")
+    return Task(fact.id, mask(text) + held, note.name, due)

@@ -2,6 +2,7 @@
 
 from dormouse.assistant import Home
 from dormouse.bot.handlers import (
+    agenda,
     basics,
     changes,
     dreams,
@@ -21,6 +22,7 @@ from dormouse.bot.handlers import (
 )
 from dormouse.bot.handlers.changes import changed
 from dormouse.bot.handlers.files import clear_temp_files, import_file
+from dormouse.bot.handlers.follow_up import card_with_follow_up
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.handlers.trouble import outage_card, set_aside_card
 from dormouse.bot.handlers.web import answer_card
@@ -32,6 +34,7 @@ __all__ = [
     "COMMANDS",
     "JOBS",
     "answer_card",
+    "card_with_follow_up",
     "changed",
     "clear_temp_files",
     "import_file",
@@ -41,7 +44,20 @@ __all__ = [
     "set_aside_card",
 ]
 
-_MENU = "remember search today remind why forget new dream status help start"
+_EVERY_DAY = ("today", "week", "remind", "todo", "remember", "search", "why", "forget")
+_MENU = (
+    "today",
+    "week",
+    "remind",
+    "remember",
+    "search",
+    "why",
+    "forget",
+    "dream",
+    "status",
+    "help",
+    "start",
+)
 # These take effect as they arrive, ahead of the queue, so they have no handler here.
 _ON_ARRIVAL = (
     "/incognito – Go off the record, or back on it",
@@ -53,10 +69,12 @@ _help_group = HandlerGroup("Basics")
 
 @_help_group.command("help", "Every command")
 def _help(_home: Home, _request: Request) -> Card:
-    sections: dict[str, list[str]] = {}
+    titles = dict.fromkeys(_EVERY_DAY, "Every day")
     for group in _GROUPS:
-        for command in group.commands:
-            sections.setdefault(group.title, []).append(f"/{command.name} – {command.description}")
+        titles |= {each.name: group.title for each in group.commands if each.name not in titles}
+    sections: dict[str, list[str]] = {}
+    for name, title in titles.items():
+        sections.setdefault(title, []).append(f"/{name} – {COMMANDS[name].description}")
     listing = (lines(bold(title), *entries) for title, entries in sections.items())
     return Card(paragraphs(basics.WHAT_TO_SEND, *listing, lines(*_ON_ARRIVAL)))
 
@@ -68,7 +86,7 @@ def _with_text(home: Home, name: str, text: str) -> Card:
 
 _GROUPS = (
     *(facts.group, search.group, why.group, forget.group, people.group, tasks.group),
-    *(reminders.group, review.group, changes.group, lessons.group, dreams.group),
+    *(agenda.group, reminders.group, review.group, changes.group, lessons.group, dreams.group),
     *(basics.group, money.group, files.group, trouble.group, web.group, _help_group),
 )
 COMMANDS = {command.name: command for group in _GROUPS for command in group.commands}
@@ -77,7 +95,7 @@ JOBS = [job for group in _GROUPS for job in group.jobs]
 
 
 def menu() -> list[tuple[str, str]]:
-    return [(name, COMMANDS[name].description) for name in _MENU.split()]
+    return [(name, COMMANDS[name].description) for name in _MENU]
 
 
 def run_command(home: Home, name: str, request: Request) -> Card:

@@ -38,9 +38,8 @@ def undo(home: Home, *ids: str) -> Card:
 
 
 def answer_card(answer: turn.Answer) -> Card:
-    """The receipt for the tools' changes is built from the changes, not written by the model."""
     ending = "Stopped." if answer.stopped else "Cut off at the length limit." * answer.cut_off
-    receipt = lines(*(change.summary for change in answer.changes), ending)
+    receipt = lines(*answer.receipts(), ending)
     text = paragraphs(from_markdown(answer.message.text), italic(receipt))
     return Card(text, undo_buttons(answer.changes), journalled=answer.message.id)
 

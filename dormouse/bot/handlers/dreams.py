@@ -7,8 +7,8 @@ from dormouse.assistant.format import shortened
 from dormouse.bot.handlers import changes, review, tasks
 from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
 from dormouse.bot.outbound.cards import Button, Card, page
-from dormouse.bot.outbound.styled import bold, lines, paragraphs, wrap
-from dormouse.dream import DreamResult
+from dormouse.bot.outbound.styled import Styled, bold, lines, paragraphs, wrap
+from dormouse.dream import Digest, DreamResult
 from dormouse.dream.output.report import by_importance
 
 group = HandlerGroup("Dreams")
@@ -33,6 +33,8 @@ def dream(home: Home, request: Request) -> Card:
 def digest(home: Home, request: Request) -> Card:
     if request.text.lower() in {"on", "off"}:
         home.configure(digest=request.text.lower() == "on")
+    if home.settings.digest and home.settings.brief:
+        return Card("The digest is on, as part of the morning brief. /digest off ends it.")
     if home.settings.digest:
         return Card(f"The digest is on, at {home.settings.digest_time:%H:%M}. /digest off ends it.")
     return Card("The digest is off. /digest on brings it back.")
@@ -94,9 +96,17 @@ def dream_if_due(home: Home) -> None:
 
 @group.job("digest", slow=True)
 def send_digest(home: Home) -> list[Delivery]:
-    morning = dreams.digest(home)
+    morning = None if home.settings.brief else dreams.digest(home)  # The brief carries it.
     if morning is None:
         return []
+    questions, rows = digest_questions(morning)
+    today = tasks.agenda(home) if home.settings.digest_today else ""
+    text = paragraphs(today, lines(*morning.sentences), questions)
+    return [Delivery(Card(text, rows), partial(dreams.digest_sent, home, morning))]
+
+
+def digest_questions(morning: Digest) -> tuple[Styled, list[list[Button]]]:
+    """What the digest asks, and all of its buttons."""
     rows = [[show_changes.button("Show the changes", morning.run)]] if morning.changes else []
     if morning.plan is not None:
         rows.append([show_held.button("Show the plan")])
@@ -104,12 +114,7 @@ def send_digest(home: Home) -> list[Delivery]:
         rows.append([review.show_pending.button("Review pending facts")])
     questions = list(enumerate(morning.questions, 1))
     rows += [[confirm.button(f"{n} is still true", question.path)] for n, question in questions]
-    text = paragraphs(
-        tasks.agenda(home) if home.settings.digest_today else "",
-        lines(*morning.sentences),
-        lines(*(f"{n}. {question.text}" for n, question in questions)),
-    )
-    return [Delivery(Card(text, rows), partial(dreams.digest_sent, home, morning))]
+    return lines(*(f"{n}. {question.text}" for n, question in questions)), rows
 
 
 def _outcome(outcome: DreamResult) -> Card:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from dormouse.assistant import Home, reminders
+from dormouse.assistant import Home, reminders, timezone
 from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card, page
 from dormouse.bot.outbound.styled import bold
@@ -24,11 +24,10 @@ def listing(home: Home, _request: Request) -> Card:
 
 
 @group.command("timezone", "Show or change the time zone")
-def timezone(home: Home, request: Request) -> Card:
+def time_zone(home: Home, request: Request) -> Card:
     if request.text:
-        home.configure(timezone=request.text)
-    hint = "" if request.text else " To change it, send for example /timezone Europe/Lisbon."
-    return Card(f"The time zone is {home.settings.zone}, where it is {home.now():%H:%M}.{hint}")
+        return Card(timezone.change(home, request.text))
+    return Card(f"{timezone.describe(home)} To change it, send for example /timezone Lisbon.")
 
 
 @group.action("reminders.page", once=False)

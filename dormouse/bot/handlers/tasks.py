@@ -1,6 +1,7 @@
 """What is open: tasks, and what is coming up."""
 
 from dormouse.assistant import Home
+from dormouse.assistant.agenda import open_items
 from dormouse.assistant.notes import tasks
 from dormouse.bot.handlers import changes
 from dormouse.bot.handlers.registry import HandlerGroup, Request
@@ -10,7 +11,7 @@ from dormouse.bot.outbound.styled import Styled, bold, lines
 group = HandlerGroup("Tasks and reminders")
 
 
-@group.command("today", "Reminders, open tasks and what is coming up")
+@group.command("today", "Today's events and reminders, open tasks and what is coming")
 def today(home: Home, _request: Request) -> Card:
     return Card(agenda(home), [[show.button("Tick a task")]] if tasks.open_tasks(home) else [])
 
@@ -39,7 +40,7 @@ def tick(home: Home, id: str) -> Card:
 
 
 def agenda(home: Home) -> Styled:
-    day = tasks.today(home)
+    day = open_items.today(home)
     return lines(bold(f"{day.day:%A} {day.day}"), *day.lines())
 
 

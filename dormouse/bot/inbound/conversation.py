@@ -95,7 +95,7 @@ class Conversation:
         if answer is None:
             return None
         self._outage = None
-        card = handlers.answer_card(answer)
+        card = await asyncio.to_thread(handlers.card_with_follow_up, self._context.home, answer)
         return replace(card, text=paragraphs(remarks, card.text))
 
     def _burst_grew(self, entries: Sequence[QueuedUpdate]) -> bool:

@@ -41,11 +41,12 @@ def todo(
 @commands.command()
 def today(ctx: typer.Context, now: Now = None, as_json: Json = False) -> None:
     """Show every open task, today's reminders and what is coming up."""
-    from dormouse.assistant.notes import tasks
+    from dormouse.assistant.agenda import listing, open_items
 
     with open_home(ctx, now) as home:
-        plate = tasks.today(home)
-    report(as_json, plate, plate.lines())
+        listing.refresh(home)
+        day = open_items.today(home)
+    report(as_json, day, day.lines())
 
 
 @commands.command()

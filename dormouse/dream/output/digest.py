@@ -44,7 +44,8 @@ def due(context: DreamContext) -> Digest | None:
     if not (runs := log.untold()):
         return None
     started = runs[0].started.astimezone(now.tzinfo)
-    morning = datetime.combine(started.date(), settings.digest_time, now.tzinfo)
+    hour = settings.brief_time if settings.brief else settings.digest_time
+    morning = datetime.combine(started.date(), hour, now.tzinfo)
     # A dream that starts before midnight belongs to the next morning.
     if settings.dream_until <= settings.dream_from <= started.time():
         morning += timedelta(days=1)

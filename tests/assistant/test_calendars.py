@@ -1,0 +1,139 @@
+import logging
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from dormouse.assistant.agenda import listing
+from dormouse.assistant.notes import facts
+
+SECRET = "private-7c1e94d0b2aa"
+CALENDAR = """BEGIN:VCALENDAR
+VERSION:2.0
+X-WR-CALNAME:Work
+BEGIN:VEVENT
+UID:rota
+SUMMARY:Rota meeting
+DTSTART;TZID=America/New_York:20260223T090000
+DTEND;TZID=America/New_York:20260223T093000
+RRULE:FREQ=WEEKLY
+EXDATE;TZID=America/New_York:20260316T090000
+END:VEVENT
+BEGIN:VEVENT
+UID:rota
+RECURRENCE-ID;TZID=America/New_York:20260323T090000
+SUMMARY:Rota meeting
+STATUS:CANCELLED
+DTSTART;TZID=America/New_York:20260323T090000
+END:VEVENT
+BEGIN:VEVENT
+UID:audit
+SUMMARY:Audit in Zürich
+DTSTART;VALUE=DATE:20260304
+DTEND;VALUE=DATE:20260306
+END:VEVENT
+BEGIN:VEVENT
+UID:outlook
+SUMMARY:Review
+DTSTART;TZID=GMT Standard Time:20260306T233000
+DURATION:PT20M
+END:VEVENT
+BEGIN:VEVENT
+UID:broken
+SUMMARY:No start
+END:VEVENT
+END:VCALENDAR
+""".replace("\n", "\r\n")
+EXPECTED = [
+    "03-02 15:00:00 Rota meeting",
+    "03-04 None Audit in Zürich",
+    "03-05 None Audit in Zürich",
+    "03-07 00:30:00 Review",
+    "03-09 14:00:00 Rota meeting",
+]
+
+
+@pytest.fixture
+def server():
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            running.requests += 1
+            self.send_response(running.status)
+            self.end_headers()
+            self.wfile.write(running.body.encode())
+
+        def log_message(self, *_):
+            pass
+
+    running = HTTPServer(("127.0.0.1", 0), Handler)
+    running.status, running.body, running.requests = 200, CALENDAR, 0
+    running.url = f"http://127.0.0.1:{running.server_port}/{SECRET}/basic.ics"
+    threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+    yield running
+    running.shutdown()
+    running.server_close()
+
+
+def listed(home):
+    listing.refresh(home)
+    return [f"{item.day:%m-%d} {item.time} {item.title}" for item in listing.ahead(home, 25)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_repeats_exceptions_zones_and_whole_days_are_read(open_home, tmp_path, encoding):
+    file = tmp_path / "work.ics"
+    file.write_bytes(CALENDAR.encode(encoding))
+    home = open_home(calendars=(str(file),))
+    assert listed(home) == EXPECTED
+    assert listing.ahead(home)[0].text == "Rota meeting (from the calendar “Work”)"
+    assert home.memory.notes.facts() == []
+
+
+@pytest.mark.parametrize(
+    ("status", "body"), [(404, ""), (200, "<html>Sign in</html>"), (200, CALENDAR[:300])]
+)
+def test_a_calendar_that_fails_keeps_its_copy_and_is_reported_once_without_its_address(
+    open_home, server, clock, caplog, traces_of, status, body
+):
+    caplog.set_level(logging.DEBUG)
+    home = open_home(calendars=(server.url,))
+    assert listed(home) == listed(home) == EXPECTED
+    assert server.requests == 1
+
+    server.status, server.body = status, body
+    told = []
+    for _ in range(2):
+        clock.advance(hours=1)
+        assert listed(home) == EXPECTED
+        for notice in home.state.notices.untold():
+            told.append(notice.text)
+            home.state.notices.told(notice)
+    assert len(told) == 1
+    assert "last good copy" in told[0]
+    assert SECRET not in caplog.text
+    assert traces_of(SECRET) == []
+
+    server.status, server.body = 200, CALENDAR
+    clock.advance(hours=1)
+    listing.refresh(home)
+    assert home.state.notices.standing() == []
+
+
+def test_an_event_that_is_in_the_calendar_too_is_listed_once_and_others_clash(open_home, server):
+    home = open_home(calendars=(server.url,))
+    facts.remember(home, "rota meeting today at 3pm")
+    facts.remember(home, "vet today at 3.15pm")
+    listing.refresh(home)
+    assert [(item.title, item.clashes) for item in listing.ahead(home, 1)] == [
+        ("Rota meeting", ("“Vet”",)),
+        ("Vet", ("“Rota meeting”",)),
+    ]
+
+
+def test_an_export_leaves_out_a_calendars_address(dormouse, settings, server, tmp_path):
+    settings.config_file.write_text(f'calendars = ["{server.url}"]\n')
+    assert "Rota meeting" in dormouse("agenda", "--now=2026-03-02T09:00").out
+    assert dormouse("export", tmp_path / "out.zip").code == 0
+    with zipfile.ZipFile(tmp_path / "out.zip") as archive:
+        assert not [name for name in archive.namelist() if SECRET.encode() in archive.read(name)]
