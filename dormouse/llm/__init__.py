@@ -10,7 +10,7 @@ from dormouse.llm.errors import (
     WrongForm,
 )
 from dormouse.llm.ledger import Allowance, Ledger, MonthlySpend, Spend
-from dormouse.llm.model import Model, Reply, Turn, read_only
+from dormouse.llm.model import Model, Reply, Turn, example, read_only
 from dormouse.llm.opening import open_model
 from dormouse.llm.prices import Price
 from dormouse.llm.speech import transcribe
@@ -31,6 +31,7 @@ __all__ = [
     "Turn",
     "Unpriced",
     "WrongForm",
+    "example",
     "open_model",
     "read_only",
     "transcribe",

@@ -41,6 +41,7 @@ TOOL_ROUNDS = 4
 _SMALLEST_PROMPT = 1_000
 # The templates of these families open the thinking tag themselves, so the model only closes it.
 _OPENS_THINKING_IN_TEMPLATE = re.compile(r"\br1\b|qwq|think", re.IGNORECASE)
+_COPIED_NOTES = re.compile(r"<memory>.*?(?:</memory>\s*|$)", re.DOTALL)
 
 
 class Dialogue:
@@ -71,11 +72,13 @@ class Dialogue:
         on_text: OnText | None,
         stop: threading.Event | None,
     ) -> Reply:
-        transcript, toolset = Transcript(system, turns), Toolset(tools)
+        small = self._limits()[0].small
+        transcript, toolset = Transcript(system, turns), Toolset(tools, by_example=small)
         earlier = shown = ""
 
         def show(text: str) -> None:
             nonlocal shown
+            text = _COPIED_NOTES.sub("", text) if small else text
             if (whole := f"{earlier}\n\n{encodable(text)}".strip()) != shown:
                 shown = whole
                 if on_text:
@@ -101,9 +104,12 @@ class Dialogue:
                     break
                 earlier = shown
                 transcript.add_round(response, toolset.run(response.tool_calls))
+                if small and toolset.receipts:
+                    text = ""  # it would retell the receipt wrongly
+                    break
             if unreadable or (wants_tools and not toolset.receipts):
                 raise self._unfinished_call(cut_off, unreadable)
-            if not (text or toolset.receipts or shown):
+            if not (toolset.receipts or shown):
                 raise self._silence(response)
         except ModelError as error:
             if not toolset.receipts:

@@ -46,6 +46,11 @@ class Model(ABC):
         """How long a whole prompt may be, with room left for the answer."""
 
     @property
+    def small(self) -> bool:
+        """Whether it is too small to follow a long prompt."""
+        return self.embedded
+
+    @property
     def reply_chars(self) -> int:
         """`context_chars`, less the room that a reply keeps for describing its tools."""
         return self.context_chars
@@ -105,6 +110,20 @@ def read_only(tool: AnyTool) -> AnyTool:
     """Mark a tool that changes nothing, so that its result is never shown as a receipt."""
     vars(tool)["read_only"] = True
     return tool
+
+
+def example(message: str, **arguments: str) -> Callable[[AnyTool], AnyTool]:
+    """Give a tool a message that calls for it. A small model is offered only such tools."""
+
+    def mark(tool: AnyTool) -> AnyTool:
+        vars(tool)["example"] = (message, arguments)
+        return tool
+
+    return mark
+
+
+def example_of(tool: Tool) -> tuple[str, dict[str, str]] | None:
+    return getattr(tool, "example", None)
 
 
 def is_read_only(tool: Tool) -> bool:

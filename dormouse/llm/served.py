@@ -47,9 +47,15 @@ class ServedModel(Model):
         tokens = self._limits()[1].prompt_tokens
         return (tokens - min(int(tokens * TOOLS_SHARE), _ALL_TOOLS_TOKENS)) * CHARS_PER_TOKEN
 
+    @property
+    def small(self) -> bool:
+        return self._limits()[0].small
+
     def advice(self) -> str:
         info, window = self._limits()
         in_words = "It has no tool calling of its own, so tools are less reliable."
+        if info.small:
+            in_words = "It is small, so it gets a short prompt and few tools, and makes mistakes."
         notes = [window.advice(self._endpoint, info), "" if info.takes_tools else in_words]
         return " ".join(filter(None, notes))
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Ollama's /v1 samples at 1.0 unless told otherwise; these are the defaults of its own API.
 _OLLAMA_SAMPLING = {"temperature": 0.8, "top_p": 0.9}
+_SMALL_PARAMETERS = 3e9
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,12 @@ class ServerInfo:
     sees: bool = True
     thinks: bool = False
     sampling: tuple[tuple[str, float], ...] = ()
+    parameters: int = 0
+
+    @property
+    def small(self) -> bool:
+        """Such a model copies from a long prompt, and calls a tool only after seeing it done."""
+        return not self.takes_tools and 0 < self.parameters < _SMALL_PARAMETERS
 
 
 def inspect(endpoint: Endpoint) -> ServerInfo:
@@ -86,20 +93,21 @@ def _ollama(endpoint: Endpoint) -> ServerInfo:
         model.get("context_length") for model in running if _is_named(endpoint, model["name"])
     ]
     shown = _get(endpoint, "api/show", {"model": endpoint.model})
-    parameters = dict(re.findall(r"^(\w+) +([\d.]+)$", shown.get("parameters", ""), re.MULTILINE))
+    options = dict(re.findall(r"^(\w+) +([\d.]+)$", shown.get("parameters", ""), re.MULTILINE))
     abilities = shown.get("capabilities", ["tools", "vision"])
     return ServerInfo(
         "Ollama",
-        int(next(filter(None, loaded), parameters.get("num_ctx", 0))) or None,
+        int(next(filter(None, loaded), options.get("num_ctx", 0))) or None,
         takes_tools="tools" in abilities,
         sees="vision" in abilities,
         thinks="thinking" in abilities,
-        sampling=tuple((k, float(parameters.get(k, v))) for k, v in _OLLAMA_SAMPLING.items()),
+        sampling=tuple((k, float(options.get(k, v))) for k, v in _OLLAMA_SAMPLING.items()),
+        parameters=int(shown.get("model_info", {}).get("general.parameter_count", 0)),
     )
 
 
 def _self_hosted(endpoint: Endpoint) -> ServerInfo:
-    props = _get(endpoint, "props")
+    props, models = _get(endpoint, "props"), _get(endpoint, "v1/models").get("data", [])
     if tokens := props.get("default_generation_settings", {}).get("n_ctx"):
         return ServerInfo(
             "llama.cpp",
@@ -107,8 +115,9 @@ def _self_hosted(endpoint: Endpoint) -> ServerInfo:
             takes_tools=props.get("chat_template_caps", {}).get("supports_tools", True),
             sees=props.get("modalities", {}).get("vision", True),
             thinks="enable_thinking" in props.get("chat_template", ""),
+            parameters=sum(int(model.get("meta", {}).get("n_params", 0)) for model in models[:1]),
         )
-    for model in _get(endpoint, "v1/models").get("data", []):
+    for model in models:
         if model["id"] == endpoint.model and model.get("max_model_len"):
             return ServerInfo("vLLM", int(model["max_model_len"]))
     return ServerInfo()

@@ -12,11 +12,12 @@ from pydantic_ai.tools import ToolDefinition
 
 from dormouse.errors import DormouseError
 from dormouse.llm.context import TOOLS_SHARE, estimate_tokens
-from dormouse.llm.model import Tool, encodable, is_read_only, prompt
+from dormouse.llm.model import Tool, Turn, encodable, example_of, is_read_only, prompt
 
 CALLS_PER_ROUND = 8
 RESULT_CHARS = 8_000
 _WRAPPER_TOKENS = 20  # around each definition in a chat template
+_PLAIN_EXAMPLE = ("whats a good name for a goldfish", "How about Captain Bubbles?")
 
 # Each turn brings the same tools, newly bound, and their schemas are slow to build.
 _schemas: dict[object, tuple[ToolDefinition, Callable[[str], dict[str, Any]]]] = {}
@@ -28,15 +29,18 @@ class ToolOffer:
 
     definitions: tuple[ToolDefinition, ...] = ()
     instructions: str = ""
+    examples: tuple[Turn, ...] = ()
 
     @property
     def tokens(self) -> int:
-        return sum(map(_tokens, self.definitions)) + estimate_tokens(self.instructions)
+        texts = [self.instructions, *(turn.text for turn in self.examples)]
+        return sum(map(_tokens, self.definitions)) + sum(map(estimate_tokens, texts))
 
 
 class Toolset:
-    def __init__(self, tools: Sequence[Tool]) -> None:
-        self._tools = {tool.__name__: tool for tool in tools}
+    def __init__(self, tools: Sequence[Tool], *, by_example: bool) -> None:
+        self._by_example = by_example
+        self._tools = {tool.__name__: tool for tool in tools if example_of(tool) or not by_example}
         self.names = frozenset(self._tools)
         self.receipts: list[str] = []
         """The results of the calls that changed something."""
@@ -48,6 +52,8 @@ class Toolset:
         the last are left out.
         """
         full = [_schema(tool)[0] for tool in self._tools.values()]
+        if self._by_example and full:
+            return self._examples(full)
         size = _tokens if native else lambda tool: estimate_tokens(_signature(tool))
         shown, room = list(full), int(prompt_tokens * TOOLS_SHARE)
         # Models whose template lacks tools are mostly small, and do worse with long descriptions.
@@ -67,6 +73,16 @@ class Toolset:
     def run(self, calls: Sequence[ToolCallPart]) -> list[str]:
         results = [encodable(self._run(call))[:RESULT_CHARS] for call in calls[:CALLS_PER_ROUND]]
         return results + ["Not done: too many calls at once."] * (len(calls) - len(results))
+
+    def _examples(self, tools: Sequence[ToolDefinition]) -> ToolOffer:
+        turns = []
+        for name, tool in self._tools.items():
+            message, arguments = example_of(tool) or ("", {})
+            call = json.dumps([{"name": name, "arguments": arguments}])
+            turns += [Turn("user", message), Turn("assistant", f"<tool_call>{call}</tool_call>")]
+        turns += [Turn("user", _PLAIN_EXAMPLE[0]), Turn("assistant", _PLAIN_EXAMPLE[1])]
+        listed = "\n".join(_signature(_shortened(tool)) for tool in tools)
+        return ToolOffer((), prompt("tools_by_example", tools=listed), tuple(turns))
 
     def _run(self, call: ToolCallPart) -> str:
         """A mistake is returned as the result, so that the model can correct or report it."""

@@ -97,7 +97,7 @@ class Transcript:
             del history[:2], sizes[:2]
         return FittedPrompt(
             "\n\n".join(filter(None, [system, tools.instructions])),
-            [*history, message(Turn(self._last.role, last)), *work],
+            [*map(message, tools.examples), *history, message(Turn(self._last.role, last)), *work],
             room - spare + sum(sizes),
         )
 

@@ -135,6 +135,7 @@ class FakeProvider:
         self.context_tokens = 4096
         self.abilities = {"tools", "vision"}  # as Ollama names them; also "thinking"
         self.models = ["fake"]
+        self.parameters = 8_000_000_000
         self.signed = False  # whether it has sent thinking that must come back
         self._steps = deque()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -217,13 +218,18 @@ class FakeProvider:
 
     def describe(self, path):
         """The body for a request that is not a completion, or None for a 404."""
-        listed = {"object": "list", "data": [{"id": name} for name in self.models]}
+        meta = {"n_params": self.parameters}
+        listed = {"object": "list", "data": [{"id": name, "meta": meta} for name in self.models]}
         if self.service == "ollama":
             loaded = [{"name": name, "context_length": self.context_tokens} for name in self.models]
             return {
                 "/v1/models": listed,
                 "/api/ps": {"models": loaded},
-                "/api/show": {"capabilities": list(self.abilities), "parameters": "top_p   0.95"},
+                "/api/show": {
+                    "capabilities": list(self.abilities),
+                    "parameters": "top_p   0.95",
+                    "model_info": {"general.parameter_count": self.parameters},
+                },
                 **{
                     f"/v1/models/{n.removesuffix(':latest')}": {}
                     for n in self.models

@@ -3,7 +3,7 @@
 import pytest
 from pydantic import BaseModel
 
-from dormouse.llm import CutOff, ModelError, Turn
+from dormouse.llm import CutOff, ModelError, Turn, example
 from dormouse.llm.context import cut_to_fit, estimate_tokens
 from dormouse.llm.thinking import without_thinking
 from dormouse.llm.written_calls import find_calls
@@ -228,3 +228,20 @@ def test_a_model_without_tool_calling_gets_its_tools_in_words(
     assert [role for role, _ in second.messages] == ["system", "user", "assistant", "user"]
     assert "Saved as f1." in second.last
     assert saved == [("I row", 0)]
+
+
+@pytest.mark.parametrize("service", ["ollama", "llama.cpp"])
+def test_a_small_model_is_shown_examples_and_the_receipt_is_its_reply(
+    local, provider, remember, service
+):
+    provider.abilities, provider.parameters = set(), 1_700_000_000
+    model, ledger = local(service)
+    tools = [example("note that i swim", text="I swim")(remember), lookup_tool("look")]
+    provider.say(f"<memory>\n- a copied note\n</memory>\n<tool_call>[{JSON_CALL}]</tool_call>")
+
+    assert model.reply("s", HELLO, ledger.allowance("chat"), tools=tools).text == "Saved as f1."
+    (request,) = provider.requests
+    assert model.small
+    assert "look" not in request.system
+    assert request.messages[1] == ("user", "note that i swim")
+    assert '"I swim"' in request.messages[2][1]

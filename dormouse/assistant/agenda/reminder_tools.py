@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from dormouse.assistant import reminders
 from dormouse.assistant.home import Home
-from dormouse.llm import read_only
+from dormouse.llm import example, read_only
 
 
 class ReminderTools:
@@ -19,6 +19,7 @@ class ReminderTools:
         ]
         return changing if reminders.upcoming(self._home) else []
 
+    @example("remind me tonight at 8 to feed the fish", when="tonight at 8", text="feed the fish")
     def set_reminder(self, when: str, text: str) -> str:
         """Set a reminder, then tell the owner the absolute time that comes back.
 

@@ -19,6 +19,7 @@ from dormouse.errors import NotFoundError, RefusedError
 from dormouse.facts.check import check_now
 from dormouse.facts.evidence import claim_terms, matched
 from dormouse.facts.proposal import Proposal, Refusal
+from dormouse.llm import example
 from dormouse.memory import (
     Change,
     Evidence,
@@ -79,6 +80,7 @@ class Toolbox:
             *self.steering.tools(),
         ]
 
+    @example("remember that i like rainy days", fact="I like rainy days", quote="i like rainy days")
     def remember(self, fact: str, quote: str, about: str = "") -> str:
         """Save a fact now, when the owner asks you to. Other facts are filed overnight.
 
@@ -134,6 +136,7 @@ class Toolbox:
         edits = note.edits + entry.edits
         return self._apply(replace(entry, summary=f"Saved “{title}”", edits=edits))
 
+    @example("add candles to my list", text="candles")
     def add_task(self, text: str, due: date | None = None, list_name: str = "") -> str:
         """Add a task, or an item to a list. For a nudge at a set time use set_reminder.
 

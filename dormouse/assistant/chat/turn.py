@@ -156,9 +156,7 @@ def compose(
     for its models.
     """
     now, model = home.now(), home.model
-    prompt = (SmallPrompt if model.embedded else Prompt)(
-        home.memory.notes.standing(), home.settings
-    )
+    prompt = (SmallPrompt if model.small else Prompt)(home.memory.notes.standing(), home.settings)
     system = "\n\n".join(filter(None, [prompt.system(), instructions]))
     room = max(0, model.reply_chars - len(system) - sum(len(m.text) for m in messages))
     replied = _replied_to(home, messages)
