@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeVar
@@ -11,17 +12,18 @@ import numpy as np
 
 from dormouse.errors import StorageError
 from dormouse.memory import Fact, Memory, Message, mask
+from dormouse.recall.always import Always, choose
 from dormouse.recall.arrays import Floats
 from dormouse.recall.block.render import Hit
 from dormouse.recall.block.select import best_facts, build_block, results
 from dormouse.recall.embedding.embedder import EmbedderError
-from dormouse.recall.index.database import BusyIndexError, DamagedIndexError
+from dormouse.recall.index.database import BusyIndexError, DamagedIndexError, UnwritableIndexError
 from dormouse.recall.index.indexer import Progress
 from dormouse.recall.index.passages import clear_text_cache
 from dormouse.recall.query.question import needs_no_recall, shortened
 from dormouse.recall.searcher import Searcher
 from dormouse.settings import Settings
-from dormouse.state import Notices
+from dormouse.state import State
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -32,6 +34,7 @@ _IDLE = 30.0  # seconds between checks for changed files while idle
 _SETTLE = 0.2  # seconds for which indexing pauses, to leave the CPU to a reply
 _LONGEST_REST = 2.0
 _NO_PARTICULAR_TIME = datetime(1900, 1, 1, tzinfo=UTC)
+_NO_KINDS: dict[str, Floats] = {}
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class Recollection:
     entities: tuple[str, ...] = ()
     hits: tuple[Hit, ...] = ()
     ms: float = 0.0
+    known: tuple[Hit, ...] = ()
+    """Facts that bear on the message, but are in `always` and so not in the block."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +60,10 @@ class Health:
 
 
 class Recall:
-    def __init__(self, memory: Memory, settings: Settings, notices: Notices) -> None:
+    def __init__(self, memory: Memory, settings: Settings, state: State) -> None:
         self._memory = memory
         self._settings = settings
-        self._searcher = Searcher(memory, settings, notices)
+        self._searcher = Searcher(memory, settings, state)
         self._models = self._searcher.models
         self._stopping = self._searcher.indexer.stopping
         self._wake = threading.Event()
@@ -66,6 +71,7 @@ class Recall:
             target=self._index_in_background, name="indexer", daemon=True
         )
         self._starting = threading.Lock()
+        self._always: dict[int, tuple[tuple[object, ...], Always]] = {}
 
     def start(self) -> None:
         """Load the models and keep the index up to date, in the background."""
@@ -101,9 +107,10 @@ class Recall:
         *,
         budget: int | None = None,
         recent: Sequence[Message] = (),
+        always: Always | None = None,
         wait: bool = False,
     ) -> Recollection:
-        """Recall for `text`. `recent` is in the prompt already, and is not injected again.
+        """Recall for `text`, leaving out `recent` and `always`, which by default is the profile.
 
         With `wait`, wait for the models and the index. Without it, return by the deadline with
         whatever is ready, and never raise.
@@ -117,10 +124,14 @@ class Recall:
             if wait:
                 self._get_ready()
             started = time.perf_counter()
-            with self._searcher.rank(text, now, deadline=deadline, prompt=recent) as ranked:
-                block, hits = build_block(ranked, room)
+            carried = always or self.always(0, now)
+            hidden = self._searcher.names().in_system_prompt(carried.introduction)
+            with self._searcher.rank(
+                text, now, deadline=deadline, recent=recent, hidden=hidden
+            ) as ranked:
+                block, hits, known = build_block(ranked, room, carried.facts)
             ms = round(1000 * (time.perf_counter() - started), 2)
-            return Recollection(block, ranked.question.entities, tuple(hits), ms)
+            return Recollection(block, ranked.question.entities, tuple(hits), ms, tuple(known))
 
         if wait:
             return self._retry_after_rebuild(ask)
@@ -132,6 +143,23 @@ class Recall:
         finally:
             self.start()
             self._wake.set()
+
+    def always(self, budget: int, now: datetime, *, wait: bool = False) -> Always:
+        """The facts for the system prompt, in at most `budget` characters. 0 means the profile."""
+        if wait and budget:
+            self._retry_after_rebuild(self._searcher.embed_notes)
+        names, kinds = self._searcher.names(), _NO_KINDS
+        with suppress(StorageError):  # `recall` reports it
+            kinds = self._retry_after_rebuild(self._searcher.fact_kinds) if budget else kinds
+        inputs, chosen = self._always.get(budget, ((None,) * 3, Always()))
+        if inputs[0] is not names or inputs[1] is not kinds or inputs[2] != now.date():
+            chosen = choose(names, kinds, budget, now)
+            self._always[budget] = (names, kinds, now.date()), chosen
+        return chosen
+
+    def note_situations(self, fact: Fact, situations: Sequence[str]) -> None:
+        """Index a fact under the situations in which it will matter. Call it before filing."""
+        self._searcher.situations.save(fact, situations)
 
     def search(self, text: str, now: datetime, limit: int = 10, *, wait: bool = False) -> list[Hit]:
         """The best passages, whole. Includes those that are in the prompt already."""
@@ -189,11 +217,17 @@ class Recall:
                 return {id for id in ids if index.passage(id)}
 
         def erase() -> None:
+            self._searcher.index.use_disk()
             self._searcher.index_keywords()
+            self._searcher.situations.keep_only({fact.id for fact in self._memory.notes.facts()})
+            with self._searcher.index.read_in_background() as index:
+                paths = index.paths_with_situations()
+            self._searcher.indexer.reindex_notes(paths)
             self._searcher.index.scrub()
             self._searcher.feedback.keep_only(existing)
 
-        self._retry_after_rebuild(erase)
+        self._retry_after_rebuild(erase, in_memory=False)
+        self._always.clear()
         clear_text_cache()
 
     def health(self) -> Health:
@@ -205,7 +239,7 @@ class Recall:
                 return Health(*index.counts())
 
         try:
-            return self._retry_after_rebuild(count)
+            return self._retry_after_rebuild(count, in_memory=False)
         except StorageError as error:
             return Health(0, 0, str(error))
 
@@ -217,13 +251,23 @@ class Recall:
         self._models.embedder()
         pipeline.result()
 
-    def _retry_after_rebuild(self, work: Callable[[], Result]) -> Result:
-        """A damaged index is deleted before the error is raised, so one retry rebuilds it."""
+    def _retry_after_rebuild(self, work: Callable[[], Result], in_memory: bool = True) -> Result:
+        """A damaged index is deleted before the error is raised, so one retry rebuilds it.
+
+        One that cannot be written is rebuilt in memory, if `in_memory` allows.
+        """
         try:
             return work()
         except DamagedIndexError as error:
             self._models.notify("index damaged", str(error))
-            return work()
+        except UnwritableIndexError as error:
+            if not in_memory:
+                raise
+            self._models.notify(
+                "index in memory", f"{error} Until a restart, it is kept in memory."
+            )
+            self._searcher.index.use_memory()
+        return work()
 
     def _index_in_background(self) -> None:
         while not self._stopping.is_set():

@@ -1,36 +1,42 @@
 """Ranks passages for a message, using the index, its columns in memory and the models."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import cache
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from dormouse.memory import Memory, Message, Stamp, day_path, mask
+from dormouse.recall.arrays import Floats
+from dormouse.recall.embedding.classifier import Intent
 from dormouse.recall.embedding.loader import Models
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.database import BusyIndexError, Index
 from dormouse.recall.index.indexer import Indexer, Progress
-from dormouse.recall.index.passages import Passage
+from dormouse.recall.index.passages import Passage, Trait
+from dormouse.recall.index.situations import Situations
 from dormouse.recall.query.names import Names, carried_over
 from dormouse.recall.query.question import shortened
 from dormouse.recall.rank.feedback import Feedback
 from dormouse.recall.rank.keywords import match_keywords
 from dormouse.recall.rank.score import RankedQuery, rank
 from dormouse.settings import Settings
-from dormouse.state import Notices
+from dormouse.state import State
 
 
 class Searcher:
-    def __init__(self, memory: Memory, settings: Settings, notices: Notices) -> None:
+    def __init__(self, memory: Memory, settings: Settings, state: State) -> None:
         self._memory = memory
-        self.models = Models(settings, notices)
+        self.models = Models(settings, state.notices)
         self.index = Index(settings.data_dir / "index.sqlite", settings.embedder)
-        self.indexer = Indexer(memory, self.index)
+        self.situations = Situations(state)
+        self.indexer = Indexer(memory, self.index, self.situations)
         self.feedback = Feedback(memory.tree, settings.embedder)
         self._columns = PassageColumns()  # guarded by the reader's lock
+        self._kinds: tuple[object, dict[str, Floats]] = (None, {})
         self._named: tuple[dict[str, Stamp], Names] | None = None
 
     def names(self, files: dict[str, Stamp] | None = None) -> Names:
@@ -75,37 +81,55 @@ class Searcher:
         now: datetime,
         *,
         deadline: float | None = None,
-        prompt: Sequence[Message] | None = None,
+        recent: Sequence[Message] = (),
+        hidden: Collection[str] = (),
         notes_only: bool = False,
     ) -> Iterator[RankedQuery]:
-        """`prompt` is the recent turns. If given, they and the system prompt's facts are hidden."""
+        """The `recent` turns and the `hidden` ids are in the prompt already, and are left out."""
         until = None if deadline is None else time.monotonic() + deadline
-        subject, context = carried_over(text, prompt or ())
-        text = shortened(mask(text).encode(errors="replace").decode())
+        said, text = text, shortened(mask(text).encode(errors="replace").decode())
+
+        def is_follow_up() -> bool:
+            alone = self.models.start_embedding(text.strip(), until)()
+            return bool(alone and alone.is_for(Intent.FOLLOW_UP))
+
+        subject, context = carried_over(said, recent, is_follow_up)
         # Embed on another thread while this one does the keyword work.
         embedded = self.models.start_embedding(f"{subject} {text}".strip(), until)
         files = self._memory.tree.note_files()
-        in_prompt = {message.id for message in prompt or ()}
+        in_prompt = {message.id for message in recent}
         with suppress(BusyIndexError):
             self.indexer.index_notes(files, until)
             if not notes_only:
                 days = {day_path(now.date() - timedelta(back)) for back in (0, 1)}
-                days |= {message.path for message in prompt or ()}
+                days |= {message.path for message in recent}
                 self.indexer.index_latest_days(days, until, in_prompt)
         names = self.names(files)
         nlp = None if notes_only else self.models.loaded_pipeline()
         question = names.parse(text, subject, context, now, self._speakers(), nlp)
-        hidden = set() if prompt is None else names.standing | in_prompt
         with self.index.read() as index, _one_thread():
             columns = self._columns
             columns.refresh(index)
-            matched = match_keywords(question, columns, index, hidden, notes_only)
+            matched = match_keywords(question, columns, index, {*hidden, *in_prompt}, notes_only)
             embedding, ranking = embedded(), None
             if matched:
                 ranking = rank(
                     question, embedding, matched, columns, index, self.feedback, names.successors
                 )
             yield RankedQuery(question, embedding, ranking, columns, index, names)
+
+    def fact_kinds(self) -> dict[str, Floats]:
+        """By id, each embedded fact's probability of each `Kind`. Unchanged, it is the same object."""
+        with self.index.read() as index:
+            columns = self._columns
+            columns.refresh(index)
+            slots = columns.statements.slots
+            facts = np.flatnonzero(columns.alive[slots] & columns.has(Trait.FACT, slots))
+            rows = columns["row"][slots[facts]]
+            if (key := (index.edition(), rows.tobytes())) != self._kinds[0]:
+                kinds = columns.statements.kinds[facts] / 255
+                self._kinds = key, dict(zip(index.ids(rows.tolist()), kinds, strict=True))
+            return self._kinds[1]
 
     def _speakers(self) -> list[str]:
         with self.index.read() as index:

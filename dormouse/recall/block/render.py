@@ -7,10 +7,12 @@ from itertools import groupby
 
 from dormouse.recall.index.passages import Passage
 from dormouse.recall.index.splitting import excerpt
+from dormouse.recall.query.watchlist import with_subject
 from dormouse.text.words import terms
 
 _OPEN, _CLOSE = "<memory>\n", "</memory>"
 _SAVED, _SAID = "Saved notes:\n", "Past conversation:\n"
+_LASTING = "Tastes, constraints and goals:\n"
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _INVISIBLE = r"[\u00ad\u200b-\u200f\u2060\ufeff]*"
 _TAG = re.compile(rf"[<＜](?=[\s/\\\u200b-\u200f]*{_INVISIBLE.join('memory')})", re.IGNORECASE)
@@ -71,6 +73,7 @@ class Block:
         self._today = today
         self._parts: set[object] = set()
         self._passages: list[Passage] = []
+        self._lasting: dict[str, str] = {}
         self.room = budget - len(_OPEN + _CLOSE)
 
     def framing(self, passage: Passage) -> int:
@@ -89,10 +92,33 @@ class Block:
         self._passages.append(passage)
         return True
 
+    def add_lasting(self, passage: Passage) -> bool:
+        """Add it as one line to the section of lasting statements."""
+        text = passage.text
+        if "person" in passage.marks:
+            text = with_subject(text, passage.heading.partition(" › ")[0])
+        line = f"{self._bullet(passage)}{_escaped(text)}\n"
+        cost = len(line) + len(_LASTING) * (_LASTING not in self._parts)
+        if cost > self.room:
+            return False
+        self.room -= cost
+        self._parts.add(_LASTING)
+        self._lasting[passage.id] = line
+        return True
+
+    def remove(self, passage: Passage) -> None:
+        """Its headings stay paid for."""
+        if passage.id in self._lasting:
+            self.room += len(self._lasting.pop(passage.id))
+        else:
+            self._passages.remove(passage)
+            self.room += len(_escaped(passage.text))
+
     def __str__(self) -> str:
         saved = [passage for passage in self._passages if not _is_message(passage)]
         said = [passage for passage in self._passages if _is_message(passage)]
-        body = self._notes(saved) + self._conversation(said)
+        lasting = "".join([_LASTING, *self._lasting.values()]) if self._lasting else ""
+        body = self._notes(saved) + lasting + self._conversation(said)
         return body and _OPEN + body + _CLOSE
 
     def _frames(self, passage: Passage) -> list[tuple[object, int]]:

@@ -1,11 +1,13 @@
 """Selects which ranked passages go into the block."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 import numpy as np
 
+from dormouse.memory import Fact
 from dormouse.recall.arrays import Flags
 from dormouse.recall.block.render import Block, Hit
 from dormouse.recall.index.passages import Passage, Trait
@@ -27,19 +29,26 @@ _LESSON_COSINE = 0.3
 _WITHHELD = {"pending", "superseded", "quarantined"}
 _NEAR_COPY = 0.83
 _MOST_COPIES = 2
+_LASTING_SHARE = 0.5  # of the block
+_LEAST_FOR_LASTING = 1200
+_SHORT_MESSAGE = 200
+_BARE = 2  # terms: a message this short may mean nothing without the one before it
 
 
-def build_block(ranked: RankedQuery, budget: int) -> tuple[str, list[Hit]]:
-    """The block, and the hits that are in it."""
+def build_block(
+    ranked: RankedQuery, budget: int, always: Sequence[Fact] = ()
+) -> tuple[str, list[Hit], list[Hit]]:
+    """The block, the hits in it, and those that are left out because they are in `always`."""
     if ranked.ranking is None:
-        return "", []
+        return "", [], []
     fits = above_threshold(ranked, ranked.ranking)
-    selection = _Selection(ranked, ranked.ranking, budget)
+    selection = _Selection(ranked, ranked.ranking, budget, always)
     selection.take_people()
     selection.take_lessons()
     selection.take_leaders(fits)
+    selection.take_lasting(fits)
     selection.fill(fits)
-    return str(selection.block), selection.hits()
+    return str(selection.block), *selection.hits()
 
 
 def results(ranked: RankedQuery, limit: int) -> list[Hit]:
@@ -72,7 +81,9 @@ def best_facts(ranked: RankedQuery, limit: int) -> list[tuple[str, str]]:
 
 
 class _Selection:
-    def __init__(self, ranked: RankedQuery, ranking: Ranking, budget: int) -> None:
+    def __init__(
+        self, ranked: RankedQuery, ranking: Ranking, budget: int, always: Sequence[Fact]
+    ) -> None:
         self._ranked = ranked
         self._question = ranked.question
         self._ranking = ranking
@@ -86,6 +97,13 @@ class _Selection:
         self._copies = np.zeros(len(self._slots), int)
         self._vectors = self._columns.vectors[self._slots]
         self._first: list[int] = []
+        self._always = {fact.id for fact in always}
+        self._known: dict[int, Passage] = {}
+        self._in_always: dict[str, list[str]] = defaultdict(list)
+        """By message id, the facts in `always` that were taken from it."""
+        for fact in always:
+            for source in fact.sources:
+                self._in_always[source.id].append(fact.text)
         self.block = Block(budget, self._question.today)
 
     def take_people(self) -> None:
@@ -117,9 +135,31 @@ class _Selection:
                 self._take(at)
 
     def take_leaders(self, fits: Flags) -> None:
+        share = max(self._budget // 4, _SHORT_MESSAGE) if self._ranking.lasting else self._budget
         for at in self._ordinary(fits)[:_LEADERS]:
-            self._take(at, at_most=self.block.room)
+            self._take(at, at_most=min(share, self.block.room))
             self._take_its_question(at)
+
+    def take_lasting(self, fits: Flags) -> None:
+        """A long message is cut to its lasting sentence, unless it ranks well as a whole."""
+        position = {slot: at for at, slot in enumerate(self._slots.tolist())}
+        found = [(position[s.slot], s) for s in self._ranking.lasting if s.slot in position]
+        leaders = self._ordinary(fits)[: 2 * _LEADERS]
+        floor = self.block.room - max(_LASTING_SHARE * self._budget, _LEAST_FOR_LASTING)
+        self.passages([at for at, _ in found])
+        for at, statement in found:
+            (passage,) = self.passages([at])
+            if self.block.room < floor or {"outdated", "archived", "quarantined"} & {
+                *passage.marks
+            }:
+                continue
+            if passage.path in self._question.people or (at in leaders and passage.kind != "fact"):
+                self._take(at)
+                continue
+            if len(passage.text) > _SHORT_MESSAGE:
+                passage = replace(passage, text=passage.text[statement.start : statement.end])
+            if self._is_new(at, passage) and self.block.add_lasting(passage):
+                self._record(at, passage)
 
     def fill(self, fits: Flags) -> None:
         """By score, penalised for length. Notes get a share, and any room left at the end."""
@@ -133,6 +173,8 @@ class _Selection:
         for at, length in zip(waiting.tolist(), lengths[waiting].tolist(), strict=True):
             if length + _LEAST_FRAMING > self.block.room:
                 continue
+            if self._is_bare_answer(at):
+                continue
             if self._copies[at] >= _MOST_COPIES or (notes[at] and self._is_repeat(at)):
                 deferred.append(at)
             else:
@@ -141,11 +183,15 @@ class _Selection:
             if lengths[at] + _LEAST_FRAMING <= self.block.room:
                 self._take(at)
 
-    def hits(self) -> list[Hit]:
-        """The named people's notes first, then by score."""
+    def hits(self) -> tuple[list[Hit], list[Hit]]:
+        """Those in the block and those in `always`: the named people's first, then by score."""
         scores, today = self._ranking.scores, self._question.today
-        order = sorted(self._taken, key=lambda at: (at not in self._first, -scores[at]))
-        return [Hit.of(self._taken[at], today, *self._ranking.explain(at)) for at in order]
+
+        def ordered(taken: dict[int, Passage]) -> list[Hit]:
+            order = sorted(taken, key=lambda at: (at not in self._first, -scores[at]))
+            return [Hit.of(taken[at], today, *self._ranking.explain(at)) for at in order]
+
+        return ordered(self._taken), ordered(self._known)
 
     def passages(self, positions: list[int]) -> list[Passage]:
         if missing := [at for at in positions if at not in self._loaded]:
@@ -158,7 +204,8 @@ class _Selection:
 
     def _ordinary(self, fits: Flags) -> list[int]:
         order = self._ranking.order
-        found: list[int] = order[(fits & ~self._is(Trait.LESSON))[order]].tolist()
+        ticked = self._is(Trait.DONE) & (self._ranking.measured.exact < 0.5)
+        found: list[int] = order[(fits & ~self._is(Trait.LESSON) & ~ticked)[order]].tolist()
         return found
 
     def _without_bare_cards(self, positions: list[int]) -> list[int]:
@@ -171,21 +218,56 @@ class _Selection:
         saved = sum(len(p.text) for p in self._taken.values() if p.kind == "fact")
         return self.passages([at])[0].kind == "fact" and saved > _NOTES_SHARE * self._budget
 
+    def _is_bare_answer(self, at: int) -> bool:
+        """A few words, none of them asked about, whose own or previous turn is not shown."""
+        slot = self._slots[at]
+        if self._columns["size"][slot] > _BARE or self._ranking.measured.exact[at]:
+            return False
+        turn = self._columns["turn"][slot]
+        return not any(taken.turn in (turn, turn - 1) for taken in self._taken.values())
+
     def _take(self, at: int, at_most: int | None = None) -> None:
         (passage,) = self.passages([at])
-        said = _duplicate_key(passage)
-        if at in self._taken or said in self._said:
-            return
-        if _is_bare(passage) and self._take_opening(passage):
-            return
-        if passage.kind == "message" and self._is_filed(passage):
+        if (_is_bare(passage) and self._take_opening(passage)) or not self._is_new(at, passage):
             return
         for form in self._forms(passage, at_most):
             if self.block.add(form):
-                self._taken[at] = form
-                self._said.add(said)
-                self._copies += self._vectors @ self._vectors[at] > _NEAR_COPY
+                self._record(at, form)
                 return
+
+    def _is_new(self, at: int, passage: Passage) -> bool:
+        """Whether the prompt lacks it. A fact and its source count as one thing."""
+        if passage.source in self._always:
+            self._known[at] = passage
+            return False
+        if at in self._taken or _duplicate_key(passage) in self._said:
+            return False
+        related = [self._taken[other].text for other in self._same_claim(passage)]
+        if passage.kind == "message":
+            return _adds_to(passage.text, [*related, *self._in_always.get(passage.source, ())])
+        return not related or not _is_quoted(passage, related)
+
+    def _record(self, at: int, passage: Passage) -> None:
+        """Note that it is in the block, and take out what it makes redundant."""
+        for other in self._same_claim(passage):
+            shown = self._taken[other]
+            if shown.kind == "fact":
+                redundant = _is_quoted(shown, [passage.text])
+            else:
+                redundant = not _adds_to(shown.text, [passage.text])
+            if redundant:
+                self.block.remove(self._taken.pop(other))
+        self._taken[at] = passage
+        self._said.add(_duplicate_key(passage))
+        self._copies += self._vectors @ self._vectors[at] > _NEAR_COPY
+
+    def _same_claim(self, passage: Passage) -> list[int]:
+        """Of what is in the block, a fact's sources, or the facts taken from a message."""
+        sources = self._ranked.names.sources
+        if passage.kind == "fact":
+            cited = sources.get(passage.source, ())
+            return [at for at, taken in self._taken.items() if taken.source in cited]
+        return [at for at, p in self._taken.items() if passage.source in sources.get(p.source, ())]
 
     def _forms(self, passage: Passage, at_most: int | None) -> Iterator[Passage]:
         if at_most is None or len(passage.text) <= at_most:
@@ -203,12 +285,6 @@ class _Selection:
         for at in order[(inside & ~self._is(Trait.CARD | Trait.LESSON))[order]][:1].tolist():
             self._take(at)
         return inside.sum() > 1 or card.path not in self._question.people
-
-    def _is_filed(self, message: Passage) -> bool:
-        """Whether a fact in the block has all of its words already."""
-        facts = (p for p in self._taken.values() if p.kind == "fact" and p.day == message.day)
-        said = message.text.casefold().rstrip(".!")
-        return any(2 * len(said) > len(p.text) and said in p.text.casefold() for p in facts)
 
     def _take_its_question(self, at: int) -> None:
         """ "The 14th" means nothing without "When do you fly?"."""
@@ -228,9 +304,24 @@ def _duplicate_key(passage: Passage) -> tuple[str, str, object]:
     return passage.text, passage.speaker or passage.path, context
 
 
+def _adds_to(message: str, facts: list[str]) -> bool:
+    """Whether a message says much more than the facts that were taken from it."""
+    if not facts:
+        return True
+    said = set(terms(message))
+    return len(said - set(terms(" ".join(facts)))) > max(2, len(said) // 3)
+
+
+def _is_quoted(fact: Passage, messages: list[str]) -> bool:
+    """Whether its sources say all that a fact does and more, so that they can stand for it."""
+    stated = set(terms(fact.text)) - set(terms(fact.heading)) <= set(terms(" ".join(messages)))
+    plain = set(fact.marks) <= {"person", "important"}
+    return stated and plain and any(_adds_to(message, [fact.text]) for message in messages)
+
+
 def _is_bare(passage: Passage) -> bool:
-    """A card that has nothing but its note's name."""
-    if passage.kind != "card":
-        return False
+    """A card that has nothing to show but its note's name."""
+    if passage.kind != "card" or passage.origin == "document":
+        return passage.kind == "card"
     name = f"{passage.heading} {PurePosixPath(passage.path).stem.replace('_', ' ')}"
     return set(terms(passage.text)) <= set(terms(name))

@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Protocol
 
@@ -12,10 +11,13 @@ import numpy as np
 
 from dormouse import hub
 from dormouse.errors import DormouseError
-from dormouse.recall.arrays import Floats, TokenVectors, unit
+from dormouse.recall.arrays import Floats, Integers, TokenVectors, unit
+from dormouse.recall.embedding import classifier
+from dormouse.recall.embedding.classifier import Intent, Kind
 from dormouse.text.words import Word, is_latin, words
 
 _MOST_WORDS = 96
+_LIKELY_INTENT = 0.4
 _LONGEST_TEXT = 4000
 _USUAL_SPREAD = 0.0824  # that of e5-small-v2
 _ONE_LANGUAGE_VOCABULARY = 60_000  # multilingual models have 100,000 tokens and more
@@ -38,8 +40,13 @@ class QueryEmbedding:
 
     vector: Floats
     words: dict[str, Floats]
-    scale: float = 1.0
+    scale: float
     """Brings this model's cosines to the spread of the default model's."""
+    intents: Floats
+    """The probability of each `Intent`."""
+
+    def is_for(self, intent: Intent) -> bool:
+        return bool(self.intents[intent] > _LIKELY_INTENT)
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,7 @@ class Packed:
 
     vector: bytes
     words: bytes
+    statements: bytes = b""
 
 
 class Embedder:
@@ -56,11 +64,11 @@ class Embedder:
     That puts unrelated texts near zero whatever the model, so that one set of weights serves all.
     """
 
-    def __init__(self, runtime: Runtime, prompts: tuple[str, str]) -> None:
+    def __init__(self, name: str, runtime: Runtime, prompts: tuple[str, str]) -> None:
         self._runtime = runtime
         self._query_prompt, self._passage_prompt = prompts
         self._multilingual = runtime.vocabulary_size > _ONE_LANGUAGE_VOCABULARY
-        lines = files(__package__).joinpath("background.txt").read_text("utf-8").splitlines()
+        lines = (classifier.DATA / "background.txt").read_text("utf-8").splitlines()
         read = {prompt: [runtime.encode(prompt + line) for line in lines] for prompt in {*prompts}}
         self._centres = {prompt: _centre(encoded) for prompt, encoded in read.items()}
         # Rescale cosines to the default model's range. The exponent was fitted on three models.
@@ -70,6 +78,9 @@ class Embedder:
         self.width = len(self._centres[self._query_prompt][0])
         # Cached on the instance, so a change of model cannot leave stale entries.
         self.question = lru_cache(maxsize=64)(self._question)
+        self._encode = lru_cache(maxsize=16)(lambda text: self._runtime.encode(text))
+        self._kinds = classifier.load(Kind, name, self.kind_features)
+        self._intents = classifier.load(Intent, name, self.intent_features)
 
     def understands(self, text: str) -> bool:
         """To an English model all Russian or Chinese texts look alike."""
@@ -81,21 +92,47 @@ class Embedder:
         return unit(whole - self._centres[self._query_prompt][0])
 
     def passage(self, text: str) -> Packed:
-        embedding = self._read(self._passage_prompt, text)
-        signs = np.array(list(embedding.words.values())[:_MOST_WORDS] or [embedding.vector]) > 0
-        rounded = np.round(embedding.vector * (127 / np.abs(embedding.vector).max().clip(1e-9)))
-        return Packed(rounded.astype(np.int8).tobytes(), np.packbits(signs, axis=1).tobytes())
+        vector, by_term = self._read(self._passage_prompt, text)
+        signs = np.array(list(by_term.values())[:_MOST_WORDS] or [vector]) > 0
+        return Packed(quantised(vector).tobytes(), np.packbits(signs, axis=1).tobytes())
+
+    def statement(self, sentence: str, lead: str = "") -> tuple[Floats, Floats]:
+        """The probability of each `Kind`, and the mean vector of the sentence's content words.
+
+        `lead` is encoded before the sentence, but is no part of it.
+        """
+        features = self.kind_features(sentence, lead)
+        return self._kinds(features), features[self.width :]
+
+    def kind_features(self, sentence: str, lead: str = "") -> Floats:
+        return _features(*self._read(self._passage_prompt, sentence, lead))
+
+    def intent_features(self, text: str) -> Floats:
+        return _features(*self._read(self._query_prompt, text))
 
     def _question(self, text: str) -> QueryEmbedding:
-        return self._read(self._query_prompt, text)
+        vector, by_term = self._read(self._query_prompt, text)
+        return QueryEmbedding(
+            vector, by_term, self._scale, self._intents(_features(vector, by_term))
+        )
 
-    def _read(self, prompt: str, text: str) -> QueryEmbedding:
+    def _read(self, prompt: str, text: str, lead: str = "") -> tuple[Floats, dict[str, Floats]]:
+        """The text's vector, and one for each of its terms."""
         text = text[:_LONGEST_TEXT]
-        tokens = self._runtime.encode(prompt + text)
+        tokens = self._encode(prompt + lead + text)
         whole, token = self._centres[prompt]
         known = [word for word in words(text) if self.understands(word.term) or word.term.isdigit()]
-        by_term = _word_vectors(known, tokens.vectors - token, tokens.spans, len(prompt))
-        return QueryEmbedding(unit(tokens.whole - whole), by_term, self._scale)
+        by_term = _word_vectors(known, tokens.vectors - token, tokens.spans, len(prompt + lead))
+        return unit(tokens.whole - whole), by_term
+
+
+def quantised(vector: Floats) -> Integers:
+    rounded: Integers = np.round(vector * (127 / np.abs(vector).max().clip(1e-9))).astype(np.int8)
+    return rounded
+
+
+def _features(vector: Floats, by_term: dict[str, Floats]) -> Floats:
+    return np.concatenate([vector, unit(np.sum(list(by_term.values()) or [vector], axis=0))])
 
 
 def _centre(encoded: list[TokenVectors]) -> tuple[Floats, Floats]:
@@ -164,7 +201,7 @@ def load_embedder(name: str) -> Embedder:
             if onnx_bert.is_plain_bert(folder)
             else _SentenceTransformer(folder)
         )
-        return Embedder(runtime, _prompts(name, folder))
+        return Embedder(name, runtime, _prompts(name, folder))
     except hub.NoTorch as error:
         raise EmbedderError(str(error)) from None
     except Exception as error:  # tokenizers and safetensors raise nothing narrower

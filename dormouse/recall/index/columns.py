@@ -3,8 +3,10 @@
 import numpy as np
 
 from dormouse.recall.arrays import Flags, Floats, Integers
+from dormouse.recall.embedding.classifier import Kind
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.queries import IndexReader
+from dormouse.recall.index.statements import record_type
 
 _WIDE = ("row", "place", "turn")
 _NARROW = ("day", "until", "traits", "length", "size", "fresh", "refers_from", "refers_to")
@@ -27,6 +29,7 @@ class PassageColumns:
         }
         self._columns |= {name: np.zeros(0, np.int32) for name in (*_NARROW, "speaker")}
         self.vectors = Vectors()
+        self.statements = StatementColumns()
         self._mean: Floats | None = None
         self.speakers: dict[str, int] = {}
         self.alive: Flags = np.zeros(0, bool)
@@ -77,9 +80,12 @@ class PassageColumns:
             self.alive[np.isin(self["row"], gone)] = False
         self._add(index)
         for batch in index.vectors(self._marks["passages"], self._marks["vectors"]):
-            rows, numbers, vectors = map(list, zip(*batch, strict=True))
+            rows, numbers, vectors, statements = map(list, zip(*batch, strict=True))
             slots = self.slots(rows)
-            self.vectors.put(slots, vectors)
+            self.vectors.put(
+                slots, np.frombuffer(b"".join(vectors), np.int8).reshape(len(rows), -1)
+            )
+            self.statements.add(slots, statements, len(vectors[0]))
             self["vector"][slots] = numbers
             self.embedded[slots] = True
         order = np.concatenate([self.order[self.alive[self.order]], np.arange(known, len(self))])
@@ -110,8 +116,34 @@ class PassageColumns:
         return self.speakers.setdefault(name, len(self.speakers))
 
 
+class StatementColumns:
+    """The lasting statements, each with the slot of its passage."""
+
+    def __init__(self) -> None:
+        self.slots: Integers = np.zeros(0, np.int64)
+        self.spans = np.zeros((0, 2), np.uint16)
+        self.kinds = np.zeros((0, len(Kind)), np.uint8)
+        """Probabilities, in 255ths."""
+        self.lasting: Floats = np.zeros(0, np.float32)
+        self.topics = Vectors()
+
+    def add(self, slots: Integers, stored: list[bytes | None], width: int) -> None:
+        records = np.frombuffer(b"".join(filter(None, stored)), record_type(width))
+        if not len(records):
+            return
+        counts = [len(packed or b"") // records.itemsize for packed in stored]
+        new = np.arange(len(records)) + len(self.slots)
+        self.slots = np.concatenate([self.slots, np.repeat(slots, counts)])
+        self.spans = np.concatenate([self.spans, records["span"]])
+        self.kinds = np.concatenate([self.kinds, records["kinds"]])
+        lasting = records["kinds"][:, : Kind.DETAIL].sum(axis=1, dtype=np.float32) / 255
+        self.lasting = np.concatenate([self.lasting, lasting])
+        self.topics.make_room(len(self.slots))
+        self.topics.put(new, records["topic"])
+
+
 class Vectors:
-    """Each passage's vector, quantised to int8 and to sign bits. Zeros until it is embedded."""
+    """Vectors by slot, quantised to int8 and to sign bits. Zeros until one is put there."""
 
     def __init__(self) -> None:
         self._bytes = np.zeros((0, 0), np.int8)
@@ -122,8 +154,7 @@ class Vectors:
         found: Floats = self._bytes[slots] * self._scales[slots, None]
         return found
 
-    def put(self, slots: Integers, stored: list[bytes]) -> None:
-        rounded = np.frombuffer(b"".join(stored), np.int8).reshape(len(stored), -1)
+    def put(self, slots: Integers, rounded: Integers) -> None:
         self.make_room(0, rounded.shape[1])
         self._bytes[slots] = rounded
         self._scales[slots] = 1 / np.linalg.norm(rounded.astype(np.float32), axis=1).clip(1)

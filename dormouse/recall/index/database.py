@@ -1,5 +1,6 @@
 """index.sqlite: passages, their keywords and their vectors, shared between processes."""
 
+import re
 import sqlite3
 import threading
 import time
@@ -11,18 +12,31 @@ from pathlib import Path
 from dormouse.errors import StorageError, storage_error
 from dormouse.memory import Stamp
 from dormouse.recall.embedding.embedder import Packed
+from dormouse.recall.index import variants
 from dormouse.recall.index.passages import Passage, digest, refers_to, traits
 from dormouse.recall.index.queries import PASSAGE_COLUMNS, IndexReader, placeholders, row_values
 from dormouse.text.words import terms
 
-FORMAT = 1
+FORMAT = 2
 _BUSY_TIMEOUT = 30.0  # seconds for which another process may hold the file
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Damage that SQLite reports as an ordinary error.
+_DAMAGE_TEXT = re.compile(
+    "no such table|vtable constructor|fts5 file format|not decode|another format"
+)
+_UNWRITABLE = (
+    *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR),
+)
+_REBUILT = ("vocabulary", "keywords", "passages", "removed", "files", "edition")
 _DERIVED = "fingerprint, traits, length, size, refers_from, refers_to, digest, terms"
 
 
 class DamagedIndexError(StorageError):
     """The file was corrupt and has been deleted. The next use rebuilds it."""
+
+
+class UnwritableIndexError(StorageError):
+    """The disk is full or read-only."""
 
 
 class BusyIndexError(StorageError):
@@ -54,7 +68,7 @@ class _Connection:
         except sqlite3.DatabaseError as error:
             raise self._translated(error) from error
         except OSError as error:
-            raise storage_error(self._path, error) from error
+            raise UnwritableIndexError(str(storage_error(self._path, error))) from error
         finally:
             self._lock.release()
 
@@ -89,12 +103,16 @@ class _Connection:
         return self._db
 
     def _translated(self, error: sqlite3.DatabaseError) -> StorageError:
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
         if code == sqlite3.SQLITE_BUSY:
             return BusyIndexError(self._path)
-        if code not in _DAMAGE:
-            return StorageError(
+        if code in _UNWRITABLE:
+            return UnwritableIndexError(
                 f"Cannot use {self._path}: {error}. Check the free space and the permissions."
+            )
+        if code not in _DAMAGE and not _DAMAGE_TEXT.search(str(error)):
+            return StorageError(
+                f"A query of {self._path} failed: {error}. If it keeps failing, delete that file."
             )
         self._drop()
         # Unless another process has replaced the file already.
@@ -103,6 +121,20 @@ class _Connection:
                 with suppress(OSError):
                     Path(f"{self._path}{suffix}").unlink()
         return DamagedIndexError(f"{self._path} was damaged. It is being rebuilt from memory/.")
+
+
+class _MemoryConnection(_Connection):
+    """A copy in memory of as much of the file as can be read."""
+
+    def _open(self) -> sqlite3.Connection:
+        if self._db is None:
+            self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            address = f"{self._path.absolute().as_uri()}?immutable=1"
+            with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as file:
+                file.backup(self._db)
+            _prepare(self._db)
+            self._db.execute("UPDATE edition SET token = random()")
+        return self._db
 
 
 def _prepare(db: sqlite3.Connection) -> None:
@@ -114,9 +146,12 @@ def _prepare(db: sqlite3.Connection) -> None:
     _use_wal(db)
     with db:
         db.execute("BEGIN IMMEDIATE")
-        if db.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
+        if (found := db.execute("PRAGMA user_version").fetchone()[0]) == FORMAT:
             return
-        if db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        if 0 < found < FORMAT:
+            for table in _REBUILT:
+                db.execute(f"DROP TABLE IF EXISTS {table}")
+        elif db.execute("SELECT 1 FROM sqlite_master").fetchone():
             raise sqlite3.DatabaseError("the file is of another format")
         statement = ""
         for line in files(__package__).joinpath("schema.sql").read_text("utf-8").splitlines(True):
@@ -140,7 +175,15 @@ class Index:
         self.path = path
         self._model = model
         # Separate connections, so that a question never queues behind the indexer.
-        self._reader, self._slow_reader, self._writer = (_Connection(path) for _ in range(3))
+        self._on_disk = [_Connection(path) for _ in range(3)]
+        self.use_disk()
+
+    def use_disk(self) -> None:
+        self._reader, self._slow_reader, self._writer = self._on_disk
+
+    def use_memory(self) -> None:
+        """For when the file cannot be written. It lasts until `use_disk`."""
+        self._reader = self._slow_reader = self._writer = _MemoryConnection(self.path)
 
     @contextmanager
     def read(self) -> Iterator[IndexReader]:
@@ -184,14 +227,19 @@ class Index:
         with self._slow_reader.use("BEGIN") as db:
             yield IndexReader(db, self._model)
 
-    def store(self, vectors: Iterable[tuple[str, Packed]]) -> None:
+    def store(self, vectors: Iterable[tuple[Passage, Packed]]) -> None:
         """Skips texts whose passage was deleted meanwhile, since `forget` may have erased them."""
         with self._writer.use("BEGIN IMMEDIATE") as db:
-            db.executemany(
-                "INSERT OR IGNORE INTO vectors (model, digest, vector, words) SELECT ?1, ?2, ?3, ?4"
-                " WHERE EXISTS (SELECT 1 FROM passages WHERE digest = ?2)",
-                [(self._model, digest(text), made.vector, made.words) for text, made in vectors],
-            )
+            for passage, made in vectors:
+                added = db.execute(
+                    "INSERT OR IGNORE INTO vectors (model, digest, vector, words) SELECT ?1, ?2, ?3,"
+                    " ?4 WHERE EXISTS (SELECT 1 FROM passages WHERE digest = ?2)",
+                    (self._model, passage.digest, made.vector, made.words),
+                )
+                if added.rowcount and made.statements:
+                    db.execute(
+                        "REPLACE INTO statements VALUES (?, ?)", (added.lastrowid, made.statements)
+                    )
 
     def scrub(self) -> None:
         """Leave no byte of any removed passage in the file, its keywords or its log."""
@@ -201,6 +249,7 @@ class Index:
                 " OR digest NOT IN (SELECT digest FROM passages)",
                 (self._model,),
             )
+            db.execute("DELETE FROM statements WHERE number NOT IN (SELECT number FROM vectors)")
             db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
         with self._writer.use() as db:
             db.execute("VACUUM")
@@ -212,7 +261,7 @@ class Index:
                     )
 
     def close(self) -> None:
-        for connection in (self._reader, self._slow_reader, self._writer):
+        for connection in {*self._on_disk, self._reader}:
             connection.close()
 
 
@@ -222,10 +271,11 @@ def _fingerprint(passage: Passage) -> int:
 
 def _row(fingerprint: int, passage: Passage) -> tuple[object, ...]:
     found = terms(f"{passage.heading}\n{passage.text}")
+    searched = [*found, *terms(passage.situations), *(p for t in found for p in variants.parts(t))]
     period = refers_to(passage)
     return (
         *row_values(passage),
         *(fingerprint, traits(passage).value, len(passage.text), len(found)),
         *((period.start.toordinal(), period.end.toordinal()) if period else (0, 0)),
-        *(digest(passage.wording), " ".join(found)),
+        *(passage.digest, " ".join(dict.fromkeys(searched))),
     )

@@ -6,11 +6,14 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from dormouse.memory import Day, Memory, Stamp, is_day
 from dormouse.recall.embedding.embedder import Embedder
+from dormouse.recall.index import statements
 from dormouse.recall.index.database import Index
 from dormouse.recall.index.passages import Passage, of_day, of_note
+from dormouse.recall.index.situations import Situations
 
 Progress = Callable[[int, int], None]
 
@@ -23,7 +26,8 @@ _FEW_DAYS = 120  # up to this many, a turn checks every journal file for changes
 
 
 class Indexer:
-    def __init__(self, memory: Memory, index: Index) -> None:
+    def __init__(self, memory: Memory, index: Index, situations: Situations) -> None:
+        self._situations = situations
         self._memory = memory
         self._index = index
         self._edition: int | None = None
@@ -44,6 +48,11 @@ class Indexer:
         self._check_rebuilt()
         if files != self._notes:
             self._index_changed(files, self._notes, set(self._notes), self._read_note, until)
+
+    def reindex_notes(self, paths: Iterable[str]) -> None:
+        """Read these notes again though their files are unchanged."""
+        for path in paths:
+            self._reindex(path, self._memory.tree.stamp(path), self._read_note, None)
 
     def index_days(self, progress: Progress | None = None) -> None:
         self._check_rebuilt()
@@ -97,10 +106,12 @@ class Indexer:
                     if not rows:
                         break
                     with self._index.read_in_background() as view:
-                        texts = view.to_embed(rows)
+                        passages = view.to_embed(rows)
                     # The pool's threads would keep a stuck embedder alive past the program's end.
-                    made = (pool.map if parallel else map)(embedder.passage, texts)
-                    self._index.store(list(zip(texts, made, strict=True)))
+                    made = (pool.map if parallel else map)(
+                        partial(statements.embed, embedder), passages
+                    )
+                    self._index.store(list(zip(passages, made, strict=True)))
                     del self._waiting[-len(rows) :]
                     done, left = done + len(rows), len(self._waiting)
                 if progress:
@@ -181,7 +192,7 @@ class Indexer:
 
     def _read_note(self, path: str) -> list[Passage]:
         note = self._memory.notes.get(path)
-        return of_note(note) if note else []
+        return of_note(note, self._situations.of(note)) if note else []
 
     def _read_day(self, path: str) -> list[Passage]:
         stamp, day = self._memory.tree.stamp(path), self._memory.journal.day(path)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import IntFlag, auto
@@ -14,7 +14,7 @@ from typing import Literal
 
 from dormouse.dates import Period, periods_in
 from dormouse.memory import Day, Fact, Heading, Message, Note, layout, mask, split_lines
-from dormouse.recall.index.splitting import split
+from dormouse.recall.index.splitting import split, without_base64
 from dormouse.text.words import terms
 
 Kind = Literal["message", "fact", "text", "card"]
@@ -29,8 +29,8 @@ _LATE_REPLY = 12 * 3600
 _APART = 16  # turns between one fact and the next, so that neither is the other's context
 _LONGEST_CARD = 2000
 _JOURNAL_LINK = re.compile(r"(?: ·)? ?\(?\[[^][]*\]\([^()\s]*#\^[mf][0-9a-f]{12}\)\)?")
-_SECTIONS = {layout.HISTORY.casefold(): "superseded", layout.PENDING.casefold(): "pending"}
-_ONLY_FILING = {*_SECTIONS, layout.WHO.casefold()}
+_STATUS_OF_SECTION = {"history": "superseded", "pending": "pending"}
+_ONLY_FILING = {name.casefold() for name in (layout.HISTORY, layout.PENDING, layout.WHO)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +58,8 @@ class Passage:
     """Shared by a run of messages from one speaker."""
     fresh: int = 0
     """How many of its terms are new to its thread."""
+    situations: str = ""
+    """For a fact, when it will matter, one situation to a line. Searched, but never shown."""
 
     @property
     def thread(self) -> int:
@@ -78,6 +80,17 @@ class Passage:
         subject = self.speaker if self.kind == "message" else self.heading
         return f"{subject}: {self.text}" if subject and self.kind != "card" else self.text
 
+    @property
+    def is_own(self) -> bool:
+        """Whether it is in the owner's words."""
+        return self.origin == "owner" and self.kind != "card"
+
+    @property
+    def digest(self) -> bytes:
+        """Passages with the same digest share their vectors."""
+        own = f"\0{self.kind == 'fact'}{self.situations}" if self.is_own else ""
+        return digest(self.wording + own)
+
 
 class Trait(IntFlag):
     """Yes-or-no properties of a passage, computed when it is indexed."""
@@ -97,12 +110,16 @@ class Trait(IntFlag):
     NUMBERS = auto()
     SUMMARY = auto()
     OPEN_TASK = auto()
+    DONE = auto()
+    FACT = auto()
+    PERSON_NOTE = auto()
 
 
+FIRST_PERSON = re.compile(r"\b(i|im|my|me|we|our)\b")
 _WORDED = {
     Trait.ASKS: re.compile(r"[?？]|^(what|how|where|when|who|why|do you|did you|are you)\b"),
     Trait.ENDS_ASKING: re.compile(r"[?？]\W*$"),
-    Trait.FIRST_PERSON: re.compile(r"\b(i|im|my|me|we|our)\b"),
+    Trait.FIRST_PERSON: FIRST_PERSON,
     Trait.TIME_WORDS: re.compile(
         r"\b(tomorrow|tonight|ago|last|next|recently|just|weekend|week|month|years?|since|\w+day)\b"
     ),
@@ -118,6 +135,9 @@ def traits(passage: Passage) -> Trait:
         Trait.SUMMARY: passage.origin == "summary",
         Trait.OPEN_TASK: "open" in passage.marks
         and not {"superseded", "archived"} & {*passage.marks},
+        Trait.DONE: "done" in passage.marks,
+        Trait.FACT: passage.kind == "fact",
+        Trait.PERSON_NOTE: "person" in passage.marks,
         Trait.CARD: passage.kind == "card",
         Trait.ASSISTANT: passage.origin == "assistant",
         Trait.SUPERSEDED: "superseded" in passage.marks,
@@ -152,25 +172,27 @@ def of_day(day: Day) -> list[Passage]:
     return passages + _numbered(list(_prose(by_hand, blank)), day.path)
 
 
-def of_note(note: Note) -> list[Passage]:
-    """MEMORY.md gives none, since it only repeats the notes."""
+def of_note(note: Note, situations: Mapping[str, str]) -> list[Passage]:
+    """`situations` is by fact id. MEMORY.md gives no passage, since it only repeats the notes."""
     if note.path == layout.INDEX:
         return []
     origin = "summary" if note.generated else note.origin
     agent = note.path.split("/")[1] if note.origin == "agent" and note.path.count("/") > 1 else ""
-    day = _day_of(note.path) or _day_in(note.value("date") or note.value("created"))
+    dated = note.value("date") or note.value("created") or note.value("received")
+    day = _day_of(note.path) or _day_in(dated)
     blank = Passage(
         *("", "", note.path, "", mask(note.name)[:120], agent, "text", origin),
-        marks=("archived",) * note.archived,
+        marks=("archived",) * note.archived + ("person",) * note.is_person,
         day=day or note.last_verified,
         expires=_expiry(note),
     )
-    passages = [_card(note, blank), *(p for fact in note.facts for p in _of_fact(fact, blank))]
+    passages = [_card(note, blank)]
+    for fact in note.facts:
+        passages += _of_fact(fact, replace(blank, situations=situations.get(fact.id, "")))
     for headings, text in _sections(note):
-        keys = [heading.text.casefold() for heading in headings]
-        if layout.EVIDENCE.casefold() not in keys:
-            # In a document, a "History" heading does not mean superseded.
-            ours = [_SECTIONS[key] for key in keys if key in _SECTIONS and origin == "owner"]
+        kinds = [note.section_kind(heading.text) for heading in headings]
+        if "evidence" not in kinds:
+            ours = [_STATUS_OF_SECTION[kind] for kind in kinds if kind]
             titles = (re.sub(r"\\(?=[\W_])", "", heading.text) for heading in headings)
             below = (title for title in titles if title != note.name)
             section = replace(
@@ -187,7 +209,7 @@ def clear_text_cache() -> None:
 @lru_cache(maxsize=1024)
 def _parts(text: str) -> list[tuple[str, frozenset[str]]]:
     """Cached, because today's file is read again after every message."""
-    return [(part, frozenset(terms(part))) for part in split(mask(text))]
+    return [(part, frozenset(terms(part))) for part in split(mask(without_base64(text)))]
 
 
 def _threads(messages: list[Message]) -> list[list[Message]]:
@@ -220,6 +242,8 @@ def _of_thread(thread: list[Message], path: str) -> Iterator[Passage]:
         if not same or run == _LONGEST_TURN or _gap(last, message) > _TURN_GAP:
             turn, run = turn + 1, 0
         run += 1
+        if message.origin == message.medium == "document":
+            continue  # only the opening of a document, whose note is indexed whole
         for number, (text, found) in enumerate(_parts(message.text)):
             yield Passage(
                 *(_part_id(message.id, number), message.id, path, text),
@@ -264,8 +288,17 @@ def _of_fact(fact: Fact, blank: Passage) -> Iterator[Passage]:
 
 def _card(note: Note, blank: Passage) -> Passage:
     """The note's names and frontmatter, without Dormouse's own keys."""
-    ours = ("name", "description", "type", "ttl_days", "last_verified", "pinned", "generated")
-    others = (note.value(key) for key in note.header if key not in (*ours, "aliases", "origin"))
+    ours: tuple[str, ...] = (
+        "name",
+        "description",
+        "type",
+        "ttl_days",
+        "last_verified",
+        "pinned",
+        "generated",
+    )
+    ours += ("aliases", "origin", "received", "fingerprint")
+    others = (note.value(key) for key in note.header if key not in ours)
     said = [", ".join(note.names), note.description, *others]
     text = mask("; ".join(filter(None, said)))[:_LONGEST_CARD]
     id = _text_id(note.path, "")
@@ -274,7 +307,7 @@ def _card(note: Note, blank: Passage) -> Passage:
 
 def _sections(note: Note) -> Iterator[tuple[list[Heading], str]]:
     """The text that is not a fact, with the headings above it."""
-    lines = split_lines(note.text)
+    lines = split_lines(note.visible)
     for fact in note.facts:
         lines[fact.line - 1 : fact.end] = [""] * (fact.end - fact.line + 1)
     above: list[Heading] = []
@@ -289,7 +322,7 @@ def _prose(text: str, blank: Passage) -> Iterator[Passage]:
     text = _JOURNAL_LINK.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     if blank.origin == "document":
         text = re.sub(r"(?m)^> ?", "", text)  # it is filed as a quotation
-    for part in split(mask(text)):
+    for part in split(mask(without_base64(text))):
         if found := terms(part):
             id = _text_id(blank.path, blank.heading + part)
             yield replace(blank, id=id, source=id, text=part, fresh=len(found))

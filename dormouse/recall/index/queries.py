@@ -9,13 +9,14 @@ import numpy as np
 
 from dormouse.memory import Stamp
 from dormouse.recall.arrays import Integers
-from dormouse.recall.index.passages import Passage, digest
+from dormouse.recall.index.passages import Passage
 
 PASSAGE_COLUMNS = (
     "id, source, path, text, heading, speaker, kind, origin, marks,"
-    " day, until, expires, moment, place, turn, fresh"
+    " day, until, expires, moment, place, turn, fresh, situations"
 )
 _BATCH = 2000
+_MOST_PARAMETERS = 900  # SQLite before 3.32 allows 999
 
 
 def placeholders(values: Sized) -> str:
@@ -26,7 +27,7 @@ def row_values(p: Passage) -> tuple[object, ...]:
     days = (day.toordinal() if day else 0 for day in (p.day, p.until, p.expires))
     return (
         *(p.id, p.source, p.path, p.text, p.heading, p.speaker, p.kind, p.origin),
-        *(" ".join(p.marks), *days, p.moment, p.place, p.turn, p.fresh),
+        *(" ".join(p.marks), *days, p.moment, p.place, p.turn, p.fresh, p.situations),
     )
 
 
@@ -65,12 +66,14 @@ class IndexReader:
         return self._batches(query, after)
 
     def removed(self, after: int) -> list[int]:
-        return self._numbers("SELECT row FROM removed WHERE number > ?", [after])
+        query = "SELECT row FROM removed WHERE number > ?"
+        return [row for (row,) in self._db.execute(query, (after,))]
 
-    def vectors(self, after_row: int, after_vector: int) -> Iterator[list[tuple[int, int, bytes]]]:
-        """The vectors of new rows, then the new vectors of old rows, as (row, number, vector)."""
+    def vectors(self, after_row: int, after_vector: int) -> Iterator[list[Any]]:
+        """New rows' vectors, then old rows' new vectors, as (row, number, vector, statements)."""
         query = (
-            "SELECT row, number, vector FROM {} CROSS JOIN {} USING (digest) WHERE model = ? AND {}"
+            "SELECT row, number, vector, records FROM {} CROSS JOIN {} USING (digest)"
+            " LEFT JOIN statements USING (number) WHERE model = ? AND {}"
         )
         new_rows = query.format("passages", "vectors", "row > ?")
         yield from self._batches(new_rows, self._model, after_row)
@@ -87,11 +90,20 @@ class IndexReader:
         ).fetchone()
         return np.fromstring(listed or "", np.int64, sep=",")
 
+    def commonest(self, terms: Sequence[str]) -> str | None:
+        """Of these terms, the one that most passages have."""
+        query = (
+            f"SELECT term FROM vocabulary WHERE term IN ({placeholders(terms)}) ORDER BY doc DESC"
+        )
+        return next((term for (term,) in self._db.execute(query, terms)), None)
+
     def rows_of(self, sources: Collection[str]) -> list[int]:
-        return self._among("SELECT row FROM passages WHERE source IN ({})", list(sources))
+        query = "SELECT row FROM passages WHERE source IN ({})"
+        return [row for (row,) in self._among(query, list(sources))]
 
     def rows_in(self, paths: Collection[str]) -> list[int]:
-        return self._among("SELECT row FROM passages WHERE path IN ({})", list(paths))
+        query = "SELECT row FROM passages WHERE path IN ({})"
+        return [row for (row,) in self._among(query, list(paths))]
 
     def passages(self, rows: Sequence[int]) -> list[Passage]:
         query = f"SELECT row, {PASSAGE_COLUMNS} FROM passages WHERE row IN ({placeholders(rows)})"
@@ -108,8 +120,7 @@ class IndexReader:
         return dict(self._db.execute(query, rows))
 
     def ids(self, rows: Sequence[int]) -> list[str]:
-        query = f"SELECT row, id FROM passages WHERE row IN ({placeholders(rows)})"
-        found = dict(self._db.execute(query, rows))
+        found = dict(self._among("SELECT row, id FROM passages WHERE row IN ({})", rows))
         return [found[row] for row in rows]
 
     def word_signs(self, numbers: Sequence[int]) -> list[bytes]:
@@ -126,21 +137,23 @@ class IndexReader:
             (after, self._model),
         ).fetchall()
 
-    def to_embed(self, rows: Sequence[int]) -> list[str]:
-        """The text to embed for those rows that still exist and have no vector."""
-        query = f"SELECT {PASSAGE_COLUMNS} FROM passages WHERE row IN ({placeholders(rows)})"
-        wordings = {_passage(row).wording for row in self._db.execute(query, rows)}
-        known = "SELECT 1 FROM vectors WHERE digest = ? AND model = ?"
-        return [w for w in wordings if not self._numbers(known, [digest(w), self._model])]
+    def to_embed(self, rows: Sequence[int]) -> list[Passage]:
+        """Those rows that still exist and have no vector, one for each digest."""
+        query = (
+            f"SELECT {PASSAGE_COLUMNS} FROM passages p WHERE row IN ({placeholders(rows)}) AND NOT"
+            " EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.model = ?)"
+        )
+        passages = map(_passage, self._db.execute(query, (*rows, self._model)))
+        return list({passage.digest: passage for passage in passages}.values())
 
-    def _among(self, query: str, values: list[str]) -> list[int]:
-        parts = (values[at : at + _BATCH] for at in range(0, len(values), _BATCH))
-        return [
-            row for part in parts for row in self._numbers(query.format(placeholders(part)), part)
-        ]
+    def paths_with_situations(self) -> list[str]:
+        query = "SELECT DISTINCT path FROM passages WHERE situations != ''"
+        return [path for (path,) in self._db.execute(query)]
 
-    def _numbers(self, query: str, values: Sequence[object]) -> list[int]:
-        return [number for (number,) in self._db.execute(query, values)]
+    def _among(self, query: str, values: Sequence[object]) -> Iterator[Any]:
+        for at in range(0, len(values), _MOST_PARAMETERS):
+            part = values[at : at + _MOST_PARAMETERS]
+            yield from self._db.execute(query.format(placeholders(part)), part)
 
     def _batches(self, query: str, *values: object) -> Iterator[list[Any]]:
         cursor = self._db.execute(query, values)

@@ -1,4 +1,4 @@
--- Disposable: raise index.FORMAT after any change here, or to how passages or terms are made.
+-- Disposable: raise database.FORMAT after any change here, or to how passages or terms are made.
 CREATE TABLE edition (token INTEGER NOT NULL);  -- new for each rebuild, so readers know to reload
 INSERT INTO edition VALUES (random());
 
@@ -23,6 +23,7 @@ CREATE TABLE passages (
     place INTEGER NOT NULL,
     turn INTEGER NOT NULL,
     fresh INTEGER NOT NULL,
+    situations TEXT NOT NULL,
     traits INTEGER NOT NULL,
     length INTEGER NOT NULL,
     size INTEGER NOT NULL,
@@ -41,6 +42,8 @@ CREATE VIRTUAL TABLE keywords USING fts5 (
     tokenize = "ascii tokenchars '+#.'"
 );
 
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (keywords, row);
+
 -- Tells other processes which rows to drop from their copy in memory.
 CREATE TABLE removed (number INTEGER PRIMARY KEY AUTOINCREMENT, row INTEGER NOT NULL);
 
@@ -52,7 +55,8 @@ CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
     INSERT INTO removed (row) VALUES (old.row);
 END;
 
-CREATE TABLE vectors (
+-- These two outlast a change of format, since embedding takes far longer than the rest.
+CREATE TABLE IF NOT EXISTS vectors (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     model TEXT NOT NULL,
     digest BLOB NOT NULL,
@@ -60,3 +64,4 @@ CREATE TABLE vectors (
     words BLOB NOT NULL,
     UNIQUE (digest, model)
 );
+CREATE TABLE IF NOT EXISTS statements (number INTEGER PRIMARY KEY, records BLOB NOT NULL);

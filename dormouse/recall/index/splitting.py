@@ -10,11 +10,49 @@ _ENOUGH = 700  # characters after which a passage ends at the next break
 _LONGEST = 1000
 _LONGEST_CODE = 2400
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
+_TABLE = re.compile(r"^((?=.*\|).*\n(?=.*\|)(?=.*-)[- |:]+\n)((?:(?=.*\|).+\n?)+)", re.MULTILINE)
+_TABLE_ROWS = 200  # characters of rows that share one copy of their header
+_BASE64 = re.compile(
+    r"(?:data:[\w/+.-]{0,80};base64,[\w+/=%-]*|(?<![\w+/])(?=[a-z]{0,40}[\dA-Z])[A-Za-z\d+/]{200,}=*)"
+    r"|(?:^[A-Za-z\d+/]{60,}=*\r?\n){3,}",
+    re.MULTILINE | re.ASCII,
+)
 
 
 def split(text: str) -> list[str]:
     if len(text) <= _LONGEST:
         return [text.strip()] if text.strip() else []
+    parts, start = [], 0
+    for table in _TABLE.finditer(text):
+        # An odd number of fences before it means that the table is inside code.
+        if text.count("```", start, table.start()) % 2 == 0:
+            parts += [*_split_prose(text[start : table.start()]), *_split_table(*table.groups())]
+            start = table.end()
+    return parts + _split_prose(text[start:])
+
+
+def without_base64(text: str) -> str:
+    """A pasted picture or file is not text."""
+    return _BASE64.sub("", text)
+
+
+def _split_table(header: str, body: str) -> list[str]:
+    """A few rows at a time, each time under the header that says what the cells mean."""
+    groups = [""]
+    for row in body.splitlines(keepends=True):
+        for piece in _wrapped(_unpadded(row), _LONGEST):
+            if groups[-1] and len(groups[-1]) + len(piece) > _TABLE_ROWS:
+                groups.append("")
+            groups[-1] += piece
+    names = _unpadded(header.partition("\n")[0])[:_ENOUGH]
+    return [f"{names}\n{group.rstrip()}" for group in groups]
+
+
+def _unpadded(row: str) -> str:
+    return re.sub(" {2,}", " ", row)
+
+
+def _split_prose(text: str) -> list[str]:
     parts = [""]
     for piece in _pieces(text):
         if len(parts[-1]) >= _ENOUGH and piece.strip():

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
@@ -13,7 +13,6 @@ from dormouse.memory import (
     Message,
     Note,
     NoteLookup,
-    Standing,
     layout,
     mask,
     one_line,
@@ -21,6 +20,7 @@ from dormouse.memory import (
 from dormouse.recall.index.passages import Passage, of_note
 from dormouse.recall.query import entities, question
 from dormouse.recall.query.question import Cue, Question
+from dormouse.recall.query.relations import Relations
 from dormouse.recall.query.watchlist import Mention, WatchList, short_forms
 from dormouse.text.words import fold, terms
 
@@ -32,6 +32,7 @@ Successors = Mapping[str, str]
 
 _CARRIED_OVER = 0.5
 _MOST_PEOPLE = 6
+_MOST_CALLED = 12
 _CAPITALISED = re.compile(r"(?<=\w )(?!May|March|April|June|July|August)[A-Z][a-z]{2,}")
 _NOT_NAMES = {"", "user", "assistant", "owner", "me", "you", "unknown", "dormouse", "photo"}
 
@@ -51,11 +52,25 @@ class Names:
 
     def __init__(self, lookup: NoteLookup) -> None:
         notes = [note for note in lookup.all() if not note.generated]
-        self.watched = WatchList(pair for note in notes for pair in _watched(note))
-        self.standing = _standing(lookup.standing(), notes)
-        """The ids of what is in every system prompt."""
+        watched = [pair for note in notes for pair in _watched(note)]
+        self.watched = WatchList(watched)
+        self._by_path = {watched.path: watched for _, watched in watched}
+        self.notes = notes
+        self.relations = Relations(notes)
+        self.standing = lookup.standing()
+        self.sources = {
+            fact.id: {source.id for source in fact.sources} for n in notes for fact in n.facts
+        }
+        """By fact id, the ids of the messages that it was taken from."""
+        profiles = (note for note in notes if layout.type_of(note.path) == "profile")
+        self._introduction = [p for n in profiles for p in of_note(n, {}) if p.kind == "text"]
         self.successors = _successors([fact for note in notes for fact in note.facts])
         self._outdated = _outdated(notes)
+
+    def in_system_prompt(self, introduction: str) -> set[str]:
+        """The ids of the standing rules, and of the profile's prose that is in `introduction`."""
+        shown = (p for p in self._introduction if one_line(p.text) in one_line(introduction))
+        return {each.id for each in (*self.standing.rules, *shown)}
 
     def with_outdated_mark(self, passage: Passage) -> Passage:
         """Mark a message as outdated if a fact taken from it has been superseded."""
@@ -73,9 +88,17 @@ class Names:
     ) -> Question:
         """`subject` and `context` are from the last turns, if the message continues them."""
         both = f"{subject} {text}".strip()
+        cues = question.cues_in(both)
         mentions = self.watched.mentions(text) or self.watched.mentions(subject)
         mentions = mentions or self.watched.mentions(context)[:1]
         notes = list(dict.fromkeys(note for mention in mentions for note in mention.named))
+        roles = (
+            self.relations.roles_in(both)
+            if Cue.TEXTBOOK not in cues or Cue.PERSONAL in cues
+            else []
+        )
+        holders = (path for role in roles for path in self.relations.holders(role))
+        notes = list(dict.fromkeys([*notes, *(self._by_path[path] for path in holders)]))
         talkers = _speakers(tuple(speakers))
         # A speaker named in this message replaces one named in the earlier turns.
         for named_in in (text, subject):
@@ -90,12 +113,16 @@ class Names:
         others += entities.proper_names(nlp, both, [*known, *written, *others]) if nlp else []
         found = {fold(name): name for name in reversed([*known, *others])}
 
-        also_called = (name for note in notes[:2] for name in note.names[:1])
+        # "Hubby" is searched for as "husband" too, unless a note says who that is.
+        unfiled = (role.name for role in roles if not self.relations.holders(role))
+        also_called = [*(name for note in notes[:2] for name in note.names[:1]), *unfiled]
+        called = [short_forms(note.name)[:2][-1] for note in notes if note.is_person]
+        called += [name for role in roles for name in (role.name, *role.includes)]
+        role_words = [word for role in roles for word in role.words]
         shares = dict.fromkeys(terms(" ".join([subject, *also_called])), _CARRIED_OVER)
         shares |= dict.fromkeys(terms(text), 1.0)
         for term in terms(" ".join([*names, *(n for m in spoken for n in m.named)])):
             shares.pop(term, None)
-        cues = question.cues_in(both)
         if Cue.VAGUE in cues:
             shares = {}
         return Question(
@@ -109,15 +136,24 @@ class Names:
             speakers=tuple(dict.fromkeys(name for m in spoken for name in m.named)),
             people=tuple(note.path for note in notes if note.is_person)[:_MOST_PEOPLE],
             projects=tuple(note.path for note in notes if not note.is_person)[:_MOST_PEOPLE],
+            called=tuple(called[:_MOST_CALLED]),
+            people_terms=frozenset(terms(" ".join([*called, *role_words]))),
         )
 
 
-def carried_over(text: str, recent: Sequence[Message]) -> tuple[str, str]:
-    """The owner's subject and the last reply, if `text` is a follow-up to them."""
+def carried_over(
+    text: str, recent: Sequence[Message], is_follow_up: Callable[[], bool]
+) -> tuple[str, str]:
+    """The owner's subject and the last reply, if `text` is a follow-up to them.
+
+    `is_follow_up` asks the classifier, for a short message whose wording does not tell.
+    """
     earlier = list(recent)
     while earlier and earlier[-1].origin != "assistant" and earlier[-1].text.strip() in text:
         earlier.pop()
-    if not earlier or not question.continues(text) or Cue.VAGUE in question.cues_in(text):
+    if not earlier or Cue.VAGUE in question.cues_in(text):
+        return "", ""
+    if not (question.continues(text) or (question.is_short(text) and is_follow_up())):
         return "", ""
     said = [mask(message.text) for message in earlier[-8:] if message.origin != "assistant"]
     return question.subject(said), earlier[-1].text[:600]
@@ -134,15 +170,6 @@ def _outdated(notes: list[Note]) -> dict[str, str]:
             for source in set(fact.sources) - set(successor.sources if successor else ()):
                 marks[source.id] = "partly-outdated" if source.id in holding else "outdated"
     return marks
-
-
-def _standing(standing: Standing, notes: list[Note]) -> set[str]:
-    profiles = (note for note in notes if layout.type_of(note.path) == "profile")
-    prose = (p for note in profiles for p in of_note(note) if p.kind == "text")
-    introduction = one_line(standing.introduction)
-    return {f.id for f in standing.facts} | {
-        p.id for p in prose if one_line(p.text) in introduction
-    }
 
 
 def _watched(note: Note) -> list[tuple[str, Watched]]:

@@ -115,8 +115,12 @@ class Question:
     """The named speakers' names, as the message has them."""
     speakers: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
-    """The paths of the named people's notes."""
+    """The paths of the notes of the people meant, by name or by relation."""
     projects: tuple[str, ...] = ()
+    called: tuple[str, ...] = ()
+    """What other passages may call the people meant: their names, and words such as "husband"."""
+    people_terms: frozenset[str] = frozenset()
+    """The terms that only say who is meant."""
 
 
 def needs_no_recall(text: str, command_words: Collection[str]) -> bool:
@@ -135,16 +139,19 @@ def shortened(text: str) -> str:
 
 def continues(text: str) -> bool:
     """Whether the message is a follow-up to the turns before it: "and her birthday?"."""
-    count = len(terms(text))
-    return count == 0 or (count <= 5 and bool(_POINTS_BACK.search(text.lower())))
+    return not terms(text) or (is_short(text) and bool(_POINTS_BACK.search(text.lower())))
+
+
+def is_short(text: str) -> bool:
+    return len(terms(text)) <= 5
 
 
 def subject(earlier: Sequence[str]) -> str:
-    """The owner's last messages, back to one that was not a follow-up."""
+    """The owner's last messages, back to one that had a subject of its own."""
     kept: list[str] = []
     for text in reversed(earlier[-4:]):
         kept.insert(0, text[-200:])
-        if not continues(text):
+        if not continues(text) and len(terms(text)) > 2:
             break
     return " ".join(kept)
 

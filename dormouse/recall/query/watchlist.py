@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from dormouse.text.words import FUNCTION_WORDS, Word, spelling
+from dormouse.text.words import FUNCTION_WORDS, Word, fold, spelling
 
 Named = TypeVar("Named")
 
@@ -87,3 +87,9 @@ def _is_a_name(text: str, said: list[Word], at: int) -> bool:
     return (
         before in _BEFORE_A_NAME or after in _AFTER_A_NAME or (not after and before in ("", "and"))
     )
+
+
+def with_subject(text: str, name: str) -> str:
+    """A line from the note called `name`, made to stand alone."""
+    named = any(fold(form) in fold(text) for form in short_forms(name))
+    return text if named else f"{name}: {text}"

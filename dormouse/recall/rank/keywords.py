@@ -1,12 +1,15 @@
 """Score every passage by keyword, name and date. This needs no embedder."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial, reduce
 
 import numpy as np
 
 from dormouse.dates import Period
 from dormouse.recall.arrays import Flags, Floats, Integers, flags
+from dormouse.recall.index import variants
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.queries import IndexReader
@@ -17,6 +20,9 @@ _MOST_TERMS = 16
 _MOST_LOOKUPS = 64
 # A word in more passages than this says little, and reading them all would be slow.
 _MOST_POSTINGS = 5000
+_MOST_CORRECTIONS = 2
+_MAY_BE_MISSPELT = re.compile(r"[a-z]{6,16}")
+_NUMBER = re.compile(r"(?!19|20|\d+00$)\d{4}|(?!\d+00$)\d{5,}")  # not a year, or a round amount
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ class KeywordMatches:
     spoke: Flags
     mentions: Flags
     literal: Flags
+    about: Flags
+    """In the note of a person who is meant, or mentioning them."""
 
 
 def match_keywords(
@@ -64,7 +72,10 @@ def match_keywords(
     spoke = flags(count, [np.flatnonzero(columns["speaker"] == n) for n in numbers])
     mentions = flags(count, [postings.with_all(name) for name in question.names])
     specific = postings.most_specific([e for e in question.entities if e not in question.names])
-    literal = flags(count, [postings.of(w.term) for w in words(question.text) if w.exact][:8])
+    exact = [w.term for w in words(question.text) if w.exact or _NUMBER.fullmatch(w.term)]
+    literal = flags(count, [postings.of(term) for term in exact[:8]])
+    their_notes = columns.slots(index.rows_in(question.people))
+    about = flags(count, [their_notes, *map(postings.with_all, question.called)])
 
     rough = 3 * bm25 + 2 * timely
     rough[spoke | mentions] += 1
@@ -76,7 +87,9 @@ def match_keywords(
         rough[columns.has(Trait.ASSISTANT)] -= 3.5
     if Cue.VAGUE in question.cues and not question.periods:
         rough += 8 * recency(columns["day"], shown)
-    return KeywordMatches(order, keywords, specific, rough, bm25, timely, spoke, mentions, literal)
+    return KeywordMatches(
+        order, keywords, specific, rough, bm25, timely, spoke, mentions, literal, about
+    )
 
 
 def recency(days: Integers, shown: Flags) -> Floats:
@@ -89,12 +102,31 @@ class _Postings:
     def __init__(self, columns: PassageColumns, index: IndexReader, shown: Flags) -> None:
         self._columns, self._index, self._shown = columns, index, shown
         self._known: dict[str, Integers] = {}
+        self._corrections = 0
 
     def of(self, term: str) -> Integers:
         if term not in self._known:
-            slots = self._columns.slots(self._index.having(term, _MOST_POSTINGS))
+            slots = self._columns.slots(self._rows(term))
             self._known[term] = slots[self._shown[slots]]
         return self._known[term]
+
+    def _rows(self, term: str) -> Integers:
+        """The rows with this term, or failing that with another way of writing it."""
+        having = partial(self._index.having, most=_MOST_POSTINGS)
+        rows, parts = having(term), variants.parts(term)
+        if not term.isascii():
+            return reduce(np.union1d, map(having, parts), rows)
+        if len(rows):
+            return rows
+        if variants.is_code(term) and len(runs := variants.runs(term)) > 1:
+            return reduce(np.intersect1d, map(having, runs))
+        if term.isdigit():
+            return next(filter(len, map(having, parts[:2])), rows)
+        if _MAY_BE_MISSPELT.fullmatch(term) and self._corrections < _MOST_CORRECTIONS:
+            self._corrections += 1
+            if meant := self._index.commonest(variants.misspellings(term)):
+                return having(meant)
+        return rows
 
     def with_all(self, name: str) -> Integers:
         first, *others = [self.of(term) for term in terms(name)[:6]] or [np.zeros(0, np.int64)]

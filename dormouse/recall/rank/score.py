@@ -18,6 +18,7 @@ from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.rank.candidates import Candidates, gather, rows_replacing
 from dormouse.recall.rank.feedback import Feedback
 from dormouse.recall.rank.keywords import KeywordMatches
+from dormouse.recall.rank.lasting import LastingStatement, lasting_statements
 from dormouse.recall.rank.signals import MeasuredSignals, Signals, measure_signals
 
 # The labelled histories hold no notes, identifiers or ratings, so these are set, not fitted.
@@ -58,6 +59,7 @@ class Ranking:
     values: Floats
     """A column for each of the signals in `names`."""
     weight_of: Mapping[str, float]
+    lasting: list[LastingStatement]
 
     @cached_property
     def weights(self) -> Floats:
@@ -115,6 +117,8 @@ def rank(
     rated = feedback.ratings_for(question.text, embedding)
     strongest = sorted(rated, key=rated.__getitem__, reverse=True)[:_MOST_RATED]
     lifted = index.rows_of([id.partition(".")[0] for id in strongest if rated[id] > 0])
+    lasting = lasting_statements(question, embedding, matched, columns)
+    lifted += columns["row"][[statement.slot for statement in lasting]].tolist()
     found = gather(question, embedding, matched, columns, index, lifted, successors)
     measured = measure_signals(question, embedding, found, columns, index)
     rows, signals = columns["row"][found.slots], dict(measured.signals)
@@ -128,7 +132,7 @@ def rank(
 
     def weighed(signals: Signals) -> Ranking:
         values = np.array(list(signals.values()), np.float32).T
-        return Ranking(found, measured, rows, tuple(signals), values, weights())
+        return Ranking(found, measured, rows, tuple(signals), values, weights(), lasting)
 
     ranking = weighed(signals)
     if not successors or Cue.PAST in question.cues or signals["true then"].any():
