@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from dormouse.memory import layout
-from dormouse.memory.fact import Fact, Source, Successor, fact_id
+from dormouse.memory.fact import KEPT_OUT, PINNED, Fact, Source, Successor, fact_id
 from dormouse.memory.header import Value, write_field
 from dormouse.memory.message import Message
 from dormouse.memory.note import Note
@@ -122,7 +122,8 @@ def add(
 
 def supersede(old: Sequence[Fact], new: Change, until: date | None = None) -> Change:
     """`new`, made by `add`, takes the place of the `old` facts, which move to History."""
-    fact = new.facts[0]
+    fact = _with_choice_of(old, new.facts[0])
+    new = _with_fact(new, fact, new.summary)
     edits = tuple(FactEdit(each, _retired(each, until or fact.said, fact)) for each in old)
     summary = f"“{fact.text}” replaces {_quoted(old)}"
     return replace(new, kind="supersede", summary=summary, edits=new.edits + edits)
@@ -181,7 +182,7 @@ def merge(kept: Fact, repeats: Sequence[Fact], *, reason: str = "") -> Change:
     """`kept` takes over the sources of its repeats, which move to History."""
     sources = dict.fromkeys(source for fact in (kept, *repeats) for source in fact.sources)
     edits = (
-        FactEdit(kept, replace(kept, sources=tuple(sources))),
+        FactEdit(kept, _with_choice_of(repeats, replace(kept, sources=tuple(sources)))),
         *(FactEdit(fact, _retired(fact, None, kept).marked(merged=True)) for fact in repeats),
     )
     return Change(
@@ -240,6 +241,12 @@ def _with_fact(new: Change, fact: Fact, summary: str) -> Change:
     edit = new.edits[0]
     assert isinstance(edit, FactEdit)
     return replace(new, summary=summary, edits=(replace(edit, after=fact),))
+
+
+def _with_choice_of(old: Sequence[Fact], fact: Fact) -> Fact:
+    """A fact that replaces one that was pinned, or kept out of the prompt, is so too."""
+    chosen = [mark for each in (fact, *old) for mark in (KEPT_OUT, PINNED) if each.has(mark)]
+    return fact.marked(**{chosen[0]: True}) if chosen else fact
 
 
 def _retired(fact: Fact, until: date | None, successor: Fact | None) -> Fact:

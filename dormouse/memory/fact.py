@@ -17,6 +17,8 @@ from dormouse.text.encoding import digest, one_line
 Status = Literal["current", "superseded", "pending"]
 BULLET = re.compile(r"[ \t\xa0]*(?:(?:[-*+]|\d{1,3}[.)])[ \t\xa0]+|[•◦▪‣●][ \t\xa0]*)(?=\S)")
 FACT_ID = r"f[0-9a-f]{12}"
+PINNED, KEPT_OUT = "always", "aside"
+"""The marks with which the owner puts a fact in every prompt, or keeps it out."""
 
 _ISO = r"\d{4}-\d\d-\d\d"
 _OPENING = re.compile(

@@ -1,8 +1,8 @@
 """Finding what bears on a message: entities, the index, ranking, and the `<memory>` block."""
 
-from dormouse.recall.always import KEPT_OUT, PINNED, Always
+from dormouse.recall.always import Always
 from dormouse.recall.block.render import Hit
 from dormouse.recall.query.watchlist import WatchList, short_forms
 from dormouse.recall.recall import Recall, Recollection
 
-__all__ = ["KEPT_OUT", "PINNED", "Always", "Hit", "Recall", "Recollection", "WatchList", "short_forms"]
+__all__ = ["Always", "Hit", "Recall", "Recollection", "WatchList", "short_forms"]

@@ -6,7 +6,9 @@ from datetime import datetime
 
 import numpy as np
 
+from dormouse.dates import occasion
 from dormouse.memory import Fact, Note, layout, mask
+from dormouse.memory.fact import KEPT_OUT, PINNED
 from dormouse.recall.arrays import Floats
 from dormouse.recall.embedding.classifier import Kind
 from dormouse.recall.index.passages import FIRST_PERSON
@@ -15,13 +17,10 @@ from dormouse.recall.query.relations import Relations, is_family
 from dormouse.recall.query.watchlist import with_subject
 from dormouse.text.words import fold
 
-PINNED, KEPT_OUT = "always", "aside"
-"""The marks with which the owner puts a fact in, or keeps it out."""
-
 # The most that the profile, and then who is who, may take before health has had its turn.
 _OPENING_SHARE = 0.3
 _DATED_FROM = 4000  # characters. A smaller budget is better spent on facts than on their dates.
-_LIKELY = 0.5
+_LIKELY, _SURE = 0.5, 0.75
 _OWNER, _FAMILY, _IMPORTANT = 0.2, 0.1, 0.2  # added to a probability when ordering
 
 
@@ -60,6 +59,7 @@ def choose(
         for fact in note.facts
         if _is_eligible(fact, note)
     ]
+    candidates = [c for c in candidates if not _is_past_event(c, now)]
     candidates.sort(key=lambda candidate: not candidate.in_profile)
     introduction = mask(standing.introduction)
     if budget:
@@ -119,6 +119,14 @@ def _is_eligible(fact: Fact, note: Note) -> bool:
     return fact.has(PINNED) or (bool(personal) and fact.done is None and not note.archived)
 
 
+def _is_past_event(candidate: _Candidate, now: datetime) -> bool:
+    """ "On insulin since 2026-03-01" has a day too, but is still true after it."""
+    fact = candidate.fact
+    event = occasion(fact.text, fact.said)
+    lasting = fact.has(PINNED) or candidate.likelihood(Kind.HEALTH) >= _SURE
+    return bool(event and event.is_past(now)) and not lasting
+
+
 def _candidate(
     fact: Fact, note: Note, relations: Relations, kinds: Floats | None, dated: bool
 ) -> _Candidate:
@@ -127,7 +135,8 @@ def _candidate(
         sensitive = fact.section == layout.SENSITIVITIES or "health" in fold(note.name)
         kinds = _LIKELY * np.eye(len(Kind))[Kind.HEALTH if sensitive else Kind.DETAIL]
     bonus = _FAMILY * (note.path in relations.family) if note.is_person else _OWNER
-    line = f"- {with_subject(fact.text, note.name) if note.is_person or note.is_project else fact.text}"
+    named = note.is_person or note.is_project
+    line = f"- {with_subject(fact.text, note.name) if named else fact.text}"
     line += f" (said {fact.said})" if dated and fact.said else ""
     in_profile = layout.type_of(note.path) == "profile"
     return _Candidate(

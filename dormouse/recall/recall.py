@@ -33,6 +33,7 @@ Result = TypeVar("Result")
 _IDLE = 30.0  # seconds between checks for changed files while idle
 _SETTLE = 0.2  # seconds for which indexing pauses, to leave the CPU to a reply
 _LONGEST_REST = 2.0
+_LONGEST_BACKOFF = 300.0
 _NO_PARTICULAR_TIME = datetime(1900, 1, 1, tzinfo=UTC)
 _NO_KINDS: dict[str, Floats] = {}
 
@@ -45,8 +46,8 @@ class Recollection:
     entities: tuple[str, ...] = ()
     hits: tuple[Hit, ...] = ()
     ms: float = 0.0
-    known: tuple[Hit, ...] = ()
-    """Facts that bear on the message, but are in `always` and so not in the block."""
+    relevant: tuple[Hit, ...] = ()
+    """The hits together with the facts of `always` that bear on the message, best first."""
 
 
 @dataclass(frozen=True)
@@ -129,9 +130,9 @@ class Recall:
             with self._searcher.rank(
                 text, now, deadline=deadline, recent=recent, hidden=hidden
             ) as ranked:
-                block, hits, known = build_block(ranked, room, carried.facts)
+                block, hits, relevant = build_block(ranked, room, carried.facts)
             ms = round(1000 * (time.perf_counter() - started), 2)
-            return Recollection(block, ranked.question.entities, tuple(hits), ms, tuple(known))
+            return Recollection(block, ranked.question.entities, tuple(hits), ms, tuple(relevant))
 
         if wait:
             return self._retry_after_rebuild(ask)
@@ -270,6 +271,7 @@ class Recall:
         return work()
 
     def _index_in_background(self) -> None:
+        failures = 0
         while not self._stopping.is_set():
             self._wake.clear()
             started = time.monotonic()
@@ -279,6 +281,7 @@ class Recall:
                 self._models.pipeline()
                 self._retry_after_rebuild(self._searcher.embed)
                 self._models.notify("index", None)
+                failures = 0
                 self._models.clear_once_seen("index damaged")
             except BusyIndexError:
                 pass
@@ -286,6 +289,15 @@ class Recall:
                 self._models.notify(
                     "index", f"{error} Until then, new messages and notes are not recalled."
                 )
+            except Exception as error:  # noqa: BLE001 (a model may raise anything)
+                failures += 1
+                self._models.notify(
+                    "index",
+                    f"Indexing failed ({type(error).__name__}). I keep trying, and until it works "
+                    "new messages are found by keyword only. If it lasts, restart me.",
+                )
+                self._stopping.wait(min(_LONGEST_BACKOFF, 2 ** min(failures, 12) / 4))
+                continue
             # Pause in proportion to the time that the check took, which grows with the tree.
             rest = min(_LONGEST_REST, _SETTLE + 20 * (time.monotonic() - started))
             self._stopping.wait(rest)

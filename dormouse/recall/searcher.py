@@ -119,7 +119,7 @@ class Searcher:
             yield RankedQuery(question, embedding, ranking, columns, index, names)
 
     def fact_kinds(self) -> dict[str, Floats]:
-        """By id, each embedded fact's probability of each `Kind`. Unchanged, it is the same object."""
+        """By id, each embedded fact's probability of each `Kind`. Cached until one changes."""
         with self.index.read() as index:
             columns = self._columns
             columns.refresh(index)

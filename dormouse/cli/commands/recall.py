@@ -36,6 +36,8 @@ def recall(
     as_json: Json = False,
 ) -> None:
     """Show what would be recalled for a message."""
+    from dormouse.assistant.notes.always import always
+
     if (text is None) == (batch is None):
         raise typer.BadParameter("give either TEXT or --batch FILE")
     questions = [(text or "", None)] if batch is None else _questions(batch)
@@ -45,9 +47,10 @@ def recall(
         zone = home.settings.zone
         for asked, then in questions:
             at = then.replace(tzinfo=then.tzinfo or zone).astimezone(zone) if then else home.now()
-            recalled = home.recall.recall(asked, at, budget=budget, wait=True)
+            known = always(home, at, wait=True)
+            recalled = home.recall.recall(asked, at, budget=budget, always=known, wait=True)
             if as_json or batch is not None:
-                emit_json(_as_json(recalled, explain))
+                emit_json(_as_json(recalled, explain) | {"always": known.text})
             else:
                 _show(recalled, explain)
 
@@ -62,13 +65,16 @@ def _as_json(recalled: "Recollection", explain: bool) -> dict[str, object]:
 
 
 def _show(recalled: "Recollection", explain: bool) -> None:
-    if not recalled.block:
+    if not recalled.relevant:
         warn("Nothing is recalled for that.")
         return
-    say(recalled.block)
+    if known := [hit for hit in recalled.relevant if hit not in recalled.hits]:
+        say("\n".join(["In every prompt already:", *(f"- {hit.text}" for hit in known)]))
+    if recalled.block:
+        say(recalled.block)
     if explain:
         say(f"\nEntities: {', '.join(recalled.entities) or 'none'}. Took {recalled.ms:.0f} ms.")
-        for number, hit in enumerate(recalled.hits, 1):
+        for number, hit in enumerate(recalled.relevant, 1):
             say(f"\n{number}. {hit.score:.2f}  {hit.path}  {hit.id}")
             say(f"   {hit.label}: {hit.preview()}")
             say("   " + "; ".join(f"{name} {share:+.2f}" for name, share in _reasons(hit).items()))

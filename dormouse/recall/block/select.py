@@ -38,7 +38,7 @@ _BARE = 2  # terms: a message this short may mean nothing without the one before
 def build_block(
     ranked: RankedQuery, budget: int, always: Sequence[Fact] = ()
 ) -> tuple[str, list[Hit], list[Hit]]:
-    """The block, the hits in it, and those that are left out because they are in `always`."""
+    """The block, the hits in it, and those together with the ones that `always` holds."""
     if ranked.ranking is None:
         return "", [], []
     fits = above_threshold(ranked, ranked.ranking)
@@ -121,7 +121,7 @@ class _Selection:
                 if depth < len(lines) and within:
                     share = max(self._budget // (2 * len(notes)), 2 * _SHORTEST_EXCERPT)
                     self._take(lines[depth], at_most=share)
-        self._first = list(self._taken)
+        self._first = [*self._taken, *self._known]
 
     def take_lessons(self) -> None:
         order = self._ranking.order
@@ -184,14 +184,14 @@ class _Selection:
                 self._take(at)
 
     def hits(self) -> tuple[list[Hit], list[Hit]]:
-        """Those in the block and those in `always`: the named people's first, then by score."""
+        """Without and with those in `always`: the named people's first, then by score."""
         scores, today = self._ranking.scores, self._question.today
 
         def ordered(taken: dict[int, Passage]) -> list[Hit]:
             order = sorted(taken, key=lambda at: (at not in self._first, -scores[at]))
             return [Hit.of(taken[at], today, *self._ranking.explain(at)) for at in order]
 
-        return ordered(self._taken), ordered(self._known)
+        return ordered(self._taken), ordered(self._taken | self._known)
 
     def passages(self, positions: list[int]) -> list[Passage]:
         if missing := [at for at in positions if at not in self._loaded]:

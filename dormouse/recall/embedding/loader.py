@@ -1,12 +1,13 @@
 """Loads the embedder and spaCy in the background. Recall works without either."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dormouse import hub
 from dormouse.errors import StorageError
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 _STALLED = "The embedder has stalled, so recall goes by keywords alone. If it lasts, restart me."
-_RETRY = 600.0  # seconds before a failed download is tried again
+_FIRST_RETRY, _LAST_RETRY = 60.0, 3600.0  # seconds before a model that failed is loaded again
 _BLANK = "blank"
 _loading = threading.Lock()
 
@@ -38,7 +39,8 @@ class Models:
         self._embedder: Future[Embedder | None] | None = None
         self._pipeline: Future[Language] | None = None
         self._overdue: Future[QueryEmbedding | None] | None = None
-        self._failed_at = 0.0
+        self._failures: dict[str, tuple[float, float]] = {}
+        """By model: when it last failed to load, and how long to wait before the next try."""
         self._notice_lock = threading.Lock()
         self._closed = False
         self.problem: str | None = None
@@ -47,18 +49,15 @@ class Models:
     def embedder(self, timeout: float | None = None) -> Embedder | None:
         """None if it fails to load, or is not ready within `timeout` seconds."""
         with self._lock:
-            if self._embedder is None or (
-                self.problem
-                and self._embedder.done()
-                and time.monotonic() > self._failed_at + _RETRY
-            ):
+            if self._embedder is None or self._is_due_again("embedder", self._embedder):
                 self._embedder = _in_background(self._load_embedder)
             loading = self._embedder
         return _within(loading, 0 if self.problem and timeout is not None else timeout)
 
     def pipeline(self) -> "Future[Language]":
         with self._lock:
-            self._pipeline = self._pipeline or _in_background(self._load_pipeline)
+            if self._pipeline is None or self._is_due_again("spacy", self._pipeline):
+                self._pipeline = _in_background(self._load_pipeline)
             return self._pipeline
 
     def loaded_pipeline(self) -> "Language | None":
@@ -117,15 +116,26 @@ class Models:
         with self._notice_lock:
             self._closed = True
 
+    def _is_due_again(self, model: str, loading: Future[Any]) -> bool:
+        failed_at, pause = self._failures.get(model, (math.inf, 0))
+        return loading.done() and time.monotonic() > failed_at + pause
+
+    def _loaded(self, model: str, problem: str | None) -> None:
+        """Record how loading went. Each failure in a row doubles the wait before the next try."""
+        _, pause = self._failures.pop(model, (0, _FIRST_RETRY / 2))
+        if problem:
+            self._failures[model] = time.monotonic(), min(2 * pause, _LAST_RETRY)
+        self.notify(model, problem)
+
     def _load_embedder(self) -> Embedder | None:
         try:
             embedder = load_embedder(self._settings.embedder)
         except EmbedderError as error:
-            self._failed_at, self.problem = time.monotonic(), str(error)
-            self.notify("embedder", f"{error} Until then, recall goes by keywords alone.")
+            self.problem = str(error)
+            self._loaded("embedder", f"{error} Until then, recall goes by keywords alone.")
             return None
         self.problem = None
-        self.notify("embedder", None)
+        self._loaded("embedder", None)
         return embedder
 
     def _load_pipeline(self) -> "Language":
@@ -136,7 +146,7 @@ class Models:
             f"Install it with `{hub.PYTHON} -m spacy download {name}`, "
             "or set spacy_model to blank."
         )
-        self.notify("spacy", None if as_asked else missing)
+        self._loaded("spacy", None if as_asked else missing)
         return pipeline
 
 
@@ -164,20 +174,24 @@ def _within(future: Future[Result], timeout: float | None) -> Result | None:
 def _spacy_pipeline(name: str) -> tuple["Language", bool]:
     """The pipeline, and False if a blank one had to stand in for it."""
     with _loading:
-        return _load_spacy(name)
+        try:
+            return _load_spacy(name), True
+        except (OSError, ValueError, hub.DownloadError):
+            return _load_spacy(_BLANK), False
 
 
 @lru_cache(maxsize=2)
-def _load_spacy(name: str) -> tuple["Language", bool]:
+def _load_spacy(name: str) -> "Language":
     import spacy
 
-    if name != _BLANK:
-        for find in (str, _cached, _downloaded):
-            with suppress(OSError, ValueError, hub.DownloadError):
-                return spacy.load(find(name)), True
-    blank = spacy.blank("en")
-    blank.add_pipe("sentencizer")
-    return blank, name == _BLANK
+    if name == _BLANK:
+        blank = spacy.blank("en")
+        blank.add_pipe("sentencizer")
+        return blank
+    for find in (str, _cached):
+        with suppress(OSError, ValueError):
+            return spacy.load(find(name))
+    return spacy.load(_downloaded(name))
 
 
 def _cached(name: str) -> str:

@@ -232,8 +232,8 @@ class Index:
         with self._writer.use("BEGIN IMMEDIATE") as db:
             for passage, made in vectors:
                 added = db.execute(
-                    "INSERT OR IGNORE INTO vectors (model, digest, vector, words) SELECT ?1, ?2, ?3,"
-                    " ?4 WHERE EXISTS (SELECT 1 FROM passages WHERE digest = ?2)",
+                    "INSERT OR IGNORE INTO vectors (model, digest, vector, words) SELECT ?1, ?2,"
+                    " ?3, ?4 WHERE EXISTS (SELECT 1 FROM passages WHERE digest = ?2)",
                     (self._model, passage.digest, made.vector, made.words),
                 )
                 if added.rowcount and made.statements:
