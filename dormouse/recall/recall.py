@@ -109,14 +109,17 @@ class Recall:
         budget: int | None = None,
         recent: Sequence[Message] = (),
         always: Always | None = None,
+        page: str = "",
         wait: bool = False,
     ) -> Recollection:
         """Recall for `text`, leaving out `recent` and `always`, which by default is the profile.
 
+        `page` is the opening of a linked page, on which the message is taken to ask for advice.
+
         With `wait`, wait for the models and the index. Without it, return by the deadline with
         whatever is ready, and never raise.
         """
-        if needs_no_recall(text, self._settings.skip_words):
+        if not page and needs_no_recall(text, self._settings.skip_words):
             return Recollection()
         room = self._settings.recall_budget if budget is None else budget
         deadline = None if wait else self._settings.recall_deadline
@@ -128,7 +131,7 @@ class Recall:
             carried = always or self.always(0, now)
             hidden = self._searcher.names().in_system_prompt(carried.introduction)
             with self._searcher.rank(
-                text, now, deadline=deadline, recent=recent, hidden=hidden
+                text, now, deadline=deadline, recent=recent, hidden=hidden, page=page
             ) as ranked:
                 block, hits, relevant = build_block(ranked, room, carried.facts)
             ms = round(1000 * (time.perf_counter() - started), 2)

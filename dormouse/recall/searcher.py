@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -19,7 +20,7 @@ from dormouse.recall.index.indexer import Indexer, Progress
 from dormouse.recall.index.passages import Passage, Trait
 from dormouse.recall.index.situations import Situations
 from dormouse.recall.query.names import Names, carried_over
-from dormouse.recall.query.question import shortened
+from dormouse.recall.query.question import Cue, shortened
 from dormouse.recall.rank.feedback import Feedback
 from dormouse.recall.rank.keywords import match_keywords
 from dormouse.recall.rank.score import RankedQuery, rank
@@ -83,6 +84,7 @@ class Searcher:
         deadline: float | None = None,
         recent: Sequence[Message] = (),
         hidden: Collection[str] = (),
+        page: str = "",
         notes_only: bool = False,
     ) -> Iterator[RankedQuery]:
         """The `recent` turns and the `hidden` ids are in the prompt already, and are left out."""
@@ -93,7 +95,7 @@ class Searcher:
             alone = self.models.start_embedding(text.strip(), until)()
             return bool(alone and alone.is_for(Intent.FOLLOW_UP))
 
-        subject, context = carried_over(said, recent, is_follow_up)
+        subject, context = (mask(page), "") if page else carried_over(said, recent, is_follow_up)
         # Embed on another thread while this one does the keyword work.
         embedded = self.models.start_embedding(f"{subject} {text}".strip(), until)
         files = self._memory.tree.note_files()
@@ -107,11 +109,15 @@ class Searcher:
         names = self.names(files)
         nlp = None if notes_only else self.models.loaded_pipeline()
         question = names.parse(text, subject, context, now, self._speakers(), nlp)
+        if page:
+            question = replace(question, cues=Cue.PERSONAL)
         with self.index.read() as index, _one_thread():
             columns = self._columns
             columns.refresh(index)
             matched = match_keywords(question, columns, index, {*hidden, *in_prompt}, notes_only)
             embedding, ranking = embedded(), None
+            if page and embedding:
+                embedding = replace(embedding, intents=np.eye(len(Intent))[Intent.ADVICE])
             if matched:
                 ranking = rank(
                     question, embedding, matched, columns, index, self.feedback, names.successors

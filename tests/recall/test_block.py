@@ -29,9 +29,9 @@ def test_the_newer_of_two_employers_is_plain_before_and_after_a_dream(home, say,
     assert "Tidal" in next(hit.text for hit in now.hits if hit.kind == "fact")
     assert "Northgate" in next(hit.text for hit in then.hits if hit.kind == "fact")
     assert "2025-01-11 (superseded on 2025-06-10): Works at Northgate Dairy." in then.block
-    assert "Maren: (no longer true) I work at Northgate Dairy." in then.block
-    assert "Maren: I work at the Tidal Institute now." in now.block
-    assert next(hit.label for hit in then.hits if hit.id == first.id) == "Maren (no longer true)"
+    assert then.block.count("Northgate") == now.block.count("Tidal") == 1
+    found = home.recall.search("Northgate", home.now(), wait=True)
+    assert next(hit.label for hit in found if hit.id == first.id) == "Maren (no longer true)"
 
 
 def test_a_current_fact_outranks_what_it_replaced_with_none_of_the_words(home, say, ask, chatter):

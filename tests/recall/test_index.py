@@ -1,12 +1,16 @@
 """The index follows the tree, mends itself, and is never what a reply waits for."""
 
 import random
+import sqlite3
 import subprocess
 import sys
 import threading
+import time
+from contextlib import closing
 
 import pytest
 
+from dormouse.errors import StorageError
 from dormouse.recall.embedding.onnx_bert import Bert
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -19,6 +23,13 @@ def embedded(home, monkeypatch):
     texts, encode = [], Bert.encode
     monkeypatch.setattr(Bert, "encode", lambda self, text: texts.append(text) or encode(self, text))
     return texts
+
+
+def wait_until(holds):
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def remove_index(settings):
@@ -35,6 +46,7 @@ def test_an_edit_embeds_only_the_text_that_changed(home, write, say, embedded):
     say("Sowed them again.")
     home.recall.sync()
     assert sorted(embedded) == [
+        "passage: A pond is planned.",
         "passage: Maren: Sowed them again.",
         "passage: garden: A pond is planned.",
     ]
@@ -227,3 +239,45 @@ def test_processes_share_one_index(home, say, ask, write):
     assert ask("my zeppelin").block.count("zeppelin") == 2
     health = home.recall.health()
     assert (health.passages, health.embedded) == (33, 33)
+
+
+def test_indexing_goes_on_after_the_embedder_raises(home, say, monkeypatch):
+    home.recall.embed(["loaded"])
+    say("The spare key is with Radek.")
+    told, encode = threading.Event(), Bert.encode
+    monkeypatch.setattr(Bert, "encode", lambda *given: encode(*given) if told.is_set() else 1 / 0)
+    home.recall.start()
+    wait_until(lambda: any("Indexing failed" in n.text for n in home.state.notices.standing()))
+    told.set()
+    wait_until(lambda: home.recall.health().embedded == 1)
+    wait_until(lambda: not any("Indexing" in n.text for n in home.state.notices.standing()))
+
+
+def test_a_failed_query_does_not_cost_the_index(home, say, ask, monkeypatch):
+    say("The spare key is with Radek.")
+    ask("my spare key")
+    with monkeypatch.context() as patched:
+        patched.setattr("dormouse.recall.index.queries.PASSAGE_COLUMNS", "no_such_column")
+        with pytest.raises(StorageError, match="no_such_column"):
+            ask("my spare key")
+    assert home.recall.health().embedded == 1
+
+
+def test_an_older_index_is_rebuilt_in_silence_and_keeps_its_vectors(home, open_home, say):
+    say("The spare key is with Radek.")
+    home.recall.sync()
+    home.recall.close()
+    with closing(sqlite3.connect(home.settings.data_dir / "index.sqlite")) as db:
+        db.execute("PRAGMA user_version = 1")
+    again = open_home()
+    assert again.recall.health().embedded == 1
+    assert again.state.notices.untold() == []
+
+
+def test_search_works_when_the_index_cannot_be_written(home, say):
+    say("The spare key is with Radek.")
+    (home.settings.data_dir / "index.sqlite").mkdir()
+    assert "Radek" in home.recall.search("spare key", home.now(), wait=True)[0].text
+    assert any("kept in memory" in notice.text for notice in home.state.notices.untold())
+    with pytest.raises(StorageError):
+        home.recall.purge()

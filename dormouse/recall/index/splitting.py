@@ -13,7 +13,7 @@ _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _TABLE = re.compile(r"^((?=.*\|).*\n(?=.*\|)(?=.*-)[- |:]+\n)((?:(?=.*\|).+\n?)+)", re.MULTILINE)
 _TABLE_ROWS = 200  # characters of rows that share one copy of their header
 _BASE64 = re.compile(
-    r"(?:data:[\w/+.-]{0,80};base64,[\w+/=%-]*|(?<![\w+/])(?=[a-z]{0,40}[\dA-Z])[A-Za-z\d+/]{200,}=*)"
+    r"(?:data:[\w/+.-]{0,80};base64,(?:[\w+/]{60,}\r?\n)*[\w+/=%-]*|(?<![\w+/])(?=[a-z]{0,40}[\dA-Z])[A-Za-z\d+/]{200,}=*)"
     r"|(?:^[A-Za-z\d+/]{60,}=*\r?\n){3,}",
     re.MULTILINE | re.ASCII,
 )

@@ -160,4 +160,6 @@ def _known() -> WatchList[Role]:
 
 
 def _watch_list(roles: list[Role]) -> WatchList[Role]:
-    return WatchList((word, role) for role in roles for word in (role.name, *role.words))
+    words = [(word, role) for role in roles for word in (role.name, *role.words)]
+    # "Hubbys" is typed for "hubby's". Where the plural is listed, that meaning comes first.
+    return WatchList([*words, *((f"{word}s", role) for word, role in words if len(word) > 2)])

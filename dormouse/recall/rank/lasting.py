@@ -13,7 +13,7 @@ from dormouse.recall.embedding.classifier import Intent, Kind
 from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Trait
-from dormouse.recall.query.question import Question
+from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.rank.keywords import KeywordMatches
 
 _MOST = 24
@@ -48,7 +48,8 @@ def lasting_statements(
     if embedding is None or not len(statements.slots):
         return []
     overview = embedding.is_for(Intent.OVERVIEW)
-    if not overview and embedding.intents[[Intent.PAST, Intent.WORLD]].sum() > 0.6:
+    looks_up = embedding.intents[[Intent.PAST, Intent.WORLD]].sum() > 0.6
+    if not overview and (looks_up or Cue.ASSISTANT in question.cues):
         return []
     slots = statements.slots
     usable = flags(len(columns), [matched.order])[slots] & ~columns.has(_WITHHELD, slots)
@@ -56,7 +57,7 @@ def lasting_statements(
     lasting = np.where(filed, _FILED + (1 - _FILED) * statements.lasting, statements.lasting)
     scores = _LASTING * np.log(lasting.clip(0.01))
     if overview:
-        scores += _UNASKED + _TRAILING * filed
+        scores = np.where(filed, 1 + scores / 2, scores + 0.9)
     else:
         about = matched.about[slots]
         scores += about * (_ABOUT_THEM + _THEIR_HEALTH * statements.kinds[:, Kind.HEALTH] / 255)

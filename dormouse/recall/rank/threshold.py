@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from dormouse.recall.arrays import Flags, Floats
+from dormouse.recall.embedding.classifier import Intent
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.query.question import Cue
 from dormouse.recall.rank.score import RankedQuery, Ranking
@@ -29,6 +30,8 @@ def above_threshold(ranked: RankedQuery, ranking: Ranking, searching: bool = Fal
         question.cues & (Cue.PERSONAL | Cue.ASSISTANT)
         or question.speakers + question.people + question.projects
     )
+    if not searching and Cue.VAGUE in question.cues and _is_for(ranked, Intent.OVERVIEW):
+        return np.zeros_like(close)  # the lasting statements answer it
     if Cue.VAGUE in question.cues or (question.speakers and not question.terms):
         return close & (found.timely > 0.1) if found.timely.max() > 0.1 else close
     # A period is reason enough only for a question about the owner: not for "Who won in 1998?".
@@ -40,6 +43,10 @@ def above_threshold(ranked: RankedQuery, ranking: Ranking, searching: bool = Fal
     near_enough: Flags = best_nearby >= min(_AMPLE, _SHARE_OF_BEST * strength.max())
     near_enough |= ranking.holds("replaces a match")
     return (close & (timely | near_enough)) | ranking.holds("recalled together")
+
+
+def _is_for(ranked: RankedQuery, intent: Intent) -> bool:
+    return bool(ranked.embedding and ranked.embedding.is_for(intent))
 
 
 def _strength(ranked: RankedQuery, ranking: Ranking) -> Floats:
