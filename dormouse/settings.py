@@ -129,6 +129,11 @@ class Settings(BaseModel):
     )
     spacy_model: str = _setting("en_core_web_sm", "A spaCy pipeline, or `blank` for none")
     recall_budget: int = _setting(4000, "Characters in a `<memory>` block", ge=0)
+    always_budget: int | None = _setting(
+        None,
+        "Characters of facts in every prompt; 0 is the profile. Unset: to suit the model",
+        ge=0,
+    )
     recall_deadline: float = _setting(2.0, "Seconds after which a reply stops waiting", gt=0)
     skip_words: Words = _setting(COMMAND_WORDS, "Words that, sent alone, need no recall")
 

@@ -55,7 +55,7 @@ class Home:
         from dormouse.recall import Recall
 
         with self._opening:
-            self._recall = self._recall or Recall(self.memory, self.settings, self.state.notices)
+            self._recall = self._recall or Recall(self.memory, self.settings, self.state)
             return self._recall
 
     @cached_property

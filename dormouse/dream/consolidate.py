@@ -163,12 +163,12 @@ class _BatchReader:
         recurring.notice(context.state, [*rules.corrections(batch), *cited])
         with writer.batch(batch.messages) as staged:
             recheck_saves(batch, staged)
-            filed = list(reading.file(answer, revised, staged))
+            for fact, found in reading.file(answer, revised, staged):
+                context.recall.note_situations(fact, found.matters_when)
             if not context.unaided:
                 _file_what_was_missed(
                     batch, [briefing.messages.get(f.message) for f in answer.facts], staged
                 )
-        del filed
 
     def _extract(self, model: Model, request: str) -> Findings:
         return model.extract(instructions("consolidate"), request, Findings, self._allowance)

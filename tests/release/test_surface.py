@@ -64,7 +64,7 @@ def json_keys(dormouse, home):
 
     for name in ("history", "pending", "reminders", "rules", "stats", "status", "todo", "why"):
         run(name)
-    for name in ("agenda", "confirm", "today", "usage"):
+    for name in ("agenda", "confirm", "me", "today", "usage"):
         run(name, NOW)
     for name in ("who", "context", "impact", "recall", "search", "agent recall"):
         run(name, "Anouk")

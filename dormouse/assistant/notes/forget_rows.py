@@ -25,6 +25,7 @@ def erase(home: Home, erasure: Erasure) -> None:
         db.executemany("DELETE FROM reminders WHERE text = ?", zip(erasure.texts("reminder")))
         home.memory.history.erase([m.key for m in erasure.matches.values() if m.kind == "change"])
         db.execute("DELETE FROM buttons WHERE shows(arguments || ' ' || label)")
+        db.execute("DELETE FROM situations WHERE shows(text)")
         db.execute("DELETE FROM notices WHERE shows(key || ' ' || text)")
         db.execute("DELETE FROM answers WHERE shows(reply || ' ' || question)")
         # The row stays, since it is what stops a second delivery of its update. One that is

@@ -10,6 +10,7 @@ from dormouse.bot.handlers import (
     files,
     forget,
     lessons,
+    me,
     money,
     people,
     reminders,
@@ -85,7 +86,7 @@ def _with_text(home: Home, name: str, text: str) -> Card:
 
 
 _GROUPS = (
-    *(facts.group, search.group, why.group, forget.group, people.group, tasks.group),
+    *(facts.group, me.group, search.group, why.group, forget.group, people.group, tasks.group),
     *(agenda.group, reminders.group, review.group, changes.group, lessons.group, dreams.group),
     *(basics.group, money.group, files.group, trouble.group, web.group, _help_group),
 )
