@@ -13,7 +13,7 @@ def _history(say, chatter):
 
 def test_recall_gives_the_block_entities_hits_and_time(dormouse):
     answer = dormouse("recall", "what did I cook?", "--json", "--budget", 150).json
-    assert set(answer) == {"block", "entities", "hits", "ms"}
+    assert set(answer) == {"block", "always", "entities", "hits", "ms"}
     assert 0 < len(answer["block"]) <= 150
     assert {"id", "path", "text", "score"} <= set(answer["hits"][0])
 

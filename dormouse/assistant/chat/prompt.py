@@ -8,11 +8,11 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from dormouse.llm import Turn
-from dormouse.memory import Message, Standing, mask
+from dormouse.memory import Fact, Message, mask
 from dormouse.settings import Settings
 
 if TYPE_CHECKING:
-    from dormouse.recall import Hit, Recollection
+    from dormouse.recall import Always, Hit, Recollection
 
 _OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:memory|quoted|now|agenda)\b)", re.IGNORECASE)
 _SECOND_PERSON = {
@@ -33,18 +33,18 @@ _FEW_HITS = 4
 
 
 class Prompt:
-    def __init__(self, standing: Standing, settings: Settings) -> None:
-        self._standing = standing
+    def __init__(self, always: "Always", rules: Sequence[Fact], settings: Settings) -> None:
+        self._always = always
+        self._standing_rules = rules
         self._settings = settings
 
     def system(self) -> str:
-        """Instructions, the owner's profile and the standing rules. It holds no clock."""
-        standing, settings = self._standing, self._settings
+        """Instructions, the facts always known and the standing rules. It holds no clock."""
+        settings = self._settings
         about = [
             f"Name: {settings.owner_name}" if settings.owner_name else "",
             f"Languages: {', '.join(settings.languages)}" if settings.languages else "",
-            standing.introduction,
-            *(f"- {f.text} (said {f.said})" if f.said else f"- {f.text}" for f in standing.profile),
+            self._always.text,
         ]
         profile = _section("The owner, in their own words", about)
         return _paragraphs(_template("system"), profile, self._rules())
@@ -79,7 +79,7 @@ class Prompt:
         )
 
     def _rules(self) -> str:
-        rules = [f"- {rule.text}" for rule in self._standing.rules]
+        rules = [f"- {rule.text}" for rule in self._standing_rules]
         return _section("The owner's standing rules, which you follow", rules)
 
 
@@ -95,8 +95,8 @@ class SmallPrompt(Prompt):
 
     def _context(self, recalled: "Recollection", now: datetime, agenda: Sequence[str]) -> str:
         # The model cannot compare dates, so superseded facts are left out.
-        hits = [hit for hit in recalled.hits if not _OUTDATED.search(hit.label)][:_FEW_HITS]
-        about = [*(fact.text for fact in self._standing.profile), self._standing.introduction]
+        hits = [hit for hit in recalled.relevant if not _OUTDATED.search(hit.label)][:_FEW_HITS]
+        about = [line.removeprefix("- ") for line in self._always.text.splitlines()]
         about += (f"Coming up: {line}" for line in agenda[:_FEW_HITS])
         about.append(f"It is now {now:%A %Y-%m-%d %H:%M}")
         lines = dict.fromkeys(

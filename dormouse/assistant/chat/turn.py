@@ -18,6 +18,7 @@ from dormouse.assistant.chat.steering import FollowUp
 from dormouse.assistant.chat.tools import Toolbox
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import documents
+from dormouse.assistant.notes.always import always
 from dormouse.dates import occasion
 from dormouse.llm import ModelError, Reply
 from dormouse.memory import Change, Message, Origin, changes, message_id
@@ -156,7 +157,8 @@ def compose(
     for its models.
     """
     now, model = home.now(), home.model
-    prompt = (SmallPrompt if model.small else Prompt)(home.memory.notes.standing(), home.settings)
+    known, rules = always(home, wait=wait), home.memory.notes.standing().rules
+    prompt = (SmallPrompt if model.small else Prompt)(known, rules, home.settings)
     system = "\n\n".join(filter(None, [prompt.system(), instructions]))
     room = max(0, model.reply_chars - len(system) - sum(len(m.text) for m in messages))
     replied = _replied_to(home, messages)
@@ -175,7 +177,12 @@ def compose(
     earlier = history(room - budget)
     asked = "\n".join(filter(None, [*(message.text for message in messages), quote[:500]]))
     recalled = home.recall.recall(
-        browser.subject(asked), now, budget=budget, recent=[*earlier, *messages], wait=wait
+        browser.subject(asked),
+        now,
+        budget=budget,
+        recent=[*earlier, *messages],
+        always=known,
+        wait=wait,
     )
 
     toolbox = Toolbox(
@@ -201,7 +208,7 @@ def compose(
             raise
         # The owner must see what was searched for, and a second try must not search again.
         reply = Reply(f"I searched the web, but could not finish my reply. {error}")
-    hits = tuple(hit.id for hit in recalled.hits)
+    hits = tuple(hit.id for hit in recalled.relevant)
     return Composed(reply, hits, toolbox, browser.activity, tuple(pages))
 
 
