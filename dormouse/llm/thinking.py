@@ -9,6 +9,8 @@ _OPENING = re.compile(
     r"|<\|begin_of_thought\|>|<\|START_THINKING\|>)",
     re.IGNORECASE,
 )
+# With no closing tag, one in the middle of a sentence is being talked about.
+_OPEN_THINKING = re.compile(rf"(?<![\w,] ){_OPENING.pattern}", re.IGNORECASE)
 _CLOSING = re.compile(
     rf"</{_NAMES}>|\[/THINK\]|◁/think▷|<channel\|>|<\|channel\|>final<\|message\|>"
     r"|<\|end_of_thought\|>|<\|END_THINKING\|>",
@@ -30,7 +32,7 @@ def without_thinking(text: str) -> str:
         opening = _OPENING.search(masked, position, closing.start())
         answer = answer + text[position : opening.start()] if opening else ""
         position = closing.end()
-    unclosed = _OPENING.search(masked, position)
+    unclosed = _OPEN_THINKING.search(masked, position)
     answer += text[position : unclosed.start() if unclosed else None]
     return _ANSWER_TAGS.sub("", answer.strip()).strip()
 

@@ -20,6 +20,10 @@ _FENCE = r"(?:```\w*\s*)?"
 _JSON_START = re.compile(
     rf'{_FENCE}(?:\[\s*)?\{{\s*"(?:name|tool|tool_calls?|function|type|id|arguments|parameters)"'
 )
+_BARE_CALL = re.compile(
+    r'\[?\s*\{\s*"name"\s*:\s*"[\w.]+"\s*,\s*"(?:arguments|parameters)"\s*:\s*\{'
+)
+_NAME_WITHIN = 80
 _XML_CALL = re.compile(r"<(?:function=|invoke name=)\"?([\w.]+)\"?>")
 _XML_ARGUMENT = re.compile(r"<parameter(?:=| name=)\"?(\w+)\"?[^>]*>(.*?)</parameter>", re.DOTALL)
 _GLM_ARGUMENT = re.compile(r"<arg_key>(\w+)</arg_key>\s*<arg_value>(.*?)</arg_value>", re.DOTALL)
@@ -39,7 +43,7 @@ class WrittenCalls:
 
 def find_calls(text: str, tools: Collection[str]) -> WrittenCalls:
     """Without a marker, only text that names one of `tools` counts as a call."""
-    starts = [*_marker(text), *_unmarked(text, tools)]
+    starts = [*_marked(text, tools), *_unmarked(text, tools)]
     if not starts:
         return WrittenCalls(text)
     prose, rest = text[: min(starts)].strip(), text[min(starts) :]
@@ -52,22 +56,30 @@ def find_calls(text: str, tools: Collection[str]) -> WrittenCalls:
 def safe_to_show(text: str, tools: Collection[str]) -> str:
     """The start of an unfinished answer, up to anything that may turn into a call or a tag."""
     suspects = [_JSON_START.search(text), _UNFINISHED.search(text)]
-    starts = [*_marker(text), *_unmarked(text, tools), *(s.start() for s in suspects if s)]
+    starts = [*_marked(text, tools), *_unmarked(text, tools), *(s.start() for s in suspects if s)]
     last_line = text.rpartition("\n")[2]
     if "_" in last_line and any(tool.startswith(last_line) for tool in tools):
         starts.append(len(text) - len(last_line))
     return text[: min(starts, default=None)].strip()
 
 
-def _marker(text: str) -> list[int]:
-    return [found.start()] if (found := _MARKER.search(mask_code(text))) else []
+def _marked(text: str, tools: Collection[str]) -> list[int]:
+    """In markdown code, a marker counts only if one of the tools is named after it."""
+    masked = mask_code(text)
+    for found in _MARKER.finditer(text):
+        start = found.start()
+        fence = re.search(r"```\w*\s*$", text[:start])
+        named = any(tool in text[start : start + _NAME_WITHIN] for tool in tools)
+        if masked[start] == text[start] or (fence and named):
+            return [fence.start() if fence else start]
+    return []
 
 
 def _unmarked(text: str, tools: Collection[str]) -> list[int]:
     if not tools:
         return []
     names = "|".join(map(re.escape, tools))
-    starts = []
+    starts = [0] if _BARE_CALL.match(text) else []  # even of a tool that does not exist
     named = re.compile(rf'"(?:name|tool|function)"\s*:\s*"(?:functions\.)?(?:{names})"')
     if (opening := _JSON_START.search(text)) and named.search(text, opening.start()):
         starts.append(opening.start())

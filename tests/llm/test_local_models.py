@@ -173,6 +173,7 @@ WRITTEN = [
     '<function=remember>{"text": "I row"}</function>',
     '<invoke name="remember"> <parameter name="text">I row</parameter> </invoke>',
     "<tool_call>remember <arg_key>text</arg_key> <arg_value>I row</arg_value></tool_call>",
+    f"```xml\n<tool_call>{JSON_CALL}</tool_call>\n```",
     '[remember(text="I row")]',
     "```tool_code\nprint(remember(text='I row'))\n```",
 ]
@@ -196,6 +197,7 @@ def test_a_call_written_as_text_runs_and_is_never_shown(
     [
         'Your config is {"name": "shed", "arguments": 2}',
         "I will remember (as ever) that you row.",
+        "Some models write a <think> tag first.",
         "remember: 3 < 4 and [A] is {fine}",
     ],
 )
@@ -204,6 +206,13 @@ def test_ordinary_text_is_no_call(connect, provider, remember, text):
     provider.say(text)
     reply = model.reply("s", HELLO, ledger.allowance("chat"), tools=[remember], on_text=len)
     assert reply.text == text
+
+
+def test_a_written_call_of_an_invented_tool_is_explained_to_the_model(connect, provider, remember):
+    model, ledger = connect()
+    provider.say('{"name": "get_weather", "parameters": {"city": "Lund"}}')
+    assert model.reply("s", HELLO, ledger.allowance("chat"), tools=[remember]).text == "Noted."
+    assert "no such tool" in provider.requests[1].last
 
 
 def test_a_broken_call_is_asked_for_again_and_then_reported(connect, provider, remember, saved):
