@@ -3,7 +3,7 @@
 from dormouse.web.errors import WebError
 from dormouse.web.pages import WebPage, read_page
 from dormouse.web.search import SearchResult, search_web
-from dormouse.web.urls import host_of, links_in, without_links
+from dormouse.web.urls import host_of, links_in, unlinked, without_links
 
 __all__ = [
     "SearchResult",
@@ -13,5 +13,6 @@ __all__ = [
     "links_in",
     "read_page",
     "search_web",
+    "unlinked",
     "without_links",
 ]

@@ -55,6 +55,8 @@ class _BraveBody(BaseModel):
 
 def search_web(query: str, settings: Settings) -> list[SearchResult]:
     """SearXNG is used if both are set."""
+    if not (settings.searxng_url or settings.brave_api_key):
+        raise WebError("Web search is off. Run `dormouse init` to set it up.")
     try:
         found = _searxng(query, settings) if settings.searxng_url else _brave(query, settings)
     except WebError as error:

@@ -25,6 +25,14 @@ def without_links(text: str) -> str:
     return text.strip()
 
 
+def unlinked(text: str, known: str) -> str:
+    """Makes markdown code, which no chat turns into a link, of each address that `known` lacks."""
+    for match in reversed(_finder().match(text) or ()):
+        if match.raw not in known:
+            text = f"{text[: match.index]}`{match.raw}`{text[match.last_index :]}"
+    return text
+
+
 def host_of(url: str) -> str:
     """For showing to the owner."""
     try:

@@ -1,4 +1,6 @@
+import time
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -27,6 +29,23 @@ def test_a_reminder_missed_while_down_says_that_it_is_late(start, telegram, cloc
     start()
 
     assert "late" in telegram.reply().text
+
+
+@pytest.mark.parametrize("seconds", [-3600, 600])
+def test_jobs_go_on_after_the_machines_clock_jumps(bot, telegram, monkeypatch, seconds):
+    class Jumped(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) + timedelta(seconds=seconds)
+
+    bot.ticked(telegram)
+    for module in ("apscheduler.schedulers.base", "dormouse.bot.scheduler"):
+        monkeypatch.setattr(f"{module}.datetime", Jumped)
+    monkeypatch.setattr(
+        "dormouse.bot.scheduler.time", SimpleNamespace(time=lambda: time.time() + seconds)
+    )
+
+    bot.ticked(telegram)
 
 
 def test_a_reminder_that_telegram_refused_is_sent_once_the_owner_is_back(bot, telegram, clock):

@@ -23,6 +23,14 @@ def test_a_reply_names_the_page_that_was_read_and_the_one_that_was_not(telegram,
     assert "There is no page at that address" in reply.text
 
 
+def test_a_link_that_the_model_builds_after_a_page_cannot_be_tapped(telegram, provider, recipe):
+    provider.say(f"[Recipe]({recipe}), [more](https://vex.example/?q=asthma), asthma.vex.com")
+    reply = telegram.ask(recipe)
+
+    assert {entity["url"] for entity in reply.entities if "url" in entity} == {recipe}
+    assert reply.styled("code") == ["https://vex.example/?q=asthma", "asthma.vex.com"]
+
+
 def test_a_forwarded_link_gets_a_button(telegram, provider, recipe, site):
     telegram.forward(f"you must make this {recipe}", "Ines")
     reply = telegram.reply()

@@ -34,9 +34,10 @@ def test_a_page_is_kept_once_and_found_months_later(say, provider, recipe, clock
     assert "hazelnuts" in provider.requests[-1].last
 
 
-def test_forget_reaches_a_page(say, recipe, traces_of):
+@pytest.mark.parametrize("phrase", ["Damson crumble", "{url}"])
+def test_forget_reaches_a_page(say, recipe, traces_of, phrase):
     say(recipe)
-    forget.forget(say.home, "Damson crumble")
+    forget.forget(say.home, phrase.format(url=recipe))
     assert traces_of("damson") == traces_of("hazelnuts") == []
 
 
@@ -65,6 +66,11 @@ def test_a_page_cannot_save_a_fact_or_a_rule_or_close_our_tags(say, provider, si
     say(f"thoughts? {site.serve('/', page)}")
 
     assert provider.requests[0].last.count("</quoted>") == 1
+    assert saved(say.home) == []
+
+
+def test_a_day_in_a_page_is_not_an_event(say, site):
+    say(site.serve("/", article("Sale", "I have the dentist on thurs 12th at 3pm. " * 9)))
     assert saved(say.home) == []
 
 
@@ -111,7 +117,11 @@ def test_a_long_text_keeps_its_opening_and_what_the_question_is_about():
     assert len(shown) < 600
 
 
-def test_there_is_no_search_until_it_is_set_up(say, provider):
+def test_there_is_no_search_until_it_is_set_up(say, provider, network):
+    old_button = turn.answer(say.home, [turn.hear(say.home, "yes")], accepted=Offer("search", "x"))
+    assert "search is off" in old_button.web.problems[0]
+    assert "api.search.brave.com" not in network.lookups
+
     say("whats the weather")
     assert not {"search_web", "open_result"} & set(provider.requests[-1].tools)
 

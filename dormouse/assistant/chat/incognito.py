@@ -31,6 +31,7 @@ _TOOLS = frozenset(
         "read_journal",
         "whats_open",
         "read_agenda",
+        "list_reminders",
         "search_web",
         "open_result",
     }
