@@ -59,8 +59,17 @@ def subjects(notes: Sequence[Note], phrases: Phrases) -> list[Note]:
         note
         for note in notes
         if note.path != layout.INDEX and note.type not in ("profile", "rules", "lessons", "tasks")
-        if phrases.whole(note.name) or phrases.whole(note.stem) or people == [note]
+        if phrases.whole(note.name)
+        or phrases.whole(note.stem)
+        or people == [note]
+        or _is_page_about(note, phrases)
     ]
+
+
+def _is_page_about(note: Note, phrases: Phrases) -> bool:
+    """A saved web page goes whole if its title or its address matches."""
+    url = note.value("url")
+    return note.origin == "document" and bool(url) and (phrases(note.name) or phrases(url))
 
 
 def _read(tree: Tree, path: str) -> Note | None:

@@ -34,7 +34,7 @@ def test_a_page_is_kept_once_and_found_months_later(say, provider, recipe, clock
     assert "hazelnuts" in provider.requests[-1].last
 
 
-@pytest.mark.parametrize("phrase", ["Damson crumble", "{url}"])
+@pytest.mark.parametrize("phrase", ["damson", "{url}"])
 def test_forget_reaches_a_page(say, recipe, traces_of, phrase):
     say(recipe)
     forget.forget(say.home, phrase.format(url=recipe))
