@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -23,7 +23,7 @@ from dormouse.dates import occasion
 from dormouse.llm import ModelError, Reply
 from dormouse.memory import Change, Message, Origin, changes, message_id
 from dormouse.text.words import fold
-from dormouse.web import host_of
+from dormouse.web import host_of, unlinked
 
 NAME = "Dormouse"
 _NEW_SESSION = "new session"
@@ -194,10 +194,11 @@ def compose(
     toolbox.reading.untrusted += (item.title for item in week if item.calendar)
     offered = [*browser.tools(toolbox.reading), *toolbox.tools()]
     tools = [tool for tool in offered if only_tools is None or tool.__name__ in only_tools]
+    turns = prompt.turns(earlier, [*pages, *messages], recalled, now, quote, agenda)
     try:
         reply = model.reply(
             system,
-            prompt.turns(earlier, [*pages, *messages], recalled, now, quote, agenda),
+            turns,
             home.ledger.allowance("chat"),
             tools=() if model.embedded else tools,
             on_text=on_text,
@@ -208,6 +209,10 @@ def compose(
             raise
         # The owner must see what was searched for, and a second try must not search again.
         reply = Reply(f"I searched the web, but could not finish my reply. {error}")
+    if untrusted := toolbox.reading.untrusted:
+        # Outside text could have the model put memory into a link, for the owner to tap.
+        shown = "\n".join([system, *(turn.text for turn in turns), *untrusted])
+        reply = replace(reply, text=unlinked(reply.text, shown))
     hits = tuple(hit.id for hit in recalled.relevant)
     return Composed(reply, hits, toolbox, browser.activity, tuple(pages))
 
