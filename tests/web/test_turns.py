@@ -22,6 +22,19 @@ def saved(home):
     return [fact.text for fact in home.memory.notes.facts() if fact.status == "current"]
 
 
+@pytest.mark.slow
+def test_the_model_gets_the_page_and_what_memory_has_on_its_subject(say, provider, site, clock):
+    turn.hear(say.home, "slow cooker lid is cracked, cant use it")
+    clock.advance(days=9)
+    page = article("Slow cooker beef stew", "Brown the beef and leave it for eight hours. " * 9)
+    turn.answer(
+        say.home, [turn.hear(say.home, f"ok for sat?? {site.serve('/1', page)}")], wait=True
+    )
+
+    shown = provider.requests[-1].last
+    assert shown.index("lid is cracked") < shown.index("The web page") < shown.index("ok for sat")
+
+
 def test_a_page_is_kept_once_and_found_months_later(say, provider, recipe, clock):
     say(recipe)
     say(f"this one again {recipe}")

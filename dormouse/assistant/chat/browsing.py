@@ -110,11 +110,12 @@ class Browser:
         notes = "\n".join(problems + unread * bool(self.activity.offer))
         return shown + [self._outside("Dormouse", notes)] * bool(notes)
 
-    def subject(self, asked: str) -> str:
-        """What to recall for: the question, with each page's subject in place of its address."""
+    @property
+    def subject(self) -> str:
+        """What the linked pages are about, for recall."""
         pages = self.activity.pages
         subjects = (f"{page.title}\n{page.text[: _SUBJECT_CHARS // len(pages)]}" for page in pages)
-        return "\n".join([web.without_links(asked), *subjects]) if pages else asked
+        return "\n".join(subjects)
 
     def tools(self, reading: ReadTools) -> list[Callable[..., str]]:
         """`reading` keeps the account of what outside text the model has seen."""

@@ -23,7 +23,7 @@ from dormouse.dates import occasion
 from dormouse.llm import ModelError, Reply
 from dormouse.memory import Change, Message, Origin, changes, message_id
 from dormouse.text.words import fold
-from dormouse.web import host_of, unlinked
+from dormouse.web import host_of, unlinked, without_links
 
 NAME = "Dormouse"
 _NEW_SESSION = "new session"
@@ -177,11 +177,12 @@ def compose(
     earlier = history(room - budget)
     asked = "\n".join(filter(None, [*(message.text for message in messages), quote[:500]]))
     recalled = home.recall.recall(
-        browser.subject(asked),
+        without_links(asked) if browser.subject else asked,
         now,
         budget=budget,
         recent=[*earlier, *messages],
         always=known,
+        page=browser.subject,
         wait=wait,
     )
 
