@@ -151,7 +151,7 @@ def _bare_number(phrase: Phrase) -> ResolvedPhrase | None:
         or phrase.habitual
         or _NOT_A_CALENDAR.search(phrase.clause)
         or not (introduced or phrase.follows(r"(?-i:[a-z]+(?:s|ing))|back|out|home|away|booked"))
-        or (not introduced and phrase.follows(r"(?:he|she|it|this|that|i)(?: is| was|'s|s)|as"))
+        or (not introduced and phrase.follows(r"(?:he|she|it|this|that)(?: is| was|'s|s)|as"))
     ):
         return None
     day = _numbered(phrase, int(phrase["day"]), "")

@@ -64,7 +64,7 @@ def _day_and_month(phrase: Phrase) -> ResolvedPhrase | None:
     marked = re.search(r"\d(?:st|nd|rd|th)", phrase.match[0]) or phrase.follows(
         "on|by|until|since|due"
     )
-    marked = marked or phrase["weekday"] or phrase.precedes(r"at \d\S*|\d[\d:.]*[ap]m")
+    marked = marked or bool(phrase["weekday"]) or phrase.precedes(r"at \d\S*|\d[\d:.]*[ap]m")
     if name in ALSO_WORDS and not marked and (phrase["day2"] or phrase.after.strip()):
         return None
     if phrase["day2"] and not marked and phrase.precedes(_A_QUANTITY):

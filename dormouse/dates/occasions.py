@@ -113,11 +113,7 @@ def occasion(text: str, said: date | None) -> Occasion | None:
         for found in _ISO.finditer(words)
         if (day := _day(found[0])) and not _NOT_ITS_DAY.search(words, 0, found.start())
     ]
-    if (
-        len(named) > 1
-        and MOVED.search(words)
-        and re.search(r"\bto $", words[: named[-1][1].start()])
-    ):
+    if len(named) > 1 and _is_a_move(words, named[-1][1].start()):
         named, text = named[-1:], text[named[-2][1].end() :]
     days = sorted({day for day, _ in named})
     if not days or days[-1] < said:
@@ -135,6 +131,12 @@ def occasion(text: str, said: date | None) -> Occasion | None:
     if len(days) > 1:
         return Occasion(days[0], days[-1], only=tuple(days))
     return Occasion(days[0], days[0], start, end)
+
+
+def _is_a_move(words: str, last_day: int) -> bool:
+    """Whether the last day that is named takes the place of the earlier ones."""
+    to_it = MOVED.search(words) and words.endswith("to ", 0, last_day)
+    return bool(to_it or re.search(r"\binstead\b(?! of)", words[last_day:]))
 
 
 def hours_in(text: str) -> tuple[time | None, time | None]:

@@ -39,7 +39,7 @@ _THANKS = re.compile(r"(?:,? (?:please|pls|plz|thanks|thx|ta|cheers))?[ .?!]*$",
 # "The weekly report", "my morning run", "a table for Friday", "say that the party is on Friday".
 _OWNED_BY_THE_TASK = re.compile(
     r"\b(?:the|an?|my|our|your|his|their|for|about|from|of|good|is|are|was|its|it's|re|since"
-    r"|(?:move|push|change|switch|reschedule) .* to) $"
+    r"|(?:move|push|change|switch|reschedule) .{0,40} to) $"
 )
 _FUNCTION_WORD = re.compile(r"\W*$|[,:;]| (?:to|that|about|abt|re|and|if|so|for|with|i|at|on|-) ")
 _ORDINAL_ALONE = re.compile(rf"(?:the )?\d+{ORDINAL}")

@@ -10,7 +10,10 @@ from dormouse.dates.rules import ResolvedPhrase, rule
 from dormouse.dates.words import ALSO_WORDS, DAY_PART, FULL_WEEKDAY, WEEKDAY, WEEKDAYS
 
 _PART = rf"(?:\ (?P<part>{DAY_PART}))?"
-_GOES_ON = r"[,:!(@-]|at|and|but|so|with|to|for|now|instead|then|btw|tho|half|i|im|we|\d\S*"
+_GOES_ON = (
+    r"[,:!(@-]|at|and|but|so|with|to|for|now|instead|then"
+    r"|between|from|around|btw|tho|half|i|im|we|\d\S*"
+)
 
 
 @rule(WEEKDAYS, rf"(?P<step>{STEP}|(?:the\ |(?<=on\ ))coming)\ (?P<weekday>{WEEKDAY}){_PART}")
@@ -67,6 +70,7 @@ def _bare_weekday(phrase: Phrase) -> ResolvedPhrase | None:
     if (
         phrase.habitual
         or phrase.follows("called|named|loves?|hates?|likes?|prefers?|name is|name's")
+        or phrase.follows("nearly|almost|only|already|happy|feels like")
         or phrase.follows(rf"{DETERMINER}|other|following|previous|first|second|third|fourth")
         or phrase.follows(rf"{FULL_WEEKDAY}(?:,| to| through| and| or)|\d(?:st|nd|rd|th)")
         or phrase.precedes(rf"(?:,|to|through|and|or) {FULL_WEEKDAY}|after|before|of|last|next")

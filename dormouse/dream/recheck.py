@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from dormouse.dates import absolute, without_dates
 from dormouse.dream.gather import Batch
 from dormouse.facts.check import UNSUPPORTED
 from dormouse.facts.proposal import Proposal
@@ -41,8 +42,21 @@ def _saved_from(message: Message, staged: StagedChanges) -> Iterator[Change]:
         worded = fact.done is None and all(isinstance(edit, FactEdit) for edit in change.edits)
         on_file = (note := staged.draft.get(fact.path)) and note.fact(fact.id)
         first = change.evidence[0].source.id == message.id
-        if worded and first and on_file and on_file.status == "current":
+        if (
+            worded
+            and first
+            and not _worded_by_code(change, message)
+            and on_file
+            and on_file.status == "current"
+        ):
             yield change
+
+
+def _worded_by_code(change: Change, message: Message) -> bool:
+    """The owner's own words for a plan, or an event's old words with a new time."""
+    text, quote = change.facts[0].text, change.evidence[0].quote
+    moved = (without_dates(text) == without_dates(old.text) for old in change.old_facts)
+    return text == absolute(quote, message.time) or any(moved)
 
 
 def _held(saved: Change, reason: str, staged: StagedChanges) -> Change:

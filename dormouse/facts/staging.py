@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from dormouse.errors import RefusedError
+from dormouse.facts import events
 from dormouse.facts.check import Checker
 from dormouse.facts.evidence import is_quoted, is_same_claim
 from dormouse.facts.existing import ExistingFacts
@@ -26,6 +27,8 @@ class StagedChanges:
 
     def propose(self, proposal: Proposal, read: Statement | None = None) -> Change | Refusal:
         verdict = already_filed(self.memory, proposal) or self.checker.fact(proposal, read)
+        if isinstance(verdict, Change) and verdict.facts:
+            verdict = events.reconciled(self.memory, self.draft, proposal, verdict)
         if isinstance(verdict, Change):
             verdict = self._tried(verdict)
         if isinstance(verdict, Refusal) and (proposal.wording, verdict.ground) != (

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from icalendar import Calendar
 
-from dormouse.assistant import reminders, timezone
+from dormouse.assistant import dreams, reminders, timezone
 from dormouse.assistant.agenda import brief, export, listing, plans
 from dormouse.assistant.chat import turn
 from dormouse.assistant.notes import facts, history, tasks
@@ -99,7 +99,7 @@ def test_a_plan_is_known_at_once_and_its_reminder_follows_moves_and_undo(talk, p
     assert "Thu 2026-03-05 15:40 Osteopath" in provider.requests[-1].last
 
     moved = talk("osteopath rang, moved to weds 11th 4.15")
-    assert "11 16:15 Osteopath btw" in week(home)
+    assert "11 16:15 Osteopath" in week(home)
     assert times(home) == ["10 18:00", "11 15:15"]
 
     cancelled = talk("the osteopath is cancelled")
@@ -116,11 +116,22 @@ def test_a_plan_is_known_at_once_and_its_reminder_follows_moves_and_undo(talk, p
         "osteopath isnt cancelled after all",
         "hope the osteopath gets moved to friday",
         "ines swimming is cancelled",
+        "the plumber cant make it, now hes coming instead",
     ],
 )
 def test_an_event_is_changed_only_by_plain_words_about_it(talk, said):
     talk("ines has the osteopath thurs 5th at 3.40")
     assert not talk(said).changes
+
+
+@pytest.mark.slow
+def test_a_dream_brings_back_neither_an_old_time_nor_a_cancelled_event(talk):
+    talk("I have a job interview on tues 10th at 11, bit nervous")
+    talk("interview got pushed to 2pm")
+    talk("I have a haircut on saturday at 10am")
+    talk("the haircut is cancelled")
+    dreams.dream(talk.home, force=True)
+    assert week(talk.home) == ["10 14:00 I have a job interview"]
 
 
 def test_the_model_supplies_a_date_and_code_checks_it(talk, provider):

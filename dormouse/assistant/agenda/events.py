@@ -18,7 +18,8 @@ _GENERIC = frozenset(
     terms(
         "appointment appt booked booking going got gonna see seeing rang called texted emailed "
         "said says phoned moved pushed changed rescheduled rebooked postponed cancelled canceled "
-        "instead actually btw ok oh ugh yeah time same im ive its thing apparently happening"
+        "instead actually btw ok oh ugh yeah time same im ive its thing apparently happening "
+        "come coming start starts arrive arrives guy man lady woman people cant can"
     )
 )
 
@@ -32,8 +33,7 @@ class Event:
     @property
     def title(self) -> str:
         """The fact without its days and hours, and with the person that it is filed under."""
-        text = mask(without_dates(self.fact.text, keep_hours=not self.when.start))
-        text = re.sub(r" (?:is|are)(?: now)?$", "", text).replace(" was born", "'s birthday")
+        text = title_of(self.fact.text, self.when)
         if loosely := re.search(r"\bthe (\w+) of \d{4}-|\b(around) \d{4}-", self.fact.text):
             text += "" if self.when.start else f" ({loosely[1] or 'roughly'})"
         text = text or self.note.name
@@ -43,6 +43,13 @@ class Event:
     @property
     def subject(self) -> set[str]:
         return subject_of(f"{self.note.name * self.note.is_person} {self.fact.text}")
+
+
+def title_of(text: str, when: Occasion) -> str:
+    """An event's text without its days. An hour that is not certain stays as it was typed."""
+    title = mask(without_dates(text, keep_hours=not when.start))
+    title = re.sub(r"(?: (?:is|are|now|moved|rescheduled))+$", "", title)
+    return title.replace(" was born", "'s birthday")
 
 
 def subject_of(text: str) -> set[str]:

@@ -206,7 +206,7 @@ def _reminders(home: Home, first: date, last: date) -> Iterator[AgendaItem]:
 def _tasks(home: Home, first: date, last: date) -> Iterator[AgendaItem]:
     """An overdue task is listed today."""
     today = home.now().date()
-    for task in tasks.open_tasks(home):
+    for task in tasks.open_tasks(home, held=True):
         if task.due and first <= (day := max(task.due, today)) <= last:
             overdue = [f"overdue since {spoken_day(task.due)}"] * (task.due < today)
             yield AgendaItem(day, None, task.text, "task", (*tasks.lists_of(task), *overdue))

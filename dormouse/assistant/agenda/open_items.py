@@ -58,7 +58,7 @@ def today(home: Home) -> Today:
             upcoming.append(Upcoming(event.fact.id, max(when.first, day), mask(event.fact.text)))
     return Today(
         day,
-        tuple(tasks.open_tasks(home)),
+        tuple(tasks.open_tasks(home, held=True)),
         tuple(sorted(upcoming, key=lambda item: item.day)),
         tuple(reminder.describe() for reminder in reminders.today(home)),
         tuple(item.line() for item in listing.ahead(home, 1) if item.kind in ("event", "birthday")),

@@ -20,6 +20,11 @@ _LONGEST_MESSAGE = 600
 _CLAUSE_END = re.compile(
     r"[,;](?!\d)\s*|\s[-\u2013—]\s|\s(?=(?:but|so|and i|and we|also|anyway)\b)", re.I
 )
+_FILLER = re.compile(
+    r"^(?:(?:oh|and|so|but|also|btw|fyi|ugh|ok|yep|yeah|yay|anyway|just)\b\W*)+"
+    r"|(?: (?:btw|fyi|lol|tho|though|haha|ugh|yay))*[.! ]*$",
+    re.IGNORECASE,
+)
 _ASKS = re.compile(
     r"\?|^\W*(?:(?:so|and|ok|hey|btw|also|pls|please)\W+)*(?:wh(?:at|en|ere|o|y|ich)'?s?|how'?s?"
     r"|is|are|am"
@@ -84,8 +89,8 @@ def _stated_clauses(sentence: str) -> list[str]:
         ):
             return []
         if not _ASKS.search(clause) and not _UNSURE.search(clause):
-            stated.append(clause.rstrip(".! "))
-    return stated
+            stated.append(_FILLER.sub("", clause))
+    return list(filter(None, stated))
 
 
 def _span(sentence: str, clauses: Sequence[str]) -> str:

@@ -37,8 +37,9 @@ class AgendaTools:
         self._apply = apply
 
     def tools(self) -> list[Callable[..., str]]:
-        changing = [self.move_event, self.cancel_event] if events.upcoming(self._home) else []
-        return [self.save_event, *changing, self.read_agenda]
+        if events.upcoming(self._home):
+            return [self.save_event, self.move_event, self.cancel_event, self.read_agenda]
+        return [self.save_event, self.read_agenda]
 
     def save_event(
         self, what: str, day: date, quote: str, time: str = "", last_day: date | None = None

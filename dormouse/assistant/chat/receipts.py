@@ -1,5 +1,6 @@
 """What the owner is told about a turn's changes. It is built from them, not by the model."""
 
+from dormouse.assistant.agenda.events import title_of
 from dormouse.dates import occasion, without_dates
 from dormouse.memory import Change
 from dormouse.text.negation import is_negated
@@ -18,5 +19,7 @@ def receipt(change: Change, reply: str) -> str:
     told = set(terms(what)) <= set(terms(reply)) and is_negated(what) <= is_negated(reply)
     when = occasion(fact.text, fact.said) if fact.done is None else None
     if when and change.kind != "retire" and (told or change.kind == "add"):
-        return f"In your agenda: {when.spoken}" + ("." if told else f", “{what}”")
+        return f"In your agenda: {when.spoken}" + (
+            "." if told else f", “{title_of(fact.text, when)}”"
+        )
     return _SHORT[change.kind] if told else change.summary

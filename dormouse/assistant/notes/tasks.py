@@ -80,12 +80,12 @@ def planned(
     return changes.add(place, text, evidence, said=now.date(), marks=marks, task=True)
 
 
-def open_tasks(home: Home) -> list[Task]:
-    """Soonest first. One that is held for review says so."""
+def open_tasks(home: Home, *, held: bool = False) -> list[Task]:
+    """Soonest first. With `held`, also those that wait for review, which say so."""
     found = [
         _task(note, fact)
         for note, fact in own_facts(home)
-        if fact.done is False and fact.status != "superseded"
+        if fact.done is False and (fact.status == "current" or (held and fact.status == "pending"))
     ]
     return sorted(found, key=lambda task: task.due or date.max)
 
@@ -119,7 +119,7 @@ def archive(home: Home, project: str, author: str = "owner") -> tuple[Change, ..
 
 
 def _boxes(home: Home) -> list[Fact]:
-    return [f for _, f in own_facts(home) if f.done is not None and f.status != "superseded"]
+    return [f for _, f in own_facts(home) if f.done is not None and f.status == "current"]
 
 
 def _find(home: Home, task: str) -> Fact:

@@ -52,7 +52,8 @@ def send_brief(home: Home) -> list[Delivery]:
     if not morning.sections:
         brief.mark_sent(home, morning)
         return []
-    text, rows = _sections(list(morning.sections.items())), []
+    text = _sections(list(morning.sections.items()))
+    rows: list[list[Button]] = []
     if morning.digest:
         questions, rows = dreams.digest_questions(morning.digest)
         text = paragraphs(text, questions)
