@@ -16,6 +16,8 @@ from dormouse.memory import decode
 _LARGEST_BYTES = 20 * 1024 * 1024
 _MOST_CHARS = 3_000_000
 _MOST_UNPACKED_BYTES = 200 * 1024 * 1024
+_SMALL_XML_BYTES = 2 * 1024 * 1024
+_MOST_XML_PACKING = 100
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -99,6 +101,10 @@ def _word_pages(data: bytes, name: str) -> Iterator[str]:
                 raise _unknown_kind(name)
             if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
                 raise UnreadableError(f"{name} unpacks to over 200 MB. Split it.")
+            if _is_padded(archive):
+                raise UnreadableError(
+                    f"{name} unpacks to far more than a document of its size. Save it as a PDF."
+                )
         body = docx.Document(io.BytesIO(data)).element.body
     except (
         zipfile.BadZipFile,
@@ -114,6 +120,14 @@ def _word_pages(data: bytes, name: str) -> Iterator[str]:
     # breaks that were typed.
     laid_out = body.find(f".//{_WORD}lastRenderedPageBreak") is not None
     yield from _word_text(body, laid_out).split("\f")
+
+
+def _is_padded(archive: zipfile.ZipFile) -> bool:
+    """Checked before parsing, since parsed XML takes many times its size in memory."""
+    parts = [entry for entry in archive.infolist() if "/media/" not in entry.filename]
+    packed = sum(entry.compress_size for entry in parts)
+    unpacked = sum(entry.file_size for entry in parts)
+    return unpacked > max(_SMALL_XML_BYTES, _MOST_XML_PACKING * packed)
 
 
 def _word_text(element: Any, laid_out: bool) -> str:

@@ -1,13 +1,20 @@
 """The record of what was forgotten: ids and digests, kept in memory/ and in state.sqlite."""
 
+import re
+import time
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from dormouse.memory.message import message_id
+from dormouse.memory.copies import labelled_original
 from dormouse.memory.phrase import HashedPhrases, Phrases
 from dormouse.memory.register import Register
 from dormouse.memory.tree import Stamp, Tree, Write
+from dormouse.memory.walk import JOURNAL
 from dormouse.state import State
 from dormouse.text.encoding import digest
+
+_PHRASE = re.compile(r"p\w*-(\d+)")
+_CLOCK_SKEW_NS = 60 * 10**9
 
 
 class Forgotten:
@@ -42,14 +49,30 @@ class Forgotten:
             rows = [(id,) for id in {*ids, *self.unknown_to_state()}]
             db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", rows)
 
-    def unchecked(self, files: Mapping[str, Stamp]) -> list[str]:
-        """The files that have changed since `mark_checked`."""
-        checked = self._checked()
-        return [path for path, stamp in files.items() if digest(path, stamp) not in checked]
+    def unchecked(
+        self, files: Mapping[str, Stamp], *, every: bool
+    ) -> dict[frozenset[str], list[str]]:
+        """The files changed since `mark_checked`, or `every` one, by the forgets that they missed.
+
+        A file has missed a forget if it was last modified before it. That is not applied to a note
+        at a new path, which may be one that the owner has just moved in and was never shown.
+        """
+        checked, groups = self._checked(), defaultdict(list)
+        known = {key.partition(" ")[0] for key in checked}
+        dated = [(int(found[1]), id) for id in self.ids() if (found := _PHRASE.fullmatch(id))]
+        for path, stamp in files.items():
+            if every or _key(path, stamp) not in checked:
+                ours = (
+                    path.startswith(f"{JOURNAL}/")
+                    or digest(labelled_original(path) or path) in known
+                )
+                missed = (id for at, id in dated if ours and stamp[0] < at - _CLOCK_SKEW_NS)
+                groups[frozenset(missed)].append(path)
+        return groups
 
     def mark_checked(self, files: Mapping[str, Stamp]) -> None:
         """Record that these files, which are all that there are, hold nothing forgotten."""
-        before, now = self._checked(), {digest(path, stamp) for path, stamp in files.items()}
+        before, now = self._checked(), {_key(path, stamp) for path, stamp in files.items()}
         with self._state.transaction() as db:
             db.executemany("DELETE FROM checked_files WHERE key = ?", zip(before - now))
             db.executemany("INSERT OR IGNORE INTO checked_files VALUES (?)", zip(now - before))
@@ -62,9 +85,9 @@ class Forgotten:
 
 
 def entries_for(phrases: Phrases) -> set[str]:
-    """What one forget adds. The fresh id tells a running dream, or a restore, that it happened."""
-    fresh = message_id()
-    return {f"p{hashed}-{fresh}" for hashed in phrases.hashes() or [""]}
+    """What one forget adds. Even with no phrase, it tells a running dream that it happened."""
+    now = time.time_ns()  # the real clock, since it is compared with the times of files
+    return {f"p{hashed}-{now}" for hashed in phrases.hashes() or [""]}
 
 
 def is_untraceable(entries: Collection[str]) -> bool:
@@ -76,3 +99,7 @@ def phrases_in(entries: Iterable[str]) -> Phrases:
     """Only for copies older than these entries: the owner may since have told it again."""
     hashes = (entry[1:].partition("-")[0] for entry in entries if entry.startswith("p"))
     return HashedPhrases({hashed for hashed in hashes if hashed[:1].isdigit()})
+
+
+def _key(path: str, stamp: Stamp) -> str:
+    return f"{digest(path)} {digest(stamp)}"

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from dormouse.errors import RefusedError, StorageError, UnreadableError, storage_error
-from dormouse.memory import copies
+from dormouse.memory import copies, obsidian
 from dormouse.memory.lock import WriteLock
 from dormouse.memory.walk import Found, Walker, is_day
 from dormouse.state import State
@@ -110,8 +110,12 @@ class Tree:
     def journal_files(self) -> dict[str, Stamp]:
         return dict(_stamped(self._walker.days(self.root)))
 
+    def all_files(self) -> dict[str, Stamp]:
+        """The days, the notes and their conflict copies."""
+        return self.journal_files() | self.markdown_files()
+
     def journal_paths(self) -> list[str]:
-        """The same files, without the cost of examining each."""
+        """The days, without the cost of examining each."""
         return [path for path, _ in self._walker.days(self.root)]
 
     def stamp(self, path: str) -> Stamp | None:
@@ -227,8 +231,16 @@ class Tree:
         for name, folder in self.linked.items():
             if not folder.is_dir():
                 self.problems[f"{name}/"] = f"The linked folder {folder} is missing. Reconnect it."
-            files.update(_stamped(self._walker.notes(folder, f"{name}/")))
+            files.update(_stamped(self._vault(folder, f"{name}/")))
         return files
+
+    def _vault(self, folder: Path, prefix: str) -> Iterator[Found]:
+        """A linked folder's notes, without Obsidian's templates and drawings."""
+        templates = obsidian.template_paths(lambda file: (folder / file).read_bytes())
+        for path, entry in self._walker.notes(folder, prefix):
+            inner = PurePosixPath(path.removeprefix(prefix))
+            if not (obsidian.is_template(inner, templates) or obsidian.is_drawing(inner)):
+                yield path, entry
 
     def _repeats(self, path: str, original: str) -> bool:
         if not ((theirs := self.stamp(original)) and (ours := self.stamp(path))):

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from dormouse.assistant.chat import why
 from dormouse.assistant.format import counted, shortened
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import forget_rows
+from dormouse.assistant.notes.forget_again import erase_returned
 from dormouse.assistant.notes.forget_names import target_for
-from dormouse.errors import RefusedError
+from dormouse.errors import RefusedError, StorageError
 from dormouse.memory import Erasure, Fact, Match, MatchKind, Phrases, Target, key_of, mask
 from dormouse.text.words import fold
 
@@ -106,6 +108,8 @@ def preview(
     home: Home, phrase: str = "", id: str | None = None, *, also: Collection[str] = ()
 ) -> Preview:
     """What `forget` would erase."""
+    with suppress(StorageError):
+        erase_returned(home)
     erasure = _plan(home, phrase, id, also, None)
     notes, facts, messages, lines, reminders, changes = map(erasure.texts, _KINDS)
     uncertain, shown = tuple(erasure.uncertain.values()), tuple(erasure.matches)
@@ -124,10 +128,17 @@ def forget(
 
     `also` has the keys of the uncertain matches that the owner chose, and `shown` is a preview's.
     """
-    with home.memory.tree.lock():
+    memory = home.memory
+    with memory.tree.lock():
+        erase_returned(home)
+        files = memory.tree.all_files()
         erasure = _plan(home, phrase, id, also, shown)
-        with home.memory.erasing(erasure):
+        with memory.erasing(erasure):
             forget_rows.erase(home, erasure)
+        written = {write.path for write in erasure.writes}
+        files = {path: stamp for path, stamp in files.items() if path not in written}
+        files |= {path: stamp for path in written if (stamp := memory.tree.stamp(path))}
+        memory.forgotten.mark_checked(files)
     home.scrub()
     notes, facts, messages, lines, reminders, changes = (len(erasure.texts(k)) for k in _KINDS)
     left = (len(erasure.uncertain), len(erasure.unshown))
