@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 import pytest
 
 from dormouse.assistant.chat import turn
+from dormouse.recall.embedding.embedder import load_embedder
+from dormouse.settings import Settings
 from tests.fakes.web import FakeSearch, FakeSite, article
 
 WEB_SETTINGS = {"read_links": True, "link_hosts": ("127.0.0.1",), "spacy_model": "blank"}
@@ -69,15 +71,21 @@ def engine(network):
     fake.close()
 
 
+@pytest.fixture(scope="session")
+def embedder_downloaded():
+    """Session fixtures run before the stub network is in place, which would refuse a download."""
+    load_embedder(Settings.model_fields["embedder"].default)
+
+
 @pytest.fixture
-def recipe(site):
+def recipe(site, embedder_downloaded):
     steps = "Stone the damsons, rub the hazelnuts into the flour, and bake for forty minutes. "
     return site.serve("/recipes/1142", article("Damson crumble", steps * 5))
 
 
 @pytest.fixture
-def say(open_home, provider):
-    """Says one thing to an assistant that reads links on 127.0.0.1. Recall goes by keyword."""
+def say(open_home, provider, embedder_downloaded):
+    """Says one thing to an assistant that reads links on 127.0.0.1."""
     home = open_home(model="compatible:fake", model_url=provider.url, **WEB_SETTINGS)
 
     def said(text, **details):
