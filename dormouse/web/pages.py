@@ -33,6 +33,10 @@ _TITLE_CHARS = 120
 # Less text than this, beside a password field or a script, is a login page or an empty shell.
 _LOGIN_CHARS = 300
 _SHELL_CHARS = 100
+_LOGIN_FIELD = (
+    "//input[@type='password']"
+    "[not(ancestor::header | ancestor::nav | ancestor::aside | ancestor::footer)]"
+)
 _NEVER_TEXT = "//script | //style | //noscript | //template | //*[@hidden]"
 
 _PASTE = "Paste its text, or send it as a file."
@@ -100,7 +104,7 @@ def _article(download: Download) -> tuple[str, str]:
         raise WebError(f"The page is empty. {_PASTE}")
     title = _title(tree)
     ingredients = "\n".join(f"- {each}" for each in _ingredients(tree))
-    has_login, has_scripts = (bool(tree.xpath(x)) for x in ("//*[@type='password']", "//script"))
+    has_login, has_scripts = bool(tree.xpath(_LOGIN_FIELD)), bool(tree.xpath("//script"))
     article = trafilatura.extract(tree, include_comments=False, prune_xpath=_NEVER_TEXT) or ""
     text = f"Ingredients:\n{ingredients}\n\n{article}" if ingredients else article
     if has_login and len(text) < _LOGIN_CHARS and not ingredients:

@@ -39,6 +39,10 @@ def test_an_article_comes_without_its_clutter(site):
         assert clutter not in page.text
 
 
+def test_a_short_article_is_not_taken_for_a_login_page(site):
+    assert "Damsons ripen" in read_page(site.serve("/", article("Plums", PROSE[0])), LOCAL).text
+
+
 def test_a_recipes_ingredients_come_first_even_if_only_its_data_has_them(site):
     data = {"@graph": [{"@type": "Recipe", "recipeIngredient": ["salt &amp; 50 g hazelnuts"]}]}
     head = "".join(
