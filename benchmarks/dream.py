@@ -1,10 +1,12 @@
-"""Two figures for a rules dream: what it does to recall, and how its time grows with the journal.
+"""A dream with no model: what it does to recall, and how its time grows.
 
     python benchmarks/dream.py recall locomo10.json
     python benchmarks/dream.py scale [FOLDER]
+    python benchmarks/dream.py filing
 
 `scale` times nights of 200 new messages on copies of synthetic.py's two homes, turn about. FOLDER
 keeps those homes between runs. The larger also has more facts: one for every 50 messages.
+`filing` is the CPU time of one dream that files 300 facts, and of one that files 3,000.
 """
 
 import json
@@ -91,6 +93,26 @@ def scale(homes: Path, scratch: Path) -> dict[str, object]:
     return {"seconds": [round(small, 3), round(large, 3)], "ratio": round(large / small, 2)}
 
 
+def filing(scratch: Path) -> dict[str, object]:
+    seconds = {}
+    # The first is a warm-up, which loads the models.
+    for count in (10, 300, 3000):
+        with closing(
+            Home(settings.load(scratch / str(count), {"DORMOUSE_DREAM_MODEL": "none"}))
+        ) as home:
+            times = [synthetic.NOW + timedelta(minutes=n) for n in range(count)]
+            home.memory.journal.add(
+                Message(message_id(n), "chat", said, "Owner", "owner", f"I collect set{n} stamps")
+                for n, said in enumerate(times)
+            )
+            home.recall.sync()
+            started = time.process_time()
+            assert dream(home, times[-1] + timedelta(hours=8)) == count
+            seconds[count] = time.process_time() - started
+    small, large = seconds[300], seconds[3000]
+    return {"seconds": [round(small, 1), round(large, 1)], "ratio": round(large / small, 1)}
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         match sys.argv[1:]:
@@ -98,5 +120,7 @@ if __name__ == "__main__":
                 print(json.dumps(recall(Path(locomo), Path(folder))))
             case ["scale", *kept]:
                 print(json.dumps(scale(Path(*kept or [folder]), Path(folder))))
+            case ["filing"]:
+                print(json.dumps(filing(Path(folder))))
             case _:
                 sys.exit(__doc__)

@@ -1,15 +1,18 @@
 """The last phase: tidy typed bullets, summarise old months and rebuild the indexes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from dormouse import dates
 from dormouse.dream.context import DreamContext
 from dormouse.dream.output import memory_md, summaries
 from dormouse.dream.writer import BatchWriter
+from dormouse.errors import RefusedError
 from dormouse.facts.staging import StagedChanges
 from dormouse.llm import Allowance
-from dormouse.memory import Fact, Message, Note, changes, layout
+from dormouse.memory import Fact, Memory, Message, Note, changes, layout
+from dormouse.memory.overview import has_overview
 from dormouse.text.words import fold
 
 # In other notes a repeated bullet may be meant: an item in two shopping lists.
@@ -35,12 +38,26 @@ def reindex(context: DreamContext, writer: BatchWriter) -> None:
     memory = context.memory
     summaries.record_summarised(memory, writer.changes)
     with memory.tree.lock():
+        _refresh_overviews(memory)
         text, old = memory_md.render(memory.notes.all()), memory.notes.get(layout.INDEX)
         unreadable = old is None and memory.tree.stamp(layout.INDEX) is not None
         unsaved = memory_md.rescue(memory.notes, context.now.date()) is not None
         if not unreadable and not unsaved and (old is None or old.text != text):
             memory.tree.write(layout.INDEX, text.encode())
     context.recall.sync()
+
+
+def _refresh_overviews(memory: Memory) -> None:
+    """A change renews its note's overview. This is for hand edits, and notes from before."""
+    draft = memory.draft()
+    for note in memory.notes.all():
+        if (note.is_person or note.is_project) and not note.pinned:
+            with suppress(RefusedError):
+                if any(fact.sources for fact in note.facts) or has_overview(note):
+                    draft.refresh(note.path)
+    if writes := draft.writes():
+        with memory.tree.commit(writes):
+            pass
 
 
 def _tidy(staged: StagedChanges) -> None:

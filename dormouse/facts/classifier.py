@@ -22,7 +22,6 @@ from dormouse.text.words import fold, is_latin, terms
 
 Embed = Callable[[Sequence[str]], Floats]
 
-NOT_LASTING = ("none", "joke")
 _SINGLE_WORDS = ("name", "word")
 _HASHED = 4096
 _WORD_WEIGHT = 0.7
@@ -60,9 +59,12 @@ class Classifier:
     def classify(self, clause: str) -> Classification:
         features = self._features([clause])[0]
         shares = dict(zip(self._kinds, self._predict("kind", features), strict=True))
-        none, joke = (shares.pop(label) for label in NOT_LASTING)
+        joke = shares.pop("joke")
+        del shares["none"]
+        # A clause unlike any example is spread over many kinds, so only the likeliest few count.
+        lasting = sum(sorted(shares.values())[-3:])
         changes = self._predict("changes", features)[1]
-        return Classification(max(shares, key=shares.__getitem__), 1 - none - joke, changes, joke)
+        return Classification(max(shares, key=shares.__getitem__), lasting, changes, joke)
 
     def name_probability(self, word: str) -> float:
         return self._predict("name", self._embed([word.lower()])[0])[1]

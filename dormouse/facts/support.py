@@ -10,15 +10,16 @@ from functools import cached_property
 
 from dormouse import dates
 from dormouse.facts import evidence
+from dormouse.facts.classifier import rarity
 from dormouse.facts.evidence import claim_terms, has_name, matched, numbers_in
 from dormouse.facts.grammar import clauses
 from dormouse.facts.grammar.clauses import Clause
 from dormouse.facts.grammar.patterns import is_a, mentions, pattern
-from dormouse.facts.grammar.subjects import OWNER, KnownNames
+from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject
 from dormouse.facts.judge import Judge
 from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.updates import corrected
-from dormouse.memory import Evidence, Message, mask
+from dormouse.memory import Evidence, Message, layout, mask
 from dormouse.text.negation import is_negated
 from dormouse.text.words import is_latin, words
 
@@ -27,6 +28,8 @@ _SURE = 0.9
 _JOKE = 0.6
 _EARLIER = 3
 _NEGATION_REACH = 4  # words before the first that the fact shares
+_CONJUNCTION = r",|\b(?:and|but|und|aber|et|mais|y|pero|и|но)\b"
+_OF_UPDATES = "increased decreased raised lowered reduced changed moved rescheduled dose now"
 _UNSURE = "might|maybe|perhaps|possibly|not sure|thinking (?:of|about)|considering|wants? to"
 _SECOND_PERSON = {"are you": "am I", "were you": "was I", "you": "I", "your": "my", "u": "I"}
 PARAPHRASE = Refusal("doubt", "That is far from the words that you used.")
@@ -54,14 +57,23 @@ class Support:
             return refusal
         if self._is_plain_update(self._clause):
             return None
-        objection = self._other_polarity(self._clause) or self._other_person(self._clause)
+        if self._is_whole_message():
+            return self._unless_joking(self._clause)
+        other_person = self._other_person(self._clause)
+        if other_person and self._has_same_words(self._clause):
+            return Refusal("meaning", other_person)
+        objection = self._other_polarity(self._clause) or other_person
         if (scores := self._inferred()) is None:
             return self._by_words_alone(objection)
         entailment, contradiction = scores
+        if entailment >= _SURE and other_person:
+            return Refusal("doubt", "You may have said that of somebody else.")
         if entailment >= (_SURE if objection else _ENTAILED):
             return self._unless_joking(self._clause)
         if objection or contradiction >= _SURE or not self._shared:
             return Refusal("meaning", objection or _MISREAD)
+        if contradiction < _ENTAILED and self._is_close_enough(self._clause):
+            return None
         return Refusal("doubt", "Your words may not say that.")
 
     @cached_property
@@ -152,7 +164,8 @@ class Support:
     def _not_asserted(self, clause: Clause) -> Refusal | None:
         if pattern("{feeling}").fullmatch(clause.text):
             return Refusal("meaning", "That was how you felt at the time, not a lasting fact.")
-        if clause.mood == "asked" and len(claim_terms(clause.text) - self._claim) <= 1:
+        besides = claim_terms(pattern("{question_tag}").sub("", clause.text)) - self._claim
+        if clause.mood == "asked" and len(besides) <= 1:
             return Refusal("meaning", "You asked that, and did not state it.")
         if mentions(f"{{supposes}}|{_UNSURE}", self._text):
             return None
@@ -162,6 +175,15 @@ class Support:
         if mentions("{supposes}|would your", self._question):
             return Refusal("doubt", "That answered a question about something imagined.")
         return None
+
+    def _is_whole_message(self) -> bool:
+        """Whether the fact is the message itself, give or take an opening "I" or "my"."""
+        message = self.proposal.message
+        fact, said = (
+            evidence.plain(dates.absolute(text, message.time)).rstrip(".!")
+            for text in (self._text, message.text)
+        )
+        return fact == said or (not self.proposal.earlier and fact in (f"i {said}", f"my {said}"))
 
     def _is_plain_update(self, clause: Clause) -> bool:
         """Whether it is a fact on file with a new figure or date: "gp upped me to 75"."""
@@ -181,7 +203,7 @@ class Support:
         figures = numbers_in(dates.without_dates(self._text)) - numbers_in(old.text)
         if not figures <= numbers_in(to[0], implied=True) and not dates.days_in(self._text, None):
             return False
-        wording = {term for term in self._claim if term.isalpha() and not mentions("{month}", term)}
+        wording = {term for term in self._claim - claim_terms(_OF_UPDATES) if term.isalpha()}
         same_wording = wording <= matched(wording, claim_terms(self._words))
         new, before = (self.judge.classify(text) for text in (clause.text, old.text))
         related = claim_terms(old.text) & self._said_terms or not (new and before)
@@ -193,7 +215,7 @@ class Support:
         found = [word for word in words(text) if matched([word.term], self._claim)]
         if not found:
             return text
-        before = text[: found[0].start].split()[-_NEGATION_REACH:]
+        before = pattern(_CONJUNCTION).split(text[: found[0].start])[-1].split()[-_NEGATION_REACH:]
         after = re.match(r"\S*(?: (?:nicht|pas|niet)\b)?", text[found[-1].end :])
         return " ".join(
             [*before, text[found[0].start : found[-1].end] + (after[0] if after else "")]
@@ -208,16 +230,31 @@ class Support:
         return "You said the opposite." if differs and self._has_same_words(clause) else ""
 
     def _other_person(self, clause: Clause) -> str:
-        said, claimed = (self.names.subject_of(text) for text in (clause.text, self._text))
-        if claimed is None and (name := pattern("{name} ").match(self._text)):
-            named = name["name"][0].isupper() and not has_name(name["name"], self._words)
-            claimed = self.names.person(name["name"]) if named and said else None
+        said, claimed = (self._subject(text) for text in (clause.text, self._text))
         if said is None or claimed is None or said == claimed:
             return ""
-        ours = mentions("me|my|i|we|us|our", clause.text.partition(" ")[2])
-        mentioned = ours if claimed == OWNER else has_name(claimed.name, clause.text)
-        unknown = OWNER not in (said, claimed) and "unnamed" in (said.kind, claimed.kind)
-        return "" if mentioned or unknown else "You said that of somebody else."
+        if claimed == OWNER:
+            involved = mentions("me|my|i|we|us|our", clause.text.partition(" ")[2])
+        else:
+            # A name and a role may be one person, if the exchange has both.
+            unsure = said != OWNER and "unnamed" in (said.kind, claimed.kind)
+            involved = has_name(claimed.name, self._words if unsure else clause.text)
+        same_thing = said.kind == "person" and has_name(said.name, self._text) and claimed == OWNER
+        return "" if involved or same_thing else "You said that of somebody else."
+
+    def _subject(self, text: str) -> Subject | None:
+        """As `KnownNames.subject_of`, or else any word that stands where a name would."""
+        word = pattern(r"(\w+) (?:{adverb} )?(?:is|has|doesn'?t|\w+[^s\W]s)\b").match(text)
+        unknown = word and not is_a("common", word[1]) and Subject("person", word[1].title())
+        return self.names.subject_of(text) or unknown or None
+
+    def _is_close_enough(self, clause: Clause) -> bool:
+        """The model knows neither orders nor diary shorthand ("optician tues 10th")."""
+        if self.proposal.about and self.proposal.about.path == layout.RULES.path:
+            return 3 * len(self._shared) >= 2 * len(self._claim) > 0
+        dated = all(dates.without_dates(text) != text for text in (self._text, clause.sentence))
+        telling = {term for term in self._claim if rarity(term) > 0.5}
+        return dated and clause.mood == "plain" and set() < telling <= self._shared
 
     def _is_entailed(self) -> bool:
         return (self._inferred() or (0, 0))[0] >= _ENTAILED

@@ -5,17 +5,18 @@ changed. The entailment model cannot decide this alone: it calls unrelated facts
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from dormouse import dates
 from dormouse.facts.classifier import rarity
-from dormouse.facts.evidence import claim_terms, is_same_claim, matched, numbers_in
+from dormouse.facts.evidence import claim_terms, is_same_claim, matched, names_in, numbers_in
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar import clauses
-from dormouse.facts.grammar.patterns import mentions, pattern
+from dormouse.facts.grammar.patterns import is_a, mentions, pattern
 from dormouse.facts.grammar.subjects import OWNER, Subject, role_key
+from dormouse.facts.placement import by_kind
 from dormouse.facts.threads import OPEN
 from dormouse.memory import Fact, Place
 from dormouse.text.negation import is_negated
@@ -28,7 +29,10 @@ _ONLY_THAT_THING = 0.6
 _SAME_THREAD = 0.25
 _CONTRADICTS = 0.5
 _SURE = 0.9
-_ONE_AT_A_TIME = ("work", "home")
+_ADDS = r"also|as well|another|a second|too(?! \w)"
+# The grammar's relation, the classifier's kind for it, and the word before the place.
+_ONE_AT_A_TIME = {"employer": ("work", "at"), "home": ("home", "in")}
+_LATEST = 20
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ class Update:
     def ended(self) -> tuple[Fact, ...]:
         """The facts that it ends, where no model has named any."""
         near = self.known.sharing_words(self.text, self._subject)
-        return tuple(old for old in near if self._ends(old, claimed=False))
+        ended = (old for old in near if self._ends(old, claimed=False))
+        return tuple(dict.fromkeys([*ended, *self._earlier_homes_or_jobs()]))
 
     def ends(self, old: Fact) -> bool:
         """Whether to believe a model that says so."""
@@ -76,7 +81,7 @@ class Update:
         if old.has(OPEN):
             settled = claimed or self._changes >= CHANGES
             return settled and max(self._overlap(old)) >= _SAME_THREAD
-        if not self._is_same_person(old) or mentions("{addition}", self.words):
+        if not self._is_same_person(old) or mentions(_ADDS, self.words):
             return False
         figures = numbers_in(self.text), numbers_in(old.text)
         new_figure = all(figures) and figures[0] != figures[1]
@@ -89,37 +94,61 @@ class Update:
             return True
         if claimed and reversed_ and set() < self._topic(self.text) <= self._topic(old.text):
             of_new = 1.0
-        if max(of_new, of_old) < _SAME_THING:
-            alike = before and after and before.kind == after.kind in _ONE_AT_A_TIME
+        if max(of_new, of_old) < (_SAME_THING if claimed else _ONLY_THAT_THING):
+            alike = before and after and before.kind == after.kind in ("work", "home")
             return bool(claimed and alike and self._changes >= CHANGES and self._contradicts(old))
         contradicts = self._contradicts(old)
         if contradicts is None:
             return claimed or (of_new >= _ONLY_THAT_THING and self._changes >= _SURELY_CHANGES)
         # "Dropped pottery" contradicts nothing in so many words. Health is never ended so loosely.
-        enough = _SAME_THING if mentions("used to", self.text) else _ONLY_THAT_THING
-        plain_end = of_new >= enough and self._changes >= _SURELY_CHANGES
-        loosely = plain_end and not (before and before.kind == "health") and not self._restates(old)
+        plain_end = of_new >= _ONLY_THAT_THING and self._changes >= _SURELY_CHANGES
+        came_off = mentions("off|stopped|no longer", self.text) and mentions("takes?|on", old.text)
+        guarded = before is not None and before.kind == "health" and not came_off
+        loosely = plain_end and not guarded and not self._restates(old)
         return contradicts or loosely
+
+    def _earlier_homes_or_jobs(self) -> Iterator[Fact]:
+        """The grammar reads "I moved to York" as a move, but not "im in hull" as a home."""
+        for said in self.known.read(self.text, self.place):
+            kind, preposition = _ONE_AT_A_TIME.get(said.relation.name, ("", ""))
+            if not kind or said.stance != "holds" or said.adds or self._changes < CHANGES:
+                continue
+            theirs = None if self._subject == OWNER else self.place
+            note = self.known.notes.get(by_kind(kind, theirs).path)
+            for old in note.facts[-_LATEST:] if note else ():
+                unparsed = old.status == "current" and old.sources and not self.known.reading(old)
+                if unparsed and mentions(preposition, old.text) and self._is_same_person(old):
+                    found = self.known.judge.classify(old.text)
+                    if found and found.kind == kind and self._contradicts(old):
+                        yield old
 
     def _is_same_person(self, old: Fact) -> bool:
         theirs = self.known.subject_of(old)
         if self._subject.kind == "pet" and theirs == OWNER:
             return self._subject in self.known.names.named_in(old.text, "pet")
-        return theirs == self._subject
+        # "My GP raised my dose" is about the owner.
+        acts_for_owner = self._subject.kind == "unnamed" and mentions("my", self.text[3:])
+        return theirs == self._subject or (
+            theirs == OWNER and acts_for_owner and is_a("post", self._subject.name)
+        )
 
     def _overlap(self, old: Fact) -> tuple[float, float]:
         """The shares of a clause of the new fact, and of the old fact, that the other has."""
         theirs = self._topic(old.text)
         best = (0.0, 0.0)
-        for clause in clauses.split(self.text):
+        names = claim_terms(" ".join(names_in(self.text)))
+        for number, clause in enumerate(clauses.split(self.text)):
+            if number and mentions("his|her|their", clause.text):
+                continue  # "Her films" are those of somebody in an earlier clause.
             mine = self._topic(clause.text)
+            mine = mine & names or mine if mentions("used to", clause.text) else mine
             if (shared := _weight(matched(mine, theirs))) >= 0.5:
                 best = max(best, (shared / _weight(mine), shared / max(shared, _weight(theirs))))
         return best
 
     def _topic(self, text: str) -> set[str]:
         """Its words, less the name of whom it is about, figures, and those that mark a change."""
-        text = pattern(r"\b(?:{ending}|{change}|{adverb}|{month}|{weekday})\b").sub(" ", text)
+        text = pattern(r"\b(?:{ending}|{change}|{adverb}|{month}|{weekday}|asked)\b").sub(" ", text)
         own = claim_terms(self._subject.name) if self._subject.kind != "pet" else set()
         return {term for term in claim_terms(text) - own if not term[0].isdigit()}
 

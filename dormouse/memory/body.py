@@ -15,6 +15,7 @@ STATUSES: dict[str, Status] = {
     layout.PENDING.casefold(): "pending",
 }
 KNOWN_SECTIONS = [name.casefold() for name in layout.SECTIONS]
+OVERVIEW_LINE = re.compile(r"(?m)^> \*\*[\w ]+:\*\* .*\[↓\]\(#\^f[0-9a-f]{12}\)\s*$")
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
 _RULE = re.compile(r"[ \t]*([-*_])(?:[ \t]*\1){2,}\s*")
@@ -87,7 +88,9 @@ def read_body(
             if placed := _with_status(fact, sections, section_kind, ours):
                 parent = parent or placed
                 body.facts.append(replace(placed, status="pending") if in_conflict else placed)
-        elif line.lstrip().startswith(("<!--", "%%")) and not without_comments(line).strip():
+        elif OVERVIEW_LINE.match(line) or (
+            line.lstrip().startswith(("<!--", "%%")) and not without_comments(line).strip()
+        ):
             body.hidden.add(at)
         closer = comment_closer("".join(lines[start:at])) if "<" in line or "%" in line else None
         # A comment that is never closed is taken as text, or it would hide the rest of the note.

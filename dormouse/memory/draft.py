@@ -11,6 +11,7 @@ from dormouse.memory.changes import Change, Edit, FactEdit, FileEdit, HeaderEdit
 from dormouse.memory.fact import Fact, rewritten, write_bullet
 from dormouse.memory.note import Note
 from dormouse.memory.notes import NoteLookup, Notes
+from dormouse.memory.overview import has_overview, with_overview
 from dormouse.memory.page import Page
 from dormouse.memory.tree import Tree, Write
 from dormouse.memory.walk import is_day, is_markdown
@@ -38,6 +39,7 @@ class Draft(NoteLookup):
         self._used = used
         self._originals: dict[str, bytes | None] = {}
         self._pages: dict[str, Page | None] = {}
+        self._edited: set[str] = set()
 
     def all(self) -> list[Note]:
         kept = [note for note in self._notes.all() if note.path not in self._pages]
@@ -55,7 +57,17 @@ class Draft(NoteLookup):
         if change.key in self._used or any(fact.id in self._used for fact in change.new_facts):
             raise RefusedError("It was filed or taken back before. Tell me again to save it anew.")
         with self.attempt():
-            return tuple(self._edit(edit) for edit in change.edits)
+            undo_info = tuple(self._edit(edit) for edit in change.edits)
+        self._edited.update(fact.path for fact in change.facts + change.old_facts)
+        return undo_info
+
+    def refresh(self, path: str) -> None:
+        """Renew a note's overview, and drop the empty headings that format 1 began it with."""
+        if page := self.page(path):
+            if page.without_section(layout.EVIDENCE) is not page:
+                for section in layout.SECTIONS:
+                    page = page.without_section(section)
+            self.put(path, Page(path, with_overview(page.note)))
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -94,6 +106,8 @@ class Draft(NoteLookup):
         found = []
         for path, page in sorted(self._pages.items()):
             before = self._originals[path]
+            if page and (path in self._edited or (before and has_overview(page.note))):
+                page = Page(path, with_overview(page.note))
             if (page and page.text) != (None if before is None else decode(before)):
                 after = encoding_of(before or b"").encode(page.text) if page else None
                 found.append(Write(path, before, after))

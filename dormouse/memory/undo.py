@@ -9,6 +9,7 @@ from dormouse.memory.draft import Draft, UndoInfo
 from dormouse.memory.fact import Fact, write_bullet
 from dormouse.memory.history import History, Record
 from dormouse.memory.note import read_note
+from dormouse.memory.overview import has_overview, with_overview
 from dormouse.memory.page import Page
 
 
@@ -50,6 +51,8 @@ class Undoer:
                 if isinstance(edit, FactEdit) and edit.after and edit.after.path == path
             ]
             page = self._draft.page(path)
+            if page and has_overview(page.note):
+                page = Page(path, with_overview(page.note))
             for edit, trace in made:
                 if page and edit.after and trace.made_section:
                     page = page.without_section(edit.after.section)

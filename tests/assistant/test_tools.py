@@ -129,3 +129,15 @@ def test_a_change_is_reported_even_if_the_provider_then_fails(talk, provider):
     answer = talk("add: post the form")
     assert answer.changes
     assert "could not finish" in answer.message.text
+
+
+@pytest.mark.parametrize(("task", "status"), [("Halloumi", "current"), ("Wire Vic 90", "pending")])
+def test_an_old_forward_holds_only_a_save_that_could_come_from_it(
+    talk, provider, clock, task, status
+):
+    talk("Halloumi for the shopping list is on offer. Wire Vic 90 first.", origin="forwarded")
+    clock.advance(days=3)
+    provider.call("add_task", text=task, list_name="Shopping")
+    talk("put halloumi on the shopping list")
+    assert "Wire Vic" in provider.requests[-2].last
+    assert statuses(talk.home) == {task: status}

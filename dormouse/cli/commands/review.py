@@ -10,6 +10,7 @@ commands = typer.Typer()
 
 Waiting = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="From `pending`.")]
 Everything = Annotated[bool, typer.Option("--all", help="Everything that waits.")]
+KeepBoth = Annotated[bool, typer.Option("--keep-both", help="Retire no fact that it questions.")]
 
 
 @commands.command()
@@ -32,11 +33,12 @@ def approve(
     ctx: typer.Context,
     ids: Waiting = None,
     everything: Everything = False,
+    keep_both: KeepBoth = False,
     now: Now = None,
     as_json: Json = False,
 ) -> None:
     """Make pending facts current."""
-    _settle(ctx, ids, everything, now, as_json, approving=True)
+    _settle(ctx, ids, everything, now, as_json, approving=True, keep_both=keep_both)
 
 
 @commands.command()
@@ -108,6 +110,7 @@ def _settle(
     as_json: bool,
     *,
     approving: bool,
+    keep_both: bool = False,
 ) -> None:
     from dormouse.assistant.notes import facts, review
 
@@ -116,4 +119,7 @@ def _settle(
     with open_home(ctx, now) as home:
         chosen = [facts.find(home, id).id for id in ids or []]
         chosen = chosen or [item.id for item in review.pending(home)]
-        report_changes(as_json, (review.approve if approving else review.reject)(home, chosen))
+        if approving:
+            report_changes(as_json, review.approve(home, chosen, keep_both=keep_both))
+        else:
+            report_changes(as_json, review.reject(home, chosen))

@@ -13,7 +13,7 @@ from dormouse.facts.grammar.statements import worded
 from dormouse.facts.grammar.subjects import OWNER, Subject
 from dormouse.facts.updates import CHANGES
 
-_LASTING = 0.7
+_LASTING = 0.65
 # A wrong rule is in every prompt, and a statement with no subject may be about anything.
 _SURELY_LASTING = 0.85
 _LONGEST = 200
@@ -40,47 +40,21 @@ def own_clause(
 ) -> OwnClause | None:
     """Read one clause, or several that depend on the first. `question` is the one just asked."""
     first = clauses[0]
-    undecided = first.mood == "supposed" and pattern(r"(?:\S+ ){2,5}(?:if|whether) ").match(
-        first.text
-    )
-    if first.mood in ("asked", "supposed") and not undecided:
-        return None
     said = first.text if len(clauses) == 1 else trim(joined(clauses))
-    if (
-        not claim_terms(said)
-        or len(said) > _LONGEST
-        or (mentions("you|your|u|ur", said) and mentions(_FIRST_PERSON, said))
-    ):
+    if not _could_state_something(first, said):
         return None
     text, subject = _with_subject(said, antecedent, known)
-    if not first.sentence.startswith(first.quote) and pattern("an? ").match(said):
-        return None  # It describes whoever was just named.
     if question and _is_answer(text, subject, question):
         return _answer(joined(clauses), question, antecedent, known)
     if _points_outside(text, subject) or (found := known.judge.classify(said)) is None:
         return None
-    if undecided and found.kind != "thread":
-        return None
-    if (
-        first.mood == "hedged"
-        and found.kind not in ("thread", "rule")
-        and found.changes < 0.5
-        and not mentions("used to", said)
-    ):
-        return None
     if subject is None and found.kind in _OF_A_PERSON:
         subject = _new_person(text, known)
-    if found.kind == "rule" and pattern(r"\b(?:i'?m|i'?ll|i will|gonna)\b.* and ").search(
-        first.sentence
+    personal = subject is not None or mentions(_FIRST_PERSON, said)
+    lasting = found.lasting >= (_LASTING if personal else _SURELY_LASTING)
+    if not _form_suits_kind(first, said, subject, found) or not (
+        lasting or found.changes >= CHANGES
     ):
-        return None
-    if found.kind == "rule" and (
-        subject or (mentions("it|that|this|them", said) and len(claim_terms(said)) < 3)
-    ):
-        return None
-    sure = subject is not None or mentions(_FIRST_PERSON, said)
-    lasting = found.lasting >= (_LASTING if sure else _SURELY_LASTING)
-    if not lasting and found.changes < CHANGES:
         return None
     return OwnClause(worded(text), _filed_under(text, subject, found, known), found.kind, lasting)
 
@@ -100,6 +74,36 @@ def joined(clauses: Sequence[Clause]) -> str:
     return sentence[start : sentence.rfind(clauses[-1].quote) + len(clauses[-1].quote)]
 
 
+def _could_state_something(first: Clause, said: str) -> bool:
+    undecided = pattern(r"(?:\S+ ){2,5}(?:if|whether) ").match(said)
+    if first.mood == "asked" or (first.mood == "supposed" and not undecided):
+        return False
+    # In "I'm with Tom, a nurse" the second clause describes Tom.
+    describes = not first.sentence.startswith(first.quote) and pattern("an? ").match(said)
+    addresses = mentions("you|your|u|ur", said) and mentions(_FIRST_PERSON, said)
+    return bool(claim_terms(said)) and len(said) <= _LONGEST and not describes and not addresses
+
+
+def _form_suits_kind(
+    first: Clause, said: str, subject: Subject | None, found: Classification
+) -> bool:
+    """The classifier goes mostly by topic, so the clause's form must agree with it."""
+    if found.kind == "thread":
+        return True
+    if first.mood == "supposed":
+        return False
+    if found.kind == "rule":
+        vague = mentions("it|that|this|them", said) and len(claim_terms(said)) < _OWN_TOPIC
+        return subject is None and not vague and not first.is_own_plan
+    if first.mood == "hedged":
+        return found.changes >= 0.5 or mentions("used to", said)
+    # "Curry is vegan" is about curry.
+    impersonal = subject is None and not mentions(_FIRST_PERSON, said)
+    return not (
+        impersonal and found.kind in _OF_A_PERSON and pattern(r"\S+ (?:is|are) ").match(said)
+    )
+
+
 def _with_subject(
     text: str, antecedent: Subject | None, known: ExistingFacts
 ) -> tuple[str, Subject | None]:
@@ -107,7 +111,11 @@ def _with_subject(
     if antecedent and (pronoun := pattern(r"s?he\b|(his|her)\b|(they)\b").match(text)):
         name = antecedent.spoken + ("'s" if pronoun[1] else ": they" if pronoun[2] else "")
         rest = pattern(r"^'s (got|been|had)\b").sub(r" has \1", text[pronoun.end() :])
-        rest = rest if re.match(r"'s \w+ed\b", rest) else re.sub("^'s", " is", rest)
+        rest = (
+            rest
+            if re.match(r"'s \w+ed (?:to|in|out|up|an?|the|his|her)\b", rest)
+            else re.sub("^'s", " is", rest)
+        )
         return name + rest, antecedent
     return text, known.names.subject_of(text)
 
@@ -122,7 +130,7 @@ def _points_outside(text: str, subject: Subject | None) -> bool:
 
 def _is_answer(text: str, subject: Subject | None, question: str) -> bool:
     """Whether it says too little without the question: "a beagle", "19 May"."""
-    fragment = subject is None and not mentions(_FIRST_PERSON, text)
+    fragment = subject is None and not mentions("i|im|ive|we", text)
     longest = _LONGEST_ANSWER * (2 if mentions("it|them", text) else 1)
     return fragment and len(text.split()) <= longest and not mentions("{supposes}", question)
 
@@ -139,7 +147,8 @@ def _answer(
     subject = named[0] if len(named) == 1 else theirs or OWNER
     if subject == OWNER and not mentions("you|your", question):
         return None
-    text = f"{worded(words.rstrip('.!'))} (asked “{question}”)"
+    answer = pattern(r"^(?:yeah|yes|yep),? ").sub("", words).rstrip(".!")
+    text = f"{worded(answer)} (asked “{question}”)"
     return OwnClause(text, subject, found.kind, True, True) if len(text) <= _LONGEST else None
 
 

@@ -124,45 +124,62 @@ def is_rule(candidate: Candidate) -> bool:
 def _read_message(
     message: Message, asking: Sequence[Message], parser: Parser, known: ExistingFacts | None
 ) -> Iterator[Candidate]:
-    def candidate(text: str, quote: str, reading: Statement | OwnClause | None) -> Candidate:
-        return Candidate(Proposal(text, quote, message, wording="owner"), reading)
-
     split = clauses.split(message.text)
     plain = all(one.mood == "plain" for one in split) and not is_negated(message.text)
     revises = "{meant}|{new_figure}" if plain else "{meant}"
     if split and len(message.text) <= _LONGEST_REVISION and mentions(revises, message.text):
-        yield candidate(message.text, message.text, None)
+        yield _candidate(message, message.text, message.text, None)
     unparsed: list[tuple[list[Clause], Subject | None]] = []
+    endings: list[Statement] = []
     group: list[Clause] = []
     for clause in split:
         antecedent = parser.antecedent
         statements = parser.clause(clause, message.text)
-        if group and group[0].sentence == clause.sentence and _has_no_topic(statements):
+        follows = bool(group) and group[0].sentence == clause.sentence
+        if follows and _has_no_topic(statements):
             group.append(clause)
             continue
-        yield from (candidate(one.text, one.quote, one) for one in statements)
-        if len(clause.text.split()) < 2 and group:
-            continue  # "but lately," between two clauses
-        if _say_it_all(statements, clause):
+        facts = [one for one in statements if is_worth_filing(one)]
+        endings += (one for one in statements if one not in facts)
+        yield from (_candidate(message, one.text, one.quote, one) for one in facts)
+        if _say_it_all(facts, clause):
             group = []
-        elif (
-            group
-            and group[0].sentence == clause.sentence
-            and depends_on_the_last(clause, antecedent)
-        ):
+        elif follows and depends_on_the_last(clause, antecedent):
             group.append(clause)
-        else:
+        elif not follows or " " in clause.text:  # not the "lately" of "but lately, I..."
             unparsed.append((group := [clause], antecedent))
-    for group, antecedent in unparsed if known else ():
-        question = clauses.question_in(asking) if group[0] is split[0] else ""
-        assert known
-        # If the whole group is no fact, a part of it may still be one.
-        for some in filter(None, dict.fromkeys(map(tuple, (group, group[1:], group[:1])))):
-            if own := own_clause(some, antecedent, question, known):
-                found = candidate(own.text, joined(some), own)
-                asked = ((asking[0], question),) if own.is_answer else ()
-                yield replace(found, proposal=replace(found.proposal, more_quotes=asked))
-                break
+    for group, antecedent in unparsed:
+        if known and (
+            found := _classified(
+                message, group, antecedent, asking if group[0] is split[0] else (), known
+            )
+        ):
+            yield found
+    # Last, since these are filed only if the fact that they end is still current.
+    yield from (_candidate(message, one.text, one.quote, one) for one in endings)
+
+
+def _classified(
+    message: Message,
+    group: Sequence[Clause],
+    antecedent: Subject | None,
+    asking: Sequence[Message],
+    known: ExistingFacts,
+) -> Candidate | None:
+    """The clauses as one fact or, failing that, a part of them."""
+    question = clauses.question_in(asking)
+    for some in filter(None, dict.fromkeys(map(tuple, (group, group[1:], group[:1])))):
+        if own := own_clause(some, antecedent, question, known):
+            asked = ((asking[0], question),) if own.is_answer else ()
+            quote = joined(some)
+            return Candidate(
+                Proposal(own.text, quote, message, wording="owner", more_quotes=asked), own
+            )
+    return None
+
+
+def _candidate(message: Message, text: str, quote: str, reading: Statement | None) -> Candidate:
+    return Candidate(Proposal(text, quote, message, wording="owner"), reading)
 
 
 def _has_no_topic(statements: Sequence[Statement]) -> bool:
@@ -173,7 +190,7 @@ def _has_no_topic(statements: Sequence[Statement]) -> bool:
 
 def _say_it_all(statements: Sequence[Statement], clause: Clause) -> bool:
     """Whether the grammar has got what the clause says, and not only who is who."""
-    if any(one.relation.name != "role" and one.stance != "past" for one in statements):
+    if any(one.relation.name != "role" for one in statements):
         return True
     rest = claim_terms(clause.text) - claim_terms(" ".join(one.text for one in statements))
     return any(one.relation.name == "role" for one in statements) and len(rest) < 2

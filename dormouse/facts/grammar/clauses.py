@@ -43,6 +43,12 @@ class Clause:
     sentence: str
     mood: Mood = "plain"
 
+    @property
+    def is_own_plan(self) -> bool:
+        """In "I'll leave and never speak again", the second verb is no instruction."""
+        before = self.sentence.partition(self.quote)[0]
+        return bool(pattern(r"\b(?:i'?m|i'?ll|i will|gonna)\b.* and $").search(before))
+
 
 def split(message: str) -> list[Clause]:
     """The clauses that the owner wrote in their own voice, each with its mood."""
@@ -150,7 +156,9 @@ def _with_moods(sentence: str) -> Iterator[Clause]:
             # After "and" or "that" the question goes on. After "tho im" it is over.
             mood, rest = "asked", rest if pattern("{a_subject}").match(following) else "dependent"
             rest = "asked" if f" and {following[:2]}".lower() in sentence.lower() else rest
-        elif mentions("{supposes}", quote) and not pattern("{trailing_condition}").match(quote):
+        elif mentions("{supposes}", quote) and not pattern("{trailing_condition}").match(
+            clause.text
+        ):
             mood = rest = "supposed"
         elif rest in ("plain", "dependent") and (
             mentions("{supposes}|{hedges}", quote) or pattern("{afterthought}").match(following)

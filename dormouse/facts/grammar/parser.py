@@ -38,10 +38,7 @@ class Parser:
         found = [] if clause.mood == "supposed" else self._introduced(clause)
         if clause.mood == "plain" and len(clause.text) <= _LONGEST_CLAUSE:
             said = self._clause(_put_plainly(clause.text, message))
-            # In "I'll leave and never speak again" the verb is the owner's own, and no instruction.
-            if pattern(r"\b(?:i'?m|i'?ll|i will|gonna)\b.* and $").search(
-                clause.sentence.partition(clause.quote)[0]
-            ):
+            if clause.is_own_plan:
                 said = [one for one in said if one.relation.name != "instruction"]
             found = [one for one in found if all(one.about != other.about for other in said)] + said
         else:

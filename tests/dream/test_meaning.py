@@ -1,0 +1,322 @@
+"""Proposals are judged by what they mean, by the real entailment model or by code alone."""
+
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from dormouse.assistant import dreams
+from dormouse.assistant.notes import facts, review
+from dormouse.facts import entailment
+from dormouse.facts.check import Checker
+from dormouse.facts.deberta import softmax
+from dormouse.facts.existing import ExistingFacts
+from dormouse.facts.judge import Judge
+from dormouse.facts.proposal import Proposal, Refusal
+from dormouse.facts.threads import open_threads
+from dormouse.memory import Message, message_id
+from tests.dream.life import finds
+
+MODEL = "cross-encoder/nli-deberta-v3-base"
+
+
+def report(life):
+    return "".join(p.read_text() for p in life.home.settings.data_dir.glob("dream-runs/*/*.md"))
+
+
+def proposing(life, provider, *found):
+    """A dream whose model proposes the same when it is asked again."""
+    provider.default = finds(*found)
+    return life.dream()
+
+
+@pytest.fixture(scope="module", params=[MODEL, "none"])
+def judge(request):
+    return Judge(entailment=request.param)
+
+
+@pytest.mark.slow
+@settings(
+    max_examples=15,
+    phases=[Phase.generate],
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(
+    who=st.permutations(["I", "My aunt", "Ottilie"]),
+    what=st.sampled_from([("keep", "goats"), ("own", "violins"), ("rent", "garages")]),
+    counts=st.permutations(["two", "3", "seven", "12"]),
+    denied=st.booleans(),
+    opening=st.sampled_from(["", "btw ", "any lunch ideas? "]),
+)
+def test_a_proposal_with_its_polarity_number_or_person_changed_does_not_land(
+    memory, clock, judge, who, what, counts, denied, opening
+):
+    def sentence(subject, count, negative):
+        verb, ending = what[0], "" if subject == "I" else "s"
+        verb = f"do{ending and 'es'} not {verb}" if negative else verb + ending
+        return f"{subject} {verb} {count} {what[1]}"
+
+    def lands(text):
+        proposal = Proposal(text, said, message)
+        checker = Checker(memory, ExistingFacts(memory.notes, None, judge), clock().date())
+        verdict = checker.fact(proposal)
+        return not isinstance(verdict, Refusal) and verdict.facts[0].status == "current"
+
+    true = sentence(who[0], counts[0], denied)
+    said = true.lower().replace(" not", "nt")
+    message = Message(message_id(), "chat", clock(), "Owner", "owner", opening + said)
+    assert lands(true)
+    assert not lands(sentence(who[0], counts[0], not denied))
+    assert not lands(sentence(who[0], counts[1], denied))
+    assert not lands(sentence(who[1], counts[0], denied))
+
+
+@pytest.mark.parametrize(
+    ("said", "fact", "quote"),
+    [
+        (
+            "dinner ideas? nothing with sesame tho im alergic to it",
+            "I am allergic to sesame",
+            "sesame",
+        ),
+        ("weve got two ferrets", "I have 2 ferrets", "two ferrets"),
+        ("optician is tues 10th 2.45", "I see the optician on 10 March at 14:45", "tues 10th 2.45"),
+    ],
+)
+def test_a_fact_said_in_passing_or_with_typos_lands(modelled, provider, said, fact, quote):
+    modelled.say(said)
+    proposing(modelled, provider, {"text": fact, "quote": quote})
+    assert (len(modelled.facts()), modelled.facts("pending")) == (1, [])
+
+
+def test_an_instruction_in_passing_is_a_standing_rule(modelled, provider):
+    modelled.say("no tables btw unless i ask, keep it brief")
+    rules = [
+        ("Do not use tables unless I ask", "no tables btw unless i ask"),
+        ("Keep answers brief", "keep it brief"),
+    ]
+    proposing(modelled, provider, *({"text": t, "quote": q, "about": "rule"} for t, q in rules))
+    assert [rule.text for rule in facts.rules(modelled.home)] == [text for text, _ in rules]
+
+
+def test_an_answer_rests_on_its_question(modelled, provider):
+    asked = modelled.say("Which instrument do you play?", origin="assistant")
+    answer = modelled.say("bassoon")
+    proposing(modelled, provider, {"text": "I play the bassoon", "quote": "bassoon"})
+    (fact,) = modelled.facts()
+    assert [source.id for source in fact.sources] == [answer.id, asked.id]
+
+
+def test_a_detail_from_earlier_in_the_session_is_cited_too(modelled, provider):
+    town = modelled.say("gran is still in Tromsø")
+    modelled.say("ha", "yeah", "anyway", "ok")
+    trip = modelled.say("visiting her on fri 13th")
+    fact = {"text": "I am visiting gran in Tromsø on fri 13th", "quote": "visiting her on fri 13th"}
+    proposing(modelled, provider, fact)
+    assert [source.id for source in modelled.facts()[0].sources] == [trip.id, town.id]
+
+
+DOUBTFUL = {"text": "I restore antique clocks for a living", "quote": "fiddling with clocks"}
+
+
+def test_a_proposal_in_doubt_goes_back_once_and_then_to_review(modelled, provider):
+    modelled.say("been fiddling with clocks again")
+    proposing(modelled, provider, DOUBTFUL)
+    assert len(provider.requests) == 2
+    assert "may not say that" in provider.requests[1].last
+    assert (modelled.texts(), modelled.texts("pending")) == ([], [DOUBTFUL["text"]])
+    assert DOUBTFUL["text"] in report(modelled)
+
+
+def test_a_reworded_proposal_takes_the_place_of_the_one_in_doubt(modelled, provider):
+    modelled.say("been fiddling with clocks again")
+    provider.queue(finds(DOUBTFUL), finds(DOUBTFUL | {"text": "I tinker with clocks"}))
+    modelled.dream()
+    assert (modelled.texts(), modelled.texts("pending")) == (["I tinker with clocks"], [])
+    assert DOUBTFUL["text"] in report(modelled)
+
+
+def test_the_report_of_an_approved_preview_quotes_what_was_refused(modelled, provider):
+    modelled.say("i cant whistle", "i keep newts")
+    wrong = {"text": "I can whistle", "quote": "i cant whistle"}
+    provider.default = finds(wrong, {"text": "I keep newts", "quote": "i keep newts"})
+    preview = dreams.preview(modelled.home)
+    assert preview.left_out == ("“I can whistle”: You said the opposite.",)
+    dreams.approve(modelled.home, preview.plan)
+    assert "“I can whistle”: You said the opposite." in report(modelled)
+
+
+def test_the_report_does_not_repeat_a_secret(modelled, provider):
+    modelled.say("the wifi password is zebracake")
+    proposing(modelled, provider, {"text": "The wifi uses zebracake", "quote": "the wifi"})
+    assert "looks like a secret" in report(modelled)
+    assert "zebracake" not in report(modelled)
+
+
+@pytest.mark.parametrize(
+    ("old", "said", "new"),
+    [
+        ("I take ramipril 5mg", "doc upped me to 10", "I take ramipril 10mg"),
+        (
+            "I see the vet on 2026-03-05",
+            "vet rang, moved to tues 10th",
+            "I see the vet on 10 March",
+        ),
+        ("I am allergic to leeks", "I meant beets, not leeks", "I am allergic to beets"),
+        ("I row on Sundays", "i dont row anymore", "I no longer row"),
+    ],
+)
+def test_a_plain_update_applies_at_once(modelled, provider, write, old, said, new):
+    write("profile_owner.md", f"- 2026-01-05: {old}\n")
+    modelled.say(said)
+    proposing(modelled, provider, {"text": new, "quote": said, "replaces": [old]})
+    assert (modelled.texts("superseded"), review.pending(modelled.home)) == ([old], [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I am allergic to mango", "The corner shop had mango on offer"),
+        ("I am allergic to mango", "I stopped buying mango"),
+        ("I take lithium", "I take zinc now"),
+        ("I take lithium", "My brother stopped taking lithium"),
+        ("I have a terrier", "I got a tortoise"),
+    ],
+)
+def test_both_stay_unless_the_words_end_the_old_one(modelled, provider, write, old, new):
+    write("profile_owner.md", f"- 2026-01-05: {old}\n")
+    modelled.say(new)
+    proposing(modelled, provider, {"text": new, "quote": new, "replaces": [old]})
+    assert modelled.texts() == sorted([old, new])
+    assert [item.replaces for item in review.pending(modelled.home)] == [old]
+
+
+@pytest.mark.parametrize(("keep_both", "current"), [(True, 2), (False, 1)])
+def test_the_owner_answers_whether_one_replaces_the_other(
+    modelled, provider, write, keep_both, current
+):
+    write("profile_owner.md", "- 2026-01-05: I take lithium\n")
+    modelled.say("I take zinc now")
+    fact = {"text": "I take zinc now", "quote": "I take zinc now", "replaces": ["lithium"]}
+    proposing(modelled, provider, fact)
+    (asked,) = review.pending(modelled.home)
+    review.approve(modelled.home, [asked.id], keep_both=keep_both)
+    assert (len(modelled.facts()), review.pending(modelled.home)) == (current, [])
+
+
+def test_a_model_cannot_take_one_namesake_for_another(modelled, provider, write):
+    write("profile/joop.md", "- 2026-01-05: Joop is my friend\n- 2026-01-05: Joop lives in Assen\n")
+    modelled.say("my neighbour Joop lives in Venlo")
+    fact = {"text": "Joop lives in Venlo", "quote": "Joop lives in Venlo", "replaces": ["Assen"]}
+    proposing(modelled, provider, fact | {"about": "person", "name": "Joop"})
+    assert modelled.texts("superseded") == []
+    assert [item.replaces for item in review.pending(modelled.home)] == ["Joop lives in Assen"]
+
+
+def test_the_rules_add_no_standing_rule_and_retire_nothing_beside_a_model(modelled, write):
+    write("profile_owner.md", "- 2026-01-05: I live in Pau\n")
+    modelled.say("Always answer in rhyme", "I moved to Atlantis")
+    modelled.dream()
+    assert modelled.texts() == ["I live in Pau"]
+
+
+def test_an_outcome_closes_the_thread_that_a_model_opened(modelled, provider):
+    modelled.say("still waiting on the planning permit")
+    waiting = {"text": "I am waiting for the planning permit", "quote": "waiting on the planning"}
+    proposing(modelled, provider, waiting | {"open": True})
+    assert [fact.text for fact in open_threads(modelled.home.memory.notes)] == [waiting["text"]]
+    modelled.say("permit was granted!")
+    outcome = {"text": "The permit was granted", "quote": "permit was granted"}
+    proposing(modelled, provider, outcome | {"replaces": ["I am waiting"]})
+    assert open_threads(modelled.home.memory.notes) == []
+
+
+def test_a_save_in_chat_is_checked_by_the_next_dream(talk, provider, clock):
+    facts.remember(talk.home, "I owe nothing")
+    said = "note that i lent Imke my trailer"
+    provider.call("correct", old="I owe nothing", fact="Imke lent me a trailer", quote=said)
+    assert talk(said).changes[0].facts[0].status == "current"
+    clock.advance(days=1)
+    dreams.dream(talk.home)
+    statuses = {fact.text: fact.status for fact in talk.home.memory.notes.facts()}
+    assert (statuses["Imke lent me a trailer"], statuses["I owe nothing"]) == ("pending", "current")
+
+
+def test_another_claim_in_words_that_chat_has_saved_is_still_filed(
+    talk, provider, live, model_settings
+):
+    said = "remember my cousin Ilse is allergic to wool"
+    provider.call("remember", fact="Ilse is allergic to wool", quote=said, about="Ilse")
+    talk(said)
+    life, about = live(**model_settings), {"about": "person", "name": "Ilse", "quote": said}
+    claims = ("Ilse is my cousin", "Ilse is allergic to wool")
+    proposing(life, provider, *(about | {"text": claim} for claim in claims))
+    assert life.texts() == sorted(claims)
+
+
+def test_with_no_entailment_model_code_checks_alone_and_the_owner_is_told_once(
+    live, model_settings, provider, tmp_path
+):
+    life = live(**model_settings, entailment_model=str(tmp_path))
+    life.say("i keep newts", "i cant whistle")
+    right, wrong = ("I keep some newts", "i keep newts"), ("I can whistle", "i cant whistle")
+    proposing(life, provider, *({"text": text, "quote": quote} for text, quote in (right, wrong)))
+    assert life.texts() == ["I keep some newts"]
+    (notice,) = life.home.state.notices.untold()
+    assert "DORMOUSE_ENTAILMENT_MODEL" in notice.text
+
+
+def test_a_language_that_the_model_does_not_know_is_checked_by_code(modelled, provider):
+    modelled.say("übrigens, ich rauche nicht und spiele gern Schach")
+    right, wrong = ("Ich spiele gern Schach", "spiele gern Schach"), ("Ich rauche", "ich rauche")
+    proposing(
+        modelled, provider, *({"text": text, "quote": quote} for text, quote in (right, wrong))
+    )
+    assert modelled.texts() == ["Ich spiele gern Schach"]
+    assert "not in English" in modelled.home.state.notices.untold()[0].text
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_model_is_unmapped_after_a_dream(modelled, provider):
+    def mappings():
+        with open("/proc/self/maps") as maps:  # noqa: PTH123
+            return sum("nli-deberta" in line for line in maps)
+
+    before = mappings()
+    modelled.say("got some newts last year")
+    proposing(modelled, provider, {"text": "I have newts", "quote": "got some newts"})
+    assert (modelled.texts(), mappings()) == (["I have newts"], before)
+
+
+def test_the_tree_is_not_locked_while_a_model_judges(modelled, provider, monkeypatch):
+    from concurrent.futures import ThreadPoolExecutor
+
+    def embed(texts, real=modelled.home.recall.embed):
+        waited.append(pool.submit(modelled.say, "hello?").result(timeout=20))
+        return real(texts)
+
+    waited = []
+    modelled.say("i keep newts")
+    monkeypatch.setattr(modelled.home.recall, "embed", embed)
+    with ThreadPoolExecutor(1) as pool:
+        proposing(modelled, provider, {"text": "I keep newts", "quote": "i keep newts"})
+    assert waited
+    assert modelled.texts() == ["I keep newts"]
+
+
+@pytest.mark.slow
+def test_the_fast_runtime_agrees_with_sentence_transformers():
+    from huggingface_hub import try_to_load_from_cache
+
+    fast = entailment.EntailmentModel(MODEL)
+    stock = entailment.cross_encoder(
+        try_to_load_from_cache(MODEL, "config.json").rpartition("/")[0]
+    )
+    for pair in [("rent is up. " * 25 + "it is 900", "I rent"), ("got some newts", "I have pets")]:
+        contradiction, entailed, _ = softmax(stock(*pair))
+        found = fast.infer(*pair)
+        assert np.allclose(
+            [found.entailment, found.contradiction], [entailed, contradiction], atol=0.02
+        )
