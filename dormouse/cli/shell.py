@@ -4,6 +4,7 @@ import dataclasses
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
@@ -108,13 +109,18 @@ def _plain(value: object) -> object:
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error, fed with (done, total). In a log it is a line for each quarter."""
+    """A bar on standard error, fed with (done, total). A log gets each slow quarter."""
     if not sys.stderr.isatty():
-        quarter = 0
+        quarter, quiet_until = 0, time.monotonic() + 2
 
         def log(done: int, total: int) -> None:
             nonlocal quarter
-            if total and done < total and 4 * done // total > quarter:
+            if (
+                total
+                and done < total
+                and 4 * done // total > quarter
+                and time.monotonic() > quiet_until
+            ):
                 quarter = 4 * done // total
                 warn(f"{label}: {100 * done // total}%")
 

@@ -13,7 +13,10 @@ Nodes = dict[str, dict[str, Any]]
 
 # Citations and widgets are written between private-use characters, as a kind and its arguments.
 _MARK = re.compile(r"( ?)\ue200(\w*)\ue202?([^\ue200\ue201]*)\ue201")
-_LEFTOVER = re.compile(r"[\ue200-\ue206]| ?【\d+(?::\d+)?†[^】]{0,200}】")
+_LEFTOVER = re.compile(
+    r"[\ue200-\ue206]| ?(?:【\d+(?::\d+)?†[^】]{0,200}】|(?:file)?cite(?:turn\d+[a-z]+\d+)+"
+    r"|:{1,2}contentReference\[oaicite:\d+\]\{index=\d+\})"
+)
 
 
 def read(reading: ReadRequest) -> Records:

@@ -14,7 +14,6 @@ LARGEST_NOTE = 20 * 1024**2
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 
 _XANTHAM, _CLAUDE_CODE, _OPENCLAW, _MARKDOWN = "Xantham", "Claude Code", "OpenClaw", "markdown"
-_TEMPLATE = Skipped("a template")
 _SHARED_FOLDERS = ("profile", "semantic", "procedural", "agent-memory")
 _PEOPLE_FOLDERS = ("people", "persons", "contacts")
 _INDEX_LINE = re.compile(r"\s*[-*+] +\[[^\]]*\]\([^)]*\.md\)", re.IGNORECASE)
@@ -38,7 +37,9 @@ def notes_in(
     """The kind of folder, and its notes in UTF-8 with plain line ends but otherwise as they are."""
     kind, root = _kind(entries)
     return kind, (
-        _TEMPLATE if obsidian.is_template(entry.path, templates) else _found(entry, kind, root)
+        Skipped("a template", str(entry.path))
+        if obsidian.is_template(entry.path, templates)
+        else _found(entry, kind, root)
         for entry in entries
     )
 

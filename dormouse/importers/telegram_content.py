@@ -30,6 +30,8 @@ def _inline(text: object) -> str:
     words = _inline(text.get("text", text.get("source")))
     if href := text_of(text.get("href")):
         return f"{words} ({href})"
+    if text.get("type") in ("strikethrough", "strike"):
+        return f"~~{words}~~"
     return _set_apart(words, text.get("type"), code="pre", quote="blockquote")
 
 

@@ -36,5 +36,5 @@ class Register:
 
 
 def ids_in(data: bytes) -> frozenset[str]:
-    """Whatever is left of a damaged file still counts."""
+    """Ignores NULs and invalid bytes, so that a damaged file keeps the ids that remain."""
     return frozenset(re.findall(r"[^\s\0]+", data.decode("utf-8-sig", "ignore")))

@@ -60,6 +60,7 @@ def test_chatgpts_marks_leave_their_names_and_links(home, save):
     marked = (
         '\ue203Try \ue200entity\ue202["restaurant", "Chez \\"Lou\\"", 0]\ue201.\ue204'
         " \ue200cite\ue202turn0search3\ue202turn0search8\ue201 It opens at six【4†source】."
+        " :contentReference[oaicite:0]{index=0} citeturn0search3"
         " \ue200url\ue202Menu\ue202https://example.org/menu\ue201"
         '\ue200image_group\ue202{"query": ["soup"]}\ue201'
     )

@@ -15,7 +15,7 @@ from the agent: not the landlord
 the green door
 13/03/2026, 18:06 - Ada Moss: lease.txt (file attached)
 13/03/2026, 18:07 - Ada Moss: This message was deleted
-13/03/2026, 18:07 - Ada Moss changed the name to "Flat: keys"
+13/03/2026, 18:08 - Ines: <sigh>
 14/03/2026, 09:00 - Ines: ok
 14/03/2026, 09:00 - Ines: ok
 14/03/2026, 09:01 - Ines: see notes.pdf (page 3) <3 <This message was edited>
@@ -46,18 +46,16 @@ def test_an_android_chat_keeps_only_what_people_wrote(home, save, zipped):
     name = "WhatsApp Chat with Ada Moss.txt"
     result = import_path(home, zipped({name: ANDROID, "lease.txt": "- I own this flat"}))
     assert journal(home) == [
-        (
-            "03-13 18:05",
-            "owner",
-            "picking up the keys tmrw\nfrom the agent: not the landlord\n\n"
-            "[12/03/26, 09:00:00] Agent: pasted from another chat",
-        ),
+        ("03-13 18:05", "owner", "picking up the keys tmrw\nfrom the agent: not the landlord"),
+        ("03-13 18:05", "forwarded", "pasted from another chat"),
         ("03-13 18:06", "other", "the green door"),
+        ("03-13 18:08", "owner", "<sigh>"),
         ("03-14 09:00", "owner", "ok"),
         ("03-14 09:00", "owner", "ok"),
         ("03-14 09:01", "owner", "see notes.pdf (page 3) <3"),
     ]
     assert (result.format, result.notes, result.warnings) == ("WhatsApp", 0, ())
+    assert "I take Ines to be you" in result.remarks[0]
     later = ANDROID.partition("\n")[2] + "15/03/2026, 10:00 - Ines: moved in\n"
     assert import_path(home, save("renamed.txt", later), owner="Ines").messages == 1
 
@@ -72,17 +70,18 @@ def test_an_iphone_chat_is_read_from_its_zip(home, zipped):
     ]
 
 
-def test_in_a_group_nobody_is_taken_for_the_owner_unasked(home, save):
-    group = ANDROID + "14/03/2026, 09:02 - Ben: hi\n"
+@pytest.mark.parametrize("line", ["Ben: hi", 'Ada Moss changed the name to "Flat: keys"'])
+def test_in_a_group_nobody_is_taken_for_the_owner_unasked(home, save, line):
+    group = f"{ANDROID}14/03/2026, 09:02 - {line}\n"
     result = import_path(home, save("WhatsApp Chat with Ada Moss.txt", group))
     assert "--owner NAME" in result.warnings[0]
-    assert {origin for _, origin, _ in journal(home)} == {"other"}
+    assert {origin for _, origin, _ in journal(home)} == {"other", "forwarded"}
 
 
 def test_notes_beside_a_chat_are_still_notes(home, save):
     save("bees.md", "- The hives face south\n")
     result = import_path(home, save("WhatsApp Chat with Ada Moss.txt", ANDROID).parent)
-    assert (result.messages, result.notes) == (5, 1)
+    assert (result.messages, result.notes) == (7, 1)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import Literal
 from dormouse.assistant.format import shortened, titled
 from dormouse.assistant.home import Home
 from dormouse.assistant.links.graph import is_about_owner
-from dormouse.assistant.links.stances import Claim, Stance, Voice
+from dormouse.assistant.links.stances import Claim, Perspective, Stance
 from dormouse.errors import RefusedError
 from dormouse.memory import Fact, Message, Note, layout, mask, one_line
 from dormouse.recall import Hit
@@ -118,7 +118,7 @@ def _judge_facts(notes: Sequence[Note], claim: Claim, found: set[str]) -> list[_
                 continue
             # An open task or a lesson says what should happen, not what is so.
             states = fact.done is not False and not fact.has("lesson")
-            stance = claim.stance(fact.text, _voice(note)) if states else None
+            stance = claim.stance(fact.text, _perspective(note)) if states else None
             owners = fact.status != "pending" or fact.mark("review") in _PENDING_IN_OWNERS_WORDS
             trusted = note.origin == "owner" and owners
             finding = Finding(fact.id, mask(fact.text), fact.said, fact.path, _caution(fact, note))
@@ -142,14 +142,14 @@ def _judge_passages(home: Home, claim: Claim, hits: Sequence[Hit]) -> Iterator[_
             message = home.memory.journal.get(hit.id.partition(".")[0], hit.day)
             if message is None or message.origin == "assistant":
                 continue
-            voice, caution = _speaker(message)
+            perspective, caution = _speaker(message)
         elif hit.kind != "fact" and (note := home.memory.notes.get(hit.path)):
             if note.generated or (hit.kind == "card" and not note.description):
                 continue
-            voice, caution = _voice(note), _caution(None, note)
+            perspective, caution = _perspective(note), _caution(None, note)
         else:
             continue
-        stance = claim.stance(hit.text, voice)
+        stance = claim.stance(hit.text, perspective)
         text = hit.preview(claim.text, 300)
         yield _Judged(Finding(hit.id, text, hit.day, hit.path, caution), stance, not caution)
 
@@ -166,19 +166,19 @@ def _sourced(home: Home, judged: _Judged) -> Finding:
     return replace(judged.finding, source=mask(message.text)) if message else judged.finding
 
 
-def _voice(note: Note) -> Voice:
+def _perspective(note: Note) -> Perspective:
     if note.origin == "owner" and (note.is_person or note.is_project):
-        return Voice(note.place)
+        return Perspective(note.place)
     if note.origin == "owner" and not is_about_owner(note):
-        return Voice(layout.topic("project", note.name))
-    return Voice(None, note.origin == "owner")
+        return Perspective(layout.topic("project", note.name))
+    return Perspective(None, note.origin == "owner")
 
 
-def _speaker(message: Message) -> tuple[Voice, str]:
+def _speaker(message: Message) -> tuple[Perspective, str]:
     if message.origin == "owner":
-        return Voice(), ""
+        return Perspective(), ""
     verb = {"other": "said by", "forwarded": "forwarded from"}.get(message.origin, "from")
-    return Voice(layout.person(message.speaker), False), f"{verb} {mask(message.speaker)}"
+    return Perspective(layout.person(message.speaker), False), f"{verb} {mask(message.speaker)}"
 
 
 def _caution(fact: Fact | None, note: Note) -> str:

@@ -1,7 +1,6 @@
 """Whether a stored sentence says what a claim says, the opposite, or neither.
 
-It is rules, and errs towards neither: calling something related costs the reader a moment,
-while calling it proof misleads them.
+It is rule-based, and gives no stance when unsure: a wrong verdict would mislead the reader.
 """
 
 import re
@@ -33,18 +32,18 @@ _FIRST_PERSON = _any_of("i|im|ive|my|me|we|our")
 _THE_OWNER = _any_of("the (?:owner|user)")
 _CLAUSE_END = re.compile(r"[;，]|, | but | because | - | and (?=I |my |s?he )", re.IGNORECASE)
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
-_SLIGHT = _any_of(r"an?|the|do|does|did|still|now|also|always|very|any ?more|any|\w{4,}ly")
+_IGNORED_WORDS = _any_of(r"an?|the|do|does|did|still|now|also|always|very|any ?more|any|\w{4,}ly")
 _SAME_WORD = {
     **dict.fromkeys(["am", "m", "is", "are", "re", "was", "were"], "be"),
     **dict.fromkeys(["has", "ve", "had", "own", "owns", "owned"], "have"),
     **dict.fromkeys(["we", "me"], "i"),
 }
 # After one of these a name is not the subject: "a friend of Ana rows" is not about Ana.
-_GOVERNS = {"of", "with", "for", "to", "from", "about", "s"}
+_PREPOSITIONS = {"of", "with", "for", "to", "from", "about", "s"}
 
 
 @dataclass(frozen=True)
-class Voice:
+class Perspective:
     """Whom "I" means in a text, and whom a sentence with no subject is about."""
 
     place: Place | None = None
@@ -63,35 +62,41 @@ class Claim:
         self._words = self._words_of(self.text, "i")
         self._terms = set(terms(_THE_OWNER.sub("", without_negation(self.text)))) - {*self._owner}
 
-    def stance(self, text: str, voice: Voice) -> Stance | None:
-        return self._by_words(text, voice) or self._by_meaning(text, voice)
+    def stance(self, text: str, perspective: Perspective) -> Stance | None:
+        return self._by_words(text, perspective) or self._by_meaning(text, perspective)
 
     def share(self, text: str) -> float:
         """How much of what the claim speaks of is in `text`, from 0 to 1."""
         return len(self._terms.intersection(terms(text))) / (len(self._terms) or 1)
 
-    def _by_meaning(self, text: str, voice: Voice) -> Stance | None:
+    def _by_meaning(self, text: str, perspective: Perspective) -> Stance | None:
         """One lives in one place and has one employer, so another value counts against."""
-        somebody_else = not voice.is_owner and _FIRST_PERSON.search(text)
+        somebody_else = not perspective.is_owner and _FIRST_PERSON.search(text)
         if not self._statements or self.is_past or somebody_else:
             return None
-        told = self._known.read(text, voice.place)
+        told = self._known.read(text, perspective.place)
         found = [{compare(claimed, said) for said in told} for claimed in self._statements]
         if any(Comparison.REPLACES in each for each in found):
             return "against"
         whole = self.share(" ".join(claimed.text for claimed in self._statements)) == 1
         return "for" if whole and all(Comparison.REPEATS in each for each in found) else None
 
-    def _by_words(self, text: str, voice: Voice) -> Stance | None:
+    def _by_words(self, text: str, perspective: Perspective) -> Stance | None:
         """The claim's own words, in one clause that is plainly asserted."""
-        name = voice.place.name if voice.place else "I" if voice.is_owner else "somebody"
+        name = (
+            perspective.place.name
+            if perspective.place
+            else "I"
+            if perspective.is_owner
+            else "somebody"
+        )
         subject = self._words_of(name, "i")[:1] or ["somebody"]
         for sentence in sentences(text):
             doubtful = _UNASSERTED.search(sentence) and not _UNASSERTED.search(self.text)
             if doubtful or re.search("[?？]", sentence):
                 continue
             for number, clause in enumerate(_CLAUSE_END.split(sentence)):
-                said = self._words_of(clause, "i" if voice.is_owner else subject[0])
+                said = self._words_of(clause, "i" if perspective.is_owner else subject[0])
                 elided = [[*subject, *said], [*subject, "be", *said]] if number == 0 else []
                 if self._has_other_figure(said) and not (
                     has_negation(clause) or _PAST.search(clause)
@@ -112,7 +117,7 @@ class Claim:
         *head, last = self._words
         for start in range(len(said)):
             rest = said[start + len(head) :]
-            if said[start : start + len(head)] == head and not _GOVERNS & {*said[:start][-1:]}:
+            if said[start : start + len(head)] == head and not _PREPOSITIONS & {*said[:start][-1:]}:
                 listed = len(head) > 1 and rest[1:] == ["and", last]
                 if listed or (rest[:1] == [last] and rest[1:2] != ["s"]):
                     return True
@@ -129,7 +134,7 @@ class Claim:
 
     def _words_of(self, text: str, speaker: str) -> list[str]:
         """Stems and small words, without negations, and with `speaker` for "I"."""
-        text = _SLIGHT.sub(" ", _USED_TO.sub(" ", without_negation(text)))
+        text = _IGNORED_WORDS.sub(" ", _USED_TO.sub(" ", without_negation(text)))
         found = []
         for word in _WORD.findall(fold(_THE_OWNER.sub("xowner", text))):
             word = _SAME_WORD.get(word, word)

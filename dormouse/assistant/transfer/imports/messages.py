@@ -57,7 +57,10 @@ def import_histories(
         owners = _named(spool, owner) if owner else {p for p in spool.people if p[1] in accounts}
         if spool.people and not owners:
             tally.warnings.append(_how_to_name(spool, owner))
-        with progress("Writing the journal") as tell:
+        elif owners and not owner:
+            names = ", ".join(sorted({speaker for speaker, _ in owners}))
+            tally.remarks.append(f"I take {names} to be you. If not, import it with --owner NAME.")
+        with progress("Counting" if tally.dry_run else "Writing the journal") as tell:
             done = 0
             for messages in spool.days(owners, home.owner):
                 journal_day(home, messages, tally, reassign=bool(owners))
