@@ -64,7 +64,7 @@ class Tuning:
         settings.update(server.sampling)
         # Thinking models tend to loop at temperature 0, and the closed ones refuse or ignore it.
         still_thinks = (self._thinks or server.thinks) and not no_thinking
-        if task == "extraction" and endpoint.maker is None and not still_thinks:
+        if (task == "extraction" or server.small) and endpoint.maker is None and not still_thinks:
             settings["temperature"] = 0
         return cast(ModelSettings, settings | ({"extra_body": extra} if extra else {}))
 

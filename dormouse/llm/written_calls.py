@@ -83,6 +83,8 @@ def _unmarked(text: str, tools: Collection[str]) -> list[int]:
     named = re.compile(rf'"(?:name|tool|function)"\s*:\s*"(?:functions\.)?(?:{names})"')
     if (opening := _JSON_START.search(text)) and named.search(text, opening.start()):
         starts.append(opening.start())
+    if tag := re.search(rf"<(?:{names})[ >/]", mask_code(text)):
+        starts.append(tag.start())
     on_its_own_line = rf"^{_FENCE}(?:\[|print\()?(?:{names})(?:\((?:\)|\s*\w+\s*=|[\"'])|\s*\(?\{{)"
     if call := re.search(on_its_own_line, text, re.MULTILINE):
         starts.append(call.start())

@@ -174,6 +174,7 @@ WRITTEN = [
     '<invoke name="remember"> <parameter name="text">I row</parameter> </invoke>',
     "<tool_call>remember <arg_key>text</arg_key> <arg_value>I row</arg_value></tool_call>",
     f"```xml\n<tool_call>{JSON_CALL}</tool_call>\n```",
+    '<remember>[{"text": "I row"}]</remember>',
     '[remember(text="I row")]',
     "```tool_code\nprint(remember(text='I row'))\n```",
 ]
@@ -251,6 +252,7 @@ def test_a_small_model_is_shown_examples_and_the_receipt_is_its_reply(
     assert model.reply("s", HELLO, ledger.allowance("chat"), tools=tools).text == "Saved as f1."
     (request,) = provider.requests
     assert model.small
+    assert request.body["temperature"] == 0
     assert "look" not in request.system
     assert request.messages[1] == ("user", "note that i swim")
     assert '"I swim"' in request.messages[2][1]
