@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from dormouse.llm.endpoint import Endpoint
-from dormouse.llm.server import ServerInfo
+from dormouse.llm.probe import ServerInfo
 
 # Far below what hosted models can take, because every token of a long prompt is paid for.
 _LARGEST = 40_000

@@ -27,7 +27,7 @@ from dormouse.llm.ledger import Allowance
 from dormouse.llm.meter import Meter, ModelCall
 from dormouse.llm.model import OnText, Reply, Schema, Tool, Turn, encodable, prompt
 from dormouse.llm.prices import Price
-from dormouse.llm.server import ServerInfo
+from dormouse.llm.probe import ServerInfo
 from dormouse.llm.structured import Malformed, parse, schema_in_words
 from dormouse.llm.thinking import thinks_without_opening_tag, without_thinking
 from dormouse.llm.toolset import RESULT_CHARS, Toolset, arguments_of

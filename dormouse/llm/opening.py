@@ -12,7 +12,7 @@ from dormouse.state import Notices
 def open_model(name: str, settings: Settings, notices: Notices | None = None) -> Model:
     """The model called `provider:name`. A missing key or price shows at its first use.
 
-    `notices` is told while the model's server forces a fallback.
+    If the server rejects part of a request, such as tools, that is posted to `notices`.
     """
     provider, _, model = name.partition(":")
     if model and provider == "local":

@@ -7,13 +7,13 @@ from functools import cached_property
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from dormouse.llm import server
+from dormouse.llm import probe
 from dormouse.llm.context import TOOLS_SHARE, ContextWindow
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.ledger import Allowance
 from dormouse.llm.model import CHARS_PER_TOKEN, Model, OnText, Reply, Schema, Tool, Turn
 from dormouse.llm.prices import Price, price_of
-from dormouse.llm.server import ServerInfo
+from dormouse.llm.probe import ServerInfo
 from dormouse.settings import Settings
 from dormouse.state import Notices
 
@@ -66,7 +66,7 @@ class ServedModel(Model):
 
     def check(self) -> str:
         price = self.price
-        server.check(self._endpoint)
+        probe.check(self._endpoint)
         cost = f"${price.input:g} in and ${price.output:g} out per million tokens"
         return f"{self._endpoint.host} answers; {'free' if price.free else cost}"
 
@@ -95,7 +95,7 @@ class ServedModel(Model):
 
     def _limits(self) -> tuple[ServerInfo, ContextWindow]:
         if monotonic() >= self._inspect_at:
-            info = server.inspect(self._endpoint)
+            info = probe.inspect(self._endpoint)
             # Ollama unloads an idle model, and then no longer reports its context.
             tokens = info.context_tokens or self._server.context_tokens
             self._server = replace(info, context_tokens=tokens)

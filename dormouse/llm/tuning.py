@@ -8,7 +8,7 @@ from pydantic_ai.settings import ModelSettings
 
 from dormouse.llm.context import ContextWindow
 from dormouse.llm.endpoint import Endpoint
-from dormouse.llm.server import ServerInfo
+from dormouse.llm.probe import ServerInfo
 
 Task = Literal["reply", "extraction", "description"]
 

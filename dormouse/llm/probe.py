@@ -1,4 +1,4 @@
-"""Free questions to a model's server: does the key work, and what can a local model do?"""
+"""Requests that cost nothing: testing the key, and asking a local server what a model can do."""
 
 import re
 from contextlib import suppress
