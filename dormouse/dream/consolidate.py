@@ -163,12 +163,12 @@ class _BatchReader:
         recurring.notice(context.state, [*rules.corrections(batch), *cited])
         with writer.batch(batch.messages) as staged:
             recheck_saves(batch, staged)
-            for fact, found in reading.file(answer, revised, staged):
-                context.recall.note_situations(fact, found.matters_when)
+            filed = list(reading.file(answer, revised, staged))
             if not context.unaided:
-                _file_what_was_missed(
-                    batch, [briefing.messages.get(f.message) for f in answer.facts], staged
-                )
+                used = [briefing.messages.get(found.message) for found in answer.facts]
+                _file_what_was_missed(batch, used, staged)
+        for fact, found in filed:
+            context.recall.note_situations(fact, found.matters_when)
 
     def _extract(self, model: Model, request: str) -> Findings:
         return model.extract(instructions("consolidate"), request, Findings, self._allowance)

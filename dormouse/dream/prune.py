@@ -1,4 +1,4 @@
-"""The last phase: tidy typed bullets, summarise old months and rebuild the indexes."""
+"""The last phase: tidy hand-written bullets, summarise old months and rebuild the indexes."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,7 +16,7 @@ from dormouse.memory.overview import has_overview
 from dormouse.text.words import fold
 
 # In other notes a repeated bullet may be meant: an item in two shopping lists.
-_OF_FACTS = ("profile", "user", "project", layout.PERSON)
+_MERGED_NOTE_TYPES = ("profile", "user", "project", layout.PERSON)
 
 
 def prune(
@@ -24,8 +24,8 @@ def prune(
 ) -> None:
     """`waiting` is what the dream set out to read."""
     with writer.batch() as staged:
-        if rescue := memory_md.rescue(staged.draft, context.now.date()):
-            staged.add(rescue)
+        if move := memory_md.move_handwritten_text(staged.draft, context.now.date()):
+            staged.add(move)
         _tidy(staged)
     if writer.dreamt:
         read = {message.id for message in writer.dreamt}
@@ -41,7 +41,7 @@ def reindex(context: DreamContext, writer: BatchWriter) -> None:
         _refresh_overviews(memory)
         text, old = memory_md.render(memory.notes.all()), memory.notes.get(layout.INDEX)
         unreadable = old is None and memory.tree.stamp(layout.INDEX) is not None
-        unsaved = memory_md.rescue(memory.notes, context.now.date()) is not None
+        unsaved = memory_md.move_handwritten_text(memory.notes, context.now.date()) is not None
         if not unreadable and not unsaved and (old is None or old.text != text):
             memory.tree.write(layout.INDEX, text.encode())
     context.recall.sync()
@@ -64,7 +64,7 @@ def _tidy(staged: StagedChanges) -> None:
     for note in list(staged.known.notes.values()):
         if not note.pinned and not staged.memory.tree.is_linked(note.path):
             _fix_dates(note, staged)
-            if note.type in _OF_FACTS:
+            if note.type in _MERGED_NOTE_TYPES:
                 _merge_repeats(staged.known.notes[note.path], staged)
 
 
@@ -81,7 +81,7 @@ def _merge_repeats(note: Note, staged: StagedChanges) -> None:
     alike: dict[tuple[object, ...], list[Fact]] = {}
     for fact in note.facts:
         if fact.status == "current" and fact.done is None and not fact.written[0].isspace():
-            # Typed twice with two dates, it is a diary: "Went running".
+            # Hand-written bullets with different dates are separate events: "Went running".
             day = None if fact.sources else fact.said
             alike.setdefault(
                 (fold(fact.text).rstrip("."), fact.section, fact.marks, day), []

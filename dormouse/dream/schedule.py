@@ -8,8 +8,10 @@ from dormouse.dream.context import DreamContext
 from dormouse.dream.runs import Run, RunLog
 from dormouse.memory import Message, sessions
 
-REST = timedelta(hours=23)
-INTERVAL = timedelta(hours=24)
+MIN_GAP_HOURS = 23
+INTERVAL_HOURS = 24
+MIN_GAP = timedelta(hours=MIN_GAP_HOURS)
+INTERVAL = timedelta(hours=INTERVAL_HOURS)
 SESSIONS = 5
 
 
@@ -30,13 +32,14 @@ class Window:
 
 def resting(starts: Sequence[datetime], now: datetime) -> str | None:
     """Why no dream may start yet, given when the last ones did."""
-    # In UTC: the rest is real hours, whatever the clocks did meanwhile.
+    # In UTC: the gap is in real hours, whatever the clocks did meanwhile.
     gaps = [now.astimezone(UTC) - start for start in starts]
     # A start far in the future is a clock that was wrong, and must not stop dreams until then.
-    if not (recent := [gap for gap in gaps if abs(gap) < REST]):
+    if not (recent := [gap for gap in gaps if abs(gap) < MIN_GAP]):
         return None
-    until = (now.astimezone(UTC) - min(recent) + REST).astimezone(now.tzinfo)
-    return f"The last dream was under 23 hours ago, so I am resting until {until:%a %H:%M}."
+    until = (now.astimezone(UTC) - min(recent) + MIN_GAP).astimezone(now.tzinfo)
+    ago = f"under {MIN_GAP_HOURS} hours ago"
+    return f"The last dream was {ago}, so I am resting until {until:%a %H:%M}."
 
 
 def _too_soon(last: Run | None, window: Window, now: datetime) -> str | None:
@@ -47,7 +50,8 @@ def _too_soon(last: Run | None, window: Window, now: datetime) -> str | None:
     since = last.counts_from.astimezone(now.tzinfo)
     # Outside the window a dream is due only if it was due while the window was open.
     if (now if now < window.closes else window.closes - timedelta.resolution) - since < INTERVAL:
-        return f"The next dream is due in a night's window, 24 hours after {since:%a %H:%M}."
+        after = f"{INTERVAL_HOURS} hours after {since:%a %H:%M}"
+        return f"The next dream is due in a night's window, {after}."
     return None
 
 
@@ -56,7 +60,7 @@ def _too_little(
 ) -> str | None:
     """Why what has been said is not yet worth a scheduled dream."""
     if waiting and last and last.status != "done":
-        return None  # What the last dream left does not wait for five more sessions.
+        return None  # The last dream stopped early, so finish its messages now.
     if now >= window.closes:
         waiting = [message for message in waiting if message.time < window.closes]
     if (count := len(sessions(waiting))) < SESSIONS:
@@ -66,14 +70,14 @@ def _too_little(
 
 
 def _counted(context: DreamContext, *, scheduled: bool) -> list[Run]:
-    """The dreams that start a rest. The owner may retry a failure at once; the schedule may not."""
+    """The dreams that MIN_GAP counts from. Only the owner may retry a failure at once."""
     statuses = ("done", "stopped", "failed") if scheduled else ("done", "stopped")
     return [run for run in RunLog(context.state).recent() if run.status in statuses]
 
 
 def why_resting(context: DreamContext, *, scheduled: bool) -> str | None:
     starts = [run.started for run in _counted(context, scheduled=scheduled)]
-    # With the record lost, a paid dream may have run just before.
+    # If state.sqlite was reset, assume that a paid dream ran just before the reset.
     if context.model and (reset := context.state.value("reset")):
         starts.append(datetime.fromisoformat(reset))
     return resting(starts, context.now)

@@ -18,7 +18,7 @@ _NOTICE = "dream"
 def start(
     context: DreamContext, *, if_due: bool = False, force: bool = False, preview: bool = False
 ) -> DreamResult:
-    """Dream, or say why not. A preview needs no rest, and starts none."""
+    """Dream, or say why not. The minimum gap between dreams ignores previews."""
 
     def blocked() -> DreamResult | None:
         if not preview and (waits := approval.under_review(context)):

@@ -96,8 +96,7 @@ class ExistingFacts:
         named = self._place_named(about.strip()) if about and about.strip() else None
         statements = self.read(text, named)
         place = self.choose(text, statements, named)
-        found = self.conflicts(text, statements, place)
-        return Placement(place, found.repeats, found.replaces, found.doubts)
+        return Placement(place, self.conflicts(text, statements, place).repeats)
 
     def subject_of(self, fact: Fact) -> Subject:
         return self.subject_in(fact.text, self.notes[fact.path].place)

@@ -33,12 +33,10 @@ _SECTIONS_BY_KIND = {
 
 @dataclass(frozen=True)
 class Placement:
-    """Where a sentence belongs, and which current facts it repeats or contradicts."""
+    """Where a sentence belongs, and which current facts it repeats."""
 
     place: Place
     repeats: tuple[Fact, ...]
-    contradicts: tuple[Fact, ...]
-    may_contradict: tuple[Fact, ...]
 
     @property
     def is_rule(self) -> bool:

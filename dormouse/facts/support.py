@@ -216,6 +216,7 @@ class Support:
         if not found:
             return text
         before = pattern(_CONJUNCTION).split(text[: found[0].start])[-1].split()[-_NEGATION_REACH:]
+        # German, French and Dutch negate after the verb.
         after = re.match(r"\S*(?: (?:nicht|pas|niet)\b)?", text[found[-1].end :])
         return " ".join(
             [*before, text[found[0].start : found[-1].end] + (after[0] if after else "")]

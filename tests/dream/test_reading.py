@@ -17,6 +17,11 @@ def placement(memory, text, about=None):
     return ExistingFacts(memory.notes).placement(text, about)
 
 
+def conflicts(memory, text, about=None):
+    known, place = ExistingFacts(memory.notes), placement(memory, text, about).place
+    return known.conflicts(text, known.read(text, place if about else None), place)
+
+
 @pytest.mark.parametrize(
     ("text", "path"),
     [
@@ -70,7 +75,7 @@ def test_a_sentence_is_placed_by_what_it_says(memory, text, path):
 )
 def test_a_change_contradicts_the_fact_that_it_ends(memory, write, old, new):
     write(PROFILE, f"- 2026-01-05: {old}\n")
-    assert [fact.text for fact in placement(memory, new).contradicts] == [old]
+    assert [fact.text for fact in conflicts(memory, new).replaces] == [old]
 
 
 @pytest.mark.parametrize(
@@ -90,8 +95,8 @@ def test_a_change_contradicts_the_fact_that_it_ends(memory, write, old, new):
 )
 def test_what_can_be_true_as_well_contradicts_nothing(memory, write, old, new):
     write(PROFILE, f"- 2026-01-05: {old}\n")
-    found = placement(memory, new)
-    assert (found.contradicts, found.may_contradict, found.repeats) == ((), (), ())
+    found = conflicts(memory, new)
+    assert (found.replaces, found.doubts, found.repeats) == ((), (), ())
 
 
 def test_other_words_for_the_same_fact_repeat_it(memory, write):
@@ -101,8 +106,8 @@ def test_other_words_for_the_same_fact_repeat_it(memory, write):
 
 def test_a_bullet_with_no_subject_is_about_its_note(memory, write):
     write("profile/marta.md", "- 2026-01-05: Works at Acme\n- 2026-01-05: Birthday: 4 May\n")
-    assert placement(memory, "Works at Hooli", about="marta").contradicts
-    assert placement(memory, "Marta's birthday is 4 June").may_contradict
+    assert conflicts(memory, "Works at Hooli", about="marta").replaces
+    assert conflicts(memory, "Marta's birthday is 4 June").doubts
 
 
 def test_a_name_that_two_people_share_must_be_spelt_out(memory, write):

@@ -127,7 +127,7 @@ class Toolbox:
             place = layout.topic("note", f"{title} {digest(reply.id, length=4)}")
         evidence = [Evidence.of(self._owner_message()), Evidence.of(reply)]
         if self._could_be_from_outside(reply.text):
-            # A note cannot wait for review, but one long bullet can.
+            # Only a fact can be pending, so save the reply as one fact and not as a note.
             return self._apply(
                 self._held_if_untrusted(changes.add(place, mask(reply.text), evidence))
             )

@@ -70,8 +70,8 @@ def handwritten_text(index: Note | None) -> str:
     return "".join(f"{line}\n" for line in index.text.splitlines() if not _OURS.fullmatch(line))
 
 
-def rescue(lookup: NoteLookup, today: date) -> Change | None:
-    """The change that keeps such text in a note, unless one has it already."""
+def move_handwritten_text(lookup: NoteLookup, today: date) -> Change | None:
+    """The change that moves it from MEMORY.md to a note, unless one has it already."""
     text = handwritten_text(lookup.get(layout.INDEX))
     if not text or any(note.text == text and note.path != layout.INDEX for note in lookup.all()):
         return None
