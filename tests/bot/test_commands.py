@@ -155,6 +155,19 @@ def test_forget_asks_once_and_leaves_the_word_in_no_file(bot, telegram, provider
     assert traces_of("Zebulon") == []
 
 
+def test_forget_erases_what_was_shown_and_chosen_and_nothing_later(bot, telegram):
+    said = ["Ada King rang", "Ada Bell is my boss", "ada is ill", "ask ada"]
+    for text in said:
+        telegram.ask(text)
+    preview = telegram.turn_page(telegram.ask("/forget Ada King"), "Add 1")
+    telegram.ask("Ada King again")
+
+    receipt = telegram.turn_page(preview, "Erase")
+
+    assert "1 possible mention" in receipt.text and "after the preview" in receipt.text
+    assert bot.journal() == [said[1], said[3], "Ada King again"]
+
+
 def test_pending_is_settled_singly_or_all_at_once(bot, telegram):
     for text in ("I keep bees", "I play the oboe", "I collect atlases"):
         telegram.ask(f"/remember {text}")

@@ -93,3 +93,21 @@ def test_with_no_network_recall_goes_on_by_keyword_or_with_what_was_downloaded(c
 
         subprocess.run([sys.executable, "-m", "dormouse", "import", chat], check=True)
         assert "kiwi" in run("recall", "which fruit makes me ill?").stdout
+
+
+@pytest.mark.parametrize("trouble", ["full", "read-only"])
+def test_a_disk_that_cannot_be_written_is_still_read_and_exported(
+    dormouse, disk, tmp_path, trouble
+):
+    dormouse("remember", "I play the cello")
+    if trouble == "full":
+        with suppress(OSError), (disk / "filler").open("wb", buffering=0) as stream:
+            stream.write(bytes(5 * 2**20))
+    else:
+        subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
+    assert texts(dormouse) == ["I play the cello"]
+    assert "cello" in dormouse("search", "cello").out
+    assert dormouse("export", tmp_path / "out.zip").code == 0
+    rescued = ("--home", tmp_path / "rescued")
+    dormouse(*rescued, "import", tmp_path / "out.zip")
+    assert "cello" in dormouse(*rescued, "history").out

@@ -26,8 +26,9 @@ def _keywords_only(monkeypatch, tmp_path):
 def killed(dormouse, settings, tmp_path):
     """A way to run commands in each home that a killed command left, and in the finished one."""
 
-    def homes(*command, stdin=""):
+    def homes(*command, stdin="", prepare=lambda: None):
         dormouse("status")
+        prepare()
         out = tmp_path / "runs"
         script = Path(__file__).with_name("killing.py")
         arguments = [sys.executable, script, settings.home, out, stdin, *command]
@@ -119,3 +120,16 @@ def test_a_killed_forget_is_either_not_begun_or_finished_by_the_next_start(kille
             assert left.run("forget", "Anouk", "--yes").code == 0
         assert left.facts() == finished.facts()
         assert left.holds("anouk") == []
+
+
+def test_a_killed_upgrade_from_format_1_keeps_every_status(killed, write):
+    def make_old():
+        write(".dormouse/format", "1\n")
+        for name in "abc":
+            write(f"{name}.md", f"- Now {name}\n## History\n- Once {name}\n")
+
+    interrupted, finished = killed("facts", prepare=make_old)
+    assert [fact["status"] for fact in finished.facts()] == ["current", "superseded"] * 3
+    for left in interrupted:
+        assert left.facts() == finished.facts()
+        assert (left.home / "memory/.dormouse/format").read_text() == "2\n"

@@ -103,3 +103,11 @@ def test_damage_anywhere_gives_text_or_a_reason(name):
         data[chance.randrange(len(data))] = chance.randrange(256)
         with suppress(UnreadableError):
             assert any(read_document(bytes(data), name).pages)
+
+
+def test_a_small_word_file_that_unpacks_to_a_huge_one_is_refused_unparsed():
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", "<w:p/>" * 1_000_000)
+    with pytest.raises(UnreadableError, match="far more than a document of its size"):
+        read_document(packed.getvalue(), "report.docx")
