@@ -5,9 +5,15 @@ from dormouse.dates.context import BIRTHDAY, MOVED
 from dormouse.dates.occasions import Occasion, hours_in, occasion
 from dormouse.dates.periods import Period
 from dormouse.dates.reading import absolute, days_in, periods_in
-from dormouse.dates.requests import Lead, read_hour, read_lead, read_reminder, read_schedule
+from dormouse.dates.reminders.requests import (
+    Lead,
+    read_hour,
+    read_lead,
+    read_reminder,
+    read_schedule,
+)
+from dormouse.dates.reminders.timing import TimingError
 from dormouse.dates.schedule import Schedule, spoken, spoken_day
-from dormouse.dates.timing import TimingError
 from dormouse.dates.vocabulary import looks_english
 from dormouse.dates.zones import zone_named
 

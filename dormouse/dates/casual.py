@@ -27,6 +27,7 @@ _AFTER_A_DAY = (
     r"$|[,;:)(!\u2013—-]|@|\d\S*|at|to|for|and|so|but|with|from|until|till?|is|was|i|im|ive|ill|we|were|then|if"
     r"|now|instead|btw|tho|though|apparently|lol|please|pls|as|because|after|before|around|half|it"
     r"|its|in the (?:morning|afternoon|evening)|my|our|she|he|they|which|when|ugh|not|first thing"
+    r"|fingers|hopefully|finally|already|again|yay"
 )
 _MONTHLY = re.compile(r"\b(?:paid|pay ?day|salary|wages|rent is|rent'?s? due|direct debit)\b")
 _NOT_A_CALENDAR = re.compile(
@@ -169,7 +170,11 @@ def _bare_number(phrase: Phrase) -> ResolvedPhrase | None:
 )
 def _slashed(phrase: Phrase) -> ResolvedPhrase | None:
     """Either number may be the month, so it is written only where one reading is possible."""
-    if not (phrase["weekday"] or phrase.follows("on|by|until|till?|due|from")):
+    if not (
+        phrase["weekday"]
+        or phrase.follows("on|by|until|till?|due|from")
+        or phrase.precedes(r"at \d\S*")
+    ):
         return None
     one, two, today = int(phrase["one"]), int(phrase["two"]), phrase.today
     if (one, two) == (24, 7) and not phrase["weekday"]:
@@ -199,7 +204,7 @@ def _holiday(phrase: Phrase) -> ResolvedPhrase | None:
         return None
     if phrase.follows("loves?|hates?|likes?|is|about|of|the|last"):
         return None
-    return ResolvedPhrase(Period.day(day), str(day), gloss=True)
+    return ResolvedPhrase(Period.day(day), str(day), in_brackets=True)
 
 
 RANGES = (_range,)

@@ -19,7 +19,7 @@ _A_DAY = re.compile(rf"\b{WEEKDAY},? (?:the )?\d\d?{ORDINAL}\b", re.IGNORECASE)
 _FOREIGN_HOUR = re.compile(
     r"\b(?:las?|um|alle|às|om|halb|viertel|heures?|uhr|uur|o|klo?|в|час\w*|saat)\b|[点時시]", re.I
 )
-_GLOSS = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
+_BRACKETED_DAY = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
 _LEAD_IN = (
     r"(?:\b(?:on|at|from|by|in|for|to|until|around|the|of|weekend of"
     r"|el|le|am|a las?|um|alle|às|à)\s+)*"
@@ -44,7 +44,7 @@ def unsupported(text: str, words: str, said: datetime) -> str | None:
 
 def without_dates(text: str, *, keep_hours: bool = False) -> str:
     """The text with its days and hours taken out, and the prepositions that led to them."""
-    rest = _without_days(_GLOSS.sub("", text), date(2000, 1, 1))
+    rest = _without_days(_BRACKETED_DAY.sub("", text), date(2000, 1, 1))
     for hour in () if keep_hours else reversed(clocks_in(rest)):
         beside_a_day = "\0" in rest[max(0, hour.start - 2) : hour.end + 2]
         if hour.marked or beside_a_day:
@@ -85,7 +85,7 @@ def _possible_days(words: str, said: datetime) -> Callable[[date], bool]:
         # Two days a week apart are the two readings of "next Friday".
         if meaning.is_range or (period.end - period.start).days in (0, 1, 7):
             read |= {period.start, period.end}
-        if meaning.noun and not meaning.weak and len(rest) == len(words):
+        if meaning.replacement and not meaning.weak and len(rest) == len(words):
             rest[mention.start : mention.end] = " " * (mention.end - mention.start)
     unread = "".join(rest)
     return lambda day: day in read or _fits(day, unread, said.date(), looks_english(words))

@@ -55,6 +55,9 @@ _ARRANGED = re.compile(
     )\ (?:the\ )?$""",
     re.VERBOSE,
 )
+_ADJECTIVE = re.compile(
+    r"\b(?:excited|tired|knackered|worried|scared|stressed|chuffed|gutted|crossed|booked in)\b"
+)
 _HAVE_GOT = re.compile(r"(?:'ve|'s|\b(?:ive|weve|hes|shes|has|have)) got\b")
 BIRTHDAY = re.compile(
     r"\b(?:birthdays?|b-?day|born|anniversary|name day|cumple(?:años)?|geburtstag|geboren"
@@ -84,7 +87,7 @@ def tense_of(before: str, words: str) -> Tense:
     """The tense of lower-case `words`, of which `before` leads up to a date."""
     if _FUTURE.search(words) or _ARRANGED.search(before[-_REACH:]):
         return "future"
-    words = _PARTICIPLE.sub("", _HAVE_GOT.sub(" have", words))
+    words = _PARTICIPLE.sub("", _HAVE_GOT.sub(" have", _ADJECTIVE.sub("", words)))
     return "past" if _PAST.search(words) else "present"
 
 

@@ -44,9 +44,9 @@ _HAN = {
 _FRENCH = re.compile(r"\b(?:j'ai|suis|avons|sommes|était|soir|matin|nous|elle|depuis|avec|chez)\b")
 
 
-def _glossed(phrase: Phrase, days: int) -> ResolvedPhrase | None:
+def _bracketed(phrase: Phrase, days: int) -> ResolvedPhrase | None:
     day = phrase.today + timedelta(days)
-    return ResolvedPhrase(Period.day(day), str(day), gloss=True)
+    return ResolvedPhrase(Period.day(day), str(day), in_brackets=True)
 
 
 @rule(
@@ -71,7 +71,7 @@ def _near_day(phrase: Phrase) -> ResolvedPhrase | None:
         "al giorno d'"
     ):
         return None
-    return _glossed(phrase, _WORDS[word])
+    return _bracketed(phrase, _WORDS[word])
 
 
 @rule(
@@ -82,11 +82,11 @@ def _near_day(phrase: Phrase) -> ResolvedPhrase | None:
     | (?P<ru>\d{1,3})\ (?:день|дня|дней)\ назад""",
 )
 def _days_ago(phrase: Phrase) -> ResolvedPhrase | None:
-    return _glossed(phrase, -int(phrase[phrase.match.lastgroup or ""]))
+    return _bracketed(phrase, -int(phrase[phrase.match.lastgroup or ""]))
 
 
 def _han_day(phrase: Phrase) -> ResolvedPhrase | None:
-    return _glossed(phrase, _HAN.get(phrase.match[0]) or -int(phrase["count"] or 0))
+    return _bracketed(phrase, _HAN.get(phrase.match[0]) or -int(phrase["count"] or 0))
 
 
 # With no spaces between words, the neighbours show whether two characters belong together.
@@ -105,7 +105,7 @@ def _in_the_calendar(phrase: Phrase, month: int) -> ResolvedPhrase:
         day = add_months(day, 12 * ((day - phrase.today).days < -125))
     sure = phrase["year"] or 0 <= (day - phrase.today).days <= _FURTHEST
     return ResolvedPhrase(
-        Period.day(day), str(day) if sure and not phrase.is_yearly else "", gloss=True
+        Period.day(day), str(day) if sure and not phrase.is_yearly else "", in_brackets=True
     )
 
 
@@ -153,7 +153,7 @@ def vocabulary_rules() -> tuple[Rule, ...]:
             or phrase.precedes("h|uhr|uur")
         ):
             return None
-        return _glossed(phrase, (day[0] - phrase.today).days)
+        return _bracketed(phrase, (day[0] - phrase.today).days)
 
     @rule(cues(near), pattern(near))
     def near_day(phrase: Phrase) -> ResolvedPhrase | None:
@@ -161,6 +161,6 @@ def vocabulary_rules() -> tuple[Rule, ...]:
             return None  # A name.
         if phrase.follows("dobro|svako|ovo"):
             return None  # "Jutro" is tomorrow in Polish, but morning in Croatian.
-        return _glossed(phrase, near[phrase.match[0].lower()])
+        return _bracketed(phrase, near[phrase.match[0].lower()])
 
     return day_and_month, weekday_and_number, near_day

@@ -44,13 +44,13 @@ def _numeric_day(phrase: Phrase) -> ResolvedPhrase | None:
     month, day = sorted((int(phrase["one"]), int(phrase["two"])))
     if month != day <= 12:
         return None
-    return ResolvedPhrase(Period.day(date(int(phrase["year"]), month, day)))
+    return ResolvedPhrase.on(date(int(phrase["year"]), month, day))
 
 
 @rule(
     MONTHS,
     rf"""(?:(?P<weekday>{WEEKDAY}),?\ )?
-    (?:(?:the\ )?(?P<day>\d\d?){_ORDINAL}\ (?:of\ )?(?P<month>{MONTH})
+    (?:(?:the\ )?(?P<day>\d\d?){_ORDINAL}\ ?(?:of\ )?(?P<month>{MONTH})
       |(?P<month2>{MONTH})\.?\ (?:the\ )?(?P<day2>\d\d?){_ORDINAL}){_WHICH_YEAR}?""",
 )
 def _day_and_month(phrase: Phrase) -> ResolvedPhrase | None:
@@ -60,7 +60,7 @@ def _day_and_month(phrase: Phrase) -> ResolvedPhrase | None:
     starts_a_range = phrase.precedes(rf"(?:-|\u2013|to|and|or|until) (?:the )?\d\d?{_ORDINAL}")
     if year:
         meaning = ResolvedPhrase.on(date(year, month, number))
-        return replace(meaning, noun="") if ends_a_range else meaning
+        return replace(meaning, replacement="") if ends_a_range else meaning
     marked = re.search(r"\d(?:st|nd|rd|th)", phrase.match[0]) or phrase.follows(
         "on|by|until|since|due"
     )
@@ -91,7 +91,7 @@ def _month_and_year(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase["step"] and phrase.match["month"] in ALSO_WORDS and not phrase.follows("in|of|since"):
         return None
     meaning = month_of(date(_year(phrase) or phrase.today.year, MONTHS[phrase["month"]], 1))
-    return meaning if phrase["step"] else replace(meaning, noun="")
+    return meaning if phrase["step"] else replace(meaning, replacement="")
 
 
 @rule(MONTHS, rf"(?P<step>{STEP})\ (?P<month>{MONTH})")
@@ -106,9 +106,9 @@ def _stepped_month(phrase: Phrase) -> ResolvedPhrase | None:
     meaning = month_of(month)
     # Said in May, "last March" is two months back to some people and fourteen to others.
     if which in ("last", "next") and month.year == today.year and abs(away) < 6:
-        return replace(meaning, noun="")
+        return replace(meaning, replacement="")
     if which == "this" and (away < 0) != (phrase.tense == "past") and away:
-        return replace(meaning, noun="")
+        return replace(meaning, replacement="")
     return meaning
 
 

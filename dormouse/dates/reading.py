@@ -1,7 +1,7 @@
 """Finding the dates in a text, and writing them out.
 
-A phrase left alone costs little, since a fact keeps the day on which it was said. A wrong date
-is believed. So whatever can be read in two ways is offered to search, and never written.
+An ambiguous phrase is used for search but never rewritten. A wrong date in a fact misleads, while
+an unresolved phrase can still be read against the day on which the fact was said.
 """
 
 import re
@@ -23,7 +23,7 @@ _RULES = (
 _WORD = re.compile(r"[^\W\d_]+")
 _FOUR_DIGITS = re.compile(r"\d{4}")
 _WEEKDAY = re.compile(FULL_WEEKDAY, re.IGNORECASE)
-_GOVERNED = re.compile(
+_AFTER_PREPOSITION = re.compile(
     r"\b(?:on|by|until|till|til|since|from|for|of|before|after|to|than|around|about|through"
     r"|between|during|starting|early|late|mid)[ -]$",
     re.IGNORECASE,
@@ -33,7 +33,7 @@ _OPENS_SENTENCE = re.compile(r"(?:^|[.!?]\s+|\n)\W*$")
 _OPENS_CLAUSE = re.compile(r"(?:^|[.!?,;:]|\b(?:and|but|that|because|so))\s*$", re.IGNORECASE)
 _MOST_OF_A_KIND = 200  # More than this is a pasted table, which is not worth the time.
 _ANY_DAY = date(2000, 1, 1)
-_GLOSS = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
+_BRACKETED_DAY = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def absolute(text: str, said: datetime | date | None) -> str:
         return text
     written, position = "", 0
     for mention in mentions(text, said):
-        if mention.meaning.noun:
+        if mention.meaning.replacement:
             written += text[position : mention.start]
             words, position = _reworded(text, mention, written[-40:])
             written += words
@@ -69,7 +69,7 @@ def days_in(text: str, said: datetime | date | None) -> list[date]:
         for day in (mention.meaning.period.start, mention.meaning.period.end)
         if mention.meaning.period.start == mention.meaning.period.end or mention.meaning.is_range
         if (
-            (said and mention.meaning.noun and not mention.meaning.slack)
+            (said and mention.meaning.replacement and not mention.meaning.margin)
             or _FOUR_DIGITS.search(text, mention.start, mention.end)
         )
     )
@@ -77,9 +77,9 @@ def days_in(text: str, said: datetime | date | None) -> list[date]:
 
 
 def periods_in(text: str, now: datetime | date) -> list[Period]:
-    """Every stretch of days that the text may refer to, as wide as its wording is loose."""
+    """Every range of days that the text may refer to. A vague phrase gives a wider one."""
     meanings = (mention.meaning for mention in mentions(text, now))
-    return list(dict.fromkeys(meaning.period.widened(meaning.slack) for meaning in meanings))
+    return list(dict.fromkeys(meaning.period.widened(meaning.margin) for meaning in meanings))
 
 
 def mentions(text: str, said: datetime | date) -> list[DateMention]:
@@ -105,10 +105,10 @@ def mentions(text: str, said: datetime | date) -> list[DateMention]:
             try:
                 meaning = None if phrase.is_title else rule.read(phrase)
                 if meaning:
-                    meaning.period.widened(meaning.slack)
+                    meaning.period.widened(meaning.margin)
             except (ValueError, OverflowError, KeyError):
                 continue  # 31 February, a year off the calendar, or a look-alike letter.
-            if meaning and not _GLOSS.match(text, end):
+            if meaning and not _BRACKETED_DAY.match(text, end):
                 found.append(DateMention(start, end, meaning))
     return _reconciled(text, sorted(found, key=lambda mention: mention.start), now.date())
 
@@ -125,10 +125,10 @@ def _cues(text: str) -> set[str]:
 
 
 def _reconciled(text: str, found: list[DateMention], today: date) -> list[DateMention]:
-    """Read "on Tuesday" or "two days later" in the light of the other dates in the text."""
+    """Resolve "on Tuesday" or "two days later" against the other dates in the text."""
     anchors = [m for m in found if not m.meaning.weak and not _is_near(m.meaning.period, today)]
     weak = [m for m in found if m.meaning.weak]
-    if len(anchors) == len(weak) == 1 and "week of" in anchors[0].meaning.noun:
+    if len(anchors) == len(weak) == 1 and "week of" in anchors[0].meaning.replacement:
         week, day = anchors[0], weak[0]
         weekday = _WEEKDAY.match(text, day.start)
         between = text[min(week.end, day.end) : max(week.start, day.start)]
@@ -138,15 +138,16 @@ def _reconciled(text: str, found: list[DateMention], today: date) -> list[DateMe
             meaning = ResolvedPhrase.on(
                 in_week(week.meaning.period.start, WEEKDAYS[weekday[0].lower()])
             )
-            its_week = replace(week.meaning, noun=f"the week of {meaning.noun}")
+            its_week = replace(week.meaning, replacement=f"the week of {meaning.replacement}")
             settled = {day: meaning, week: its_week}
             return [replace(m, meaning=settled.get(m, m.meaning)) for m in found]
     starts = {m.start for m in weak if anchors}
     if _WEEKDAY.search(text):  # "Next week" may be only half of the date.
-        starts |= {m.start for m in anchors if "week of" in m.meaning.noun}
+        starts |= {m.start for m in anchors if "week of" in m.meaning.replacement}
     starts |= {m.start for m in found[1:] if text[m.start : m.end].endswith("later")}
     return [
-        replace(m, meaning=replace(m.meaning, noun="")) if m.start in starts else m for m in found
+        replace(m, meaning=replace(m.meaning, replacement="")) if m.start in starts else m
+        for m in found
     ]
 
 
@@ -155,31 +156,31 @@ def _is_near(period: Period, today: date) -> bool:
 
 
 def _reworded(text: str, mention: DateMention, before: str) -> tuple[str, int]:
-    """The words that stand in for a phrase, and the place where the text resumes."""
+    """The replacement for a phrase, and the place where the text resumes."""
     meaning, end = mention.meaning, mention.end
     phrase = text[mention.start : end]
-    if meaning.gloss:
-        return f"{phrase} ({meaning.noun})", end
-    words = f"{meaning.preposition} {meaning.noun}"
+    if meaning.in_brackets:
+        return f"{phrase} ({meaning.replacement})", end
+    words = f"{meaning.preposition} {meaning.replacement}"
     if text[end : end + 2] in ("'s", "\u2019s"):
         if re.match(r" (?:the|an?|my|our|going|gonna|been|not)\b", text[end + 2 : end + 9]):
-            words, end = f"{meaning.noun} is", end + 2
-        elif meaning.noun.startswith("the "):
-            words = meaning.noun
+            words, end = f"{meaning.replacement} is", end + 2
+        elif meaning.replacement.startswith("the "):
+            words = meaning.replacement
         else:
-            words, end = f"the {meaning.noun}", end + 2
+            words, end = f"the {meaning.replacement}", end + 2
     elif meaning.is_range:
-        words = meaning.noun if re.search(r"\b(?:on|for|to|from) $", before) else words
+        words = meaning.replacement if re.search(r"\b(?:on|for|to|from) $", before) else words
     elif meaning.preposition == "around":
         if re.search(r"\b(?:on|around|about) $", before):
-            words = meaning.noun
+            words = meaning.replacement
     elif (
-        _GOVERNED.search(before)
+        _AFTER_PREPOSITION.search(before)
         or before.lower().endswith((f" {meaning.preposition} ", " the "))
         or re.search(r"\d{4}-\d\d-\d\d (?:and|or) $", before)
         or (_SUBJECT.match(text, end) and _OPENS_CLAUSE.search(before))
     ):
-        words = meaning.noun
+        words = meaning.replacement
     if phrase[0].isupper() and _OPENS_SENTENCE.search(before):
         words = words[0].upper() + words[1:]
     return words, end

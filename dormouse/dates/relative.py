@@ -78,9 +78,9 @@ def _counted(
         # The count says which week; where it points between two such weekdays, we cannot tell.
         if length.grain in (7, 14) or -1 <= (named - day).days <= (1 if length.grain < 7 else 3):
             return ResolvedPhrase.on(named)
-        return ResolvedPhrase(Period.day(day), slack=6)
+        return ResolvedPhrase(Period.day(day), margin=6)
     if length.vague and length.grain:
-        return ResolvedPhrase(Period.day(day), slack=2 * length.grain, weak=weak)
+        return ResolvedPhrase(Period.day(day), margin=2 * length.grain, weak=weak)
     if not length.grain and not length.vague and phrase["anchor"] in ("", "now"):
         return ResolvedPhrase(Period.day(day), f"{day} at about {time:%H:%M}", weak=weak)
     hedged = phrase["hedge"] not in ("", "exactly")
@@ -308,7 +308,7 @@ def _stepped_unit(phrase: Phrase) -> ResolvedPhrase | None:
     meaning = _calendar_unit(today, unit, steps)
     if unsure:
         return ResolvedPhrase(Period(min(today, meaning.period.start), meaning.period.end))
-    return replace(meaning, noun="") if phrase.habitual else meaning
+    return replace(meaning, replacement="") if phrase.habitual else meaning
 
 
 RULES = (

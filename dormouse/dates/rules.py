@@ -20,20 +20,20 @@ class ResolvedPhrase:
     """The days that a phrase stands for, and the words that can take its place."""
 
     period: Period
-    noun: str = ""
-    """Empty where the reading is good enough to search by, but not to write down."""
+    replacement: str = ""
+    """Such as "2026-05-14". Empty if the phrase is ambiguous: it is then used only for search."""
     preposition: str = "on"
-    slack: int = 0
+    margin: int = 0
     """Days either side that the speaker may have meant as well."""
-    gloss: bool = False
-    """The noun goes in brackets after the phrase, where replacing it would need grammar."""
+    in_brackets: bool = False
+    """The replacement goes in brackets after the phrase, where replacing it would need grammar."""
     weak: bool = False
     """Counted from today only if the text offers nothing else to count from."""
 
     @classmethod
     def on(cls, day: date, part: str = "", *, weak: bool = False) -> "ResolvedPhrase":
-        noun = f"the {DAY_PARTS[part]} of {day}" if part else str(day)
-        return cls(Period.day(day), noun, weak=weak)
+        replacement = f"the {DAY_PARTS[part]} of {day}" if part else str(day)
+        return cls(Period.day(day), replacement, weak=weak)
 
     @classmethod
     def between(cls, first: date, last: date) -> "ResolvedPhrase":

@@ -27,7 +27,7 @@ def spoken_day(day: date) -> str:
 
 @dataclass(frozen=True)
 class Schedule:
-    """A `start` with a zone is a fixed moment. One without follows the clock on the wall.
+    """A `start` with a zone is a fixed moment. One without is local wall-clock time.
 
     So "every day at 08:30" stays at 08:30 through clock changes and in a new zone, while
     "every 6 hours" stays six hours apart.

@@ -10,6 +10,7 @@ from dormouse.dates.rules import ResolvedPhrase, rule
 from dormouse.dates.words import ALSO_WORDS, DAY_PART, FULL_WEEKDAY, WEEKDAY, WEEKDAYS
 
 _PART = rf"(?:\ (?P<part>{DAY_PART}))?"
+_A_SUBJECT = r"is|was|ive|ill|were|he|hes|she|shes|they|my|our|the|its|got"
 _GOES_ON = (
     r"[,:!(@-]|at|and|but|so|with|to|for|now|instead|then"
     r"|between|from|around|btw|tho|half|i|im|we|\d\S*"
@@ -89,7 +90,8 @@ def _bare_weekday(phrase: Phrase) -> ResolvedPhrase | None:
     day = preceding(today, weekday) if tense == "past" else following(today, weekday)
     introduced = phrase.follows("on|by|until|till?|since|before|from|for|due|to")
     stands_alone = not phrase.follows(r"black|good|easter|cyber|ash|palm|shrove") and (
-        phrase.precedes(f"$|{_GOES_ON}") or not phrase.before.strip()
+        phrase.precedes(f"$|{_GOES_ON}")
+        or (not phrase.before.strip() and phrase.precedes(_A_SUBJECT))
     )
     if phrase.match["weekday"][0].isupper() and phrase.follows(r"(?-i:\w [A-Z]\w+)"):
         stands_alone = bool(phrase.precedes(r"at \d\S*"))  # Part of a name: "Ruby Tuesday".

@@ -81,7 +81,9 @@ DAY_PART = any_of(DAY_PARTS)
 ORDINAL = r"(?:st|nd|rd|th)"
 NUMBER_WORD = rf"(?:{any_of(_TENS)}(?:[ -]{any_of(list(_ONES)[:11])})?|{any_of(_ONES)})"
 NUMBER = rf"(?:\d{{1,4}}(?:\.\d+)?|{NUMBER_WORD})"
-_COUNT = rf"(?:half\ an?|a\ half|(?:a\ )?{any_of(_VAGUE)}(?:\ of)?|{NUMBER}(?:\ and\ a\ half)?)"
+_COUNT = (
+    rf"(?:half(?:\ an?)?|a\ half|(?:a\ )?{any_of(_VAGUE)}(?:\ of)?|{NUMBER}(?:\ and\ a\ half)?)"
+)
 _TERM = rf"({_COUNT})(?:\s+|(?<=\d))({UNIT})(?![a-z])(\ and\ a\ half)?"
 AMOUNT = rf"{_TERM}(?:,?\s*(?:and\s+)?{_TERM}){{0,3}}"
 

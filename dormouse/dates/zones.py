@@ -3,7 +3,7 @@
 from importlib.resources import files
 from zoneinfo import available_timezones
 
-from dormouse.dates.timing import TimingError
+from dormouse.dates.reminders.timing import TimingError
 from dormouse.text.words import fold
 
 _COUNTRY_NAMES = {

@@ -202,7 +202,7 @@ def _out_of_reach(home: Home, erasure: Erasure) -> list[str]:
         f"{counted(len(linked), 'note')} in linked folders, which I never write": linked,
         f"symlinks and files that I cannot read ({len(unread):,}: {named or 'see status'})": unread,
         "your name in config.toml": erasure.wording(home.settings.owner_name or ""),
-        "your calendars, and my copies of them": getattr(home.settings, "calendars", ()),
+        "your calendars, and my copies of them": home.settings.calendars,
     }
     return [place for place, applies in places.items() if applies]
 

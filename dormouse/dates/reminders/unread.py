@@ -7,7 +7,7 @@ import difflib
 import re
 
 from dormouse.dates.clock import lowered
-from dormouse.dates.timing import Timing, TimingError
+from dormouse.dates.reminders.timing import Timing, TimingError
 from dormouse.dates.words import (
     DAY_PART,
     MONTH,
@@ -47,7 +47,8 @@ _OUTSIDE_A_TASK = re.compile(
        |christmas|xmas|easter|eid|diwali|thanksgiving|new\ year'?s?
        |\w+'?s\ day|(?:my|his|her|\w+'?s)\ (?:birthday|bday))
     |in\ (?:{MONTH}|a\ (?:bit|while|mo|sec|tick)|\d+$)|(?:{WEEKDAY}|week)\ after\ next
-    |(?:the\ |an?\ )?{_PERIOD}\ (?:before|after)\ \w+
+    |^(?:the\ |an?\ )?{_PERIOD}\ (?:before|after)\ \w+|{_PERIOD}\ (?:before|after)(?:\ \w+){{1,2}}$
+    |(?:on|in|during|over)\ (?:\S+\ ){{0,3}}(?:day|day\ off|week|weekend|holidays?|term|month)$
     |(?:before|after)\ (?:christmas|xmas|easter))\b""",
     re.VERBOSE,
 )
@@ -81,6 +82,9 @@ _ANOTHER_ZONE = re.compile(
     r"|(?:central|uk|us|their|his|her|[a-z]+(?:ish|ian|an|ese)|london|new york|ny|nyc|la|tokyo"
     r"|paris|madrid|berlin|sydney|india|china|japan|spain) time)\b"
 )
+_QUALIFIES = re.compile(
+    r"(?:after|before|on|in|at|for|during|over|around|by|when(?:ever)?|while|once|if|n|and|or)\b"
+)
 _COUNTS_FROM = re.compile(rf"{UNIT} (?:before|after) $")
 
 
@@ -96,9 +100,12 @@ def refuse_beside(before: str, after: str, timing: Timing) -> None:
         raise not_understood(found[0])
     if found := _JUST_AFTER.match(after):
         raise not_understood(after[: found.end() + len(after[found.end() :].partition(" to ")[0])])
+    # Where the time comes first, a phrase that goes on from it, or leads up to it, is part of it.
+    if found := _QUALIFIES.match(before or after.lstrip(" ,")):
+        raise not_understood(found.string.partition(" to ")[0])
     if _lacks_an_hour(timing):
         number = re.search(r"(?<!\S)(?:[1-9]|1[0-2])(?:[.:]?\d\d)? $", before)
-        early = re.match(r" (?:early|late|later)\b", after)
+        early = re.match(r" (?:early|late|later|after|before|around|during|when)\b.*", after)
         if found := number or early:
             raise not_understood(found[0])
 

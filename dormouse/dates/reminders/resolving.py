@@ -11,8 +11,8 @@ from itertools import product
 
 from dormouse.dates.clock import Clock
 from dormouse.dates.periods import add_months, following, in_week, numbered_days
+from dormouse.dates.reminders.timing import Timing, TimingError
 from dormouse.dates.schedule import Schedule, on_the_clock, spoken
-from dormouse.dates.timing import Timing, TimingError
 from dormouse.dates.words import MONTH_NAMES, WEEKDAY_NAMES
 
 HOURS = {None: 9, "morning": 9, "afternoon": 15, "evening": 18, "night": 20}

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
 from dormouse.dates.clock import Clock, lowered
-from dormouse.dates.pieces import piece_at
 from dormouse.dates.reading import mentions
-from dormouse.dates.resolving import HOURS, day_of, schedule_of
+from dormouse.dates.reminders.pieces import piece_at
+from dormouse.dates.reminders.resolving import HOURS, day_of, schedule_of
+from dormouse.dates.reminders.timing import Timing, TimingError
+from dormouse.dates.reminders.unread import EXAMPLES, not_understood, refuse_beside, refuse_within
 from dormouse.dates.schedule import Schedule
-from dormouse.dates.timing import Timing, TimingError
-from dormouse.dates.unread import EXAMPLES, not_understood, refuse_beside, refuse_within
 from dormouse.dates.words import (
     AMOUNT,
     DAY_PART,
@@ -82,6 +82,7 @@ def read_reminder(request: str, now: datetime) -> tuple[Schedule, str]:
         rf"\d+ ?(?:{UNIT}|m)(?![a-z])(?! (?:before|after|from|later|on|to[dm]))", text, re.I
     ):
         text = f"in {text}"
+    text = re.sub(r"\b(?:n|'n'|&) a half\b", "and a half", text)
     text = text if text.endswith("!") else _THANKS.sub("", text)
     words = lowered(text)
     found = _runs(text, now.date())
@@ -202,6 +203,8 @@ def _in_a_name(text: str, start: int) -> bool:
     before, here = text[:start], text[start:]
     if not re.match(r"[A-Z][a-z]", here) or not before:
         return False
+    if re.search(r" [A-Z][a-z]+ $", before) and re.search(rf"\b(?:today|{TOMORROW})\b", here):
+        return True
     after_initials = re.search(r"\b[A-Z]{2,} $", before) and re.match(r"\w+s\b", here)
     return bool(
         after_initials
@@ -300,5 +303,5 @@ def _describes_a_noun(run: _Run, words: str) -> bool:
 
 def _refuse_other_languages(what: str, now: datetime) -> None:
     for mention in mentions(what, now):
-        if mention.meaning.gloss:
+        if mention.meaning.in_brackets:
             raise not_understood(what[mention.start : mention.end])

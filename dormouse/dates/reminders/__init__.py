@@ -1,0 +1,1 @@
+"""Reading a request for a reminder: its pieces, what was not understood, and its schedule."""

@@ -1,0 +1,176 @@
+"""The wordings of a repeat, and of a day counted within a month."""
+
+import re
+from datetime import date, timedelta
+
+from dormouse.dates.holidays import HOLIDAY, next_holiday
+from dormouse.dates.periods import Period, add_months, following, preceding
+from dormouse.dates.reminders.piece import (
+    DAY_AND_MONTH,
+    MONTH_DAYS,
+    WEEKDAY_LIST,
+    month_days_in,
+    named_day,
+    next_such_day,
+    piece,
+    weekdays_in,
+)
+from dormouse.dates.reminders.timing import Timing, TimingError
+from dormouse.dates.words import (
+    DAY_PART,
+    DAY_PARTS,
+    MONTH,
+    MONTHS,
+    NUMBER_WORD,
+    WEEKDAY,
+    WEEKDAYS,
+    number,
+)
+
+_EXCEPT = rf"""(?:,?\ (?:except|but|but\ not|apart\ from)\ (?:on\ |for\ )?
+    (?P<not>{WEEKDAY_LIST}|weekends))?"""
+_NTH = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
+_WHICH = rf"(?:on\ )?(?:the\ |(?P<each>every\ |each\ ))?(?P<nth>{'|'.join(_NTH)}|last)"
+_OF_EACH_MONTH = r"(?:(?:of|in)\ (?:the|every|each)|every|each)\ month"
+_UNITS = {
+    **dict.fromkeys(("minute", "min", "m"), "minute"),
+    **dict.fromkeys(("hour", "hr", "h", "hourly"), "hour"),
+    **dict.fromkeys(("day", "d", "daily", "everyday"), "day"),
+    **dict.fromkeys(("week", "wk", "weekly"), "week"),
+    **dict.fromkeys(("fortnight", "fortnightly"), "fortnight"),
+    **dict.fromkeys(("month", "monthly"), "month"),
+    **dict.fromkeys(("year", "yr", "yearly", "annually"), "year"),
+    **dict.fromkeys(("quarter", "quarterly"), "quarter"),
+    **DAY_PARTS,
+    "nightly": "night",
+}
+
+
+@piece(rf"{_WHICH}\ (?:(?P<weekday>{WEEKDAY})\ |day\ |(?=of)){_OF_EACH_MONTH}")
+def _nth_of_each_month(match: re.Match[str], today: date) -> Timing:
+    nth = _NTH.get(match["nth"], -1)
+    if match["weekday"]:
+        return Timing(unit="month", nth=nth, weekdays=weekdays_in(match["weekday"]))
+    return Timing(unit="month", month_days=(31 if nth < 0 else nth,))
+
+
+@piece(
+    rf"""{_WHICH}\ (?P<weekday>{WEEKDAY})\ (?:of|in)
+    \ (?:(?P<month>{MONTH})|(?P<step>this|next)\ month)"""
+)
+def _nth_of_one_month(match: re.Match[str], today: date) -> Timing | None:
+    first = add_months(today.replace(day=1), match["step"] == "next")
+    if match["month"]:
+        first = next_such_day(first, MONTHS[match["month"]], 1)
+    weekday = WEEKDAYS[match["weekday"]]
+    if match["nth"] == "last":
+        day = preceding(add_months(first, 1), weekday)
+    else:
+        day = following(first - timedelta(1), weekday) + timedelta(7 * (_NTH[match["nth"]] - 1))
+    return None if match["each"] else Timing(day=day)
+
+
+@piece(rf"{_WHICH}\ (?P<weekday>{WEEKDAY})")
+def _nth_weekday(match: re.Match[str], today: date) -> Timing | None:
+    """As in "monthly on the first Monday". "Every second Friday" is every other one."""
+    if match[0].startswith(("every second", "every 2nd", "last")):
+        return None
+    unit = "month" if match["each"] else None
+    return Timing(unit=unit, nth=_NTH.get(match["nth"], -1), weekdays=weekdays_in(match["weekday"]))
+
+
+@piece(rf"(?:on\ )?(?:the\ |every\ |each\ )?{MONTH_DAYS}\ (?:day\ )?{_OF_EACH_MONTH}")
+def _days_of_each_month(match: re.Match[str], today: date) -> Timing:
+    return Timing(unit="month", month_days=month_days_in(match["days"]))
+
+
+@piece(
+    r"""(?:at\ |on\ )?(?:the\ )?(?:end|last\ day)\ of
+    \ (?:(?P<which>the|this|next|every|each)\ )?month"""
+)
+def _end_of_month(match: re.Match[str], today: date) -> Timing:
+    if match["which"] in ("every", "each"):
+        return Timing(unit="month", month_days=(31,))
+    return Timing(day=Period.month(add_months(today, match["which"] == "next")).end)
+
+
+@piece(r"on\ the\ last\ day")
+def _last_day(match: re.Match[str], today: date) -> Timing:
+    return Timing(month_days=(31,), nth=-1)
+
+
+@piece(rf"(?:every|each)\ (?:{DAY_AND_MONTH}|(?P<holiday>{HOLIDAY}))")
+def _each_year(match: re.Match[str], today: date) -> Timing:
+    if match["holiday"] and re.search("easter|friday", match["holiday"]):
+        raise TimingError("Easter moves every year. Set a reminder for this year's.")
+    day = next_holiday(match["holiday"], today) if match["holiday"] else named_day(match, today)
+    return Timing(unit="year", day=day)
+
+
+@piece(
+    rf"""(?:(?:every|each)\ (?P<one>week\ ?day|week\ ?night|work(?:ing)?\ ?day|weekend|day)
+    |(?:on\ |at\ )?(?P<many>week\ ?days|week\ ?nights|work(?:ing)?\ ?days|weekends)|daily|everyday
+    |(?P<adjective>weekday)(?=\ {DAY_PART}s)){_EXCEPT}"""
+)
+def _kind_of_day(match: re.Match[str], today: date) -> Timing:
+    kind = match["one"] or match["many"] or match["adjective"] or "day"
+    if kind == "day" and not match["not"]:
+        return Timing(unit="day", every=1)
+    days = range(7) if kind == "day" else (5, 6) if "weekend" in kind else range(5)
+    kept = tuple(day for day in days if day not in weekdays_in(match["not"] or ""))
+    if not kept:
+        raise ValueError
+    return Timing(unit="week", weekdays=kept, part="night" if "night" in kind else None)
+
+
+@piece(rf"(?:every|each)\ (?P<other>other\ |second\ |2nd\ )?(?P<days>{WEEKDAY_LIST})")
+def _each_weekday(match: re.Match[str], today: date) -> Timing:
+    return Timing(
+        unit="week", every=2 if match["other"] else 1, weekdays=weekdays_in(match["days"])
+    )
+
+
+@piece(
+    rf"""(?:(?:once\ )?every|each|once\ (?:a|an|per))
+    \ (?:(?P<count>other|half(?:\ an)?|\d{{1,3}}|{NUMBER_WORD})(?:\ |(?<=\d)))?
+    (?P<unit>{"|".join(unit for unit in _UNITS if not unit.endswith("ly"))})s?
+    |(?P<adverb>{"|".join(unit for unit in _UNITS if unit.endswith("ly"))})"""
+)
+def _each_unit(match: re.Match[str], today: date) -> Timing | None:
+    unit, count = _UNITS[match["unit"] or match["adverb"]], match["count"] or "1"
+    if count.startswith("half"):
+        return Timing(unit="minute", every=30) if unit == "hour" else None
+    every = 2 if count == "other" else int(number(count))
+    if not every:
+        raise ValueError
+    if unit in DAY_PARTS:
+        return Timing(unit="day", every=every, part=unit)
+    longer = {"fortnight": ("week", 2), "quarter": ("month", 3)}.get(unit, (unit, 1))
+    return Timing(unit=longer[0], every=longer[1] * every)
+
+
+@piece(r"(?:twice|(?:two|three|[234])\ times)\ (?:a\ day|daily)(?=,?\ at\ [^t]*(?:\ and\ |&))")
+def _several_times_a_day(match: re.Match[str], today: date) -> Timing:
+    """Only where the hours follow."""
+    return Timing(unit="day", every=1)
+
+
+@piece(rf"(?:every|each)\ {MONTH_DAYS}(?!\ (?:day|week|month|year|{WEEKDAY}))")
+def _each_month_day(match: re.Match[str], today: date) -> Timing:
+    return Timing(unit="month", month_days=month_days_in(match["days"]))
+
+
+PIECES = (
+    _nth_of_each_month,
+    _nth_of_one_month,
+    _nth_weekday,
+    _days_of_each_month,
+    _end_of_month,
+    _last_day,
+    _each_year,
+    _kind_of_day,
+    _each_weekday,
+    _each_unit,
+    _several_times_a_day,
+    _each_month_day,
+)
