@@ -22,7 +22,7 @@ _FOREIGN_HOUR = re.compile(
 _BRACKETED_DAY = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
 _LEAD_IN = (
     r"(?:\b(?:on|at|from|by|in|for|to|until|around|the|of|weekend of"
-    r"|el|le|am|a las?|um|alle|às|à)\s+)*"
+    r"|el|le|am|a las?|um|alle|às|à)\s+){0,4}"
 )
 
 

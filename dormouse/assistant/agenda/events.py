@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import PurePosixPath
 
 from dormouse.assistant.home import Home
-from dormouse.dates import Occasion, looks_english, occasion, without_dates
+from dormouse.dates import BIRTHDAY, Occasion, looks_english, occasion, without_dates
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.memory import Change, Evidence, Fact, Note, changes, mask
 from dormouse.memory.obsidian import is_template
@@ -70,6 +70,10 @@ def own_facts(home: Home) -> list[tuple[Note, Fact]]:
 
 def occasion_of(fact: Fact, today: date) -> Occasion | None:
     if fact.done is not None or fact.path.startswith("procedural/"):
+        return None
+    # Reading dates is slow, and an old fact can name a day to come only with a year.
+    recent = fact.said and (today - fact.said).days < 366
+    if not (recent or re.search(r"\d{4}", fact.text) or BIRTHDAY.search(fact.text)):
         return None
     found = occasion(fact.text, fact.said)
     if found is None and fact.said and not fact.sources:
