@@ -76,6 +76,9 @@ def test_lines_typed_by_hand_and_a_vaults_tasks_are_read(home, write):
         ("cant wait. tosca on sat 7.30pm!", ["tosca on sat 7.30pm"]),
         ("got a viewing, its on the 12th", ["got a viewing, its on the 12th"]),
         ("flying to oslo thu 12th, back sun 15th", ["flying to oslo thu 12th, back sun 15th"]),
+        ("anyway book club is thurs 12th", ["book club is thurs 12th"]),
+        ("so tired, vet on friday", ["vet on friday"]),
+        ("book me a table for friday", []),
         ("whats on thurs 5th", []),
         ("might see ugo on friday", []),
         ("if the part arrives, the fitter comes on friday", []),
@@ -132,6 +135,15 @@ def test_a_dream_brings_back_neither_an_old_time_nor_a_cancelled_event(talk):
     talk("the haircut is cancelled")
     dreams.dream(talk.home, force=True)
     assert week(talk.home) == ["10 14:00 I have a job interview"]
+
+
+def test_it_is_the_event_that_was_named_just_before(talk):
+    talk("osteopath thurs 5th at 3.40")
+    talk("vet on friday")
+    talk("the osteopath rang. moved to weds 11th 4.15")
+    assert week(talk.home) == ["06 Vet", "11 16:15 Osteopath"]
+    talk("ugh now its cancelled")
+    assert week(talk.home) == ["06 Vet"]
 
 
 def test_the_model_supplies_a_date_and_code_checks_it(talk, provider):

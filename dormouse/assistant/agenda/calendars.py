@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _FRESH_FOR = timedelta(minutes=15)
 _LARGEST = 20 * 2**20
 _SECONDS = 20
+_KEPT_SECONDS = 24 * 3600
 _NOTICE = "calendar:"
 
 
@@ -157,7 +158,8 @@ def _keep(copy: Path, data: bytes) -> None:
 def _drop_removed(home: Home) -> None:
     kept = {_copy(home, source).stem for source in home.settings.calendars}
     for copy in (home.settings.data_dir / "calendars").glob("*.ics"):
-        if copy.stem not in kept:
+        # Not at once: a command may have been run without the bot's environment.
+        if copy.stem not in kept and time.time() - copy.stat().st_mtime > _KEPT_SECONDS:
             copy.unlink(missing_ok=True)
     for notice in home.state.notices.standing():
         if notice.key.startswith(_NOTICE) and notice.key.removeprefix(_NOTICE) not in kept:

@@ -19,7 +19,7 @@ _GENERIC = frozenset(
         "appointment appt booked booking going got gonna see seeing rang called texted emailed "
         "said says phoned moved pushed changed rescheduled rebooked postponed cancelled canceled "
         "instead actually btw ok oh ugh yeah time same im ive its thing apparently happening "
-        "come coming start starts arrive arrives guy man lady woman people cant can"
+        "come coming start starts arrive arrives guy man lady woman people cant can now"
     )
 )
 

@@ -26,14 +26,15 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _ASKS = re.compile(
-    r"\?|^\W*(?:(?:so|and|ok|hey|btw|also|pls|please)\W+)*(?:wh(?:at|en|ere|o|y|ich)'?s?|how'?s?"
-    r"|is|are|am"
-    r"|do|does|did|can|could|would|should|shall|will (?:i|you|it)|have (?:i|we)|any\w*"
-    r"|remind|add|put"
-    r"|set|tell|give|show|write|draft|find|help|make|suggest|plan|book|move|cancel|forget|delete|remove"
-    r"|list|check|look|send|text|email|translate)\b",
-    re.IGNORECASE,
+    r"""\?|^\W*(?:(?:hey|pls|please)\W+)*
+    (?:wh(?:at|en|ere|o|y|ich)'?s?|how'?s?|is|are|am|do|does|did|can|will\ (?:i|you|it)
+      |have\ (?:i|we)|any|anything|add|put|set|tell|give|write|draft|find|suggest|cancel|forget
+      |delete|remove|send|translate
+      |(?:book|plan|show|check|list|text|email|move|make|help|look)\ (?:me|my|an?|the|it|at|for)
+    )\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_SUPPOSES = re.compile(r"(?:^|, )\W*(?:what )?if\b|\b(?:jk|kidding)\b", re.IGNORECASE)
 _UNSURE = re.compile(
     r"\b(?:if|might|maybe|perhaps|possibly|prob(?:ably|s)|could|would|should|wish|hope\w*|imagine"
     r"|pretend|think(?:ing)?|wonder\w*|tempted|not sure|unless|either|or|jk|kidding|swear|bet"
@@ -54,7 +55,8 @@ _SMALL_TALK = frozenset(
         "busy day week weekend morning early late tired sleep bed suck rough fun better worse "
         "great awful weather rain hot cold sunny lol haha thanks cheers ready wait excited nervous "
         "dreading looking forward let know tell go back work get need want really finally nearly "
-        "already feel another new fresh luck happy nice lovely free nothing plans properly"
+        "already feel another new fresh luck happy nice lovely free nothing plans properly home "
+        "return"
     )
 )
 
@@ -66,31 +68,31 @@ class NewPlan:
     quote: str
 
 
-def noticed(message: Message, upcoming: Sequence[Event]) -> Iterator[NewPlan | Change]:
-    """The events that a message announces, and the changes for those that it moves or cancels."""
+def noticed(
+    message: Message, upcoming: Sequence[Event], previous: str = ""
+) -> Iterator[NewPlan | Change]:
+    """The events that a message announces, and the changes for those that it moves or cancels.
+
+    `previous` is the owner's message before it, which names the "it" of "it's cancelled".
+    """
     if message.origin != "owner" or len(message.text) > _LONGEST_MESSAGE:
         return
     changeable = [event for event in upcoming if not event.when.yearly and not event.note.pinned]
     for sentence in own_sentences(message.text):
         clauses = _stated_clauses(sentence)
-        if change := _change(clauses, sentence, message, changeable):
+        if change := _change(clauses, sentence, previous, message, changeable):
             yield change
         elif not _CANCELLED.search(sentence):
             for quote in _dated_parts(clauses, sentence, message):
                 yield from _announced(quote, message, upcoming)
+        previous = sentence
 
 
 def _stated_clauses(sentence: str) -> list[str]:
-    """The clauses up to a question or a request. None if the sentence is unsure of them."""
-    stated: list[str] = []
-    for clause in filter(None, map(str.strip, _CLAUSE_END.split(sentence))):
-        if re.match(r"\W*(?:what )?if\b", clause, re.IGNORECASE) or re.search(
-            r"\b(?:jk|kidding)\b", clause
-        ):
-            return []
-        if not _ASKS.search(clause) and not _UNSURE.search(clause):
-            stated.append(_FILLER.sub("", clause))
-    return list(filter(None, stated))
+    """The clauses that are no question, request or guess."""
+    parts = [] if _SUPPOSES.search(sentence) else _CLAUSE_END.split(sentence)
+    clauses = (_FILLER.sub("", part.strip()) for part in parts)
+    return [c for c in clauses if c and not _ASKS.search(c) and not _UNSURE.search(c)]
 
 
 def _span(sentence: str, clauses: Sequence[str]) -> str:
@@ -99,7 +101,7 @@ def _span(sentence: str, clauses: Sequence[str]) -> str:
 
 
 def _change(
-    clauses: list[str], sentence: str, message: Message, upcoming: Sequence[Event]
+    clauses: list[str], sentence: str, previous: str, message: Message, upcoming: Sequence[Event]
 ) -> Change | None:
     for count, clause in enumerate(clauses, 1):
         moves = _NEW_TIME.search(absolute(clause, message.time).lower())
@@ -107,8 +109,10 @@ def _change(
         rebooked = cancels and any(days_in(later, message.time) for later in clauses[count:])
         if not (moves or cancels) or (moves and has_negation(clause)):
             continue
-        named = _CANCELLED.sub("", " ".join(clauses[:count]))
-        found = events.matching(upcoming, clause) or events.matching(upcoming, named)
+        # The nearest words that name anything say which event it is.
+        around = (clause, " ".join(clauses[:count]), previous)
+        names = (absolute(_CANCELLED.sub("", words), message.time) for words in around)
+        found = events.matching(upcoming, next(filter(events.subject_of, names), ""))
         if len(found) > 1 or (cancels and not moves and days_in(clause, message.time)):
             days = days_in(" ".join(clauses[:count]), message.time)
             found = [event for event in found if event.when.first in days]
@@ -141,25 +145,16 @@ def _new_time(words: str, message: Message, event: Event) -> Occasion | None:
 
 def _dated_parts(clauses: list[str], sentence: str, message: Message) -> Iterator[str]:
     """Each clause with a day, joined to a neighbour that holds its subject, hour or return."""
-    for number, clause in enumerate(clauses):
-        if not occasion(absolute(clause, message.time), message.day):
+    dated = [bool(occasion(absolute(clause, message.time), message.day)) for clause in clauses]
+    sizes = [len(events.subject_of(clause) - _SMALL_TALK) for clause in clauses]
+    joined = 0
+    for at in range(len(clauses)):
+        if not dated[at] or at < joined:
             continue
-        if (
-            number
-            and re.match(r"(?:\w+ )?(?:back|home|return)", clause)
-            and days_in(clauses[number - 1], message.time)
-        ):
-            continue
-        first = number - (
-            number > 0
-            and len(events.subject_of(clause)) < 2
-            and not days_in(clauses[number - 1], message.time)
-        )
-        rest = clauses[number + 1] if number + 1 < len(clauses) else ""
-        adds = len(events.subject_of(rest) - _SMALL_TALK) < 2 and (
-            hours_in(rest)[0] or days_in(rest, message.time)
-        )
-        yield _span(sentence, clauses[first : number + 1 + bool(adds)])
+        after_its_subject = at > joined and sizes[at] < 2 and sizes[at - 1] > 0
+        more = at + 1 < len(clauses) and not sizes[at + 1]
+        joined = at + 1 + bool(more and (dated[at + 1] or hours_in(clauses[at + 1])[0]))
+        yield _span(sentence, clauses[at - after_its_subject : joined])
 
 
 def _announced(

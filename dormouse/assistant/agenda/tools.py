@@ -99,8 +99,9 @@ class AgendaTools:
         """Save, move or cancel what the messages plainly say, unless a tool has dealt with them."""
         if any(occasion(f.text, f.said) or f.done is not None for c in changed for f in c.facts):
             return
+        previous = next((m.text for m in reversed(self._earlier) if m.origin == "owner"), "")
         for message in self._messages:
-            for found in list(plans.noticed(message, events.upcoming(self._home))):
+            for found in list(plans.noticed(message, events.upcoming(self._home), previous)):
                 try:
                     if isinstance(found, Change):
                         self._apply(found)
@@ -108,6 +109,7 @@ class AgendaTools:
                         self._save(found.quote, found.quote)
                 except DormouseError:
                     continue  # The reply stands, and the dream reads the message again.
+            previous = message.text if message.origin == "owner" else ""
 
     def _checked(self, day: date, last_day: date | None, time: str, known: str = "") -> Occasion:
         """The model's day and hour, provided that the owner's recent words bear them out."""

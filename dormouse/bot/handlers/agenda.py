@@ -12,12 +12,13 @@ from dormouse.bot.outbound.styled import Styled, bold, lines, paragraphs
 group = HandlerGroup("Tasks and reminders")
 
 
-@group.command("week", "The next seven days; /week ics sends your events as a file")
+@group.command("week", "The next seven days; /week ics sends your events as a file", slow=True)
 def week(home: Home, request: Request) -> Card:
     if request.text.lower().strip(".") in ("ics", "export"):
         return Card(
             "Your events, for any calendar.", attachment=("dormouse.ics", export.as_ical(home))
         )
+    listing.refresh(home)
     days = listing.by_day(listing.ahead(home), home.now().date())
     return Card(_sections(days) or "Nothing is on in the next seven days.")
 
