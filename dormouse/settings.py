@@ -24,6 +24,7 @@ from pydantic import (
 )
 
 from dormouse.errors import SettingsError, storage_error
+from dormouse.text.encoding import decode
 
 EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
 ANTHROPIC_MODEL = "anthropic:claude-sonnet-5-5"
@@ -294,10 +295,7 @@ def _read(file: Path) -> str:
         return _STARTER
     except OSError as error:
         raise storage_error(file, error) from error
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+    text = decode(data, str(file))
     # A line pasted from a web page often has no-break spaces round its equals sign.
     return re.sub(r"\xa0(?==)|(?<==)\xa0", " ", re.sub(r"\r(?!\n)", "\n", text))
 

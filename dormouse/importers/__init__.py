@@ -6,7 +6,6 @@ from dormouse.importers.histories import HistoryFormat, history_in, is_claude_ma
 from dormouse.importers.own_export import (
     Export,
     ExportedFile,
-    damaged,
     is_export,
     open_export,
     write_json,
@@ -33,7 +32,6 @@ __all__ = [
     "Spool",
     "blocks_of",
     "check_size",
-    "damaged",
     "history_in",
     "is_claude_manifest",
     "is_export",

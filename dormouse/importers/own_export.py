@@ -84,7 +84,7 @@ def open_export(source: ImportSource) -> Iterator[Export]:
         )
 
 
-def damaged(name: str) -> UnreadableError:
+def _damaged(name: str) -> UnreadableError:
     return UnreadableError(f"{name} is a Dormouse export, but is damaged. Export it again.")
 
 
@@ -112,15 +112,15 @@ def _read(entry: SourceFile, files: zipfile.ZipFile | None) -> dict[str, Any]:
                         case {"path": str(path), "base64": str(encoded)} if path:
                             files.writestr(path, base64.b64decode(encoded, validate=True))
                         case _:
-                            raise damaged(entry.path.name)
+                            raise _damaged(entry.path.name)
     except (BrokenJson, ValueError) as error:
-        raise damaged(entry.path.name) from error
+        raise _damaged(entry.path.name) from error
     return manifest
 
 
 def _checked(name: str, manifest: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(version := manifest.get(_KEY), int) or version < 1:
-        raise damaged(name)
+        raise _damaged(name)
     if version > VERSION:
         raise UnreadableError(f"{name} was exported by a newer Dormouse. Upgrade this one.")
     return manifest

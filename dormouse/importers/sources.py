@@ -17,6 +17,7 @@ from typing import IO, TextIO
 from dormouse.errors import UnreadableError
 from dormouse.importers.records import Skipped
 from dormouse.memory import obsidian
+from dormouse.text.encoding import Encoding, encoding_of
 
 MANIFEST = "dormouse.json"
 MOST_ENTRIES = 200_000
@@ -24,6 +25,7 @@ MOST_DEPTH = 32
 MOST_UNPACKED_BYTES = 16 * 1024**3
 # Text packs about tenfold. Far beyond that, a large member is padding.
 _MOST_PACKING = 500
+_HEAD_BYTES = 64 * 1024
 _SMALL_BYTES = 32 * 1024**2
 _OUR_DOT_FOLDERS = (".dormouse", ".private")
 _NOT_THE_OWNERS = ("__MACOSX", "node_modules")
@@ -54,18 +56,18 @@ class SourceFile:
             return stream.read(self.size + 1)
 
     def text(self) -> TextIO:
-        """Decoded as it is read, for files too large to hold: UTF-8, 16, 32 or Windows-1252."""
+        """Decoded as it is read, for files too large to hold. Its opening decides the encoding."""
         with self.open() as stream:
-            head = stream.read(4)
-        if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-            encoding = "utf-32"
-        elif head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            encoding = "utf-16"
-        elif 0 in head[:2]:
-            encoding = "utf-16-le" if head[0] else "utf-16-be"
-        else:
-            return io.TextIOWrapper(self.open(), "utf-8-sig", "dormouse-1252")
-        return io.TextIOWrapper(self.open(), encoding, "replace")
+            head = stream.read(_HEAD_BYTES)
+        while len(head) < self.size and head[-1:] > b"\x7f":  # not cut inside a character
+            head = head[:-4]
+        try:
+            encoding = encoding_of(head)
+        except UnreadableError:  # the reader of its format says what is wrong with it
+            encoding = Encoding()
+        stream = self.open()
+        stream.read(len(encoding.bom))
+        return io.TextIOWrapper(stream, encoding.name, "dormouse-1252")
 
 
 @dataclass(frozen=True)
