@@ -1,15 +1,18 @@
-"""A dream with no model: what it does to recall, and how its time grows.
+"""Dreams: what one does to recall, how its time grows, and what a night takes.
 
     python benchmarks/dream.py recall locomo10.json
     python benchmarks/dream.py scale [FOLDER]
     python benchmarks/dream.py filing
+    PYTHONPATH=. python benchmarks/dream.py night
 
 `scale` times nights of 200 new messages on copies of synthetic.py's two homes, turn about. FOLDER
 keeps those homes between runs. The larger also has more facts: one for every 50 messages.
 `filing` is the CPU time of one dream that files 300 facts, and of one that files 3,000.
+`night` is 200 messages, with a stand-in model that proposes a fact to be judged from each.
 """
 
 import json
+import resource
 import shutil
 import sys
 import tempfile
@@ -27,6 +30,7 @@ from recall_cases import History, home_of, percent, read_locomo
 from dormouse import settings
 from dormouse.assistant import Home, dreams
 from dormouse.dream.start import start
+from dormouse.facts.classifier import examples
 from dormouse.memory import Message, message_id
 
 SIZES = (10_000, 100_000)
@@ -113,6 +117,37 @@ def filing(scratch: Path) -> dict[str, object]:
     return {"seconds": [round(small, 1), round(large, 1)], "ratio": round(large / small, 1)}
 
 
+def night(scratch: Path) -> dict[str, object]:
+    from tests.fakes.provider import FakeProvider, Request, Step
+
+    def propose(request: Request) -> Step:
+        rows = (json.loads(line) for line in request.last.splitlines() if line.startswith("{"))
+        said = [row for row in rows if row.get("from") == "owner" and "id" in row]
+        found = [
+            {"text": f"In fact {r['text']}", "quote": r["text"], "message": r["id"]} for r in said
+        ]
+        return Step(data={"facts": [fact | {"about": "owner"} for fact in found]})
+
+    clauses = [one.text for one in examples() if one.text.startswith("i") and one.label != "none"]
+    with FakeProvider() as provider:
+        provider.default = propose
+        with closing(Home(settings.load(scratch, provider.environment()))) as home:
+            home.memory.journal.add(
+                Message(
+                    message_id(n), "chat", synthetic.NOW + timedelta(minutes=n), "Me", "owner", text
+                )
+                for n, text in enumerate(clauses[:A_DAY])
+            )
+            started = time.process_time()
+            changes = dream(home, synthetic.NOW + timedelta(days=1))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    return {
+        "cpu_seconds": round(time.process_time() - started),
+        "peak_mb": peak,
+        "changes": changes,
+    }
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         match sys.argv[1:]:
@@ -122,5 +157,7 @@ if __name__ == "__main__":
                 print(json.dumps(scale(Path(*kept or [folder]), Path(folder))))
             case ["filing"]:
                 print(json.dumps(filing(Path(folder))))
+            case ["night"]:
+                print(json.dumps(night(Path(folder))))
             case _:
                 sys.exit(__doc__)

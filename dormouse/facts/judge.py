@@ -58,6 +58,8 @@ class Judge:
     def release(self) -> None:
         """Give the entailment model's memory back."""
         vars(self).pop("_entailment", None)
+        self._inferred.clear()
+        self._classified.clear()
 
     @cached_property
     def _classifier(self) -> Classifier | None:

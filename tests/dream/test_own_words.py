@@ -14,6 +14,8 @@ from dormouse.facts.threads import open_threads
         ("celery is revolting, i cant bear it", "Celery is revolting, i cant bear it", "prefer"),
         ("im a porter over at the infirmary lol", "Im a porter over at the infirmary", "work"),
         ("its for my niece amara shes mad about sharks", "Amara is mad about sharks", "amara"),
+        ("my son kofi is six and cant have sesame", "Kofi cant have sesame", "kofi"),
+        ("whats a good film, nothing sad my wife hates weepies", "My wife hates weepies", "people"),
         ("dont do headings btw, keep it plain", "Dont do headings btw, keep it plain", "rules"),
     ],
 )

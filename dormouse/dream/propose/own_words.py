@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dormouse.facts.classifier import Classification, rarity
-from dormouse.facts.evidence import claim_terms
+from dormouse.facts.evidence import claim_terms, has_name
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.clauses import Clause, trim
 from dormouse.facts.grammar.patterns import is_a, mentions, pattern
@@ -43,6 +43,8 @@ def own_clause(
     said = first.text if len(clauses) == 1 else trim(joined(clauses))
     if not _could_state_something(first, said):
         return None
+    if antecedent and _continues(first, antecedent):
+        said = f"he {said}"
     text, subject = _with_subject(said, antecedent, known)
     if question and _is_answer(text, subject, question):
         return _answer(joined(clauses), question, antecedent, known)
@@ -50,7 +52,8 @@ def own_clause(
         return None
     if subject is None and found.kind in _OF_A_PERSON:
         subject = _new_person(text, known)
-    personal = subject is not None or mentions(_FIRST_PERSON, said)
+    dated = found.kind == "event" and mentions("{day}", said)
+    personal = subject is not None or dated or mentions(_FIRST_PERSON, said)
     lasting = found.lasting >= (_LASTING if personal else _SURELY_LASTING)
     if not _form_suits_kind(first, said, subject, found) or not (
         lasting or found.changes >= CHANGES
@@ -80,7 +83,9 @@ def _could_state_something(first: Clause, said: str) -> bool:
         return False
     # In "I'm with Tom, a nurse" the second clause describes Tom.
     describes = not first.sentence.startswith(first.quote) and pattern("an? ").match(said)
-    addresses = mentions("you|your|u|ur", said) and mentions(_FIRST_PERSON, said)
+    addresses = pattern("remind me").match(said) or (
+        mentions("you|your|u|ur", said) and mentions(_FIRST_PERSON, said)
+    )
     return bool(claim_terms(said)) and len(said) <= _LONGEST and not describes and not addresses
 
 
@@ -102,6 +107,14 @@ def _form_suits_kind(
     return not (
         impersonal and found.kind in _OF_A_PERSON and pattern(r"\S+ (?:is|are) ").match(said)
     )
+
+
+def _continues(clause: Clause, antecedent: Subject) -> bool:
+    """Whether it goes on about somebody else: "he's five and cant have nuts"."""
+    before = clause.sentence.partition(clause.quote)[0]
+    theirs = mentions("s?hes?|my {role}", before) or has_name(antecedent.name, before)
+    joins = pattern(r"(?: and|,| but) $").search(before) and not mentions("i|im|ive|we", before)
+    return bool(theirs and joins and pattern("{a_verb}").match(clause.text))
 
 
 def _with_subject(

@@ -136,6 +136,11 @@ def _clauses(sentence: str) -> list[Clause]:
     cuts = list(pattern("{clause_end}").finditer(straight))
     if pattern(r"{chatter_before}{companion} and i\b").match(straight):
         cuts = [cut for cut in cuts if cut.start() != straight.lower().find(" and i")]
+    if pattern("{chatter_before}(?:{question}|remind me)").match(straight):
+        # What follows a request is often its reason: "any films, my son hates horror".
+        more = pattern(r", | (?=my {role} {a_verb})").finditer(straight, straight.find(","))
+        apart = (one for one in more if all(abs(one.start() - cut.start()) > 5 for cut in cuts))
+        cuts = sorted([*cuts, *apart], key=re.Match.start) if "," in straight else cuts
     starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), None]
     quotes = (sentence[start:end].strip() for start, end in zip(starts, ends, strict=True))
     return [Clause(quote, trim(quote), sentence) for quote in quotes]
