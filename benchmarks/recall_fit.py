@@ -25,14 +25,13 @@ RIDGE = 0.01
 FOLDS = 5
 # Each family of signals, by parts of their names.
 SIGNALS = {
-    "answering": ("answers", "just before"),
     "the words of the turns around": ("nearby", "exchange", "leading up", "words in the session"),
     "the message's and session's meaning": ("meaning", "like the best"),
     "likeness to the best": ("like the best",),
-    "keywords": ("keywords", "entities"),
+    "keywords": ("keywords", "exact words"),
     "length and novelty": ("small talk", "new words", "length", "late in"),
     "wording": ("first person", "only asks", "time words", "has a number"),
-    "who said it": ("speaker's", "else's", "assistant's"),
+    "who said it": ("speaker's", "else's", "assistant's", "its reply"),
     "when it was said": ("then", "says when"),
 }
 
@@ -58,7 +57,8 @@ def collect(families: dict[str, list[History]], homes: Path) -> tuple[list[str],
                 fitted = np.array([name not in SET_WEIGHTS for name in ranking.names])
                 ids = ranked.index.ids(ranking.rows.tolist())
                 wanted = np.array([id.partition(".")[0] in case.evidence for id in ids], float)
-                wanted /= max(wanted.sum(), len(case.evidence))
+                # A question that needs several messages counts for more, up to four times.
+                wanted *= min(len(case.evidence), 4) / max(wanted.sum(), len(case.evidence))
                 offsets = ranking.values[:, ~fitted] @ ranking.weights[~fitted]
                 values = ranking.values[:, fitted]
                 examples.append(Example(number % FOLDS, family, values, offsets, wanted))

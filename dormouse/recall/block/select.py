@@ -18,7 +18,7 @@ from dormouse.text.words import terms
 
 _CONSIDERED = 110
 _LEADERS = 3  # taken on their score alone, and shortened if they must be
-_LENGTH_PENALTY = 0.9
+_LENGTH_PENALTY = 1.0
 _FOR_A_PERSON = 3
 _NOTES_SHARE = 0.2  # of the block, while messages as good are waiting
 _SHORTEST_EXCERPT = 40
@@ -32,6 +32,7 @@ _MOST_COPIES = 2
 _LASTING_SHARE = 0.5  # of the block
 _LEAST_FOR_LASTING = 1200
 _SHORT_MESSAGE = 200
+_NEARLY_BEST = 2.5
 _BARE = 2  # terms: a message this short may mean nothing without the one before it
 
 
@@ -145,6 +146,12 @@ class _Selection:
         position = {slot: at for at, slot in enumerate(self._slots.tolist())}
         found = [(position[s.slot], s) for s in self._ranking.lasting if s.slot in position]
         leaders = self._ordinary(fits)[: 2 * _LEADERS]
+        if found:
+            # What matches nearly as well as the best comes before any guess at a taste.
+            scores = self._ranking.scores
+            for at in (at for at in leaders if scores[at] > scores.max() - _NEARLY_BEST):
+                if self.block.room - self._columns["length"][self._slots[at]] > self._budget / 2:
+                    self._take(at)
         floor = self.block.room - max(_LASTING_SHARE * self._budget, _LEAST_FOR_LASTING)
         self.passages([at for at, _ in found])
         for at, statement in found:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dormouse.recall.arrays import Floats, flags, unit
+from dormouse.recall.arrays import Flags, Floats, flags, unit
 from dormouse.recall.embedding.classifier import Intent, Kind
 from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
@@ -16,12 +16,12 @@ from dormouse.recall.index.passages import Trait
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.rank.keywords import KeywordMatches
 
-_MOST = 24
+_MOST, _MOST_IN_OVERVIEW = 24, 80
 _MEASURED = 1500
 _LASTING = 0.1  # the weight of the log of the probability that a sentence is lasting
 _FILED = 0.25  # a fact is at least this likely to be, since it was filed
 _ABOUT_THEM = 0.2
-_THEIR_HEALTH = 0.1
+_HEALTH, _THEIR_HEALTH = 0.04, 0.1
 _ABOUT_OTHERS = -0.08
 _TRAILING = 0.25
 # The least score that is shown, when advice is asked for and when it is not.
@@ -31,10 +31,11 @@ _WITHHELD = Trait.SUPERSEDED | Trait.PENDING | Trait.LESSON | Trait.OPEN_TASK | 
 
 @dataclass(frozen=True)
 class LastingStatement:
+    """A sentence, by its passage's slot and its place in the passage's text."""
+
     slot: int
     start: int
     end: int
-    score: float
 
 
 def lasting_statements(
@@ -47,29 +48,41 @@ def lasting_statements(
     statements = columns.statements
     if embedding is None or not len(statements.slots):
         return []
-    overview = embedding.is_for(Intent.OVERVIEW)
-    looks_up = embedding.intents[[Intent.PAST, Intent.WORLD]].sum() > 0.6
-    if not overview and (looks_up or Cue.ASSISTANT in question.cues):
-        return []
     slots = statements.slots
     usable = flags(len(columns), [matched.order])[slots] & ~columns.has(_WITHHELD, slots)
     filed = columns.has(Trait.NOTE, slots)
     lasting = np.where(filed, _FILED + (1 - _FILED) * statements.lasting, statements.lasting)
     scores = _LASTING * np.log(lasting.clip(0.01))
-    if overview:
-        scores = np.where(filed, 1 + scores / 2, scores + 0.9)
-    else:
-        about = matched.about[slots]
-        scores += about * (_ABOUT_THEM + _THEIR_HEALTH * statements.kinds[:, Kind.HEALTH] / 255)
-        scores += _ABOUT_OTHERS * (columns.has(Trait.PERSON_NOTE, slots) & ~about)
-        scores += embedding.scale * _cosines(_topic(question, embedding, matched), scores, columns)
-    scores[~usable] = -np.inf
-    least = _FOR_ADVICE if embedding.is_for(Intent.ADVICE) else _UNASKED
-    shown = np.flatnonzero(scores >= max(least, scores.max() - _TRAILING))
-    best = shown[np.argsort(-scores[shown], kind="stable")[: _MOST * (3 if overview else 1)]]
+    if embedding.is_for(Intent.OVERVIEW):
+        return _best(scores + filed, usable & (filed | (lasting > 0.7)), columns, _MOST_IN_OVERVIEW)
+    about = matched.about[slots]
+    least = _least_scores(question, embedding, about)
+    if not (usable := usable & np.isfinite(least)).any():
+        return []
+    scores += statements.kinds[:, Kind.HEALTH] / 255 * np.where(about, _THEIR_HEALTH, _HEALTH)
+    scores += np.where(about, _ABOUT_THEM, _ABOUT_OTHERS * columns.has(Trait.PERSON_NOTE, slots))
+    scores += embedding.scale * _cosines(_topic(question, embedding, matched), scores, columns)
+    usable &= scores >= np.maximum(least, scores[usable].max() - _TRAILING)
+    return _best(scores, usable, columns, _MOST)
+
+
+def _least_scores(question: Question, embedding: QueryEmbedding, about: Flags) -> Floats:
+    """For each statement, the score that it needs. A question about the past needs none of them."""
+    wanted = embedding.intents[[Intent.ADVICE, Intent.REMARK, Intent.FOLLOW_UP]].sum()
+    if Cue.ASSISTANT in question.cues or embedding.is_for(Intent.WORLD):
+        wanted = 0
+    if wanted < 0.4:
+        return np.where(about & (wanted > 0.15), _FOR_ADVICE, np.inf)
+    return np.where(about | embedding.is_for(Intent.ADVICE), _FOR_ADVICE, _UNASKED)
+
+
+def _best(
+    scores: Floats, among: Flags, columns: PassageColumns, count: int
+) -> list[LastingStatement]:
+    statements, found = columns.statements, np.flatnonzero(among)
+    best = found[np.argsort(-scores[found], kind="stable")[:count]]
     return [
-        LastingStatement(int(slots[at]), *statements.spans[at].tolist(), float(scores[at]))
-        for at in best
+        LastingStatement(int(statements.slots[at]), *statements.spans[at].tolist()) for at in best
     ]
 
 

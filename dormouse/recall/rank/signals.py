@@ -54,10 +54,9 @@ def measure_signals(
     matches = np.maximum(similarity, exact * np.where(similarity == 0, _SAME_WORD, _AT_LEAST))
     signals = {
         **_word_matches(found, matches, exact, shares, turns),
-        **_answering(found, turns, columns),
         **_similarity(embedding, found, turns, columns),
         **_informativeness(question, found, turns, columns),
-        **_who(question, found, columns, index),
+        **_who(question, found, turns, columns, index),
         **_when(question, found, columns),
         **_status(question, found, columns),
     }
@@ -101,27 +100,15 @@ def _word_matches(
     others = matches * (1 - exact)
     return {
         "keywords": found.bm25,
-        "entities": found.entities,
+        "exact words": exact @ shares,
         "identifier": found.literal,
-        "words": matches @ shares,
         "words, strongly": strong @ shares,
-        "kindred words": others @ shares,
-        "kindred words nearby": turns.best(others, -1, 0, 1) @ shares,
+        "similar words": others @ shares,
+        "similar words nearby": turns.best(others, -1, 0, 1) @ shares,
         "words in the exchange": turns.best(matches, -1, 0) @ shares,
         "words nearby": turns.best(matches, -2, -1, 0, 1, 2) @ shares,
         "words leading up": turns.best(strong, -4, -3, -2, -1, 0) @ shares,
         "words in the session": turns.best_in_thread(matches) @ shares,
-    }
-
-
-def _answering(found: Candidates, turns: Turns, columns: PassageColumns) -> Signals:
-    answers = turns.best(columns.has(Trait.ASKS, found.slots).astype(np.float32), -1)
-    keywords_before = turns.best(found.bm25, -1)
-    return {
-        "answers something": answers,
-        "answers the keywords": answers * keywords_before,
-        "answers the meaning": answers * turns.best(found.cosine.clip(0), -1),
-        "keywords just before": keywords_before,
     }
 
 
@@ -173,7 +160,7 @@ def _informativeness(
 
 
 def _who(
-    question: Question, found: Candidates, columns: PassageColumns, index: IndexReader
+    question: Question, found: Candidates, turns: Turns, columns: PassageColumns, index: IndexReader
 ) -> Signals:
     about = found.mentions & ~found.spoke
     if about.any():
@@ -193,6 +180,7 @@ def _who(
         "someone else's": ~(found.spoke | about) & bool(question.speakers),
         "the assistant's": assistant & (not asked),
         "the assistant's, as asked": assistant & asked,
+        "its reply to a match": (assistant & asked) * turns.best(found.cosine.clip(0), -1),
     }
 
 

@@ -16,13 +16,17 @@ _ASSISTANT_PENALTY = 0.4  # its replies cover many topics, so they often match b
 _TRAILING = 7.5  # how far behind the best score a passage may be
 _SHARE_OF_BEST = 0.5
 _AMPLE = 0.55
+# A message that asks nothing about the past needs no search for scattered evidence, and a note's
+# line needs no context. Either is shown only if it is a good match itself.
+_STRICT_TRAILING, _STRICT_SHARE, _STRICT_LEAST = 4.5, 0.65, 0.7
+_SETTLED, _SETTLED_TRAILING = 0.95, 5.0  # the three best have this share of the probability
 
 
 def above_threshold(ranked: RankedQuery, ranking: Ranking, searching: bool = False) -> Flags:
     """Which candidates may be shown. An explicit search has a lower threshold."""
     question, found = ranked.question, ranking.found
     strength = _strength(ranked, ranking)
-    close: Flags = ranking.scores > ranking.scores.max() - _TRAILING
+    close: Flags = ranking.scores > ranking.scores.max() - _trailing(ranking, searching)
     if not searching:
         # A month's summary only repeats what is elsewhere, so it is for questions about that month.
         close &= ~ranked.columns.has(Trait.SUMMARY, found.slots) | (found.timely > 0.3)
@@ -41,8 +45,34 @@ def above_threshold(ranked: RankedQuery, ranking: Ranking, searching: bool = Fal
     turns = Turns(ranked.columns["turn"][found.slots])
     best_nearby = turns.best(strength.clip(0), -2, -1, 0, 1, 2)
     near_enough: Flags = best_nearby >= min(_AMPLE, _SHARE_OF_BEST * strength.max())
+    if not searching and ranked.embedding:
+        strong = strength >= min(_STRICT_SHARE * strength.max(), 1.0)
+        if not _asks_about_the_past(ranked):
+            strong &= strength >= min(_STRICT_LEAST, strength.max())
+            near_enough = strong & (ranking.scores > ranking.scores.max() - _STRICT_TRAILING)
+        near_enough &= strong | ~ranked.columns.has(Trait.FACT, found.slots)
     near_enough |= ranking.holds("replaces a match")
     return (close & (timely | near_enough)) | ranking.holds("recalled together")
+
+
+def _trailing(ranking: Ranking, searching: bool) -> float:
+    """Scores are log odds. Where a few passages hold nearly all the probability, stop sooner."""
+    odds = np.exp(ranking.scores[ranking.order] - ranking.scores.max())
+    return (
+        _SETTLED_TRAILING if odds[:3].sum() > _SETTLED * odds.sum() and not searching else _TRAILING
+    )
+
+
+def _asks_about_the_past(ranked: RankedQuery) -> bool:
+    question = ranked.question
+    worded_so = question.cues & (Cue.ASSISTANT | Cue.HOW_MANY) or question.speakers
+    return bool(worded_so or (ranked.embedding and ranked.embedding.intents[Intent.PAST] > 0.25))
+
+
+def _is_general(ranked: RankedQuery) -> bool:
+    """Whether it asks for general knowledge."""
+    sure = ranked.embedding and ranked.embedding.intents[Intent.WORLD] > 0.7
+    return bool(sure) or Cue.TEXTBOOK in ranked.question.cues
 
 
 def _is_for(ranked: RankedQuery, intent: Intent) -> bool:
@@ -57,7 +87,7 @@ def _strength(ranked: RankedQuery, ranking: Ranking) -> Floats:
     if embedding:
         by_vector = embedding.scale * (2 * found.cosine + measured.coverage)
         # "Why is the sky blue?" has nothing to do with a remark on a blue sky.
-        decisive = (measured.exact >= _MOSTLY) & (Cue.TEXTBOOK not in ranked.question.cues)
+        decisive = (measured.exact >= _MOSTLY) & (not _is_general(ranked))
         by_either = np.maximum(by_vector, by_words * decisive)
         strength = np.where(ranked.columns.embedded[found.slots], by_either, by_words)
     if not ranked.question.cues & (Cue.ASSISTANT | Cue.PERSONAL):
@@ -73,6 +103,6 @@ def _threshold(ranked: RankedQuery, ranking: Ranking, personal: bool) -> float:
     if personal:
         return min(0.3 + 0.045 * size, 0.62) if ranked.embedding else 0.01
     threshold = min(0.64 + 0.04 * size, 1.0)
-    if Cue.TEXTBOOK in ranked.question.cues:
+    if _is_general(ranked):
         return threshold * 1.22
     return threshold - 0.15 * bool(ranking.found.entities.any())
