@@ -93,7 +93,7 @@ def read_folder(folder: Path) -> list[History]:
                     line["text"],
                 ),
             )
-            for number, line in enumerate(_lines(chat))
+            for number, line in enumerate(json_lines(chat))
         ]
         cases = read_cases(folder / f"{name}.questions.jsonl", messages)
         histories.append(History(name, messages, cases))
@@ -106,11 +106,11 @@ def read_cases(file: Path, messages: list[Message]) -> list[Case]:
             *(line["text"], datetime.fromisoformat(line["now"]), line["kind"]),
             tuple(messages[number - 1].id for number in line["evidence"]),
         )
-        for line in _lines(file)
+        for line in json_lines(file)
     ]
 
 
-def _lines(file: Path) -> list[dict]:
+def json_lines(file: Path) -> list[dict]:
     return [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
 
 

@@ -90,7 +90,8 @@ def fit_folds(names: list[str], examples: list[Example], without: tuple[str, ...
     kept = [at for at, name in enumerate(names) if not any(part in name for part in without)]
     narrowed = [replace(example, values=example.values[:, kept]) for example in examples]
     fitted = (fit([e for e in narrowed if e.fold != fold]) for fold in range(FOLDS))
-    return [{names[at]: w for at, w in zip(kept, ws, strict=True)} | SET_WEIGHTS for ws in fitted]
+    others = dict.fromkeys(names, 0.0) | SET_WEIGHTS
+    return [others | {names[at]: w for at, w in zip(kept, ws, strict=True)} for ws in fitted]
 
 
 def held_out(families: dict[str, list[History]], homes: Path, variants: dict[str, list]) -> None:

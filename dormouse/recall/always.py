@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-
-import numpy as np
+from functools import cached_property
 
 from dormouse.dates import occasion
 from dormouse.memory import Fact, Note, layout, mask
 from dormouse.memory.fact import KEPT_OUT, PINNED
-from dormouse.recall.arrays import Floats
 from dormouse.recall.embedding.classifier import Kind
 from dormouse.recall.index.passages import FIRST_PERSON
 from dormouse.recall.query.names import Names
@@ -26,71 +24,93 @@ _OWNER, _FAMILY, _IMPORTANT = 0.2, 0.1, 0.2  # added to a probability when order
 
 @dataclass(frozen=True)
 class Always:
+    """What every system prompt says about the owner, and the facts in it."""
+
     text: str = ""
     facts: tuple[Fact, ...] = ()
     introduction: str = ""
     """As much as fits of what the profile says outside its bullets."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Candidate:
     fact: Fact
-    line: str
-    in_profile: bool
-    kinds: Floats
-    bonus: float
+    note: Note
+    kinds: list[float] | None
+    dated: bool
+
+    @cached_property
+    def line(self) -> str:
+        fact, note = self.fact, self.note
+        text = (
+            with_subject(fact.text, note.name) if note.is_person or note.is_project else fact.text
+        )
+        return mask(f"- {text} (said {fact.said})" if self.dated and fact.said else f"- {text}")
+
+    @property
+    def in_profile(self) -> bool:
+        return layout.type_of(self.note.path) == "profile"
 
     def likelihood(self, *kinds: Kind) -> float:
-        return float(self.kinds[list(kinds)].sum())
+        if self.kinds:
+            return sum(self.kinds[kind] for kind in kinds)
+        # Not embedded yet, or there is no embedder: go by where it was filed.
+        sensitive = self.fact.section == layout.SENSITIVITIES or "health" in fold(self.note.name)
+        return _LIKELY * (sensitive and Kind.HEALTH in kinds)
+
+    def bonus(self, relations: Relations) -> float:
+        close = _FAMILY * (self.note.path in relations.family) if self.note.is_person else _OWNER
+        return close + _IMPORTANT * self.fact.has("important")
+
+    def is_past_event(self, now: datetime) -> bool:
+        """ "On insulin since 2026-03-01" has a day too, but is still true after it."""
+        if self.fact.has(PINNED) or self.likelihood(Kind.HEALTH) >= _SURE:
+            return False
+        event = occasion(self.fact.text, self.fact.said)
+        return bool(event and event.is_past(now))
 
 
-def choose(
-    names: Names,
-    kinds: Mapping[str, Floats],
-    budget: int,
-    now: datetime,
-) -> Always:
+def choose(names: Names, kinds: Mapping[str, list[float]], budget: int, now: datetime) -> Always:
     """`kinds` has each embedded fact's probabilities, by id. A budget of 0 means the profile."""
-    notes, standing, relations = names.notes, names.standing, names.relations
-    dated = not 0 < budget < _DATED_FROM
     candidates = [
-        _candidate(fact, note, relations, kinds.get(fact.id), dated)
-        for note in sorted(notes, key=lambda note: (not note.is_person, note.path))
+        _Candidate(fact, note, kinds.get(fact.id), dated=not 0 < budget < _DATED_FROM)
+        for note in sorted(names.notes, key=lambda note: (not note.is_person, note.path))
+        if budget or layout.type_of(note.path) == "profile"
         for fact in note.facts
         if _is_eligible(fact, note)
     ]
-    candidates = [c for c in candidates if not _is_past_event(c, now)]
     candidates.sort(key=lambda candidate: not candidate.in_profile)
-    introduction = mask(standing.introduction)
+    introduction = mask(names.standing.introduction)
     if budget:
         introduction = introduction[: int(_OPENING_SHARE * budget)]
-        chosen = _by_priority(candidates, relations, budget - len(introduction))
+        chosen = _by_priority(candidates, names.relations, budget - len(introduction), now)
     else:
-        chosen = {fact.id for fact in standing.profile}
+        profile = (c for c in candidates if c.fact in names.standing.profile)
+        chosen = {c for c in profile if not c.is_past_event(now)}
     # In the notes' order, so that the text changes only where a fact does.
-    shown = list({c.fact.id: c for c in candidates if c.fact.id in chosen}.values())
+    shown = [candidate for candidate in candidates if candidate in chosen]
     text = "\n".join(filter(None, [introduction, *(candidate.line for candidate in shown)]))
     return Always(text, tuple(candidate.fact for candidate in shown), introduction)
 
 
-def _by_priority(candidates: list[_Candidate], relations: Relations, budget: int) -> set[str]:
-    chosen: set[str] = set()
-    lines: set[str] = set()
+def _by_priority(
+    candidates: list[_Candidate], relations: Relations, budget: int, now: datetime
+) -> set[_Candidate]:
+    by_line: dict[str, _Candidate] = {}
     room = budget
 
     def take(tier: Iterable[_Candidate], share: float = 1.0) -> None:
         nonlocal room
         floor = max(0, room - share * budget)
-        for candidate in tier:
-            cost = len(candidate.line) + 1
-            if room - cost >= floor and candidate.line not in lines:
-                room -= cost
-                chosen.add(candidate.fact.id)
-                lines.add(candidate.line)
+        for c in tier:
+            fits = len(c.fact.text) < room - floor and len(c.line) < room - floor
+            if fits and c.line not in by_line and not c.is_past_event(now):
+                by_line[c.line] = c
+                room -= len(c.line) + 1
 
     def likeliest(*kinds: Kind, least: float = _LIKELY) -> list[_Candidate]:
         tier = [c for c in reversed(candidates) if c.likelihood(*kinds) >= least]
-        return sorted(tier, key=lambda c: -c.likelihood(*kinds) - c.bonus)
+        return sorted(tier, key=lambda c: -c.likelihood(*kinds) - c.bonus(relations))
 
     by_worth = likeliest(*list(Kind)[: Kind.DETAIL], least=0)
     profile = [c for c in by_worth if c.in_profile]
@@ -105,7 +125,7 @@ def _by_priority(candidates: list[_Candidate], relations: Relations, budget: int
     take([*profile, *who])
     take(likeliest(Kind.LIMIT, Kind.DISLIKE))
     take(by_worth)
-    return chosen
+    return set(by_line.values())
 
 
 def _is_eligible(fact: Fact, note: Note) -> bool:
@@ -117,28 +137,3 @@ def _is_eligible(fact: Fact, note: Note) -> bool:
     personal = note.is_profile or note.type == "user" or fact.sources or fact.has("important")
     personal = personal or FIRST_PERSON.search(fact.text.lower())
     return fact.has(PINNED) or (bool(personal) and fact.done is None and not note.archived)
-
-
-def _is_past_event(candidate: _Candidate, now: datetime) -> bool:
-    """ "On insulin since 2026-03-01" has a day too, but is still true after it."""
-    fact = candidate.fact
-    event = occasion(fact.text, fact.said)
-    lasting = fact.has(PINNED) or candidate.likelihood(Kind.HEALTH) >= _SURE
-    return bool(event and event.is_past(now)) and not lasting
-
-
-def _candidate(
-    fact: Fact, note: Note, relations: Relations, kinds: Floats | None, dated: bool
-) -> _Candidate:
-    if kinds is None:
-        # Not embedded yet, or there is no embedder: go by where it was filed.
-        sensitive = fact.section == layout.SENSITIVITIES or "health" in fold(note.name)
-        kinds = _LIKELY * np.eye(len(Kind))[Kind.HEALTH if sensitive else Kind.DETAIL]
-    bonus = _FAMILY * (note.path in relations.family) if note.is_person else _OWNER
-    named = note.is_person or note.is_project
-    line = f"- {with_subject(fact.text, note.name) if named else fact.text}"
-    line += f" (said {fact.said})" if dated and fact.said else ""
-    in_profile = layout.type_of(note.path) == "profile"
-    return _Candidate(
-        fact, mask(line), in_profile, kinds, bonus + _IMPORTANT * fact.has("important")
-    )

@@ -15,7 +15,8 @@ from dormouse.memory import Fact, Memory, Message, mask
 from dormouse.recall.always import Always, choose
 from dormouse.recall.arrays import Floats
 from dormouse.recall.block.render import Hit
-from dormouse.recall.block.select import best_facts, build_block, results
+from dormouse.recall.block.results import best_facts, results
+from dormouse.recall.block.select import build_block
 from dormouse.recall.embedding.embedder import EmbedderError
 from dormouse.recall.index.database import BusyIndexError, DamagedIndexError, UnwritableIndexError
 from dormouse.recall.index.indexer import Progress
@@ -35,7 +36,7 @@ _SETTLE = 0.2  # seconds for which indexing pauses, to leave the CPU to a reply
 _LONGEST_REST = 2.0
 _LONGEST_BACKOFF = 300.0
 _NO_PARTICULAR_TIME = datetime(1900, 1, 1, tzinfo=UTC)
-_NO_KINDS: dict[str, Floats] = {}
+_NO_KINDS: dict[str, list[float]] = {}
 
 
 @dataclass(frozen=True)
@@ -129,9 +130,13 @@ class Recall:
                 self._get_ready()
             started = time.perf_counter()
             carried = always or self.always(0, now)
-            hidden = self._searcher.names().in_system_prompt(carried.introduction)
             with self._searcher.rank(
-                text, now, deadline=deadline, recent=recent, hidden=hidden, page=page
+                text,
+                now,
+                deadline=deadline,
+                recent=recent,
+                introduction=carried.introduction,
+                page=page,
             ) as ranked:
                 block, hits, relevant = build_block(ranked, room, carried.facts)
             ms = round(1000 * (time.perf_counter() - started), 2)

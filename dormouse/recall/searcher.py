@@ -1,7 +1,7 @@
 """Ranks passages for a message, using the index, its columns in memory and the models."""
 
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -11,7 +11,6 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from dormouse.memory import Memory, Message, Stamp, day_path, mask
-from dormouse.recall.arrays import Floats
 from dormouse.recall.embedding.classifier import Intent
 from dormouse.recall.embedding.loader import Models
 from dormouse.recall.index.columns import PassageColumns
@@ -37,7 +36,7 @@ class Searcher:
         self.indexer = Indexer(memory, self.index, self.situations)
         self.feedback = Feedback(memory.tree, settings.embedder)
         self._columns = PassageColumns()  # guarded by the reader's lock
-        self._kinds: tuple[object, dict[str, Floats]] = (None, {})
+        self._kinds: tuple[object, dict[str, list[float]]] = (None, {})
         self._named: tuple[dict[str, Stamp], Names] | None = None
 
     def names(self, files: dict[str, Stamp] | None = None) -> Names:
@@ -83,11 +82,11 @@ class Searcher:
         *,
         deadline: float | None = None,
         recent: Sequence[Message] = (),
-        hidden: Collection[str] = (),
+        introduction: str | None = None,
         page: str = "",
         notes_only: bool = False,
     ) -> Iterator[RankedQuery]:
-        """The `recent` turns and the `hidden` ids are in the prompt already, and are left out."""
+        """Leaves out the `recent` turns and, given its `introduction`, a system prompt's prose."""
         until = None if deadline is None else time.monotonic() + deadline
         said, text = text, shortened(mask(text).encode(errors="replace").decode())
 
@@ -111,10 +110,11 @@ class Searcher:
         question = names.parse(text, subject, context, now, self._speakers(), nlp)
         if page:
             question = replace(question, cues=Cue.PERSONAL)
+        hidden = set() if introduction is None else names.in_system_prompt(introduction)
         with self.index.read() as index, _one_thread():
             columns = self._columns
             columns.refresh(index)
-            matched = match_keywords(question, columns, index, {*hidden, *in_prompt}, notes_only)
+            matched = match_keywords(question, columns, index, hidden | in_prompt, notes_only)
             embedding, ranking = embedded(), None
             if page and embedding:
                 embedding = replace(embedding, intents=np.eye(len(Intent))[Intent.ADVICE])
@@ -124,7 +124,7 @@ class Searcher:
                 )
             yield RankedQuery(question, embedding, ranking, columns, index, names)
 
-    def fact_kinds(self) -> dict[str, Floats]:
+    def fact_kinds(self) -> dict[str, list[float]]:
         """By id, each embedded fact's probability of each `Kind`. Cached until one changes."""
         with self.index.read() as index:
             columns = self._columns
@@ -133,7 +133,7 @@ class Searcher:
             facts = np.flatnonzero(columns.alive[slots] & columns.has(Trait.FACT, slots))
             rows = columns["row"][slots[facts]]
             if (key := (index.edition(), rows.tobytes())) != self._kinds[0]:
-                kinds = columns.statements.kinds[facts] / 255
+                kinds = (columns.statements.kinds[facts] / 255).tolist()
                 self._kinds = key, dict(zip(index.ids(rows.tolist()), kinds, strict=True))
             return self._kinds[1]
 

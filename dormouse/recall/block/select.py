@@ -1,6 +1,5 @@
 """Selects which ranked passages go into the block."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -9,6 +8,7 @@ import numpy as np
 
 from dormouse.memory import Fact
 from dormouse.recall.arrays import Flags
+from dormouse.recall.block.contents import Contents
 from dormouse.recall.block.render import Block, Hit
 from dormouse.recall.index.passages import Passage, Trait
 from dormouse.recall.index.splitting import excerpt
@@ -27,12 +27,13 @@ _MOST_DEFERRED = 16
 _SHORT_ANSWER = 80
 _LESSON_COSINE = 0.3
 _WITHHELD = {"pending", "superseded", "quarantined"}
+_NO_LONGER = {"outdated", "archived", "quarantined"}
 _NEAR_COPY = 0.83
 _MOST_COPIES = 2
 _LASTING_SHARE = 0.5  # of the block
-_LEAST_FOR_LASTING = 1200
+_LEAST_FOR_LASTING = 1200  # characters
 _SHORT_MESSAGE = 200
-_NEARLY_BEST = 2.5
+_NEARLY_BEST = 2.5  # behind the best score
 _BARE = 2  # terms: a message this short may mean nothing without the one before it
 
 
@@ -52,35 +53,6 @@ def build_block(
     return str(selection.block), *selection.hits()
 
 
-def results(ranked: RankedQuery, limit: int) -> list[Hit]:
-    """For a search: by score alone."""
-    if (ranking := ranked.ranking) is None:
-        return []
-    fits = above_threshold(ranked, ranking, searching=True)
-    best = ranking.order[fits[ranking.order]][: 3 * limit + 60]
-    hits: dict[tuple[str, str], Hit] = {}
-    passages = ranked.passages(ranking.rows[best].tolist())
-    opened = {passage.path for passage in passages if passage.kind != "card"}
-    filed = {(passage.text, passage.day) for passage in passages if passage.kind == "fact"}
-    for at, passage in zip(best, passages, strict=True):
-        if passage.path in opened and _is_bare(passage):
-            continue
-        if passage.kind == "message" and (passage.text, passage.day) in filed:
-            continue
-        hit = Hit.of(passage, ranked.question.today, *ranking.explain(at))
-        hits.setdefault((hit.text, hit.label), hit)
-    return list(hits.values())[:limit]
-
-
-def best_facts(ranked: RankedQuery, limit: int) -> list[tuple[str, str]]:
-    """Each as its note's path and its id, by similarity alone."""
-    if (ranking := ranked.ranking) is None:
-        return []
-    best = np.argsort(-ranking.found.rough, kind="stable")[: 3 * limit + 20]
-    passages = ranked.passages(ranking.rows[best].tolist())
-    return list(dict.fromkeys((p.path, p.source) for p in passages if p.kind == "fact"))[:limit]
-
-
 class _Selection:
     def __init__(
         self, ranked: RankedQuery, ranking: Ranking, budget: int, always: Sequence[Fact]
@@ -93,19 +65,12 @@ class _Selection:
         self._budget = budget
         self._slots = ranking.found.slots
         self._loaded: dict[int, Passage] = {}
-        self._taken: dict[int, Passage] = {}
-        self._said: set[tuple[str, str, object]] = set()
         self._copies = np.zeros(len(self._slots), int)
         self._vectors = self._columns.vectors[self._slots]
         self._first: list[int] = []
-        self._always = {fact.id for fact in always}
-        self._known: dict[int, Passage] = {}
-        self._in_always: dict[str, list[str]] = defaultdict(list)
-        """By message id, the facts in `always` that were taken from it."""
-        for fact in always:
-            for source in fact.sources:
-                self._in_always[source.id].append(fact.text)
         self.block = Block(budget, self._question.today)
+        self._contents = Contents(self.block, always, ranked.names.sources)
+        self._taken = self._contents.shown
 
     def take_people(self) -> None:
         """Each named person's best lines, in turn, so that all of them get a place."""
@@ -122,7 +87,7 @@ class _Selection:
                 if depth < len(lines) and within:
                     share = max(self._budget // (2 * len(notes)), 2 * _SHORTEST_EXCERPT)
                     self._take(lines[depth], at_most=share)
-        self._first = [*self._taken, *self._known]
+        self._first = [*self._taken, *self._contents.in_always]
 
     def take_lessons(self) -> None:
         order = self._ranking.order
@@ -136,37 +101,35 @@ class _Selection:
                 self._take(at)
 
     def take_leaders(self, fits: Flags) -> None:
-        share = max(self._budget // 4, _SHORT_MESSAGE) if self._ranking.lasting else self._budget
-        for at in self._ordinary(fits)[:_LEADERS]:
+        """With lasting statements waiting, the best matches may not take the whole block."""
+        best, scores = self._ordinary(fits), self._ranking.scores
+        waiting = len(self._ranking.lasting) >= _LEADERS
+        share = max(self._budget // 4, _SHORT_MESSAGE) if waiting else self._budget
+        for at in best[:_LEADERS]:
             self._take(at, at_most=min(share, self.block.room))
             self._take_its_question(at)
+        for at in best[_LEADERS : 2 * _LEADERS] if waiting else ():
+            spare = self.block.room - self._columns["length"][self._slots[at]]
+            if scores[at] > scores.max() - _NEARLY_BEST and spare > _LASTING_SHARE * self._budget:
+                self._take(at)
 
     def take_lasting(self, fits: Flags) -> None:
         """A long message is cut to its lasting sentence, unless it ranks well as a whole."""
         position = {slot: at for at, slot in enumerate(self._slots.tolist())}
-        found = [(position[s.slot], s) for s in self._ranking.lasting if s.slot in position]
+        found = [statement for statement in self._ranking.lasting if statement.slot in position]
+        positions = [position[statement.slot] for statement in found]
         leaders = self._ordinary(fits)[: 2 * _LEADERS]
-        if found:
-            # What matches nearly as well as the best comes before any guess at a taste.
-            scores = self._ranking.scores
-            for at in (at for at in leaders if scores[at] > scores.max() - _NEARLY_BEST):
-                if self.block.room - self._columns["length"][self._slots[at]] > self._budget / 2:
-                    self._take(at)
         floor = self.block.room - max(_LASTING_SHARE * self._budget, _LEAST_FOR_LASTING)
-        self.passages([at for at, _ in found])
-        for at, statement in found:
-            (passage,) = self.passages([at])
-            if self.block.room < floor or {"outdated", "archived", "quarantined"} & {
-                *passage.marks
-            }:
+        for at, statement, passage in zip(positions, found, self.passages(positions), strict=True):
+            if (fits.any() and self.block.room < floor) or _NO_LONGER & set(passage.marks):
                 continue
             if passage.path in self._question.people or (at in leaders and passage.kind != "fact"):
                 self._take(at)
-                continue
-            if len(passage.text) > _SHORT_MESSAGE:
-                passage = replace(passage, text=passage.text[statement.start : statement.end])
-            if self._is_new(at, passage) and self.block.add_lasting(passage):
-                self._record(at, passage)
+            elif len(passage.text) <= _SHORT_MESSAGE:
+                self._offer(at, passage, lasting=True)
+            else:
+                sentence = passage.text[statement.start : statement.end]
+                self._offer(at, replace(passage, text=sentence), lasting=True)
 
     def fill(self, fits: Flags) -> None:
         """By score, penalised for length. Notes get a share, and any room left at the end."""
@@ -178,9 +141,7 @@ class _Selection:
         self.passages(waiting[np.cumsum(lengths[waiting]) < 2 * self._budget].tolist())
         notes, deferred = self._is(Trait.NOTE), []
         for at, length in zip(waiting.tolist(), lengths[waiting].tolist(), strict=True):
-            if length + _LEAST_FRAMING > self.block.room:
-                continue
-            if self._is_bare_answer(at):
+            if length + _LEAST_FRAMING > self.block.room or self._is_bare_answer(at):
                 continue
             if self._copies[at] >= _MOST_COPIES or (notes[at] and self._is_repeat(at)):
                 deferred.append(at)
@@ -198,7 +159,7 @@ class _Selection:
             order = sorted(taken, key=lambda at: (at not in self._first, -scores[at]))
             return [Hit.of(taken[at], today, *self._ranking.explain(at)) for at in order]
 
-        return ordered(self._taken), ordered(self._taken | self._known)
+        return ordered(self._taken), ordered(self._taken | self._contents.in_always)
 
     def passages(self, positions: list[int]) -> list[Passage]:
         if missing := [at for at in positions if at not in self._loaded]:
@@ -218,7 +179,7 @@ class _Selection:
     def _without_bare_cards(self, positions: list[int]) -> list[int]:
         """Without a card that has only the name, unless that is all there is."""
         pairs = zip(positions, self.passages(positions), strict=True)
-        return [at for at, passage in pairs if not _is_bare(passage)] or positions
+        return [at for at, passage in pairs if not is_bare_card(passage)] or positions
 
     def _is_repeat(self, at: int) -> bool:
         """A saved fact past the notes' share, which may only say again what a message does."""
@@ -235,46 +196,16 @@ class _Selection:
 
     def _take(self, at: int, at_most: int | None = None) -> None:
         (passage,) = self.passages([at])
-        if (_is_bare(passage) and self._take_opening(passage)) or not self._is_new(at, passage):
+        if is_bare_card(passage) and self._take_opening(passage):
             return
         for form in self._forms(passage, at_most):
-            if self.block.add(form):
-                self._record(at, form)
+            if self._offer(at, form):
                 return
 
-    def _is_new(self, at: int, passage: Passage) -> bool:
-        """Whether the prompt lacks it. A fact and its source count as one thing."""
-        if passage.source in self._always:
-            self._known[at] = passage
-            return False
-        if at in self._taken or _duplicate_key(passage) in self._said:
-            return False
-        related = [self._taken[other].text for other in self._same_claim(passage)]
-        if passage.kind == "message":
-            return _adds_to(passage.text, [*related, *self._in_always.get(passage.source, ())])
-        return not related or not _is_quoted(passage, related)
-
-    def _record(self, at: int, passage: Passage) -> None:
-        """Note that it is in the block, and take out what it makes redundant."""
-        for other in self._same_claim(passage):
-            shown = self._taken[other]
-            if shown.kind == "fact":
-                redundant = _is_quoted(shown, [passage.text])
-            else:
-                redundant = not _adds_to(shown.text, [passage.text])
-            if redundant:
-                self.block.remove(self._taken.pop(other))
-        self._taken[at] = passage
-        self._said.add(_duplicate_key(passage))
-        self._copies += self._vectors @ self._vectors[at] > _NEAR_COPY
-
-    def _same_claim(self, passage: Passage) -> list[int]:
-        """Of what is in the block, a fact's sources, or the facts taken from a message."""
-        sources = self._ranked.names.sources
-        if passage.kind == "fact":
-            cited = sources.get(passage.source, ())
-            return [at for at, taken in self._taken.items() if taken.source in cited]
-        return [at for at, p in self._taken.items() if passage.source in sources.get(p.source, ())]
+    def _offer(self, at: int, passage: Passage, *, lasting: bool = False) -> bool:
+        if added := self._contents.offer(at, passage, lasting=lasting):
+            self._copies += self._vectors @ self._vectors[at] > _NEAR_COPY
+        return added
 
     def _forms(self, passage: Passage, at_most: int | None) -> Iterator[Passage]:
         if at_most is None or len(passage.text) <= at_most:
@@ -305,28 +236,7 @@ class _Selection:
                     self._take(answer)
 
 
-def _duplicate_key(passage: Passage) -> tuple[str, str, object]:
-    """A short text can answer different questions, so it is a duplicate only within its turn."""
-    context = passage.turn if len(passage.text) < 20 else passage.marks
-    return passage.text, passage.speaker or passage.path, context
-
-
-def _adds_to(message: str, facts: list[str]) -> bool:
-    """Whether a message says much more than the facts that were taken from it."""
-    if not facts:
-        return True
-    said = set(terms(message))
-    return len(said - set(terms(" ".join(facts)))) > max(2, len(said) // 3)
-
-
-def _is_quoted(fact: Passage, messages: list[str]) -> bool:
-    """Whether its sources say all that a fact does and more, so that they can stand for it."""
-    stated = set(terms(fact.text)) - set(terms(fact.heading)) <= set(terms(" ".join(messages)))
-    plain = set(fact.marks) <= {"person", "important"}
-    return stated and plain and any(_adds_to(message, [fact.text]) for message in messages)
-
-
-def _is_bare(passage: Passage) -> bool:
+def is_bare_card(passage: Passage) -> bool:
     """A card that has nothing to show but its note's name."""
     if passage.kind != "card" or passage.origin == "document":
         return passage.kind == "card"

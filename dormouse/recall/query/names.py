@@ -94,7 +94,7 @@ class Names:
         notes = list(dict.fromkeys(note for mention in mentions for note in mention.named))
         roles = (
             self.relations.roles_in(both)
-            if Cue.TEXTBOOK not in cues or Cue.PERSONAL in cues
+            if Cue.GENERAL_KNOWLEDGE not in cues or Cue.PERSONAL in cues
             else []
         )
         holders = (path for role in roles for path in self.relations.holders(role))
@@ -137,7 +137,9 @@ class Names:
             people=tuple(note.path for note in notes if note.is_person)[:_MOST_PEOPLE],
             projects=tuple(note.path for note in notes if not note.is_person)[:_MOST_PEOPLE],
             called=tuple(called[:_MOST_CALLED]),
-            people_terms=frozenset(terms(" ".join([*called, *role_words]))),
+            people_terms=frozenset(
+                terms(" ".join([*called, *role_words, *(n.name for n in notes if n.is_person)]))
+            ),
         )
 
 

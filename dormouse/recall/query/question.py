@@ -37,7 +37,7 @@ class Cue(Flag):
     """It asks what used to be true."""
     TASKS = auto()
     """It asks what there is to do."""
-    TEXTBOOK = auto()
+    GENERAL_KNOWLEDGE = auto()
     """It is worded like a request for general knowledge."""
 
 
@@ -62,7 +62,7 @@ _CUES = {
         r"|\b(our|previous|last|earlier) (conversation|chat|discussion)"
         r"|\byour (\w+ )?(advice|answer|suggestion|recommendation|plan|list|idea|draft)s?\b"
     ),
-    Cue.TEXTBOOK: re.compile(
+    Cue.GENERAL_KNOWLEDGE: re.compile(
         r"^\W*(please |(can|could) you )?(explain|define|describe|convert|translate|calculate|solve"
         r"|write|spell|summari[sz]e|give me|tell me an?|is an?|why (is|are|do|does)|what causes"
         r"|how (to|do|does|can|should|far|many(?!.* (did|has)\b))|what does .* mean"
@@ -161,7 +161,7 @@ def cues_in(text: str) -> Cue:
     for cue, pattern in _CUES.items():
         if pattern.search(folded):
             found |= cue
-    if Cue.TEXTBOOK not in found and _ABOUT_SOMEONE.search(text):
+    if Cue.GENERAL_KNOWLEDGE not in found and _ABOUT_SOMEONE.search(text):
         found |= Cue.PERSONAL
     about_us = found & (Cue.PERSONAL | Cue.ASSISTANT) or "me" in (w.term for w in spelling(text))
     if (about_us or _WHAT_IS_UP.match(folded)) and _OF_NO_TOPIC.issuperset(

@@ -7,17 +7,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 
 from dormouse.memory import Fact, Note
-from dormouse.recall.query.watchlist import Mention, WatchList, short_forms
+from dormouse.recall.query.watchlist import WatchList, short_forms
 from dormouse.text.words import fold
 
 _MOST_HOLDERS = 6  # "my friend" means nobody in particular where there are more
+_MOST_PER_FACT = 4
 _OURS = re.compile(r"\b(?:my|our|(?:the )?owner['’]s) ", re.IGNORECASE)
-# What stands before "my sister" in a fact that says who she is, and after it.
+# The ways to say who someone is: "Bea is my sister", "She is my sister", "my sister Bea".
 _SUBJECT_IS = re.compile(r"(?:\s+(?:is|are)|['’]s|\s*[,(:–—-])\s*(?:one of |also )?", re.IGNORECASE)
 _NO_SUBJECT = re.compile(r"(?:(?:s?he|they)(?: is| are|['’]s) |is )?", re.IGNORECASE)
-_IS_CALLED = re.compile(r"(?:['’]s name)?[,:]?(?: is| are)?(?: called| named)? ", re.IGNORECASE)
+_ROLE_THEN_NAME = re.compile(
+    r"(?P<role>[\w-]+(?: [\w-]+){0,2}?)(?:['’]s name)?[,:]?(?P<verb> is(?: called| named)?)? "
+)
+_SENIORITY = re.compile(
+    r"^(?:older|elder|eldest|younger|youngest|big|little|twin) (?!one)", re.IGNORECASE
+)
 _ROLE_PHRASE = re.compile(
     r"(?:(?!(?:and|who|at|from|in(?!.laws?\b)|of|for|since|on|with|to|is|aged?)\b)[\w-]+ ?){1,4}"
     r"(?![\w'’])",
@@ -51,9 +58,10 @@ class Relations:
                     self._holders[role][note.path] = None
         for note in own:
             for fact in (fact for fact in note.facts if fact.status == "current"):
-                for role, path in self._stated(fact, note):
-                    self._holders[role][path] = None
-                    self.facts.setdefault(fact.id, role)
+                for role, paths in self._stated(fact, note):
+                    if role and paths:
+                        self._holders[role].update(dict.fromkeys(paths))
+                        self.facts.setdefault(fact.id, role)
         self.family = {p for role, paths in self._holders.items() if is_family(role) for p in paths}
         learned = [Role(name) for name in self._holders if name not in _roles()]
         self._roles = _watch_list([*_roles().values(), *learned])
@@ -74,29 +82,29 @@ class Relations:
                 return paths if len(paths) <= _MOST_HOLDERS else []
         return []
 
-    def _stated(self, fact: Fact, note: Note) -> Iterator[tuple[str, str]]:
-        """Each role that the fact gives to someone, with the path of their note."""
+    def _stated(self, fact: Fact, note: Note) -> Iterator[tuple[str, Sequence[str]]]:
+        """Each role that the fact gives to someone, with the paths of the notes of that name."""
         text = fact.text
-        if note.is_person and (role := _opening_role(text)):
-            yield role, note.path
-        for ours in _OURS.finditer(text):
-            people = [_nearest(mention, note) for mention in self._people.mentions(text)]
-            before = [m for m in people if _SUBJECT_IS.fullmatch(text, m.end, ours.start())]
-            paths = [path for mention in before for path in mention.named]
-            paths += [note.path] * bool(
-                note.is_person and _NO_SUBJECT.fullmatch(text, 0, ours.start())
-            )
-            if paths and (phrase := _ROLE_PHRASE.match(text, ours.end())):
-                # "My sister lives in York", in someone's note, does not say that they are she.
-                role = _role_of(phrase[0]) if ours.start() else _opening_role(text[ours.end() :])
-                yield from ((role, path) for path in paths if role)
-            for person in (m for m in people if m.start > ours.end()):
-                between = text[ours.end() : person.start]
-                phrase = _ROLE_PHRASE.match(re.sub(r"['’]s name", "", between))
-                if phrase and _IS_CALLED.fullmatch(between, len(phrase[0].rstrip())):
-                    role = _role_of(phrase[0])
-                    if role in _roles() or " is " in between or person.named == (note.path,):
-                        yield from ((role, path) for path in person.named if role)
+        subject = [note.path] if note.is_person else []
+        if subject:
+            yield _opening_role(text), subject
+        people = self._people.mentions(text) if _OURS.search(text) else []
+        for ours in islice(_OURS.finditer(text), _MOST_PER_FACT):
+            rest = text[ours.end() :]
+            if not ours.start():
+                yield _opening_role(rest), subject
+            elif _NO_SUBJECT.fullmatch(text, 0, ours.start()):
+                yield _role_of(rest), subject
+            for person in people:
+                # Of two people with one name, a note means its own.
+                paths = subject if note.path in person.named else person.named
+                if _SUBJECT_IS.fullmatch(text, person.end, ours.start()):
+                    yield _role_of(rest), paths
+                elif named := _ROLE_THEN_NAME.fullmatch(text, ours.end(), person.start):
+                    role = _role_of(named["role"])
+                    # "My bike Odd borrowed" is no role, so an unknown one needs its verb.
+                    if role in _roles() or named["verb"]:
+                        yield role, paths
 
 
 def is_family(role: str) -> bool:
@@ -104,45 +112,23 @@ def is_family(role: str) -> bool:
     return any(role in (each.name, *each.includes) for each in close)
 
 
-def _nearest(mention: Mention[str], note: Note) -> Mention[str]:
-    """Of two people with one name, a note means its own."""
-    return (
-        Mention((note.path,), mention.start, mention.end) if note.path in mention.named else mention
-    )
-
-
-def _role_of(phrase: str) -> str:
-    """The role that a phrase ends with: "big sister" is a sister, "new osteopath" an osteopath."""
-    known = _known().mentions(phrase)
-    if known and known[-1].end == len(phrase.rstrip()):
+def _role_of(text: str) -> str:
+    """The role that a text opens with, by its last word: "big sister" is a sister."""
+    if not (phrase := _ROLE_PHRASE.match(text)):
+        return ""
+    words = phrase[0].rstrip()
+    known = _known().mentions(words)
+    if known and known[-1].end == len(words):
         return known[-1].named[0].name
-    last = fold(phrase).split()[-1]
+    last = fold(words).split()[-1]
     return last if last.isalpha() and len(last) > 2 else ""
 
 
 def _opening_role(text: str) -> str:
-    """For a text that is only a known role, or begins with one: "Older sister, lives in York"."""
-    phrase = _ROLE_PHRASE.match(text)
-    alone = phrase and len(phrase[0].split()) <= 2 and not text[phrase.end() :][:1].isalpha()
-    opening = phrase[0] if phrase and alone else ""
-    known = _known().mentions(opening)
-    adjective = opening[: known[-1].start].strip().lower() if known else ""
-    plain = adjective in (
-        "",
-        "older",
-        "younger",
-        "elder",
-        "big",
-        "little",
-        "twin",
-        "eldest",
-        "youngest",
-    )
-    return (
-        known[-1].named[0].name
-        if known and plain and known[-1].end == len(opening.rstrip())
-        else ""
-    )
+    """For a text whose first clause is only a known role: "Older sister, lives in York"."""
+    clause = _SENIORITY.sub("", re.split(r"[,;.(]| [-–—] ", text, maxsplit=1)[0].strip())
+    whole = (m for m in _known().mentions(clause) if (m.start, m.end) == (0, len(clause)))
+    return next((mention.named[0].name for mention in whole), "")
 
 
 @cache

@@ -81,7 +81,7 @@ class Feedback:
                 found[rating.hit] = likeness if rating.useful else -likeness
         return found
 
-    def ties(self) -> dict[str, set[str]]:
+    def co_recalled(self) -> dict[str, set[str]]:
         """For each hit, the useful ones that it was recalled with."""
         tied: dict[str, set[str]] = defaultdict(set)
         for rating in self._all():

@@ -16,15 +16,17 @@ from dormouse.recall.index.passages import Trait
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.rank.keywords import KeywordMatches
 
-_MOST, _MOST_IN_OVERVIEW = 24, 80
-_MEASURED = 1500
+_FEW, _MOST, _MOST_IN_OVERVIEW = 2, 24, 80
+_POSSIBLE, _PROBABLE = 0.15, 0.45
+_MEASURED = 1500  # statements get their true cosine, after an estimate for all
 _LASTING = 0.1  # the weight of the log of the probability that a sentence is lasting
 _FILED = 0.25  # a fact is at least this likely to be, since it was filed
+# Added to the cosine: for a statement about a person who is meant, on health, or about another.
 _ABOUT_THEM = 0.2
 _HEALTH, _THEIR_HEALTH = 0.04, 0.1
 _ABOUT_OTHERS = -0.08
-_TRAILING = 0.25
-# The least score that is shown, when advice is asked for and when it is not.
+_MAX_GAP = 0.25  # behind the best score
+# The least score that is shown, when advice is probably asked for and when it surely is not.
 _FOR_ADVICE, _UNASKED = 0.04, 0.25
 _WITHHELD = Trait.SUPERSEDED | Trait.PENDING | Trait.LESSON | Trait.OPEN_TASK | Trait.DONE
 
@@ -48,32 +50,31 @@ def lasting_statements(
     statements = columns.statements
     if embedding is None or not len(statements.slots):
         return []
+    overview, wanted = embedding.is_for(Intent.OVERVIEW), _wanted(question, embedding)
+    if not overview and wanted < _POSSIBLE:
+        return []
     slots = statements.slots
     usable = flags(len(columns), [matched.order])[slots] & ~columns.has(_WITHHELD, slots)
     filed = columns.has(Trait.NOTE, slots)
     lasting = np.where(filed, _FILED + (1 - _FILED) * statements.lasting, statements.lasting)
     scores = _LASTING * np.log(lasting.clip(0.01))
-    if embedding.is_for(Intent.OVERVIEW):
+    if overview:
         return _best(scores + filed, usable & (filed | (lasting > 0.7)), columns, _MOST_IN_OVERVIEW)
     about = matched.about[slots]
-    least = _least_scores(question, embedding, about)
-    if not (usable := usable & np.isfinite(least)).any():
-        return []
     scores += statements.kinds[:, Kind.HEALTH] / 255 * np.where(about, _THEIR_HEALTH, _HEALTH)
     scores += np.where(about, _ABOUT_THEM, _ABOUT_OTHERS * columns.has(Trait.PERSON_NOTE, slots))
     scores += embedding.scale * _cosines(_topic(question, embedding, matched), scores, columns)
-    usable &= scores >= np.maximum(least, scores[usable].max() - _TRAILING)
-    return _best(scores, usable, columns, _MOST)
+    advice = embedding.intents[Intent.ADVICE]
+    least = np.where(about, _FOR_ADVICE, np.interp(advice, (0, _PROBABLE), (_UNASKED, _FOR_ADVICE)))
+    usable &= scores >= np.maximum(least, scores.max(where=usable, initial=0) - _MAX_GAP)
+    return _best(scores, usable, columns, _MOST if wanted > _PROBABLE or question.people else _FEW)
 
 
-def _least_scores(question: Question, embedding: QueryEmbedding, about: Flags) -> Floats:
-    """For each statement, the score that it needs. A question about the past needs none of them."""
-    wanted = embedding.intents[[Intent.ADVICE, Intent.REMARK, Intent.FOLLOW_UP]].sum()
+def _wanted(question: Question, embedding: QueryEmbedding) -> float:
+    """The probability that the message is not a question about the past or the world."""
     if Cue.ASSISTANT in question.cues or embedding.is_for(Intent.WORLD):
-        wanted = 0
-    if wanted < 0.4:
-        return np.where(about & (wanted > 0.15), _FOR_ADVICE, np.inf)
-    return np.where(about | embedding.is_for(Intent.ADVICE), _FOR_ADVICE, _UNASKED)
+        return 0.0
+    return float(embedding.intents[[Intent.ADVICE, Intent.REMARK, Intent.FOLLOW_UP]].sum())
 
 
 def _best(

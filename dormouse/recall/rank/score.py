@@ -30,15 +30,15 @@ SET_WEIGHTS = {
     "important": 1.5,
     "unconfirmed": -1.0,
     "superseded": -3.0,
-    "true then": 3.0,
+    "true at the time asked": 3.0,
     "replaces a match": 1.0,
     "newer": 0.2,
-    "where we were": 9.0,
+    "latest, for a vague question": 9.0,
     "rated": 5.0,
     "recalled together": 0.7,
 }
 _MOST_RATED = 20
-_LEAD = 0.1
+_SUCCESSOR_MARGIN = 0.1
 
 
 @cache
@@ -63,7 +63,7 @@ class Ranking:
 
     @cached_property
     def weights(self) -> Floats:
-        return np.array([self.weight_of.get(name, 0.0) for name in self.names])
+        return np.array([self.weight_of[name] for name in self.names])
 
     @cached_property
     def scores(self) -> Floats:
@@ -122,11 +122,11 @@ def rank(
     found = gather(question, embedding, matched, columns, index, lifted, successors)
     measured = measure_signals(question, embedding, found, columns, index)
     rows, signals = columns["row"][found.slots], dict(measured.signals)
-    ties = feedback.ties()
-    if rated or ties:
+    co_recalled = feedback.co_recalled()
+    if rated or co_recalled:
         ids = index.ids(rows.tolist())
         leading = (ids[at] for at in np.argsort(-found.rough)[:3])
-        partners = {partner for id in leading for partner in ties.get(id, ())}
+        partners = {partner for id in leading for partner in co_recalled.get(id, ())}
         signals["rated"] = np.array([rated.get(id, 0.0) for id in ids])
         signals["recalled together"] = np.array([id in partners for id in ids])
 
@@ -135,7 +135,7 @@ def rank(
         return Ranking(found, measured, rows, tuple(signals), values, weights(), lasting)
 
     ranking = weighed(signals)
-    if not successors or Cue.PAST in question.cues or signals["true then"].any():
+    if not successors or Cue.PAST in question.cues or signals["true at the time asked"].any():
         return ranking
     return weighed(signals | {"replaces a match": _lifts(rows, ranking.scores, successors, index)})
 
@@ -144,5 +144,5 @@ def _lifts(rows: Integers, scores: Floats, known: Successors, index: IndexReader
     """The score that each current fact needs to rank just above everything that it replaced."""
     wanted = scores.copy()
     for at, row in rows_replacing(rows, scores, known, index):
-        wanted[rows == row] = wanted[rows == row].clip(scores[at] + _LEAD)
+        wanted[rows == row] = wanted[rows == row].clip(scores[at] + _SUCCESSOR_MARGIN)
     return wanted - scores

@@ -21,7 +21,7 @@ from dormouse.recall.rank.turns import Turns
 Signals = dict[str, Floats | Flags]
 
 _SAME_WORD = np.float32(0.65)  # about what a word scores against itself in another sentence
-_AT_LEAST = np.float32(0.4)
+_EXACT_MATCH_FLOOR = np.float32(0.4)
 _SIGN_LOSS = 0.8  # the cosine between a vector and its signs
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1) * np.float32(2) - 1
 _GREETING = r"(?:,|\b(?:hey|hi|hello|thanks|thank you|wow|oh|yeah|yes|bye|congrats|sorry))\s*"
@@ -51,7 +51,9 @@ def measure_signals(
         exact[:, column] = np.isin(found.slots, keyword.slots, kind="table")
     similarity = _word_similarity(embedding, found, columns, index)
     # Where there is no vector to compare, an exact match gets a fixed score.
-    matches = np.maximum(similarity, exact * np.where(similarity == 0, _SAME_WORD, _AT_LEAST))
+    matches = np.maximum(
+        similarity, exact * np.where(similarity == 0, _SAME_WORD, _EXACT_MATCH_FLOOR)
+    )
     signals = {
         **_word_matches(found, matches, exact, shares, turns),
         **_similarity(embedding, found, turns, columns),
@@ -199,7 +201,8 @@ def _when(question: Question, found: Candidates, columns: PassageColumns) -> Sig
         "speaks of then": speaks_of_then,
         "says when": dated & (Cue.WHEN in question.cues),
         "newer": newness,
-        "where we were": newness * (Cue.VAGUE in question.cues and not question.periods),
+        "latest, for a vague question": newness
+        * (Cue.VAGUE in question.cues and not question.periods),
     }
 
 
@@ -216,5 +219,5 @@ def _status(question: Question, found: Candidates, columns: PassageColumns) -> S
         "important": columns.has(Trait.IMPORTANT, found.slots),
         "unconfirmed": columns.has(Trait.PENDING, found.slots),
         "superseded": superseded & ~true_then & (Cue.PAST not in question.cues),
-        "true then": superseded & true_then,
+        "true at the time asked": superseded & true_then,
     }

@@ -1,0 +1,85 @@
+"""What has gone into a block, so that the prompt has each thing once."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from dormouse.memory import Fact
+from dormouse.recall.block.render import Block
+from dormouse.recall.index.passages import Passage
+from dormouse.text.words import terms
+
+
+class Contents:
+    """Passages are keyed by their position among the candidates.
+
+    A fact and the message that it was taken from count as one thing. The message is shown if it
+    says all that the fact does and more, and otherwise the fact.
+    """
+
+    def __init__(
+        self, block: Block, always: Sequence[Fact], sources: Mapping[str, Collection[str]]
+    ) -> None:
+        self._block = block
+        self._sources = sources
+        self._always = {fact.id for fact in always}
+        self._always_by_source: dict[str, list[str]] = defaultdict(list)
+        for fact in always:
+            for source in fact.sources:
+                self._always_by_source[source.id].append(fact.text)
+        self._keys: set[tuple[str, str, object]] = set()
+        self.shown: dict[int, Passage] = {}
+        self.in_always: dict[int, Passage] = {}
+        """Those that were offered, but are in the system prompt."""
+
+    def offer(self, at: int, passage: Passage, *, lasting: bool = False) -> bool:
+        """Add it unless the prompt has it already or it does not fit. Says whether it was added."""
+        if passage.source in self._always:
+            self.in_always[at] = passage
+            return False
+        if at in self.shown or _duplicate_key(passage) in self._keys:
+            return False
+        related = self._same_claim(passage)
+        others = [self.shown[other].text for other in related]
+        if _is_redundant(passage, [*others, *self._always_by_source.get(passage.source, ())]):
+            return False
+        if not (self._block.add_lasting(passage) if lasting else self._block.add(passage)):
+            return False
+        for other in related:
+            if _is_redundant(self.shown[other], [passage.text]):
+                self._block.remove(self.shown.pop(other))
+        self.shown[at] = passage
+        self._keys.add(_duplicate_key(passage))
+        return True
+
+    def _same_claim(self, passage: Passage) -> list[int]:
+        """Of what is shown, a fact's sources, or the facts taken from a message."""
+        cited = self._sources.get(passage.source, ())
+        return [
+            at
+            for at, shown in self.shown.items()
+            if shown.source in cited or passage.source in self._sources.get(shown.source, ())
+        ]
+
+
+def _duplicate_key(passage: Passage) -> tuple[str, str, object]:
+    """A short text can answer different questions, so it is a duplicate only within its turn."""
+    context = passage.turn if len(passage.text) < 20 else passage.marks
+    return passage.text, passage.speaker or passage.path, context
+
+
+def _is_redundant(passage: Passage, others: list[str]) -> bool:
+    """For a fact, `others` are its sources. For a message, they are the facts taken from it."""
+    if not others:
+        return False
+    own, theirs = set(terms(passage.text)), set(terms(" ".join(others)))
+    if passage.kind == "fact":
+        unmarked = set(passage.marks) <= {"person", "important"}
+        quoted = own - set(terms(passage.heading)) <= theirs
+        return unmarked and quoted and _adds_to(theirs, own)
+    return not _adds_to(own, theirs)
+
+
+def _adds_to(message: set[str], facts: set[str]) -> bool:
+    """A fact that rewords its source leaves more of its terms unmatched than one that quotes it."""
+    reworded = len(facts - message) > 1
+    return len(message - facts) > (max(3, len(message) // 2) if reworded else 1)
