@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from dormouse.memory import layout
-from dormouse.memory.body import FENCE, KNOWN_SECTIONS, Heading, indent
+from dormouse.memory.body import FENCE, KNOWN_SECTIONS, OVERVIEW_LINE, Heading, indent
 from dormouse.memory.entry import Day, read_day, write_entry
 from dormouse.memory.erasure import Erasure, Match, MatchKind
 from dormouse.memory.fact import BULLET, Fact, rewritten
@@ -15,6 +15,7 @@ from dormouse.memory.header import field_span, write_field
 from dormouse.memory.markup import unescape
 from dormouse.memory.message import Message
 from dormouse.memory.note import Note, read_note
+from dormouse.memory.overview import with_overview
 from dormouse.memory.phrase import Phrases
 from dormouse.text.encoding import digest, split_lines
 from dormouse.text.words import fold
@@ -118,7 +119,9 @@ class _NoteRedactor:
         self._headings = {heading.line - 1: heading for heading in note.headings}
         for index, fact in self._facts.items():
             self._lines[index : fact.end] = [fact.written] + [""] * (fact.end - fact.line)
-        self._items = [index for index, line in enumerate(self._lines) if line.strip()]
+        self._overview = {n - 1 for n in note.hidden if OVERVIEW_LINE.match(self._lines[n - 1])}
+        written = (index for index, line in enumerate(self._lines) if line.strip())
+        self._items = [index for index in written if index not in self._overview]
         self._kept = list(self._lines)
 
     def redacted(self) -> str:
@@ -147,7 +150,11 @@ class _NoteRedactor:
             self._kept[index] = self._unlinked(fact)
         for index in reversed(gone):
             self._remove(index)
-        return "".join(self._kept)
+        stale = [index for index in self._overview if index in hits or erasure.cites(lines[index])]
+        for index in stale:
+            self._kept[index] = ""
+        text = "".join(self._kept)
+        return with_overview(read_note(self._note.path, text)) if stale else text
 
     def _is_structure(self, index: int) -> bool:
         heading = self._headings.get(index)

@@ -12,9 +12,10 @@ from dormouse.errors import UnreadableError
 # In order of preference. A short note fits many code pages, so only the common ones are tried.
 _ENCODINGS = [
     *("utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp1253"),
-    *("gb18030", "cp932", "cp949", "big5"),
+    *("gb18030", "cp932", "big5"),
     *("utf_16_le", "utf_16_be", "latin_1"),
 ]
+_BINARY_CHAOS = 2.0  # the library's score; the oddest real text tried had under 1
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -53,7 +54,8 @@ def _reading(data: bytes, name: str) -> charset_normalizer.CharsetMatch:
     readings = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    if texts := [reading for reading in readings if "\0" not in str(reading)]:
+    plausible = (r for r in readings if r.encoding == "utf_8" or r.chaos < _BINARY_CHAOS)
+    if texts := [reading for reading in plausible if "\0" not in str(reading)]:
         return min(texts, key=_preference)
     raise UnreadableError(f"{name} is not text. Save it as UTF-8, or take it out.")
 

@@ -283,3 +283,23 @@ def test_a_failing_backup_is_told_once_and_tried_again(open_home, clock, tmp_pat
     clock.advance(hours=1)
     assert exports.back_up_if_due(home)
     assert home.state.notices.standing() == []
+
+
+def test_situations_pages_and_the_reminder_log_are_restored_and_forgotten(
+    lived_in, other, tmp_path, traces_of
+):
+    lived_in.recall.note_situations(lived_in.memory.notes.facts()[0], ["visiting xanthe"])
+    lived_in.memory.tree.write(
+        "page.md", b"---\norigin: document\nurl: a.example/xanthe\n---\nHi\n"
+    )
+    with lived_in.state.transaction() as db:
+        db.execute("INSERT INTO reminder_log VALUES (1, '2026-02-27T08:00:00+00:00', NULL)")
+    path = exports.export(lived_in, tmp_path).path
+    for _ in range(2):
+        import_path(other, path)
+    for table in ("situations", "reminder_log"):
+        rows = [list(map(tuple, h.state.rows(f"SELECT * FROM {table}"))) for h in (lived_in, other)]
+        assert rows[0] == rows[1] != []
+    forget.forget(lived_in, "xanthe")
+    import_path(lived_in, path)
+    assert traces_of("xanthe") == []

@@ -306,3 +306,11 @@ def test_conflict_copies_and_damaged_files_are_reached_and_symlinks_named(
 def test_a_phrase_has_a_limit(home):
     with pytest.raises(RefusedError, match="500 characters"):
         forget.forget(home, "word " * 200)
+
+
+def test_an_overview_is_renewed_and_is_not_listed_as_the_owners_text(home, traces_of):
+    for text in ("Ada rows", "Ada sings", "Ada has zylophobia"):
+        facts.remember(home, text, "Ada")
+    assert forget.forget(home, "zylophobia").other_lines == 0
+    assert traces_of("zylophobia") == []
+    assert home.memory.tree.read("profile/ada.md").count("[↓]") == 2

@@ -21,7 +21,7 @@ LEFT_OUT = "left-out.json"
 # These belong to one running installation, and would mislead another.
 _LOCAL_TABLES = (
     *("vars", "notices", "unwritten", "spend", "dream_plans"),
-    *("inbox", "buttons", "sent_messages", "forgotten", "checked_files"),
+    *("inbox", "buttons", "sent_messages", "incognito", "forgotten", "checked_files"),
 )
 _CHUNK = 2**20
 _ALL_ATTACHMENTS = 8 * 2**30  # half of what an import unpacks

@@ -52,7 +52,7 @@ def restore_rows(
                 tally.remarks.append(
                     "This home has a history of changes, so the export's was left out."
                 )
-            tables = {}
+            tables = {"situations": tables.get("situations", [])}
         if tally.dry_run:
             return
         for table, rows in {"reminders": reminders, **tables}.items():
@@ -79,6 +79,8 @@ def _shows(forgotten: Erasure, table: str, row: Row) -> bool:
     if table == "reminders":
         text = row["text"]
         return forgotten.is_gone(fingerprint("reminder", text)) or forgotten.wording(text)
+    if table == "situations":
+        return forgotten.shows_in(f"{row['fact']} {row['text']}")
     if table == "changes":
         return forgotten.shows_in(words_in(row["change"]) + words_in(row["traces"]))
     return forgotten.cites(" ".join(map(str, row.values())))
