@@ -72,7 +72,7 @@ def test_a_comment_in_a_bullet_survives_its_retirement(memory, write, apply, clo
         ("我的哥哥在成都工作", "gbk"),
         ("Inês paga 20 € à São", "cp1252"),
         ("Café", "cp1252"),
-        ("It’s £5 – “cheap”", "cp1252"),
+        ("It’s only £5 a month – “cheap”, she said", "cp1252"),
         ("Вера 会说中文", "utf-16-be"),
         ("\ufeffВера", "utf-16-be"),
         ("\ufeffВера", "utf-32-le"),
