@@ -132,8 +132,8 @@ def _weekday_and_number(phrase: Phrase) -> ResolvedPhrase | None:
         return None
     if phrase.habitual or (phrase["plain"] and phrase.precedes(_NOT_DAYS)):
         return None
-    if phrase.is_about_a_work:
-        return None  # "Friday the 13th".
+    if phrase.is_about_a_work and "friday the 13th" in phrase.match[0].lower():
+        return None
     day = _numbered(phrase, int(phrase["day"] or phrase["plain"]), phrase["weekday"])
     return ResolvedPhrase.on(day) if day else None
 
@@ -174,6 +174,7 @@ def _slashed(phrase: Phrase) -> ResolvedPhrase | None:
         phrase["weekday"]
         or phrase.follows("on|by|until|till?|due|from")
         or phrase.precedes(r"at \d\S*")
+        or (phrase.precedes("$") and phrase.tense != "past" and not phrase.follows("is|its|a|it"))
     ):
         return None
     one, two, today = int(phrase["one"]), int(phrase["two"]), phrase.today

@@ -24,7 +24,9 @@ CLOCK = rf"""
       (?P<hour>{_HOUR})
       (?:(?P<mark>[:.h]|(?=\d\d)|\ (?=\d\d(?:\ ?[ap]\.?m\b|\ to\ |$)))(?P<minute>\d\d)(?::00)?
         |\ (?P<words>{_MINUTE_WORDS}))?
-      {_ISH}(?:(?:\ (?=[ap]\.?m))?(?P<suffix>[ap])(?:\.m\b\.?|m)?|\ ?(?P<sharp>o'?\ ?clock))?
+      {_ISH}(?:(?:\ (?=[ap]\.?m))?(?P<suffix>[ap])(?:\.m\b\.?|m)?
+        |\ ?(?P<sharp>o'?\ ?clock))?
+      (?:(?<=\d\d)\ ?(?:h|hrs)(?!\ ?\d))?
     ){_ISH}(?:\ sharp)?"""
 """A verbose pattern for lower-case text. It matches bare numbers too: see `is_marked`."""
 

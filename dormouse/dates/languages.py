@@ -19,7 +19,8 @@ _FURTHEST = 183  # days ahead. The tense is unknown, and a later day may well be
 _DAYS_AWAY = {
     -2: "vorgestern, avant-hier, anteayer, antes de ayer, anteontem, l'altro ieri, позавчера",
     -1: "gestern, hier, ayer, anoche, ontem, ieri, gisteren, вчера",
-    0: "heute, aujourd'hui, hoy, hoje, oggi, vandaag, сегодня",
+    0: "heute, aujourd'hui, hoy, hoje, oggi, vandaag, сегодня, esta noche, esta tarde, esta noite,"
+    " ce soir, ce matin, stasera, stamattina, vanavond, vanmiddag",
     1: "morgen, demain, mañana, amanhã, domani, завтра",
     2: "übermorgen, après-demain, pasado mañana, depois de amanhã, dopodomani, overmorgen,"
     " послезавтра",

@@ -8,7 +8,15 @@ from dormouse.dates.context import Phrase
 from dormouse.dates.periods import Period, add_months
 from dormouse.dates.relative import DETERMINER, STEP, month_of, step
 from dormouse.dates.rules import ResolvedPhrase, rule
-from dormouse.dates.words import ALSO_WORDS, MONTH, MONTHS, WEEKDAY, WEEKDAYS
+from dormouse.dates.words import (
+    ALSO_WORDS,
+    DAY_NUMBER,
+    MONTH,
+    MONTHS,
+    WEEKDAY,
+    WEEKDAYS,
+    day_number,
+)
 
 YEAR_CUE = "0000"
 """Stands among a text's words for any four digits."""
@@ -50,12 +58,19 @@ def _numeric_day(phrase: Phrase) -> ResolvedPhrase | None:
 @rule(
     MONTHS,
     rf"""(?:(?P<weekday>{WEEKDAY}),?\ )?
-    (?:(?:the\ )?(?P<day>\d\d?){_ORDINAL}\ ?(?:of\ )?(?P<month>{MONTH})
-      |(?P<month2>{MONTH})\.?\ (?:the\ )?(?P<day2>\d\d?){_ORDINAL}){_WHICH_YEAR}?""",
+    (?:(?:the\ )?(?P<day>{DAY_NUMBER})\ ?(?:of\ )?(?P<month>{MONTH})
+      |(?P<month2>{MONTH})\.?\ (?:the\ )?(?P<day2>{DAY_NUMBER})){_WHICH_YEAR}?""",
 )
 def _day_and_month(phrase: Phrase) -> ResolvedPhrase | None:
     name = phrase.match["month"] or phrase.match["month2"]
-    year, month, number = _year(phrase), MONTHS[name.lower()], int(phrase["day"] or phrase["day2"])
+    year, month, number = (
+        _year(phrase),
+        MONTHS[name.lower()],
+        day_number(phrase["day"] or phrase["day2"]),
+    )
+    spelled = (phrase["day"] or phrase["day2"])[0].isalpha()
+    if spelled and not re.search(r" (?:of|the) ", phrase.match[0]):
+        return None  # "My first May here".
     ends_a_range = phrase.follows(rf"\d{_ORDINAL} ?(?:-|\u2013|to|and|or|until)")
     starts_a_range = phrase.precedes(rf"(?:-|\u2013|to|and|or|until) (?:the )?\d\d?{_ORDINAL}")
     if year:
@@ -64,8 +79,10 @@ def _day_and_month(phrase: Phrase) -> ResolvedPhrase | None:
     marked = re.search(r"\d(?:st|nd|rd|th)", phrase.match[0]) or phrase.follows(
         "on|by|until|since|due"
     )
-    marked = marked or bool(phrase["weekday"]) or phrase.precedes(r"at \d\S*|\d[\d:.]*[ap]m")
-    if name in ALSO_WORDS and not marked and (phrase["day2"] or phrase.after.strip()):
+    marked = (
+        marked or spelled or bool(phrase["weekday"]) or phrase.precedes(r"at \d\S*|\d[\d:.]*[ap]m")
+    )
+    if name in ALSO_WORDS and not marked and phrase.after.strip() and not phrase.precedes(","):
         return None
     if phrase["day2"] and not marked and phrase.precedes(_A_QUANTITY):
         return None

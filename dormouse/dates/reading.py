@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from itertools import islice
 
-from dormouse.dates import casual, languages, named, relative, weekdays
+from dormouse.dates import casual, foreign_plans, languages, named, relative, weekdays
 from dormouse.dates.context import Phrase, verbatim_spans
 from dormouse.dates.periods import Period, in_week
 from dormouse.dates.rules import ResolvedPhrase
@@ -18,7 +18,7 @@ from dormouse.dates.words import FULL_WEEKDAY, WEEKDAYS
 
 _RULES = (
     *(*casual.RANGES, *named.RULES, *casual.RULES),
-    *(*relative.RULES, *weekdays.RULES, *casual.LAST_RULES, *languages.RULES),
+    *(*relative.RULES, *weekdays.RULES, *casual.LAST_RULES, *languages.RULES, *foreign_plans.RULES),
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _FOUR_DIGITS = re.compile(r"\d{4}")

@@ -72,7 +72,7 @@ def _bare_weekday(phrase: Phrase) -> ResolvedPhrase | None:
         phrase.habitual
         or phrase.follows("called|named|loves?|hates?|likes?|prefers?|name is|name's")
         or phrase.follows("nearly|almost|only|already|happy|feels like")
-        or phrase.follows(rf"{DETERMINER}|other|following|previous|first|second|third|fourth")
+        or phrase.follows(rf"{DETERMINER}|other|nxt|following|previous|first|second|third|fourth")
         or phrase.follows(rf"{FULL_WEEKDAY}(?:,| to| through| and| or)|\d(?:st|nd|rd|th)")
         or phrase.precedes(rf"(?:,|to|through|and|or) {FULL_WEEKDAY}|after|before|of|last|next")
         or phrase.precedes(r",? ?(?:the \d+\w*|\d+(?:st|nd|rd|th|/\d+))")

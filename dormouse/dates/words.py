@@ -40,7 +40,8 @@ ALSO_WORDS = ("may", "march", "mar", "august", "sat", "sun", "wed")
 """Names of months and weekdays that are ordinary words too."""
 TOMORROWS = (
     *("tomorrow", "tommorow", "tommorrow", "tomorow", "tomorro", "tomoro", "tomorrw", "tomrrow"),
-    *("tomrw", "tomoz", "tomo", "tmr", "tmrw", "tmro", "tmrow", "tmw", "2moro", "2morrow", "2moz"),
+    *("2mrw", "tmoz", "tomrw", "tomoz", "tomo", "tmr", "tmrw", "tmro", "tmrow", "tmw"),
+    *("2moro", "2morrow", "2moz"),
 )
 YESTERDAYS = ["yesterday", "yday", "yesterdy", "ystrday"]
 _PARTS = {
@@ -57,6 +58,11 @@ _ONES = _numbered(
     1,
 )
 _TENS = _numbered("twenty thirty forty fifty sixty seventy eighty ninety", 2)
+_ORDINALS = {"thirtieth": 30} | _numbered(
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth"
+    " fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
+    1,
+)
 _VAGUE = {"couple": 2, "few": 3, "several": 4, "some": 4}
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
@@ -79,6 +85,7 @@ YESTERDAY = any_of(YESTERDAYS)
 TONIGHT = r"(?:toni(?:ght|te|gt|hgt)|2ni(?:ght|te))"
 DAY_PART = any_of(DAY_PARTS)
 ORDINAL = r"(?:st|nd|rd|th)"
+DAY_NUMBER = rf"(?:\d\d?{ORDINAL}?|(?:(?:twenty|thirty)[ -])?{any_of(_ORDINALS)})"
 NUMBER_WORD = rf"(?:{any_of(_TENS)}(?:[ -]{any_of(list(_ONES)[:11])})?|{any_of(_ONES)})"
 NUMBER = rf"(?:\d{{1,4}}(?:\.\d+)?|{NUMBER_WORD})"
 _COUNT = (
@@ -105,6 +112,14 @@ class Amount:
         if moved.tzinfo is None:
             return moved + elapsed
         return (moved.astimezone(UTC) + elapsed).astimezone(moved.tzinfo)
+
+
+def day_number(text: str) -> int:
+    """The value of anything that DAY_NUMBER matches."""
+    if digits := re.match(r"\d+", text):
+        return int(digits[0])
+    *tens, ones = re.split("[ -]", text.lower())
+    return _ORDINALS[ones] + sum(10 * _TENS[word] for word in tens)
 
 
 def number(text: str) -> float:

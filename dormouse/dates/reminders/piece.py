@@ -9,11 +9,13 @@ from functools import cached_property
 from dormouse.dates.periods import Period
 from dormouse.dates.reminders.timing import Timing
 from dormouse.dates.words import (
+    DAY_NUMBER,
     MONTH,
     MONTHS,
     ORDINAL,
     WEEKDAY,
     WEEKDAYS,
+    day_number,
 )
 
 AND = r"(?:,\ ?|,?\ and\ |\ ?[&/+]\ ?)"
@@ -21,8 +23,8 @@ TO = r"(?:\ ?[-\u2013]\ ?|\ (?:to|until|till?|through|thru)\ )"
 WEEKDAY_LIST = rf"{WEEKDAY}s?(?:{TO}{WEEKDAY}|(?:(?:{AND}|\ ){WEEKDAY}s?)*)"
 _MONTH_DAY = rf"(?:3[01]|[12]\d|[1-9]){ORDINAL}"
 MONTH_DAYS = rf"(?P<days>{_MONTH_DAY}(?:{AND}(?:the\ )?{_MONTH_DAY})*)"
-DAY_AND_MONTH = rf"""(?:(?:the\ )?(?P<day>\d\d?){ORDINAL}?\ ?(?:of\ )?(?P<month>{MONTH})
-    |(?P<month2>{MONTH})\.?\ ?(?:the\ )?(?P<day2>\d\d?){ORDINAL}?(?!\ ?[ap]m))"""
+DAY_AND_MONTH = rf"""(?:(?:the\ )?(?P<day>{DAY_NUMBER})\ ?(?:of\ )?(?P<month>{MONTH})
+    |(?P<month2>{MONTH})\.?\ ?(?:the\ )?(?P<day2>{DAY_NUMBER})(?!\ ?[ap]m))"""
 
 Reader = Callable[[re.Match[str], date], Timing | None]
 
@@ -60,5 +62,8 @@ def next_such_day(today: date, month: int, day: int) -> date:
 
 
 def named_day(match: re.Match[str], today: date) -> date:
-    month, day = MONTHS[match["month"] or match["month2"]], int(match["day"] or match["day2"])
+    month, day = (
+        MONTHS[match["month"] or match["month2"]],
+        day_number(match["day"] or match["day2"]),
+    )
     return next_such_day(today, month, day)

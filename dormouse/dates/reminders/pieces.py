@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 from dormouse.dates.clock import CLOCK, Clock, clock_of, is_marked
 from dormouse.dates.holidays import HOLIDAY, next_holiday
-from dormouse.dates.periods import add_months, following, in_week
+from dormouse.dates.periods import Period, add_months, following, in_week
 from dormouse.dates.reminders import repeats
 from dormouse.dates.reminders.piece import (
     AND,
@@ -27,6 +27,7 @@ from dormouse.dates.words import (
     DAY_PART,
     DAY_PARTS,
     MONTH,
+    MONTHS,
     NUMBER,
     TOMORROW,
     TONIGHT,
@@ -105,6 +106,24 @@ def _wait(match: re.Match[str], today: date) -> Timing:
     return Timing(wait=amount(match["wait"] or match["wait2"]))
 
 
+@piece(rf"(?:at\ )?(?:this|(?:the\ )?same)\ time\ (?:{TOMORROW}|next\ (?P<unit>week|month))")
+def _same_time(match: re.Match[str], today: date) -> Timing:
+    return Timing(wait=amount(f"1 {match['unit'] or 'day'}"))
+
+
+@piece(
+    rf"""(?<=until\ |\ till\ |.\ til\ )(?P<end>(?:the\ )?end\ of\ )?
+    (?P<month>{MONTH}|christmas|xmas)(?!\ (?:the\ )?\d|\ (?:eve|day))"""
+)
+def _until_a_month(match: re.Match[str], today: date) -> Timing:
+    """ "Until March" ends with February."""
+    if match["month"] not in MONTHS:
+        return Timing(day=next_holiday(match["month"], today))
+    month = Period.month(next_such_day(today.replace(day=1), MONTHS[match["month"]], 1))
+    start = month.start if month.start > today else add_months(month.start, 12)
+    return Timing(day=month.end if match["end"] else start - timedelta(1))
+
+
 @piece(rf"for\ (?:the\ next\ )?(?P<lasting>{AMOUNT})")
 def _lasting(match: re.Match[str], today: date) -> Timing:
     return Timing(lasting=amount(match["lasting"]))
@@ -132,9 +151,9 @@ def _day_and_month(match: re.Match[str], today: date) -> Timing:
     )
 
 
-@piece(r"(?:on\ )?(?P<iso>\d{4}-\d\d-\d\d)")
+@piece(r"(?:on\ )?(?P<iso>\d{4}[-/]\d\d[-/]\d\d)")
 def _iso_day(match: re.Match[str], today: date) -> Timing:
-    return Timing(day=date.fromisoformat(match["iso"]))
+    return Timing(day=date.fromisoformat(match["iso"].replace("/", "-")))
 
 
 @piece(
@@ -183,7 +202,7 @@ def _weekday(match: re.Match[str], today: date) -> Timing | None:
                 "Give the date."
             )
         return Timing(day=day) if len(weekdays) == 1 else None
-    plural = re.search(r"days\b", match["days"]) or weekdays == (0, 1, 2, 3, 4)
+    plural = re.search(r"days\b", match["days"]) or len(weekdays) > 2
     return Timing(weekdays=weekdays, unit="week" if plural else None)
 
 
@@ -217,7 +236,7 @@ def _part_of_day(match: re.Match[str], today: date) -> Timing | None:
 def _hours(match: re.Match[str], today: date) -> Timing | None:
     first, last = _read_clock(match["first"]), _read_clock(match["last"])
     is_an_offset = re.match(r"(?:at )?(?:5|10|ten|five) (?:to|till?) ", match[0])
-    if not first or not last or is_an_offset or match[0].startswith("at "):
+    if not first or not last or is_an_offset or re.match(r"at .* to ", match[0]):
         return None
     if not last.settled and not first.settled:
         first = first.in_part("morning" if 6 <= first.hour <= 11 else "afternoon")
@@ -243,6 +262,8 @@ _PIECES = (
         _short_wait,
         _wait_from_a_day,
         _wait,
+        _same_time,
+        _until_a_month,
         _lasting,
         _near_day,
         _holiday,

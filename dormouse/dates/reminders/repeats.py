@@ -24,11 +24,10 @@ from dormouse.dates.words import (
     NUMBER_WORD,
     WEEKDAY,
     WEEKDAYS,
+    amount,
     number,
 )
 
-_EXCEPT = rf"""(?:,?\ (?:except|but|but\ not|apart\ from)\ (?:on\ |for\ )?
-    (?P<not>{WEEKDAY_LIST}|weekends))?"""
 _NTH = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 _WHICH = rf"(?:on\ )?(?:the\ |(?P<each>every\ |each\ ))?(?P<nth>{'|'.join(_NTH)}|last)"
 _OF_EACH_MONTH = r"(?:(?:of|in)\ (?:the|every|each)|every|each)\ month"
@@ -91,7 +90,8 @@ def _days_of_each_month(match: re.Match[str], today: date) -> Timing:
 def _end_of_month(match: re.Match[str], today: date) -> Timing:
     if match["which"] in ("every", "each"):
         return Timing(unit="month", month_days=(31,))
-    return Timing(day=Period.month(add_months(today, match["which"] == "next")).end)
+    day = Period.month(add_months(today, match["which"] == "next")).end
+    return Timing(day=day, month_days=(31,))
 
 
 @piece(r"on\ the\ last\ day")
@@ -110,17 +110,28 @@ def _each_year(match: re.Match[str], today: date) -> Timing:
 @piece(
     rf"""(?:(?:every|each)\ (?P<one>week\ ?day|week\ ?night|work(?:ing)?\ ?day|weekend|day)
     |(?:on\ |at\ )?(?P<many>week\ ?days|week\ ?nights|work(?:ing)?\ ?days|weekends)|daily|everyday
-    |(?P<adjective>weekday)(?=\ {DAY_PART}s)){_EXCEPT}"""
+    |(?P<adjective>weekday)(?=\ {DAY_PART}s))"""
 )
 def _kind_of_day(match: re.Match[str], today: date) -> Timing:
     kind = match["one"] or match["many"] or match["adjective"] or "day"
-    if kind == "day" and not match["not"]:
+    if kind == "day":
         return Timing(unit="day", every=1)
-    days = range(7) if kind == "day" else (5, 6) if "weekend" in kind else range(5)
-    kept = tuple(day for day in days if day not in weekdays_in(match["not"] or ""))
-    if not kept:
-        raise ValueError
-    return Timing(unit="week", weekdays=kept, part="night" if "night" in kind else None)
+    days = (5, 6) if "weekend" in kind else (0, 1, 2, 3, 4)
+    return Timing(unit="week", weekdays=days, part="night" if "night" in kind else None)
+
+
+@piece(
+    rf"""(?:except|but|but\ not|not|apart\ from)\ (?:on\ |for\ |at\ )?
+    (?P<days>{WEEKDAY_LIST}|weekends)"""
+)
+def _except(match: re.Match[str], today: date) -> Timing:
+    return Timing(excepted=weekdays_in(match["days"]))
+
+
+@piece(r"every\ (?P<gap>\d\.\d+\ ?(?:h|hrs?|hours?)|(?:\d\d?\ )?hours?\ and\ a\ half)")
+def _each_gap(match: re.Match[str], today: date) -> Timing:
+    gap = match["gap"] if match["gap"][0].isdigit() else f"1 {match['gap']}"
+    return Timing(unit="minute", every=max(1, round(amount(gap).seconds / 60)))
 
 
 @piece(rf"(?:every|each)\ (?P<other>other\ |second\ |2nd\ )?(?P<days>{WEEKDAY_LIST})")
@@ -132,7 +143,8 @@ def _each_weekday(match: re.Match[str], today: date) -> Timing:
 
 @piece(
     rf"""(?:(?:once\ )?every|each|once\ (?:a|an|per))
-    \ (?:(?P<count>other|half(?:\ an)?|\d{{1,3}}|{NUMBER_WORD})(?:\ |(?<=\d)))?
+    \ (?:(?P<count>other|second|third|2nd|3rd|4th|half(?:\ an)?|\d{{1,3}}
+    |{NUMBER_WORD})(?:\ |(?<=\d)))?
     (?P<unit>{"|".join(unit for unit in _UNITS if not unit.endswith("ly"))})s?
     |(?P<adverb>{"|".join(unit for unit in _UNITS if unit.endswith("ly"))})"""
 )
@@ -140,7 +152,7 @@ def _each_unit(match: re.Match[str], today: date) -> Timing | None:
     unit, count = _UNITS[match["unit"] or match["adverb"]], match["count"] or "1"
     if count.startswith("half"):
         return Timing(unit="minute", every=30) if unit == "hour" else None
-    every = 2 if count == "other" else int(number(count))
+    every = 2 if count == "other" else _NTH.get(count) or int(number(count))
     if not every:
         raise ValueError
     if unit in DAY_PARTS:
@@ -169,6 +181,8 @@ PIECES = (
     _last_day,
     _each_year,
     _kind_of_day,
+    _except,
+    _each_gap,
     _each_weekday,
     _each_unit,
     _several_times_a_day,

@@ -26,7 +26,8 @@ from dormouse.dates.words import (
 _LONGEST = 2000
 _OPENING = re.compile(
     r"\s*(?:(?:please|pls|plz|hey|ok|(?:can|could|will) (?:you|u)),? )*"
-    r"(?:(?:set (?:me )?an? )?remind(?:er| me)?\b|me\b)?[\s,:]*(?:for )?",
+    r"(?:(?:set (?:me )?an? )?remind(?:er| me)?\b|me\b|don'?t let me forget\b)"
+    r"?[\s,:]*(?:for )?",
     re.IGNORECASE,
 )
 _BETWEEN = re.compile(
@@ -35,6 +36,7 @@ _BETWEEN = re.compile(
 )
 _LEAD_IN = re.compile(r"^[\s,:;–—-]*(?:(?:to|that|about|abt|of)\s+)?", re.IGNORECASE)
 _OPENS_A_TASK = re.compile(r",? (?:to|that|about|abt) |: | [-–—] ")
+_FRACTION = re.compile(r"(?<=\bin )(?:(\d) )?([13])/([24]) (?:of )?(?:an )?(?:hours?|hrs?)\b")
 _THANKS = re.compile(r"(?:,? (?:please|pls|plz|thanks|thx|ta|cheers))?[ .?!]*$", re.IGNORECASE)
 # "The weekly report", "my morning run", "a table for Friday", "say that the party is on Friday".
 _OWNED_BY_THE_TASK = re.compile(
@@ -49,6 +51,7 @@ _LEAD = re.compile(
     \ (?P<event>.+?)(?:\ (?:to|that)\ (?P<last>.+))?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MONEY = re.compile(r"\b(?:pay|send|transfer|owe|lend|give|charge|bring|costs?|version|to v)\b")
 _WAKING_UP = re.compile(r"\b(?:wake|get up|alarm)\b")
 
 
@@ -83,6 +86,9 @@ def read_reminder(request: str, now: datetime) -> tuple[Schedule, str]:
     ):
         text = f"in {text}"
     text = re.sub(r"\b(?:n|'n'|&) a half\b", "and a half", text)
+    text = _FRACTION.sub(
+        lambda of: f"{60 * int(of[1] or 0) + 60 * int(of[2]) // int(of[3])} min", text
+    )
     text = text if text.endswith("!") else _THANKS.sub("", text)
     words = lowered(text)
     found = _runs(text, now.date())
@@ -91,6 +97,7 @@ def read_reminder(request: str, now: datetime) -> tuple[Schedule, str]:
         refuse_within(text, Timing(), is_task=False)
         raise TimingError(f"I could not tell when to remind you. Add a time such as {EXAMPLES}.")
     is_task = runs[0].start == 0 and bool(_OPENS_A_TASK.match(words, runs[0].end))
+    runs = _without_titles(runs, words)
     timing, used = _combined(runs, words, is_task=is_task)
     for (
         run
@@ -99,6 +106,8 @@ def read_reminder(request: str, now: datetime) -> tuple[Schedule, str]:
         if timing.unit and run.timing.is_a_limit and not (lasting and lasting.seconds):
             timing, used = timing.joined(run.timing) or timing, [*used, run]
     for run in sorted(used, key=lambda run: -run.start):
+        if re.search(r"\bin \d\d?[:.]\d\d$", words[: run.end]):
+            raise not_understood(words[run.start - len("in ") : run.end])
         refuse_beside(words[: run.start], words[run.end :], timing)
         text = f"{text[: run.start].rstrip(' ,')} {text[run.end :].lstrip()}"
         words = lowered(text)
@@ -199,10 +208,10 @@ def _runs(text: str, today: date) -> list[_Run]:
 
 
 def _in_a_name(text: str, start: int) -> bool:
-    """Capitals on a neighbour as well: "TGI Fridays", "Sunday Times", "Friday Night Dinner"."""
+    """Capitals on a neighbour as well: "TGI Fridays", "Sunday Times", "28 Days Later"."""
     before, here = text[:start], text[start:]
     if not re.match(r"[A-Z][a-z]", here) or not before:
-        return False
+        return bool(before and re.match(rf"\d+ (?=[A-Z][a-z])(?i:{UNIT}) [A-Z]", here))
     if re.search(r" [A-Z][a-z]+ $", before) and re.search(rf"\b(?:today|{TOMORROW})\b", here):
         return True
     after_initials = re.search(r"\b[A-Z]{2,} $", before) and re.match(r"\w+s\b", here)
@@ -256,9 +265,32 @@ def _bare_hour(text: str, position: int, timing: Timing, today: date) -> tuple[T
         return found[0], end
     following = piece_at(text, end + 1, today)
     opens = position == 0 and (following or (spelled and ends_the_time))
-    if opens or "ish" in text[position:end]:
+    # Inside the task, "4.45" is an hour beside a day or at the end, unless it could be money.
+    dotted = "." in text[position:end] and not _MONEY.search(text, 0, position)
+    if opens or "ish" in text[position:end] or (dotted and (following or end == len(text))):
         return found[0], end
     return None
+
+
+def _without_titles(runs: list[_Run], words: str) -> list[_Run]:
+    """Before a closing day and hour, a bare time is the task's: "to rewatch 28 days later"."""
+    last = runs[-1]
+    complete = last.timing.clock and not last.timing.is_only_an_hour
+    if not (words.startswith("to ") and last.end == len(words) and complete):
+        return runs
+    introduced = re.compile(r"(?:on|at|in|by|from|every|each|next|this) ")
+    kept = (
+        run
+        for run in runs
+        if run.timing.unit
+        or introduced.match(words, run.start)
+        or (
+            last.timing.joined(run.timing)
+            and not run.timing.wait
+            and not _describes_a_noun(run, words)
+        )
+    )
+    return [*(run for run in kept if run is not last), last]
 
 
 def _combined(runs: list[_Run], words: str, *, is_task: bool) -> tuple[Timing, list[_Run]]:

@@ -23,6 +23,7 @@ _FREQUENCIES = {"minute": "MINUTELY", "hour": "HOURLY", "day": "DAILY", "week": 
 
 
 def schedule_of(timing: Timing, now: datetime) -> Schedule:
+    timing = _simplified(timing)
     _refuse_contradictions(timing)
     try:
         planned = _repeating(timing, now) if timing.unit else Schedule(_moment(timing, now))
@@ -37,6 +38,19 @@ def schedule_of(timing: Timing, now: datetime) -> Schedule:
     return schedule
 
 
+def _simplified(timing: Timing) -> Timing:
+    """ "3-4pm" is due at its start, and "every day but Sunday" is six weekdays."""
+    if timing.window and not timing.clock and timing.unit not in ("minute", "hour"):
+        timing = replace(timing, window=None, clock=timing.window[0])
+    if timing.excepted:
+        daily = timing.unit == "day" and timing.every == 1
+        days = tuple(d for d in timing.weekdays or range(7 * daily) if d not in timing.excepted)
+        if not days or not timing.unit:
+            raise TimingError("I could not tell which days you mean. Name those that you want.")
+        timing = replace(timing, unit="week" if daily else timing.unit, weekdays=days)
+    return timing
+
+
 def _refuse_contradictions(timing: Timing) -> None:
     """Each of these would leave a piece unused."""
     by_the_hour = timing.unit in ("minute", "hour")
@@ -44,8 +58,8 @@ def _refuse_contradictions(timing: Timing) -> None:
         timing.clock or timing.day or timing.weekdays or timing.month_days or timing.part
     ):
         raise TimingError("That gives the time twice. Give either a wait, or a day and an hour.")
-    if timing.window and (timing.clock or not by_the_hour):
-        raise TimingError("That is a range of hours. Give one time, or say how often within it.")
+    if timing.window and timing.clock:
+        raise TimingError("That gives both an hour and a range of hours. Give one of them.")
     if timing.more_clocks and (not timing.unit or by_the_hour):
         raise TimingError("A reminder has one time of day. Set another reminder for the second.")
     if timing.nth and timing.unit != "month":

@@ -21,6 +21,8 @@ class Timing:
     day: date | None = None
     week: date | None = None
     weekdays: tuple[int, ...] | None = None
+    excepted: tuple[int, ...] | None = None
+    """Weekdays that a repeat leaves out."""
     nth: int | None = None
     """Which of a month's such weekdays; -1 is the last."""
     month_days: tuple[int, ...] | None = None

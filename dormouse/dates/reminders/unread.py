@@ -53,7 +53,8 @@ _OUTSIDE_A_TASK = re.compile(
     re.VERBOSE,
 )
 _JUST_BEFORE = re.compile(
-    rf"""\b(?:every|each|other|next|last|this|first|second|third|fourth|early|late|mid|before|after
+    rf"""\b(?:every|each|other|next|nxt|last|this
+    |first|second|third|fourth|early|late|mid|before|after
     |until|till?|between|past|quarter|half|not|except|or|end\ of|start\ of|starting
     |{_PERIOD}\ (?:before|after|and|or|to|of)|\d+{ORDINAL}(?:\ of|\ and)?)[ -]$""",
     re.VERBOSE,
@@ -66,7 +67,7 @@ _JUST_AFTER = re.compile(
     |(?:at|in|from|around|@)\ ?(?:\d\S*|half|quarter)
     |for\ \w+\ {UNIT}(?=\ to\ )|{UNIT}(?=$|\ to\ )|{MONTH}(?=$|\ to\ |\ at\ )
     |\d[\w:./-]*(?=$|\ to\ |\ at\ )|{NUMBER_WORD}(?=\ to\ )
-    |x\ ?\d+|\d+\ times|[ap]\.?m?(?=$|\ to\ ))(?![a-z])""",
+    |(?:{_TIMES_OF_DAY})(?=\ to\ )|x\ ?\d+|\d+\ times|[ap]\.?m?(?=$|\ to\ ))(?![a-z])""",
     re.VERBOSE,
 )
 # With no hour given, these say when: "tomorrow after lunch", "Friday when I get in".
