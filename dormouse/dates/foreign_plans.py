@@ -23,13 +23,13 @@ _NAMES = (
     "domingo dimanche sonntag domenica zondag воскресенье",
 )
 _WEEKDAYS = {name: number for number, names in enumerate(_NAMES) for name in names.split()}
-_PAST = re.compile(
+PAST = re.compile(
     r"""\b(?:pasad[oa]|passad[oa]|scors[oa]|derni[eè]re?|letzte\w*|afgelopen|vorige\w*|прошл\w+
     |desde|depuis|seit|sinds|da|fui|fuimos|fue|foi|fomos|estuv\w+|tuv\w+|hi[cz]\w+|vi|vino|tive|fiz
     |er[ao]|war|waren|hatte\w*|ging|kam|was|had|ét\w+|eu|vu|pris|fait|visto|fatto|preso
     |\w{2,}(?:ó|aron|ieron|aba|ées?|ei|ou|ла?|ли|лся|лась)|(?!cafe)(?!café)\w{2,}é
     |(?:ho|ha|sono|siamo|abbiamo|hanno|è)\ (?:\w+\ )?\w+[aiu]t[aeio]
-    |\w*ge(?!burtstag)\w{2,}(?:t|en|d)|\w+iert)\b""",
+    |\w*ge(?!burtstag)\w{2,}(?:t|en|d)|\w+iert|(?:be|ver|er|ent|ont)\w{3,}(?:t|en|d)\W*$)\b""",
     re.VERBOSE,
 )
 _NOT_ONE_DAY = re.compile(
@@ -44,7 +44,7 @@ _NEXT = re.compile(
 
 def _is_a_plan(phrase: Phrase) -> bool:
     words = phrase.sentence
-    return not (looks_english(words) or _PAST.search(words) or _NOT_ONE_DAY.search(words))
+    return not (looks_english(words) or PAST.search(words) or _NOT_ONE_DAY.search(words))
 
 
 def _on(day: Period) -> ResolvedPhrase:

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from functools import cache
 
 from dormouse.dates.context import Phrase
+from dormouse.dates.foreign_plans import PAST
 from dormouse.dates.periods import Period, add_months, numbered_days
 from dormouse.dates.rules import ResolvedPhrase, Rule, rule
 from dormouse.dates.vocabulary import COMMON, looks_english, vocabulary
@@ -104,7 +105,8 @@ def _in_the_calendar(phrase: Phrase, month: int) -> ResolvedPhrase:
     day = date(int(phrase["year"] or phrase.today.year), month, int(phrase["day"]))
     if not phrase["year"]:
         day = add_months(day, 12 * ((day - phrase.today).days < -125))
-    sure = phrase["year"] or 0 <= (day - phrase.today).days <= _FURTHEST
+    furthest = 31 if PAST.search(phrase.sentence) else _FURTHEST
+    sure = phrase["year"] or 0 <= (day - phrase.today).days <= furthest
     return ResolvedPhrase(
         Period.day(day), str(day) if sure and not phrase.is_yearly else "", in_brackets=True
     )
