@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import groupby
 
-from dormouse.errors import NotFoundError, StorageError, UnreadableError
+from dormouse.errors import NotFoundError, RefusedError, StorageError, UnreadableError
 from dormouse.memory.entry import Day, read_day, write_entry
 from dormouse.memory.forgotten import Forgotten
 from dormouse.memory.message import Message, day_path, in_order
@@ -195,7 +195,11 @@ class Journal:
     def _append(self, day: date, messages: list[Message]) -> None:
         # The whole file is replaced, so that a kill or a full disk cannot leave half an entry.
         path = day_path(day)
-        self.repair(path)
+        try:
+            self.repair(path)
+        except RefusedError as error:
+            # A symlink. As a fault of the storage, it makes the bot keep the message and retry.
+            raise StorageError(str(error)) from error
         text = day_text(self._tree.read_bytes(path) or b"") or f"# {day}\n\n"
         gap = "" if text.endswith(("\n\n", "\n\r\n")) else "\n" if text.endswith("\n") else "\n\n"
         self._tree.write(path, (text + gap + "".join(map(write_entry, messages))).encode())

@@ -19,14 +19,18 @@ from dormouse.memory.message import Message
 from dormouse.memory.notes import Notes
 from dormouse.memory.phrase import Phrases
 from dormouse.memory.register import Register
-from dormouse.memory.tree import DAMAGED, Tree
+from dormouse.memory.tree import Tree, set_aside_message
 from dormouse.memory.undo import Undoer
 from dormouse.memory.upgrade import upgrade
 from dormouse.state import State
+from dormouse.text.encoding import digest
 
 DREAM = "dream"
 UNSCRUBBED = "unscrubbed"
 """Set from a forget's commit until the databases are scrubbed, so that a start can finish it."""
+
+_PROBLEMS_TOLD = "problems.told"
+_TOLD_AT_ONCE = 5
 
 
 @dataclass(frozen=True)
@@ -129,20 +133,22 @@ class Memory:
         """A line for the owner about each file that is missing, damaged or skipped."""
         if missing := self.tree.why_missing():
             return [missing]
-        return [
-            *self.notes.problems(),
-            *self.journal.problems(),
-            *(
-                f"{path} looks like a sync conflict with {original}, so I leave it out. Merge "
-                "them and delete it, or rename it if it is a note of its own."
-                for path, original in self.tree.conflict_copies().items()
-            ),
-            *(
-                f"{path.partition(DAMAGED)[0]} was damaged. I saved what could be read, and kept "
-                f"the file as {path}. Import a backup for the rest, then delete that copy."
-                for path in self.tree.damaged_files()
-            ),
-        ]
+        set_aside = map(set_aside_message, self.tree.damaged_files())
+        return [*self._skipped_notes(), *self.journal.problems(), *set_aside]
+
+    def announce_problems(self) -> None:
+        """Tell the owner once of each note that is skipped, without waiting for `status`."""
+        told = set((self._state.value(_PROBLEMS_TOLD) or "").split())
+        found = {digest(problem): problem for problem in self._skipped_notes()}
+        if found.keys() != told:
+            new = [problem for key, problem in found.items() if key not in told]
+            more = [f"And {len(new) - _TOLD_AT_ONCE:,} more: see status."] * (
+                len(new) > _TOLD_AT_ONCE
+            )
+            with self._state.transaction():
+                if new:
+                    self._state.notices.announce("\n".join(new[:_TOLD_AT_ONCE] + more))
+                self._state.set_value(_PROBLEMS_TOLD, " ".join(found))
 
     def has_filed(self, change: Change) -> bool:
         """False for a change with no new fact, or one that was dropped for a hand edit."""
@@ -152,6 +158,14 @@ class Memory:
         """The message that a fact was first drawn from."""
         found = (self.journal.get(source.id, source.day) for source in fact.sources)
         return next(filter(None, found), None)
+
+    def _skipped_notes(self) -> list[str]:
+        copies = (
+            f"{path} looks like a sync conflict with {original}, so I leave it out. Merge them "
+            "and delete it, or rename it if it is a note of its own."
+            for path, original in self.tree.conflict_copies().items()
+        )
+        return [*self.notes.problems(), *copies]
 
     def _check(self, change: Change) -> None:
         if self.history.get(change.id):

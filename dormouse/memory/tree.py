@@ -41,6 +41,13 @@ class Write:
     after: bytes | None
 
 
+def set_aside_message(copy: str) -> str:
+    return (
+        f"{copy.partition(DAMAGED)[0]} was damaged, so I kept it as {copy} and went on. If it "
+        "lacks anything, import a backup. Then delete that copy."
+    )
+
+
 class Tree:
     """Paths are relative to memory/, with forward slashes. A linked folder is under linked/."""
 
@@ -167,8 +174,9 @@ class Tree:
         """Replace a damaged file, and keep what it held beside it."""
         with self.lock():
             data = self.read_bytes(path) or b""
-            self.write(f"{path}{DAMAGED}{digest(data, length=6)}", data)
+            self.write(copy := f"{path}{DAMAGED}{digest(data, length=6)}", data)
             self.write(path, replacement)
+            self._state.notices.announce(set_aside_message(copy))
 
     @contextmanager
     def commit(self, writes: Sequence[Write]) -> Iterator[None]:

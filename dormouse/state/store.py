@@ -26,21 +26,20 @@ class State(Database):
         super().__init__(path, clock)
         self.notices = Notices(self)
         with suppress(StorageError, OSError):
-            if self.was_damaged or was_deleted:
-                self._report_loss(
-                    "damaged, so I set it aside and" if self.was_damaged else "gone, so I"
-                )
-            elif (reset := self.value("reset")) and clock() - datetime.fromisoformat(
-                reset
-            ) > _NOTICE_STAYS:
+            reset = self.value("reset")
+            if self.was_damaged:
+                self._report_loss("was damaged, so I set it aside and started a new one")
+            elif was_deleted:
+                self._report_loss("was gone, so I started a new one")
+            elif reset and clock() - datetime.fromisoformat(reset) > _NOTICE_STAYS:
                 self.notices.clear(STATE_LOST)
             if not marker.exists():
                 marker.touch()
 
-    def _report_loss(self, cause: str) -> None:
+    def _report_loss(self, what: str) -> None:
         self.notices.post(
             STATE_LOST,
-            f"{self.path.name} was {cause} started a new one. Your memory is whole, but reminders "
-            "and undo history are lost: import a backup, or set the reminders again.",
+            f"{self.path.name} {what}. Your memory is whole, but reminders and undo history are "
+            "lost: import a backup, or set the reminders again.",
         )
         self.set_value("reset", self._clock().isoformat())

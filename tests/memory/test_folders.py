@@ -142,3 +142,14 @@ def test_a_held_lock_names_its_holder_and_reads_go_on(memory, settings, state, s
         assert list(other.journal.messages()) == [message]
         with pytest.raises(StorageError, match=f"process {os.getpid()}"):
             other.tree.write("a.md", b"")
+
+
+def test_the_owner_is_told_of_a_conflict_copy_once(memory, state, write):
+    for name in ("ada", "ada 2"):
+        write(f"profile/{name}.md", "- Rows\n")
+    memory.announce_problems()
+    (notice,) = state.notices.untold()
+    assert "ada 2.md" in notice.text
+    state.notices.told(notice)
+    memory.announce_problems()
+    assert state.notices.untold() == []

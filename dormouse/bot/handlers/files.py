@@ -53,6 +53,11 @@ def import_file(home: Home, name: str, data: bytes, caption: str) -> Card:
     return Card(lines(text, _OPTIONS if re.search("--owner|--day-first", text.text) else ""))
 
 
+@group.job("check of the notes", slow=True)
+def check_notes(home: Home) -> None:
+    home.memory.announce_problems()
+
+
 @group.job("backup", slow=True)
 def back_up(home: Home) -> None:
     exports.back_up_if_due(home)
