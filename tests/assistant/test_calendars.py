@@ -80,10 +80,12 @@ def listed(home):
     return [f"{item.day:%m-%d} {item.time} {item.title}" for item in listing.ahead(home, 25)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_repeats_exceptions_zones_and_whole_days_are_read(open_home, tmp_path, encoding):
+@pytest.mark.parametrize(
+    ("encoding", "ending"), [("utf-8", "\r\n"), ("utf-8-sig", " \n"), ("utf-16", "\r")]
+)
+def test_repeats_exceptions_zones_and_whole_days_are_read(open_home, tmp_path, encoding, ending):
     file = tmp_path / "work.ics"
-    file.write_bytes(CALENDAR.encode(encoding))
+    file.write_bytes(CALENDAR.replace("\r\n", ending).encode(encoding))
     home = open_home(calendars=(str(file),))
     assert listed(home) == EXPECTED
     assert listing.ahead(home)[0].text == "Rota meeting (from the calendar “Work”)"

@@ -5,6 +5,7 @@ passed on, because it may quote the address.
 """
 
 import logging
+import re
 import time
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
@@ -145,6 +146,8 @@ def _keep(copy: Path, data: bytes) -> None:
         text = decode(unfolded, "The calendar").strip()
     except DormouseError:
         raise CalendarError("it is not an iCalendar file") from None
+    lines = re.split(r"\r\n?|\n", re.sub(r"(?:\r\n?|\n)[ \t]", "", text))
+    text = "\n".join(line.rstrip() for line in lines)
     _parse(text)
     scratch = copy.with_suffix(f".{time.monotonic_ns()}.tmp")
     try:
