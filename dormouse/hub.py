@@ -29,9 +29,10 @@ def download(name: str, wanted: Sequence[str] = ("*",), unwanted: Sequence[str] 
     """The model's folder in the hub's cache, with those files that match the patterns."""
     import httpx2
     from huggingface_hub import snapshot_download, utils
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     utils.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    utils.disable_progress_bars()
+    disable_progress_bars()
     allow, ignore = list(wanted), list(unwanted)
     try:
         files = snapshot_download(name, allow_patterns=allow, ignore_patterns=ignore, dry_run=True)
