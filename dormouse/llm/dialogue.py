@@ -291,10 +291,10 @@ class Dialogue:
             cause = "kept calling tools and never answered"
         return ModelError(f"{self._name} {cause}. Try again, or use a command from /help.")
 
-    def _silence(self, response: ModelResponse) -> ModelError:
+    def _silence(self, response: ModelResponse | None) -> ModelError:
         causes = {
             "content_filter": "declined to answer",
             "length": "used up its answer's length before saying anything",
         }
-        cause = causes.get(str(response.finish_reason), "sent an empty answer")
+        cause = causes.get(str(response and response.finish_reason), "sent an empty answer")
         return ModelError(f"{self._name} {cause}. Try again, perhaps in other words.")

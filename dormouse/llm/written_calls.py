@@ -97,7 +97,8 @@ def _xml_calls(text: str, tools: Collection[str]) -> Iterator[Call]:
     for name, body in zip(pieces[::2], pieces[1::2], strict=True):
         if re.search(r"</(?:function|invoke)>", body):
             arguments = {key: value.strip() for key, value in _XML_ARGUMENT.findall(body)}
-            yield name, json.dumps(arguments or next(outermost_values(body), {}))
+            as_json = next(outermost_values(body), None)
+            yield name, json.dumps(arguments or as_json or {})
 
 
 def _json_calls(text: str, tools: Collection[str]) -> Iterator[Call]:
