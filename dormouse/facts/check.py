@@ -140,7 +140,8 @@ class Checker:
         self, found: Conflicts, proposal: Proposal, update: Update, statements: Sequence[Statement]
     ) -> Conflicts:
         """Add the facts that the proposer says are replaced, as far as that is borne out."""
-        replaces, outdated_by, unproven = list(found.replaces), list(found.outdated_by), []
+        replaces, outdated_by = list(found.replaces), list(found.outdated_by)
+        unproven = list(proposal.may_replace)
         for old in proposal.replaces:
             if old in (*replaces, *outdated_by, *found.repeats, *found.extends):
                 continue

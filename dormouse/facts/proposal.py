@@ -28,6 +28,8 @@ class Proposal:
     about: Place | None = None
     """None leaves the choice of note to the checker."""
     replaces: tuple[Fact, ...] = ()
+    may_replace: tuple[Fact, ...] = ()
+    """These stay current, and the owner is asked."""
     marks: tuple[str, ...] = ()
     certain: bool = True
     """False makes a contradiction a question for the owner."""
@@ -55,3 +57,4 @@ class Refusal:
     """One line for the owner, or for the model that is asked again."""
     text: str = ""
     """The fact that was proposed, without any secret."""
+    quote: str = ""

@@ -35,7 +35,7 @@ class StagedChanges:
             "owner",
             "repeat",
         ):
-            self.refuse(proposal.text, verdict)
+            self.refuse(proposal.text, verdict, proposal.quote)
         return verdict
 
     def add(self, change: Change | Refusal) -> None:
@@ -43,10 +43,11 @@ class StagedChanges:
         if isinstance(verdict, Refusal):
             self.refuse(change.summary if isinstance(change, Change) else change.text, verdict)
 
-    def refuse(self, text: str, refusal: Refusal) -> None:
+    def refuse(self, text: str, refusal: Refusal, quote: str = "") -> None:
         """Record a proposal that did not land. A secret or a contact detail is not repeated."""
         private = refusal.ground in ("secret", "contact")
-        self.refusals.append(replace(refusal, text=_blanked(text) if private else mask(text)))
+        text, quote = (_blanked(text), "") if private else (mask(text), mask(quote))
+        self.refusals.append(replace(refusal, text=text, quote=quote))
 
     def _tried(self, change: Change) -> Change | Refusal:
         if refusal := self.checker.protected(change):

@@ -70,7 +70,9 @@ class Support:
             return Refusal("doubt", "You may have said that of somebody else.")
         if entailment >= (_SURE if objection else _ENTAILED):
             return self._unless_joking(self._clause)
-        if objection or contradiction >= _SURE or not self._shared:
+        # The model often takes a fact about somebody else for a contradiction.
+        contradicted = contradiction >= _SURE and self._subject(self._text) in (None, OWNER)
+        if objection or contradicted or not self._shared:
             return Refusal("meaning", objection or _MISREAD)
         if contradiction < _ENTAILED and self._is_close_enough(self._clause):
             return None
@@ -228,7 +230,18 @@ class Support:
 
     def _other_polarity(self, clause: Clause) -> str:
         differs = is_negated(self._span(clause)) != is_negated(self._text)
-        return "You said the opposite." if differs and self._has_same_words(clause) else ""
+        opposite = differs and self._has_same_words(clause) and not self._of_another(clause)
+        return "You said the opposite." if opposite else ""
+
+    def _of_another(self, clause: Clause) -> bool:
+        """Whether the fact and the clause have different subjects."""
+        said, claimed = (self._subject(text) for text in (clause.text, self._text))
+        return (
+            said is not None
+            and claimed is not None
+            and OWNER in (said, claimed)
+            and said != claimed
+        )
 
     def _other_person(self, clause: Clause) -> str:
         said, claimed = (self._subject(text) for text in (clause.text, self._text))
@@ -270,6 +283,10 @@ class Support:
         if (undated := dates.without_dates(self._text)) != self._text:
             # Code has checked the dates, and the model cannot count days.
             readings += [(premise, undated) for premise in premises]
+        if mentions("moved to", message.text):
+            # Nor does it know that one lives where one has moved to.
+            moved = pattern(r"\b(?:now )?lives? in\b").sub("moved to", self._text)
+            readings += [(premise, moved) for premise in premises]
         for premise, hypothesis in readings:
             if (inference := self.judge.infer(premise, _closed(hypothesis))) is None:
                 return None

@@ -49,7 +49,16 @@ class Update:
         """The facts that it ends, where no model has named any."""
         near = self.known.sharing_words(self.text, self._subject)
         ended = (old for old in near if self._ends(old, claimed=False))
-        return tuple(dict.fromkeys([*ended, *self._earlier_homes_or_jobs()]))
+        return tuple(dict.fromkeys([*ended, *self._earlier_homes_or_jobs(), *self._home_left()]))
+
+    def job_in_question(self, kind: str) -> tuple[Fact, ...]:
+        """The job on file, if the words may tell of leaving it, and may only tell of new hours."""
+        leaving = mentions("notice|quit|left|leaving|new job|start(?:ed|ing)? at", self.words)
+        return (
+            self._holding("employer")
+            if kind == "work" and leaving and self._changes >= CHANGES
+            else ()
+        )
 
     def ends(self, old: Fact) -> bool:
         """Whether to believe a model that says so."""
@@ -86,10 +95,13 @@ class Update:
         figures = numbers_in(self.text), numbers_in(old.text)
         new_figure = all(figures) and figures[0] != figures[1]
         reversed_ = is_negated(self.text) != is_negated(old.text)
-        if self._changes < CHANGES and not reversed_ and not (claimed and new_figure):
+        after = self.known.judge.classify(self.text)
+        # Tastes change in many more words than the classifier knows.
+        enough = CHANGES / 2 if after and after.kind == "taste" else CHANGES
+        if self._changes < enough and not reversed_ and not (claimed and new_figure):
             return False
         of_new, of_old = self._overlap(old)
-        before, after = (self.known.judge.classify(text) for text in (old.text, self.text))
+        before = self.known.judge.classify(old.text)
         if claimed and ((new_figure and self._rewords(old)) or self._ends_a_tie(old)):
             return True
         if claimed and reversed_ and set() < self._topic(self.text) <= self._topic(old.text):
@@ -106,6 +118,25 @@ class Update:
         guarded = before is not None and before.kind == "health" and not came_off
         loosely = plain_end and not guarded and not self._restates(old)
         return contradicts or loosely
+
+    def _home_left(self) -> tuple[Fact, ...]:
+        """ "We moved" ends the home on file, even if the grammar finds no new one."""
+        moved = mentions(
+            r"(?:i|we|weve|ive) (?:{adverb} )?moved(?: house| out| in)?(?! \w)",
+            self.text.replace("'", ""),
+        )
+        return self._holding("home") if moved and self._changes >= _SURELY_CHANGES else ()
+
+    def _holding(self, relation: str) -> tuple[Fact, ...]:
+        """The facts in the owner's profile that state this relation."""
+        profile = self.known.notes.get(self.known.profile.path) if self._subject == OWNER else None
+        current = (old for old in (profile.facts if profile else ()) if old.status == "current")
+        return tuple(
+            old
+            for old in current
+            if [(s.relation.name, s.stance, s.subject) for s in self.known.reading(old)]
+            == [(relation, "holds", OWNER)]
+        )
 
     def _earlier_homes_or_jobs(self) -> Iterator[Fact]:
         """The grammar reads "I moved to York" as a move, but not "im in hull" as a home."""
@@ -137,11 +168,12 @@ class Update:
         theirs = self._topic(old.text)
         best = (0.0, 0.0)
         names = claim_terms(" ".join(names_in(self.text)))
-        for number, clause in enumerate(clauses.split(self.text)):
-            if number and mentions("his|her|their", clause.text):
+        parts = (part for clause in clauses.split(self.text) for part in clause.text.split(", "))
+        for number, part in enumerate(parts):
+            if number and mentions("his|her|their", part):
                 continue  # "Her films" are those of somebody in an earlier clause.
-            mine = self._topic(clause.text)
-            mine = mine & names or mine if mentions("used to", clause.text) else mine
+            mine = self._topic(part)
+            mine = mine & names or mine if mentions("used to", part) else mine
             if (shared := _weight(matched(mine, theirs))) >= 0.5:
                 best = max(best, (shared / _weight(mine), shared / max(shared, _weight(theirs))))
         return best

@@ -16,6 +16,13 @@ from dormouse.facts.threads import open_threads
         ("its for my niece amara shes mad about sharks", "Amara is mad about sharks", "amara"),
         ("my son kofi is six and cant have sesame", "Kofi cant have sesame", "kofi"),
         ("whats a good film, nothing sad my wife hates weepies", "My wife hates weepies", "people"),
+        ("im on ramipril 5mg, ok to have a beer?", "I'm on ramipril 5mg", "health"),
+        ("my daugther enya is a vet", "Enya is a vet", "enya"),
+        (
+            "eating eggs again so not vegan anymore",
+            "Eating eggs again so not vegan anymore",
+            "health",
+        ),
         ("dont do headings btw, keep it plain", "Dont do headings btw, keep it plain", "rules"),
     ],
 )
@@ -45,6 +52,8 @@ def test_a_short_answer_is_kept_with_its_question(life):
         ("I've been really into Sibelius", "I used to like Sibelius", "I used to like Sibelius"),
         ("i take ramipril 5mg", "doc upped me to 10", "I take ramipril 10mg"),
         ("I'm allergic to leeks", "I meant beets, not leeks", "I'm allergic to beets"),
+        ("i live in Pau", "we moved!! in dax now", "We moved!! in dax now"),
+        ("cant stand figs", "turns out i like figs now??", "I like figs now"),
         ("im over in walthamstow", "we moved to Margate", "We moved to Margate"),
         ("optician on 5 march", "optician rang, moved to 9 march", "Optician moved to 2026-03-09"),
     ],
@@ -68,6 +77,12 @@ def test_a_change_to_something_else_ends_nothing(life, old, later):
     life.dream()
     assert life.facts()
     assert life.facts("superseded") == []
+
+
+def test_leaving_a_job_in_words_that_the_grammar_lacks_becomes_a_question(life):
+    life.say("I work at Acme", "handed my notice in, start at the depot soon")
+    life.dream()
+    assert [item.replaces for item in review.pending(life.home)] == ["I work at Acme"]
 
 
 def test_a_fact_dated_in_the_future_does_not_win(life):

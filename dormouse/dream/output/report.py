@@ -117,7 +117,11 @@ def write(data_dir: Path, run: Run, changes: Sequence[Change], refusals: Sequenc
         lines += (f"- `{c.id}` {escape(one_line(f'{c.path}: {c.summary}'))}" for c in changes)
     if refusals:
         lines += ["", "## Refused", ""]
-        lines += dict.fromkeys(f"- {escape(_refused(refusal))}" for refusal in refusals)
+        quotes = (one_line(f"It quoted “{one.quote}”." * bool(one.quote)) for one in refusals)
+        rows = (
+            f"{_refused(one)} {quote}".strip() for one, quote in zip(refusals, quotes, strict=True)
+        )
+        lines += dict.fromkeys(f"- {escape(row)}" for row in rows)
     file = data_dir / _FOLDER / f"{run.started:%Y%m%dT%H%M%S}-{run.id:04}" / "changes.md"
     try:
         file.parent.mkdir(0o700, parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from dormouse.dream.gather import Batch
 from dormouse.dream.propose.request import Briefing, line
@@ -47,6 +47,14 @@ class FoundFact(BaseModel):
     decision: bool = False
     open: bool = False
     matters_when: list[str] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, fields: object) -> object:
+        """Models often write null for a field that they mean to leave out."""
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None}
 
 
 class Merge(BaseModel):

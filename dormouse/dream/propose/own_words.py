@@ -16,6 +16,7 @@ from dormouse.facts.updates import CHANGES
 _LASTING = 0.65
 # A wrong rule is in every prompt, and a statement with no subject may be about anything.
 _SURELY_LASTING = 0.85
+_HEALTH_BONUS = 0.1
 _LONGEST = 200
 _LONGEST_ANSWER = 8  # words
 _OWN_TOPIC = 3  # words before a pronoun, one of which it may stand for
@@ -54,7 +55,10 @@ def own_clause(
         subject = _new_person(text, known)
     dated = found.kind == "event" and mentions("{day}", said)
     personal = subject is not None or dated or mentions(_FIRST_PERSON, said)
-    lasting = found.lasting >= (_LASTING if personal else _SURELY_LASTING)
+    # A missed allergy costs more than a spare line.
+    lasting = found.lasting + _HEALTH_BONUS * (found.kind == "health") >= (
+        _LASTING if personal else _SURELY_LASTING
+    )
     if not _form_suits_kind(first, said, subject, found) or not (
         lasting or found.changes >= CHANGES
     ):

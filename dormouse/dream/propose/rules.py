@@ -67,10 +67,12 @@ def file(candidates: Iterable[Candidate], staged: StagedChanges) -> None:
             continue
         statement = reading if isinstance(reading, Statement) else None
         place = _place(reading, known)
-        ended = Update(proposal.text, proposal.quote, place, known).ended()
+        update = Update(proposal.text, proposal.quote, place, known)
+        ended = update.ended()
         if isinstance(reading, OwnClause):
             marks = {"thread": (OPEN,), "decision": ("decision",)}.get(reading.kind, ())
             proposal = replace(proposal, about=place, marks=() if ended else marks)
+            proposal = replace(proposal, may_replace=update.job_in_question(reading.kind))
         if ended or is_worth_filing(reading) or (statement and _ends_something(statement, known)):
             staged.propose(replace(proposal, replaces=ended), statement)
 
@@ -168,7 +170,9 @@ def _classified(
 ) -> Candidate | None:
     """The clauses as one fact or, failing that, a part of them."""
     question = clauses.question_in(asking)
-    for some in filter(None, dict.fromkeys(map(tuple, (group, group[1:], group[:1])))):
+    first = group[0]
+    parts = [[replace(first, quote=p, text=clauses.trim(p))] for p in first.quote.split(", ")]
+    for some in filter(None, dict.fromkeys(map(tuple, (group, group[1:], group[:1], *parts)))):
         if own := own_clause(some, antecedent, question, known):
             asked = ((asking[0], question),) if own.is_answer else ()
             quote = joined(some)

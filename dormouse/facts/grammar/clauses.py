@@ -5,11 +5,12 @@ neither proposer can take them for facts. The patterns are in data/shapes.toml.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Literal
 
-from dormouse.facts.grammar.patterns import mentions, pattern, table
+from dormouse.facts.grammar.patterns import is_a, mentions, pattern, table
 from dormouse.memory import Message
 from dormouse.text.sentences import sentences
 
@@ -18,6 +19,7 @@ _LONGEST_SENTENCE = 1000
 _LONGEST_ANNOUNCEMENT = 200
 _LONGEST_TITLE = 5  # words: a quoted title is part of a statement, a quoted sentence is not
 
+_OFTEN_MISTYPED = ("husband", "daughter", "brother", "girlfriend", "boyfriend", "colleague")
 _FENCED = re.compile(r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)", re.DOTALL)
 _QUOTED = re.compile(
     r"\"[^\"]*\"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|(?<!\w)['‘](?:[^'’]|['’]\w)*['’](?!\w)"
@@ -52,7 +54,14 @@ class Clause:
 
 def split(message: str) -> list[Clause]:
     """The clauses that the owner wrote in their own voice, each with its mood."""
-    return [clause for sentence in own_sentences(message) for clause in _with_moods(sentence)]
+    own = own_sentences(message)
+    if (
+        len(own) > 1
+        and pattern(r"(?:i|we) \w+!+$").match(own[0])
+        and own[1].startswith(("in ", "to "))
+    ):
+        own[:2] = [" ".join(own[:2])]  # "we moved!! in york now"
+    return [clause for sentence in own for clause in _with_moods(sentence)]
 
 
 def question_in(earlier: Sequence[Message]) -> str:
@@ -108,7 +117,8 @@ def takes_back(message: str, *, is_answer: bool = False) -> bool:
 def trim(text: str) -> str:
     """Without the "btw" before it and the "lol" after it."""
     text = pattern("{chatter_before}").sub("", " ".join(_straight(text).split()))
-    text = pattern(r"\b(s?he)s\b").sub(r"\1's", text)
+    text = pattern(r"\b(s?he|{parent}(?=s (?:on|got|an?|in|been|\w+ic)\b))s\b").sub(r"\1's", text)
+    text = re.sub(r"(?<=\bmy )[a-z]{5,12}\b", _mended_role, text)
     # One piece at a time: a repeated group would take exponential time to fail.
     while trailing := pattern("{chatter_after}").search(text, max(0, len(text) - 30)):
         text = text[: trailing.start()]
@@ -136,34 +146,37 @@ def _clauses(sentence: str) -> list[Clause]:
     cuts = list(pattern("{clause_end}").finditer(straight))
     if pattern(r"{chatter_before}{companion} and i\b").match(straight):
         cuts = [cut for cut in cuts if cut.start() != straight.lower().find(" and i")]
-    if pattern("{chatter_before}(?:{question}|remind me)").match(straight):
+    more: Iterable[re.Match[str]] = ()
+    if "," in straight and pattern("{chatter_before}(?:{question}|remind me)").match(straight):
         # What follows a request is often its reason: "any films, my son hates horror".
         more = pattern(r", | (?=my {role} {a_verb})").finditer(straight, straight.find(","))
-        apart = (one for one in more if all(abs(one.start() - cut.start()) > 5 for cut in cuts))
-        cuts = sorted([*cuts, *apart], key=re.Match.start) if "," in straight else cuts
+    elif _QUESTION.search(straight):
+        # So is what comes before a question: "im on statins, is grapefruit ok?"
+        more = pattern(r", (?=[^, ]+ [^,]*$)").finditer(straight)
+    apart = [one for one in more if all(abs(one.start() - cut.start()) > 5 for cut in cuts)]
+    cuts = sorted([*cuts, *apart], key=re.Match.start)
     starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), None]
     quotes = (sentence[start:end].strip() for start, end in zip(starts, ends, strict=True))
     return [Clause(quote, trim(quote), sentence) for quote in quotes]
 
 
 def _with_moods(sentence: str) -> Iterator[Clause]:
-    clauses, question = _clauses(sentence), pattern("{question}")
-    all_asked = _QUESTION.search(sentence) and not any(question.match(c.text) for c in clauses)
-    rest: Mood = "asked" if all_asked else "plain"
-    for clause, following in zip(clauses, [*(one.text for one in clauses[1:]), ""], strict=True):
+    clauses = _clauses(sentence)
+    asks = [_asks(clause, first=clause is clauses[0]) for clause in clauses]
+    if _QUESTION.search(sentence) and not any(asks) and not mentions("turns out", sentence):
+        # With no question word, the mark belongs to what follows the last comma.
+        after = sentence.rpartition(", ")[2]
+        asks = [one.quote in after or " " not in after for one in clauses[:-1]] + [True]
+    rest: Mood = "plain"
+    followers = [*(one.text for one in clauses[1:]), ""]
+    for clause, is_asked, following in zip(clauses, asks, followers, strict=True):
         mood, quote = rest, _straight(_QUOTED.sub("Title", clause.quote))
-        relative = clause is not clauses[0] and pattern(r"which (?:i|is|was|we)\b").match(
-            clause.text
-        )
-        if (question.match(clause.text) and not relative) or pattern("{question_tag}").search(
-            quote
-        ):
-            # After "and" or "that" the question goes on. After "tho im" it is over.
+        condition = pattern("{trailing_condition}").match(clause.text)
+        if is_asked:
+            # After "and" the question goes on. After "tho im" it is over.
             mood, rest = "asked", rest if pattern("{a_subject}").match(following) else "dependent"
             rest = "asked" if f" and {following[:2]}".lower() in sentence.lower() else rest
-        elif mentions("{supposes}", quote) and not pattern("{trailing_condition}").match(
-            clause.text
-        ):
+        elif mentions("{supposes}", quote) and not condition:
             mood = rest = "supposed"
         elif rest in ("plain", "dependent") and (
             mentions("{supposes}|{hedges}", quote) or pattern("{afterthought}").match(following)
@@ -171,6 +184,18 @@ def _with_moods(sentence: str) -> Iterator[Clause]:
             mood, rest = "hedged", "dependent"
         if clause.text or len(clauses) == 1:
             yield replace(clause, mood=mood)
+
+
+def _asks(clause: Clause, *, first: bool) -> bool:
+    relative = not first and pattern(r"which (?:i|is|was|we)\b").match(clause.text)
+    opens = pattern("{question}").match(clause.text) and not relative
+    return bool(opens or pattern("{question_tag}").search(_straight(clause.quote)))
+
+
+def _mended_role(word: re.Match[str]) -> str:
+    alike = [role for role in _OFTEN_MISTYPED if role[0] == word[0][0]]
+    close = get_close_matches(word[0], alike, 1, 0.85) if not is_a("role", word[0]) else []
+    return close[0] if close and not word[0].startswith(close[0]) else word[0]
 
 
 def _straight(text: str) -> str:

@@ -42,7 +42,11 @@ class Parser:
                 said = [one for one in said if one.relation.name != "instruction"]
             found = [one for one in found if all(one.about != other.about for other in said)] + said
         else:
+            last = self.antecedent
             self._notice_people(clause.text)
+            # In "Theo is six, any ideas? he likes trains" the question changes nobody.
+            if clause.mood == "asked" and not self._names.named_in(clause.text, "person", "pet"):
+                self.antecedent = self.antecedent or last
         return [replace(statement, quote=clause.quote) for statement in found]
 
     def fact(self, text: str, subject: Subject) -> list[Statement]:

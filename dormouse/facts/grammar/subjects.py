@@ -18,6 +18,8 @@ _SAME_ROLE = {
     **dict.fromkeys(["boss", "supervisor", "line manager"], "manager"),
     **dict.fromkeys(["gp", "physician"], "doctor"),
     "hubby": "husband",
+    "boy": "son",
+    "girl": "daughter",
     "gf": "girlfriend",
     "bf": "boyfriend",
     "puppy": "dog",
