@@ -202,7 +202,7 @@ class Update:
 
     def _contradicts(self, old: Fact) -> bool | None:
         inference = self.known.judge.infer(f"{self.text}.", f"{old.text}.")
-        return inference and inference.contradiction >= _CONTRADICTS
+        return None if inference is None else inference.contradiction >= _CONTRADICTS
 
     def _restates(self, old: Fact) -> bool:
         """Whether the old fact told of the same change."""
