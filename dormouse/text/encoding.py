@@ -54,10 +54,16 @@ def _reading(data: bytes, name: str) -> charset_normalizer.CharsetMatch:
     readings = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    plausible = (r for r in readings if r.encoding == "utf_8" or r.chaos < _BINARY_CHAOS)
-    if texts := [reading for reading in plausible if "\0" not in str(reading)]:
-        return min(texts, key=_preference)
-    raise UnreadableError(f"{name} is not text. Save it as UTF-8, or take it out.")
+    best = min(filter(_is_plausible, readings), key=_preference, default=None)
+    if best is None or "\0" in str(best):
+        raise UnreadableError(f"{name} is not text. Save it as UTF-8, or take it out.")
+    return best
+
+
+def _is_plausible(reading: charset_normalizer.CharsetMatch) -> bool:
+    """UTF-8 with a stray NUL stays in, so that it is refused and not taken for UTF-16."""
+    signs = (reading.chaos < _BINARY_CHAOS, "\0" not in str(reading))
+    return any(signs) if reading.encoding == "utf_8" else all(signs)
 
 
 def _preference(reading: charset_normalizer.CharsetMatch) -> tuple[bool, bool, float, int]:

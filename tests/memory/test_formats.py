@@ -88,7 +88,15 @@ def test_bytes_become_text_and_the_same_bytes_again(text, encoding):
     assert encoding_of(data).encode(decode(data)) == data
 
 
-@pytest.mark.parametrize("data", [bytes(900), b"- one\n- two\n" * 9 + b"\0", b"- a\n" + bytes(64)])
+@pytest.mark.parametrize(
+    "data",
+    [
+        bytes(900),
+        b"- one\n- two\n" * 9 + b"\0",
+        b"- a\n" + bytes(64),
+        "- Zoë rows\0\n- Zoë sings\n".encode() * 2,
+    ],
+)
 def test_what_is_not_text_is_refused(data):
     with pytest.raises(UnreadableError):
         decode(data)
