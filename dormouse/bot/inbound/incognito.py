@@ -44,6 +44,7 @@ class IncognitoChat:
         self._gate = context.inbox.incognito
         self._restarted = self._gate.is_on()
         self._draft: StreamedReply | None = None
+        self._offer: Offer | None = None
         self._reset()
 
     def stop(self) -> None:
@@ -130,7 +131,7 @@ class IncognitoChat:
 
     def _reset(self) -> None:
         self._session = incognito.IncognitoSession(self._context.home)
-        self._offer: Offer | None = None
+        self._offer = None
 
 
 def _read(home: Home, item: Incoming, data: bytes) -> list[Message]:
