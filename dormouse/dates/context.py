@@ -38,7 +38,7 @@ _PAST = re.compile(
 )
 _PRESENT = re.compile(
     r"\b(?:am|is|are|im|its|has|have|leaves|starts|begins|ends|arrives|expires|opens|comes|goes"
-    r"|lands|coming|going|flying)\b|'(?:m|re)\b|it's"
+    r"|lands|coming|going|flying|start|starting|fly|leave|leaving)\b|'(?:m|re)\b|it's"
 )
 MOVED = re.compile(
     r"\b(?:mov(?:ed?|ing)|pushed|changed|rescheduled|rebooked|rearranged|postponed|shifted"

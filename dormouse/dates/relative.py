@@ -286,14 +286,15 @@ def _the_past_while(phrase: Phrase) -> ResolvedPhrase | None:
 
 
 @rule(
-    "week weekend month year",
-    rf"""(?P<step>{STEP})\ (?P<unit>weekend|week|month|year)
+    "week weekend month year wk wknd mth yr",
+    rf"""(?P<step>{STEP})\ (?P<unit>weekend|week|month|year|wk|wknd|mth|yr)
     |(?:the\ )?(?P<unit2>weekend|week|month|year)\ (?P<twice>after\ next|before\ last)""",
 )
 def _stepped_unit(phrase: Phrase) -> ResolvedPhrase | None:
     if phrase.follows(DETERMINER) or (phrase["step"] == "last" and phrase.precedes("of")):
         return None
     which, unit, today = phrase["step"], phrase["unit"] or phrase["unit2"], phrase.today
+    unit = {"wk": "week", "wknd": "weekend", "mth": "month", "yr": "year"}.get(unit, unit)
     steps = step(which) + 2 * step(phrase["twice"])
     unsure = which.startswith("this ") and unit != "weekend"
     if unit == "weekend":
