@@ -135,5 +135,5 @@ def _is_eligible(fact: Fact, note: Note) -> bool:
     if note.origin != "owner" or note.generated or note.path.startswith("procedural/"):
         return False
     personal = note.is_profile or note.type == "user" or fact.sources or fact.has("important")
-    personal = personal or FIRST_PERSON.search(fact.text.lower())
+    personal = personal or bool(FIRST_PERSON.search(fact.text.lower()))
     return fact.has(PINNED) or (bool(personal) and fact.done is None and not note.archived)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dormouse.memory import Fact
 from dormouse.recall.block.render import Block
 from dormouse.recall.index.passages import Passage
-from dormouse.text.words import terms
+from dormouse.text.words import fold, terms
 
 
 class Contents:
@@ -39,17 +39,23 @@ class Contents:
         if at in self.shown or _duplicate_key(passage) in self._keys:
             return False
         related = self._same_claim(passage)
-        others = [self.shown[other].text for other in related]
-        if _is_redundant(passage, [*others, *self._always_by_source.get(passage.source, ())]):
+        if self._is_redundant(passage, [self.shown[other] for other in related]):
             return False
         if not (self._block.add_lasting(passage) if lasting else self._block.add(passage)):
             return False
         for other in related:
-            if _is_redundant(self.shown[other], [passage.text]):
+            if self._is_redundant(self.shown[other], [passage]):
                 self._block.remove(self.shown.pop(other))
         self.shown[at] = passage
         self._keys.add(_duplicate_key(passage))
         return True
+
+    def _is_redundant(self, passage: Passage, related: list[Passage]) -> bool:
+        if passage.kind == "fact":
+            return any(_stands_for(message, passage) for message in related)
+        facts = [fact.text for fact in related if not _stands_for(passage, fact)]
+        facts += self._always_by_source.get(passage.source, ())
+        return bool(facts) and not _adds_to(passage.text, " ".join(facts))
 
     def _same_claim(self, passage: Passage) -> list[int]:
         """Of what is shown, a fact's sources, or the facts taken from a message."""
@@ -67,19 +73,18 @@ def _duplicate_key(passage: Passage) -> tuple[str, str, object]:
     return passage.text, passage.speaker or passage.path, context
 
 
-def _is_redundant(passage: Passage, others: list[str]) -> bool:
-    """For a fact, `others` are its sources. For a message, they are the facts taken from it."""
-    if not others:
+def _stands_for(message: Passage, fact: Passage) -> bool:
+    """Whether a message says all that a fact does and more, and no status would be lost."""
+    if message.marks or not set(fact.marks) <= {"person", "important"}:
         return False
-    own, theirs = set(terms(passage.text)), set(terms(" ".join(others)))
-    if passage.kind == "fact":
-        unmarked = set(passage.marks) <= {"person", "important"}
-        quoted = own - set(terms(passage.heading)) <= theirs
-        return unmarked and quoted and _adds_to(theirs, own)
-    return not _adds_to(own, theirs)
+    if fold(fact.text).rstrip(".") in fold(message.text):
+        return len(message.text.split()) > len(fact.text.split()) + 1
+    claim = set(terms(fact.text)) - set(terms(fact.heading))
+    return claim <= set(terms(message.text)) and _adds_to(message.text, fact.text)
 
 
-def _adds_to(message: set[str], facts: set[str]) -> bool:
+def _adds_to(message: str, facts: str) -> bool:
     """A fact that rewords its source leaves more of its terms unmatched than one that quotes it."""
-    reworded = len(facts - message) > 1
-    return len(message - facts) > (max(3, len(message) // 2) if reworded else 1)
+    said, filed = set(terms(message)), set(terms(facts))
+    reworded = len(filed - said) > 1
+    return len(said - filed) > (max(3, len(said) // 2) if reworded else 1)

@@ -12,7 +12,7 @@ from dormouse.recall.embedding.embedder import Embedder, Packed, quantised
 from dormouse.recall.index.passages import FIRST_PERSON, Passage
 from dormouse.text.sentences import sentence_slices
 
-_LEAST_LASTING = 0.3
+_LEAST_LASTING = 0.4
 _SHORT = 240  # characters. In a longer text, only sentences in the first person are classified.
 _MOST_SENTENCES = 8
 _TWO_WORDS = re.compile(r"\w\W+\w|[^\x00-\u2fff]{2}")

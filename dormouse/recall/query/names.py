@@ -70,7 +70,7 @@ class Names:
     def in_system_prompt(self, introduction: str) -> set[str]:
         """The ids of the standing rules, and of the profile's prose that is in `introduction`."""
         shown = (p for p in self._introduction if one_line(p.text) in one_line(introduction))
-        return {each.id for each in (*self.standing.rules, *shown)}
+        return {rule.id for rule in self.standing.rules} | {passage.id for passage in shown}
 
     def with_outdated_mark(self, passage: Passage) -> Passage:
         """Mark a message as outdated if a fact taken from it has been superseded."""

@@ -19,8 +19,8 @@ from dormouse.recall.rank.keywords import KeywordMatches
 _FEW, _MOST, _MOST_IN_OVERVIEW = 2, 24, 80
 _POSSIBLE, _PROBABLE = 0.15, 0.45
 _MEASURED = 1500  # statements get their true cosine, after an estimate for all
-_LASTING = 0.1  # the weight of the log of the probability that a sentence is lasting
-_FILED = 0.25  # a fact is at least this likely to be, since it was filed
+_LASTING = 0.12  # the weight of the log of the probability that a sentence is lasting
+_FILED = 0.2  # a fact is at least this likely to be, since it was filed
 # Added to the cosine: for a statement about a person who is meant, on health, or about another.
 _ABOUT_THEM = 0.2
 _HEALTH, _THEIR_HEALTH = 0.04, 0.1
@@ -72,7 +72,8 @@ def lasting_statements(
 
 def _wanted(question: Question, embedding: QueryEmbedding) -> float:
     """The probability that the message is not a question about the past or the world."""
-    if Cue.ASSISTANT in question.cues or embedding.is_for(Intent.WORLD):
+    general = Cue.GENERAL_KNOWLEDGE in question.cues and not embedding.is_for(Intent.ADVICE)
+    if general or Cue.ASSISTANT in question.cues or embedding.is_for(Intent.WORLD):
         return 0.0
     return float(embedding.intents[[Intent.ADVICE, Intent.REMARK, Intent.FOLLOW_UP]].sum())
 
