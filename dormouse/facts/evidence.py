@@ -67,7 +67,9 @@ def is_same_claim(new: str, old: str) -> bool:
 def names_in(text: str) -> list[str]:
     """The runs of capitalised words, other than a sentence's first word, a month or a weekday."""
     runs = re.findall(r"(?<=[^.!?] )[A-ZÀ-ÞА-Я][^\W\d]+(?: [A-ZÀ-ÞА-Я][^\W\d]+)*", text)
-    return [run for run in runs if not is_a("month", run) and not is_a("weekday", run)]
+    return [
+        run for run in runs if not is_a("month", run) and not is_a("weekday", run.removesuffix("s"))
+    ]
 
 
 def has_name(name: str, text: str) -> bool:

@@ -153,7 +153,10 @@ class Support:
         for name in evidence.names_in(self._text):
             if not has_name(name, self._words) and not self.names.called(name):
                 return Refusal("meaning", f"You did not mention {name}.")
-        if dates.unsupported(self._text, self._words, message.time):
+        when = dates.unsupported(self._text, self._words, message.time)
+        # "For six years" in the message gives "six years ago".
+        counted = when and when.endswith(" ago") and claim_terms(when[:-4]) <= self._said_terms
+        if when and not counted:
             return Refusal("meaning", "It has a date or a time that you did not give.")
         if wrong := evidence.unsupported_numbers(self._text, self._words, message):
             return Refusal("meaning", f"You did not give the number {min(wrong):g}.")
@@ -309,7 +312,10 @@ class Support:
             parts += [question] * (message == self.proposal.message) + own
         if len(parts) > 1 and pattern("{corrects}").match(parts[-1]):
             parts = _with_corrected_number([part for part in parts if part])
-        return " ".join(map(_closed, filter(None, parts)))
+        premise = " ".join(map(_closed, filter(None, parts)))
+        for day in pattern(r"\b(?=\w+day){weekday}s?\b").findall(self._text):
+            premise = re.sub(rf"(?i)\b{day[:3]}(?:s|rs?)?\b", day, premise)  # "weds"
+        return premise
 
     def _by_words_alone(self, objection: str) -> Refusal | None:
         if objection or not self._shared:

@@ -82,6 +82,7 @@ def test_a_proposal_with_its_polarity_number_or_person_changed_does_not_land(
             "sesame",
         ),
         ("enya moved to cork", "Enya lives in Cork", "enya moved to cork"),
+        ("i fence weds nights", "I fence on Wednesdays", "i fence weds nights"),
         ("weve got two ferrets", "I have 2 ferrets", "two ferrets"),
         ("optician is tues 10th 2.45", "I see the optician on 10 March at 14:45", "tues 10th 2.45"),
     ],
