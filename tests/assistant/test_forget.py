@@ -14,6 +14,7 @@ def journal(home):
     return [message.text for message in home.memory.journal.messages()]
 
 
+@pytest.mark.slow
 def test_a_forgotten_word_is_in_no_file_whatever_happens_next(dormouse, tmp_path, traces_of):
     chat = tmp_path / "chat.jsonl"
     said = ["My therapist is Dr Quillfeather", "I live in Porto", "Quillfeather moved my slot"]

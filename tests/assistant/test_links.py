@@ -153,6 +153,7 @@ def test_a_new_date_leaves_other_dates_of_that_year_alone(home, write):
     assert stale == ["Heron party on 2026-05-04"]
 
 
+@pytest.mark.slow
 def test_finding_stale_facts_loads_no_model():
     program = """
 import sys

@@ -10,6 +10,8 @@ from dormouse.memory import message_id
 from tests.fakes.documents import pdf
 from tests.fakes.speech import voice_note
 
+pytestmark = pytest.mark.slow
+
 LEASE = pdf("The rent is 900 a month.", "", "The landlord services the boiler each October.")
 
 

@@ -1,8 +1,11 @@
 """The assistant's real prompt and tools, on Ollama's default context."""
 
+import pytest
+
 from dormouse.assistant.chat import turn
 
 
+@pytest.mark.slow
 def test_a_turn_with_a_long_lookup_fits_and_keeps_the_everyday_tools(open_home, provider):
     provider.service, provider.models = "ollama", ["llama3"]
     home = open_home(model="ollama:llama3", model_url=provider.url, spacy_model="blank")

@@ -111,6 +111,7 @@ def test_the_model_can_search_then_read_in_full(talk, provider, clock):
     assert long.text in whole
 
 
+@pytest.mark.slow
 def test_the_model_is_told_when_the_journal_was_cut(talk, provider):
     for number in range(30):
         turn.hear(talk.home, f"entry {number} " + "about the week " * 20)

@@ -52,6 +52,7 @@ def test_a_backlog_is_answered_with_each_reply_after_its_question(talk, provider
     assert "(sent Monday 2026-03-02 09:01) second question" in last
 
 
+@pytest.mark.slow
 def test_a_long_session_stays_inside_the_context(open_home, provider):
     home = open_home(model="compatible:fake", model_url=provider.url, context_tokens=8000)
     for number in range(60):
@@ -110,6 +111,7 @@ def test_correcting_a_message_supersedes_the_fact_drawn_from_it(home):
     assert standing == {"Ghent": "superseded", "Lille": "current"}
 
 
+@pytest.mark.slow
 def test_the_embedded_model_answers_from_memory(home, write):
     write("semantic/note/garden.md", "- 2026-01-10: The padlock on my shed is made by Yarrow.\n")
     answer = turn.answer(home, [turn.hear(home, "Who made the padlock on my shed?")], wait=True)

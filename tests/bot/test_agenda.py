@@ -5,6 +5,8 @@ import pytest
 from dormouse.assistant import dreams
 from dormouse.assistant.notes import facts, review
 
+pytestmark = pytest.mark.slow
+
 
 def test_help_leads_with_the_commands_of_daily_use(bot, telegram):
     every_day = telegram.ask("/help").text.split("\n\n")[1]
@@ -42,7 +44,6 @@ def test_a_receipt_does_not_repeat_the_reply(bot, telegram, provider):
     assert shown.buttons == ["Undo"]
 
 
-@pytest.mark.slow
 def test_the_brief_is_offered_once_and_carries_the_digest(start, telegram, clock):
     bot = start(dream_model="none")
     replies = []

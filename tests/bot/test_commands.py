@@ -11,6 +11,8 @@ from dormouse.assistant.transfer import exports
 from dormouse.bot.handlers import COMMANDS
 from tests.fakes.provider import Step
 
+pytestmark = pytest.mark.slow
+
 
 def facts(bot, status="current"):
     return [fact.text for fact in bot.home.memory.notes.facts() if fact.status == status]

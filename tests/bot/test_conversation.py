@@ -5,6 +5,8 @@ import pytest
 
 from tests.bot.harness import FAST
 
+pytestmark = pytest.mark.slow
+
 
 def drafts(telegram):
     return [call.params["text"] for call in telegram.called("sendMessageDraft")]

@@ -10,6 +10,8 @@ from tests.bot.harness import FAST
 from tests.fakes.provider import Step
 from tests.fakes.telegram import DROP, TOKEN, Refused
 
+pytestmark = pytest.mark.slow
+
 
 def echo(request):
     return Step("re " + request.last.split()[-1])

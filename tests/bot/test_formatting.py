@@ -98,6 +98,7 @@ replies = st.tuples(
 ).map(lambda drawn: (drawn[0] * drawn[1]).replace("\0", ""))
 
 
+@pytest.mark.slow
 @settings(max_examples=250, derandomize=True, deadline=None)
 @given(replies)
 def test_no_character_of_any_reply_is_lost(reply):

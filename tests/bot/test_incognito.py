@@ -12,6 +12,8 @@ from tests.bot.harness import FAST
 from tests.fakes.documents import pdf
 from tests.fakes.provider import Step
 
+pytestmark = pytest.mark.slow
+
 
 def stored(home):
     """Every file of memory, and the size of each table that is not the bot's own bookkeeping."""
@@ -148,7 +150,6 @@ def test_a_command_delivered_twice_switches_once(bot, telegram):
     assert telegram.ask("quokka").text.startswith(MARK)
 
 
-@pytest.mark.slow
 def test_the_terminal_keeps_nothing_either(dormouse, provider, monkeypatch, traces_of):
     for name, value in provider.environment().items():
         monkeypatch.setenv(name, value)

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.fakes.speech import voice_note
+
+pytestmark = pytest.mark.slow
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(32)
 

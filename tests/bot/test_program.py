@@ -4,10 +4,14 @@ import logging
 import signal
 import threading
 
+import pytest
+
 from dormouse.bot.errors import redacted_logging
 from tests.bot.harness import environment, journal, program
 from tests.fakes.provider import KEY
 from tests.fakes.telegram import PATIENCE, TOKEN, Refused
+
+pytestmark = pytest.mark.slow
 
 
 def test_killed_between_fetch_and_reply_it_answers_after_a_restart(telegram, provider, start):

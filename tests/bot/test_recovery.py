@@ -14,6 +14,8 @@ from dormouse.errors import StorageError
 from tests.bot.harness import FAST
 from tests.fakes.telegram import PROGRESS_LIMITS
 
+pytestmark = pytest.mark.slow
+
 
 def drafts(telegram):
     return [call.params["text"] for call in telegram.called("sendMessageDraft") if call.result]

@@ -5,6 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_reminder_needs_no_model_and_is_confirmed_with_its_time(bot, telegram, provider, clock):
     assert "Fri 6 Mar 2026, 09:00" in telegram.ask("/remind on Friday at 9 to water the figs").text

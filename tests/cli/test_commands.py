@@ -11,6 +11,7 @@ def hosted(provider, monkeypatch):
     return provider
 
 
+@pytest.mark.slow
 def test_with_no_token_it_says_how_to_set_one_and_chats(dormouse, hosted):
     hosted.say("One,\n\nin two paragraphs.")
     hosted.say("Two \x1b[2J")
@@ -91,6 +92,7 @@ def test_status_names_a_file_that_it_cannot_read(dormouse, write):
     assert "scan.md" in checks[-1]["detail"]
 
 
+@pytest.mark.slow
 def test_commands_that_need_no_model_load_none():
     script = """
 import contextlib, sys

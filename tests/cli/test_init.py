@@ -5,6 +5,8 @@ import pytest
 from tests.fakes.provider import KEY, FakeProvider
 from tests.fakes.telegram import TOKEN, FakeTelegram
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def provider(monkeypatch):

@@ -19,6 +19,8 @@ from dormouse.facts.threads import open_threads
 from dormouse.memory import Message, message_id
 from tests.dream.life import finds
 
+pytestmark = pytest.mark.slow
+
 MODEL = "cross-encoder/nli-deberta-v3-base"
 
 
@@ -37,7 +39,6 @@ def judge(request):
     return Judge(entailment=request.param)
 
 
-@pytest.mark.slow
 @settings(
     max_examples=15,
     phases=[Phase.generate],
@@ -308,7 +309,6 @@ def test_the_tree_is_not_locked_while_a_model_judges(modelled, provider, monkeyp
     assert modelled.texts() == ["I keep newts"]
 
 
-@pytest.mark.slow
 def test_the_fast_runtime_agrees_with_sentence_transformers():
     from huggingface_hub import try_to_load_from_cache
 

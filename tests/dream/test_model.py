@@ -12,6 +12,8 @@ from dormouse.assistant.notes import forget
 from tests.dream.life import finds, shown
 from tests.fakes.provider import Step
 
+pytestmark = pytest.mark.slow
+
 FERRY = "took the job running the night ferry, start soon"
 FERRY_FACT = {"text": "I took the job running the night ferry", "quote": "took the job running"}
 

@@ -6,6 +6,8 @@ from dormouse.assistant import dreams
 from dormouse.assistant.notes import facts, forget, history, review
 from dormouse.facts.threads import open_threads
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("said", "filed", "path"),

@@ -10,6 +10,8 @@ from dormouse.assistant.notes import history
 from dormouse.facts.evidence import is_quoted
 from tests.fakes.provider import Step
 
+pytestmark = pytest.mark.slow
+
 SAID = [
     "I live in Pau",
     "We moved to Nantes yesterday",

@@ -117,6 +117,7 @@ def test_a_name_that_two_people_share_must_be_spelt_out(memory, write):
         placement(memory, "Likes figs", about="Sam")
 
 
+@pytest.mark.slow
 def test_placing_a_sentence_loads_no_model(settings):
     script = (
         "import sys; from dormouse import settings; from dormouse.assistant import Home;"

@@ -271,6 +271,7 @@ def test_a_name_that_no_list_has_is_recognised(life):
     assert life.texts() == ["Winston Abernathy plays the cello"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["spring", "lowercase", "wordy", "trades"])
 def test_rules_get_three_quarters_of_a_story_right_with_no_junk(life, name):
     folder = None if name == "spring" else Path(__file__).parent / "stories"
@@ -279,6 +280,7 @@ def test_rules_get_three_quarters_of_a_story_right_with_no_junk(life, name):
     assert (score.junk, score.settled) == (0, True)
 
 
+@pytest.mark.slow
 def test_rules_meet_the_reference_story(life, shared):
     score = score_model(life.home, Story.read("month", shared / "dream"))
     assert score.right >= 19

@@ -94,6 +94,7 @@ def test_a_lost_database_does_not_lift_the_rest_of_a_paid_dream(live, model_sett
     assert dreams.dream(live(**model_settings).home).resting
 
 
+@pytest.mark.slow
 def test_a_killed_dream_keeps_whole_batches_and_its_spend_and_blocks_nothing(
     live, model_settings, provider
 ):

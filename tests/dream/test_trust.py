@@ -33,6 +33,7 @@ def test_a_preview_shows_the_true_diff_and_touches_no_memory(life, write):
     assert life.waiting() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("approving", [True, False])
 def test_a_previewed_plan_is_not_paid_for_again(modelled, provider, approving):
     modelled.say("built a skiff over the winter")

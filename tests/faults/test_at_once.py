@@ -4,9 +4,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.bot.harness import RunningBot, connection
 from tests.fakes.telegram import FakeTelegram
 from tests.mcp.test_server import connected
+
+pytestmark = pytest.mark.slow
 
 ROUNDS = range(5)
 

@@ -9,6 +9,8 @@ from contextlib import suppress
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def disk(tmp_path, monkeypatch):

@@ -12,6 +12,8 @@ from dormouse.assistant.notes import facts, forget, history, review, tasks
 from dormouse.assistant.transfer import imports
 from dormouse.errors import NotFoundError, RefusedError
 
+pytestmark = pytest.mark.slow
+
 PEOPLE = ["Anouk", "Bram", "Chidi"]
 TOWNS = ["Ghent", "Porto", "Tartu", "Oban"]
 HOBBIES = ["chess", "rowing", "pottery"]

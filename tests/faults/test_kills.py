@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the runs are forked")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not hasattr(os, "fork"), reason="the runs are forked"),
+]
 
 ANOUK = "memory/profile/anouk.md"
 NOW = ("--now", "2026-01-09T12:00+01:00")

@@ -25,6 +25,8 @@ from dormouse.assistant.transfer import exports, imports
 from dormouse.errors import RefusedError
 from tests.conftest import Clock
 
+pytestmark = pytest.mark.slow
+
 FORMS = [
     "My friend {who} lives in {town}",
     "I live in {town}",
@@ -246,7 +248,6 @@ def live(folder, seed, steps, **variables):
     return done
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_nothing_is_lost_nothing_forgotten_is_found_and_restores_are_equal(tmp_path, seed):
     assert live(tmp_path, seed, 60).total() == 60

@@ -6,6 +6,8 @@ from dormouse.assistant import dreams
 from tests.bot.harness import RunningBot, connection
 from tests.fakes.telegram import FakeTelegram
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def telegram(clock):

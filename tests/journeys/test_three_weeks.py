@@ -5,8 +5,9 @@ import pytest
 from tests.bot.harness import RunningBot, connection
 from tests.fakes.telegram import FakeTelegram
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
+
 def test_a_plan_is_made_moved_briefed_reminded_and_past(provider, open_home, clock):
     with FakeTelegram(lambda: clock().timestamp()) as telegram:
         settings = connection(telegram, provider) | {"dream_model": "none", "digest": False}

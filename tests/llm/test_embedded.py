@@ -4,6 +4,8 @@ import pytest
 
 from dormouse.llm import CannotSee, ModelError, Turn
 
+pytestmark = pytest.mark.slow
+
 SYSTEM = "Answer briefly from these notes.\n- The spare key is under the blue flowerpot."
 QUESTION = [Turn("user", "Where is the spare key?")]
 

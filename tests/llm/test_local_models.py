@@ -39,6 +39,7 @@ def local(connect, provider):
     return local
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("service", ["ollama", "llama.cpp"])
 @pytest.mark.parametrize("count", [1, 14, 200])
 @pytest.mark.parametrize("filler", ["the lock is in the shed. ", "自行车锁在棚子里。"])

@@ -224,6 +224,7 @@ for granted in range(1000):
 """
 
 
+@pytest.mark.slow
 def test_processes_that_race_and_die_share_one_ceiling(connect, settings, clock):
     _, ledger = connect()
     command = [sys.executable, "-c", RESERVE_AND_DIE, settings.home, clock().isoformat()]
@@ -248,6 +249,7 @@ behaviours = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @hypothesis.settings(
     max_examples=40,
     suppress_health_check=[HealthCheck.function_scoped_fixture],

@@ -19,6 +19,8 @@ from dormouse.assistant import Home
 from dormouse.assistant.chat import turn
 from dormouse.assistant.notes import facts, forget, history
 
+pytestmark = pytest.mark.slow
+
 DORMOUSE = [sys.executable, "-m", "dormouse"]
 KEY = "sk-" + "x1" * 16
 

@@ -92,6 +92,7 @@ PIECES = ["\n", "\\", " · ", "important", " ^f0123456789ab", "&#183;", "[ ] ", 
 WORDS = st.lists(st.sampled_from([*PIECES, "<!--", "## ", "```", "![x]"]) | st.text(max_size=3))
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=300)
 @given(text=WORDS.map("".join).filter(one_line), said=st.none() | st.dates(), task=st.booleans())
 def test_any_text_reads_back_as_one_fact(memory, text, said, task):

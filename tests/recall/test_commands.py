@@ -59,6 +59,7 @@ def test_search_pages_its_results_and_opens_one(dormouse):
     assert dormouse("search", "--open", "m0").code == 1
 
 
+@pytest.mark.slow
 def test_search_loads_neither_torch_nor_spacy():
     script = (
         "import sys, atexit; from dormouse.cli import main;"

@@ -8,6 +8,8 @@ from huggingface_hub import try_to_load_from_cache
 
 from dormouse.recall.embedding.onnx_bert import Bert, is_plain_bert
 
+pytestmark = pytest.mark.slow
+
 TEXTS = [
     "query: where did I park?",
     "passage: Maren: Level 3, beside the lifts. " * 9,

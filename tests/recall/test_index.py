@@ -110,6 +110,7 @@ def test_a_remark_typed_into_the_journal_is_found(home, write):
     assert (hit.text, str(hit.day)) == ("Saw an otter by the weir.", "2026-02-01")
 
 
+@pytest.mark.slow
 def test_an_incremental_index_equals_a_fresh_one(home, open_home, write, say):
     dice, said = random.Random(7), []
     things = ["kayak", "violin", "boiler", "passport", "kiln"]
@@ -161,6 +162,7 @@ def test_an_index_deleted_under_a_running_program_comes_back(home, say, ask):
     assert home.recall.health().embedded == 1
 
 
+@pytest.mark.slow
 def test_another_embedder_of_the_same_width_never_sees_the_old_vectors(home, open_home, say):
     say("The spare key is with Radek.")
     home.recall.sync()
@@ -227,6 +229,7 @@ def test_a_purge_leaves_no_byte_of_what_has_gone(home, write, ask, traces_of):
     assert "stays" in ask("something that stays").block
 
 
+@pytest.mark.slow
 def test_processes_share_one_index(home, say, ask, write):
     for n in range(30):
         say(f"Crate number {n} went to the depot.", n)

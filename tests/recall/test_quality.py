@@ -7,6 +7,8 @@ from statistics import mean
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 CASES = Path(__file__).parent / "cases"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NOW = datetime.fromisoformat("2025-09-04T12:00:00+00:00")

@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 NOW = ("--now", "2026-03-20T09:00+01:00")
 
 
@@ -21,6 +23,7 @@ def test_it_says_what_it_said_when_it_was_written(released, dormouse):
         assert has(dormouse(*command.split(), "--json").json, recorded), command
 
 
+@pytest.mark.slow
 def test_it_is_recalled_and_not_dreamt_again(released, dormouse):
     facts = dormouse("facts", "--json").json
     assert "flowerpot" in dormouse("recall", "where is the spare key?", *NOW).out

@@ -8,6 +8,8 @@ import pytest
 from dormouse import settings
 from tests.release import reference
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 NOW = "--now=2026-03-20T09:00+01:00"
 
