@@ -39,6 +39,8 @@ def family(write):
         ("mother in law is visiting", {"Aslaug"}),
         ("mum's coming over", {"Berit"}),
         ("when did i last see the osteopath", {"Runa"}),
+        ("my manager is away", {"Gunn"}),
+        ("package manager keeps crashing", set()),
         ("my sister rang", set()),
         ("ilse says her husband snores", set()),
         ("what is a baby swan called", set()),

@@ -118,7 +118,7 @@ class Names:
         also_called = [*(name for note in notes[:2] for name in note.names[:1]), *unfiled]
         called = [short_forms(note.name)[:2][-1] for note in notes if note.is_person]
         called += [name for role in roles for name in (role.name, *role.includes)]
-        role_words = [word for role in roles for word in role.words]
+        role_words = [word for role in roles for word in (*role.words, *role.after_my)]
         shares = dict.fromkeys(terms(" ".join([subject, *also_called])), _CARRIED_OVER)
         shares |= dict.fromkeys(terms(text), 1.0)
         for term in terms(" ".join([*names, *(n for m in spoken for n in m.named)])):

@@ -38,6 +38,7 @@ _HEADER_KEYS = ("relationship", "relation", "role", "description")
 class Role:
     name: str
     words: tuple[str, ...] = ()
+    after_my: tuple[str, ...] = ()
     includes: tuple[str, ...] = ()
     otherwise: tuple[str, ...] = ()
 
@@ -64,7 +65,7 @@ class Relations:
                         self.facts.setdefault(fact.id, role)
         self.family = {p for role, paths in self._holders.items() if is_family(role) for p in paths}
         learned = [Role(name) for name in self._holders if name not in _roles()]
-        self._roles = _watch_list([*_roles().values(), *learned])
+        self._roles = _watch_list([*_roles().values(), *learned], ("my ", "our "))
 
     def roles_in(self, text: str) -> list[Role]:
         """Those that are the owner's: not "her boss", "Ilse's kids" or "a doctor"."""
@@ -142,10 +143,11 @@ def _roles() -> dict[str, Role]:
 
 @cache
 def _known() -> WatchList[Role]:
-    return _watch_list(list(_roles().values()))
+    return _watch_list(list(_roles().values()), ("",))
 
 
-def _watch_list(roles: list[Role]) -> WatchList[Role]:
+def _watch_list(roles: list[Role], possessives: tuple[str, ...]) -> WatchList[Role]:
     words = [(word, role) for role in roles for word in (role.name, *role.words)]
+    words += [(my + word, role) for role in roles for word in role.after_my for my in possessives]
     # "Hubbys" is typed for "hubby's". Where the plural is listed, that meaning comes first.
     return WatchList([*words, *((f"{word}s", role) for word, role in words if len(word) > 2)])
