@@ -1,6 +1,6 @@
 """A fact that somebody proposes, and the reason why one is not filed."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 from dormouse.memory import Fact, Message, Place
@@ -28,9 +28,10 @@ class Proposal:
     about: Place | None = None
     """None leaves the choice of note to the checker."""
     replaces: tuple[Fact, ...] = ()
+    marks: tuple[str, ...] = ()
+    _: KW_ONLY
     may_replace: tuple[Fact, ...] = ()
     """These stay current, and the owner is asked."""
-    marks: tuple[str, ...] = ()
     certain: bool = True
     """False makes a contradiction a question for the owner."""
     wording: Literal["model", "owner", "dictated"] = "model"
