@@ -159,6 +159,14 @@ def test_the_model_supplies_a_date_and_code_checks_it(talk, provider):
     assert week(talk.home) == ["06 11:00 Egzamin z chemii"]
 
 
+def test_a_past_event_is_recalled_as_past(talk, provider, clock):
+    talk("osteopath thurs 5th at 3.40")
+    clock.advance(days=4)
+    talk("when was the osteopath")
+    assert "<agenda>" not in provider.requests[-1].last
+    assert "(date now past): osteopath on 2026-03-05" in provider.requests[-1].last
+
+
 def test_a_clash_is_pointed_out(talk):
     talk("osteopath thurs 5th at 3.40")
     answer = talk("call with the bank thurs 4pm")

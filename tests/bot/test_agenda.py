@@ -47,14 +47,12 @@ def test_a_receipt_does_not_repeat_the_reply(bot, telegram, provider):
 def test_the_brief_is_offered_once_and_carries_the_digest(start, telegram, clock):
     bot = start(dream_model="none")
     replies = []
-    for _ in range(2):
+    for hours in (48, 1, 48, 1):
         replies.append(telegram.ask("hello").text)
-        clock.advance(days=2)
-        replies.append(telegram.ask("hello").text)
+        clock.advance(hours=hours)
     assert ["brief" in reply for reply in replies] == [False, True, False, False]
 
     assert "on, at 06:45" in telegram.ask("/brief 6.45").text
-    clock.advance(hours=1)
     telegram.ask("I am allergic to walnuts.")
     clock.now = clock.now.replace(day=8, hour=3)
     telegram.wait(lambda: any("walnuts" in f.text for f in bot.home.memory.notes.facts()))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
 
+from dormouse.dates import occasion
 from dormouse.recall.index.passages import Passage
 from dormouse.recall.index.splitting import excerpt
 from dormouse.recall.query.watchlist import with_subject
@@ -213,6 +214,11 @@ def _speaker(passage: Passage) -> str:
     return name
 
 
+def _is_past(passage: Passage, today: date) -> bool:
+    event = occasion(passage.text, passage.day)
+    return bool(event and not event.yearly and event.last < today)
+
+
 def _status(passage: Passage, today: date | None) -> str:
     found = [_MARKS[mark] for mark in passage.marks if mark in _MARKS]
     found += [mark.replace(":", " ") for mark in passage.marks if mark.startswith("due:")]
@@ -220,6 +226,8 @@ def _status(passage: Passage, today: date | None) -> str:
         found.append(f"superseded on {passage.until}" if passage.until else "superseded")
     elif today and passage.expires and passage.expires < today:
         found.append("unverified")
+    if today and passage.kind == "fact" and _is_past(passage, today):
+        found.append("date now past")
     if passage.origin in _SOURCES and not _is_message(passage):
         found.append(f"{_SOURCES[passage.origin]} {passage.speaker}".strip())
     return f"({', '.join(found)})" if found else ""
