@@ -19,7 +19,7 @@ TOKEN = "700100:loopback-token-for-tests-0123456789ab"
 OWNER = 4242
 BOT = {"id": 700100, "is_bot": True, "first_name": "Dormouse", "username": "dormouse_test_bot"}
 DROP = "drop"
-PATIENCE = 90
+PATIENCE = 120  # seconds; a wait may include loading a model while the other cores run tests
 PROGRESS_LIMITS = ((20, 5), (40, 30))  # drafts and chat actions together: calls in so many seconds
 
 # A form carries these as they are, and everything else as JSON.
