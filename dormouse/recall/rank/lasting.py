@@ -12,7 +12,7 @@ from dormouse.recall.arrays import Flags, Floats, flags, unit
 from dormouse.recall.embedding.classifier import Intent, Kind
 from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
-from dormouse.recall.index.passages import Trait
+from dormouse.recall.index.passages import FIRST_PERSON, Trait
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.rank.keywords import KeywordMatches
 
@@ -73,6 +73,8 @@ def lasting_statements(
 def _wanted(question: Question, embedding: QueryEmbedding) -> float:
     """The probability that the message is not a question about the past or the world."""
     general = Cue.GENERAL_KNOWLEDGE in question.cues and not embedding.is_for(Intent.ADVICE)
+    impersonal = not (question.called or FIRST_PERSON.search(question.text.lower()))
+    general |= impersonal and embedding.intents[Intent.WORLD].item() > _POSSIBLE
     if general or Cue.ASSISTANT in question.cues or embedding.is_for(Intent.WORLD):
         return 0.0
     return float(embedding.intents[[Intent.ADVICE, Intent.REMARK, Intent.FOLLOW_UP]].sum())
