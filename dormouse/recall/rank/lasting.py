@@ -84,7 +84,9 @@ def _best(
     scores: Floats, among: Flags, columns: PassageColumns, count: int
 ) -> list[LastingStatement]:
     statements, found = columns.statements, np.flatnonzero(among)
-    best = found[np.argsort(-scores[found], kind="stable")[:count]]
+    # Ties go by place, since the order of embedding differs between one index and the next.
+    places = columns["place"][statements.slots[found]]
+    best = found[np.lexsort((places, -scores[found].round(3)))[:count]]
     return [
         LastingStatement(int(statements.slots[at]), *statements.spans[at].tolist()) for at in best
     ]
