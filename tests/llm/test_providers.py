@@ -168,7 +168,7 @@ def test_one_failure_turns_nothing_off(connect, provider, remember, state, statu
     assert not state.notices.standing()
 
 
-@pytest.mark.parametrize("rejected", [{"tools"}, {"stream"}, {"tools", "stream"}], ids=str)
+@pytest.mark.parametrize("rejected", [{"tools"}, {"stream"}, {"tools", "stream"}])
 def test_a_lasting_rejection_is_worked_around_shown_and_healed(
     connect, provider, remember, state, monkeypatch, rejected
 ):
