@@ -6,6 +6,7 @@ import os
 import tempfile
 from contextlib import closing
 from datetime import UTC, datetime
+from importlib import import_module
 from pathlib import Path
 
 from dormouse import settings
@@ -13,16 +14,28 @@ from dormouse.assistant import Home
 from dormouse.assistant.chat import turn
 from dormouse.bot.app import serve
 from dormouse.bot.context import Intervals
+from dormouse.dream import notice_people
 from tests.faults.killing import preload
+
+LATE_IMPORTS = (
+    "anyio._backends._asyncio",
+    "dormouse.llm.chat_completions",
+    "httpcore",
+    "openai.resources.chat.completions",
+    "pydantic_ai.providers.openai_compatible",
+)
 
 
 def warm_up():
     """Much is imported at its first use, so use it once. With no model there, it is by keyword."""
     preload()
+    for name in LATE_IMPORTS:
+        import_module(name)
     with tempfile.TemporaryDirectory() as folder:
         variables = {"DORMOUSE_EMBEDDER": folder, "DORMOUSE_SPACY_MODEL": "blank"}
         with closing(Home(settings.load(Path(folder), variables))) as home:
             turn.hear(home, "parcel 1 has come")
+            notice_people(home.memory, list(home.memory.journal.messages()), home.now(), None)
             home.recall.recall("parcel 2 has come", home.now(), wait=True)
     gc.freeze()
 
