@@ -110,6 +110,9 @@ def main() -> None:
             "DORMOUSE_DREAM_MODEL": "none",
             "DORMOUSE_TIMEZONE": "UTC",
             "DORMOUSE_EMBEDDER": folder,  # no model is there, so recall is by keyword
+            # Nothing here uses TLS, and loading the system's certificates slows each restart.
+            "SSL_CERT_FILE": "",
+            "SSL_CERT_DIR": folder,
         }
         kills, started = 0, time.monotonic()
         for moment in sorted(dice.sample(range(options.messages), options.kills)):
