@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from datetime import date, datetime
 
-from dormouse.dates.clock import Clock, clocks_in
+from dormouse.dates.clock import Clock, clocks_in, is_range, lowered
 from dormouse.dates.reading import absolute, mentions
 from dormouse.dates.vocabulary import looks_english, vocabulary
 from dormouse.dates.words import DAY_PART, MONTHS, ORDINAL, WEEKDAY, WEEKDAYS
@@ -45,10 +45,9 @@ def unsupported(text: str, words: str, said: datetime) -> str | None:
 def without_dates(text: str, *, keep_hours: bool = False) -> str:
     """The text with its days and hours taken out, and the prepositions that led to them."""
     rest = _without_days(_BRACKETED_DAY.sub("", text), date(2000, 1, 1))
-    for hour in () if keep_hours else reversed(clocks_in(rest)):
-        beside_a_day = "\0" in rest[max(0, hour.start - 2) : hour.end + 2]
-        if hour.marked or beside_a_day:
-            rest = f"{rest[: hour.start]}\0{rest[hour.end :]}"
+    for start, end, marked in () if keep_hours else reversed(_hour_spans(rest)):
+        if marked or re.search(r"\0.?$", rest[:start]) or re.match(r".?\0", rest[end:]):
+            rest = f"{rest[:start]}\0{rest[end:]}"
     rest = re.sub(
         rf"{_LEAD_IN}(?:{DAY_PART} of )?\0[\0-]*(?: ?uhr\b)?",
         " ",
@@ -56,6 +55,19 @@ def without_dates(text: str, *, keep_hours: bool = False) -> str:
         flags=re.I,
     )
     return re.sub(r" (?=[,.])", "", " ".join(rest.split())).strip(" ,-")
+
+
+def _hour_spans(text: str) -> list[tuple[int, int, bool]]:
+    """Where each hour or range of hours starts and ends, and whether it is marked as a time."""
+    words, hours = lowered(text), clocks_in(text)
+    spans: list[tuple[int, int, bool]] = []
+    for before, hour in zip([None, *hours], hours, strict=False):
+        start, marked = hour.start, hour.marked
+        if before and is_range(words, before, hour):
+            start = len(re.sub(r"\b(?:between|from) $", "", words[: spans.pop()[0]]))
+            marked = marked or before.marked or bool(re.match(r" on \0", text[hour.end :]))
+        spans.append((start, hour.end, marked))
+    return spans
 
 
 def _without_days(text: str, said: date) -> str:

@@ -33,6 +33,7 @@ CLOCK = rf"""
 _IN_TEXT = re.compile(
     rf"(?<![\w:./£$€#])(?<!\d-\d\d-)(?<!\d{{4}}-)(?:{CLOCK})(?![\w%/]|[:.,]\d|-\d\d-)", re.VERBOSE
 )
+_TO = re.compile(r" ?(?:-|\u2013|to|until|till?) ?")
 _FOREIGN_AT = re.compile(r"(?:\b(?:a las?|um|alle|às|om|o|klo?\.?|в|о)|à) $")
 _FOREIGN_UNIT = re.compile(r"(?<=\d) ?(?:uhr|uur|h|heures?|horas?)\b")
 
@@ -65,9 +66,9 @@ class Clock:
         if self.settled:
             return self
         hour = self.hour % 12
-        return Clock(
-            hour + 12 * ((hour, self.minute) <= (start.hour, start.minute)), self.minute, True
-        )
+        in_the_afternoon = (hour, self.minute) <= (start.hour, start.minute)
+        past_midnight = (hour + 12, self.minute) <= (start.hour, start.minute)
+        return Clock(hour + 12 * (in_the_afternoon and not past_midnight), self.minute, True)
 
     def may_be(self, other: "Clock") -> bool:
         hours = 24 if self.settled and other.settled else 12
@@ -130,6 +131,13 @@ def clocks_in(text: str) -> list[ClockMention]:
         if clock:
             found.append(ClockMention(clock, start, end, is_marked(match) or bool(foreign)))
     return found
+
+
+def is_range(words: str, first: ClockMention, last: ClockMention) -> bool:
+    """Whether two hours of a lower-case text are a start and an end: "2-4", "between 2 and 4"."""
+    link = words[first.end : last.start]
+    between = link in (" and ", " & ") and words.endswith("between ", 0, first.start)
+    return between or bool(_TO.fullmatch(link))
 
 
 def lowered(text: str) -> str:

@@ -58,6 +58,17 @@ _ARRANGED = re.compile(
 _ADJECTIVE = re.compile(
     r"\b(?:excited|tired|knackered|worried|scared|stressed|chuffed|gutted|crossed|booked in)\b"
 )
+# With no subject before it, "were" is "we're" typed without its apostrophe.
+_WE_ARE = re.compile(
+    r"(?:^|,|\b(?:so|but|cos|because|btw|fyi|think|ok|oh|yeah|yay|anyway))\W*were\b"
+    r"(?! (?:you|u|we|they|there|supposed|meant)\b)"
+)
+# "Got pilates on thursday at 6" is "I have got", unlike "got home" and "got a text".
+_GOT_PLANS = re.compile(
+    r"^\W*got (?!(?:an?|the|my|some|back|home|here|there|in|to|up|out|off|paid|sent|told|\w+ed) )"
+    r"\w+(?: \w+)? (?:on )?$",
+    re.IGNORECASE,
+)
 _HAVE_GOT = re.compile(r"(?:'ve|'s|\b(?:ive|weve|hes|shes|has|have)) got\b")
 BIRTHDAY = re.compile(
     r"\b(?:birthdays?|b-?day|born|anniversary|name day|cumple(?:años)?|geburtstag|geboren"
@@ -87,6 +98,8 @@ def tense_of(before: str, words: str) -> Tense:
     """The tense of lower-case `words`, of which `before` leads up to a date."""
     if _FUTURE.search(words) or _ARRANGED.search(before[-_REACH:]):
         return "future"
+    if _WE_ARE.search((before or words)[-_REACH:]):
+        words = re.sub(r"\bwere\b", "", words, count=1)
     words = _PARTICIPLE.sub("", _HAVE_GOT.sub(" have", _ADJECTIVE.sub("", words)))
     return "past" if _PAST.search(words) else "present"
 
@@ -128,6 +141,8 @@ class Phrase:
     @property
     def tense(self) -> Tense | None:
         """None where the sentence looks back and the phrase's own clause does not say."""
+        if _GOT_PLANS.match(self.before) and self.precedes(r"at \d\S*"):
+            return "future"
         tense = tense_of(self.before.lower(), self.clause)
         unmarked = tense == "present" and not _PRESENT.search(self.clause)
         if unmarked and tense_of("", self.sentence) == "past":

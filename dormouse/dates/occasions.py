@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
-from dormouse.dates.clock import Clock, ClockMention, clocks_in, lowered
+from dormouse.dates.clock import Clock, ClockMention, clocks_in, is_range, lowered
 from dormouse.dates.context import BIRTHDAY, MOVED, tense_of
 from dormouse.dates.periods import add_months
 from dormouse.dates.reading import absolute, mentions
@@ -22,7 +22,6 @@ _RANGE_LINK = re.compile(
     r"^\W*(?:[-\u2013]|to|until|till?|through|al|bis|au|tot)\W*$|\bback\b|\breturn"
 )
 _STAY = re.compile(rf"\bfor ({NUMBER} (?:nights?|weeks?|fortnight))\b(?! ago)")
-_HOURS_LINK = re.compile(r" ?(?:-|\u2013|to|until|till?) ?")
 _ABOUT_THE_DAY = re.compile(
     r"\b(?:party|drinks|dinner|lunch|meal|bash|present|gift|cake|card|for)\b"
 )
@@ -144,22 +143,32 @@ def hours_in(text: str) -> tuple[time | None, time | None]:
     found = [one for one in clocks_in(text) if not _A_COUNT.match(text, one.end)]
     words = lowered(text)
     for one, other in zip(found, [*found[1:], None], strict=False):
-        is_range = other and _HOURS_LINK.fullmatch(words, one.end, other.start)
-        if other and is_range and (other.marked or one.marked or _beside_the_day(words, one)):
+        if (
+            other
+            and is_range(words, one, other)
+            and (other.marked or one.marked or _beside_the_day(words, one, other))
+        ):
             if MOVED.search(words) and words[: one.start].endswith("from "):
                 return _time(_settled(other.clock, words)), None
-            start = (
-                one.clock.before(other.clock) if other.clock.settled else _settled(one.clock, words)
-            )
+            start = _start(one, other.clock, words)
             return _time(start), _time(start and other.clock.after(start))
-        if one.marked or (_beside_the_day(words, one) and "." in words[one.start : one.end]):
+        if one.marked or (_beside_the_day(words, one, one) and "." in words[one.start : one.end]):
             return _time(_settled(one.clock, words)), None
     return None, None
 
 
-def _beside_the_day(words: str, mention: ClockMention) -> bool:
-    before, after = words[: mention.start], words[mention.end :]
-    return bool(re.search(r"-\d\d\)?,? (?:from )?$", before) or re.match(r" (?:on )?\d{4}-", after))
+def _beside_the_day(words: str, first: ClockMention, last: ClockMention) -> bool:
+    follows = re.search(r"-\d\d\)?,? (?:from |between )?$", words[: first.start])
+    return bool(follows or re.match(r" (?:on )?\d{4}-", words[last.end :]))
+
+
+def _start(first: ClockMention, end: Clock, words: str) -> Clock | None:
+    """The start of a range. A slot "between 8 and 12" is by day, unless the words say evening."""
+    if end.settled:
+        return first.clock.before(end)
+    slot = words.endswith("between ", 0, first.start) and not _EVENING.search(words)
+    by_day = slot and end.hour % 12 <= 6 < first.clock.hour
+    return _settled(first.clock, words) or (first.clock.in_part("morning") if by_day else None)
 
 
 def _settled(clock: Clock, words: str) -> Clock | None:

@@ -59,6 +59,14 @@ def following(day: date, weekday: int) -> date:
     return day + timedelta((weekday - day.weekday() - 1) % 7 + 1)
 
 
+def nth_weekday(month: date, weekday: int, nth: int) -> date:
+    """The first, second or later such weekday in the month of a day. -1 is the last."""
+    first = month.replace(day=1)
+    if nth < 0:
+        return preceding(add_months(first, 1), weekday)
+    return following(first - timedelta(1), weekday) + timedelta(7 * (nth - 1))
+
+
 def preceding(day: date, weekday: int) -> date:
     """The last such weekday before `day`."""
     return day - timedelta((day.weekday() - weekday - 1) % 7 + 1)

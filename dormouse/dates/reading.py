@@ -31,6 +31,12 @@ _AFTER_PREPOSITION = re.compile(
 _SUBJECT = re.compile(r" (?:is|was|will be|has been|marks|would be)\b", re.IGNORECASE)
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?]\s+|\n)\W*$")
 _OPENS_CLAUSE = re.compile(r"(?:^|[.!?,;:]|\b(?:and|but|that|because|so))\s*$", re.IGNORECASE)
+# "7.30" or "7pm" straight after a day. "12.99" and "7.50 each" are prices.
+_BARE_HOUR = re.compile(
+    r" (?:[01]?\d|2[0-3])(?:(?:[.:][0-5]\d)? ?[ap]m\b|:[0-5]\d\b|\.[0-5][05]"
+    r"(?=\W*$|[,;] | (?:at|in|with|w|for|and|but|so)\b))(?! ?[-\u2013]| (?:to|until|till?) \d)",
+    re.IGNORECASE,
+)
 _MOST_OF_A_KIND = 200  # More than this is a pasted table, which is not worth the time.
 _ANY_DAY = date(2000, 1, 1)
 _BRACKETED_DAY = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
@@ -181,6 +187,13 @@ def _reworded(text: str, mention: DateMention, before: str) -> tuple[str, int]:
         or (_SUBJECT.match(text, end) and _OPENS_CLAUSE.search(before))
     ):
         words = meaning.replacement
+    is_written = phrase[:4].isdigit()
+    if (
+        meaning.period.start == meaning.period.end
+        and not is_written
+        and _BARE_HOUR.match(text, end)
+    ):
+        words += " at"
     if phrase[0].isupper() and _OPENS_SENTENCE.search(before):
         words = words[0].upper() + words[1:]
     return words, end

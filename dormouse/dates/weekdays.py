@@ -47,11 +47,20 @@ def _stepped_weekday(phrase: Phrase) -> ResolvedPhrase | None:
     return ResolvedPhrase(Period(this, ahead))
 
 
+@rule(WEEKDAYS, rf"(?:the\ )?(?P<weekday>{WEEKDAY})\ after\ next(?!\ (?:week|month))")
+def _weekday_after_next(phrase: Phrase) -> ResolvedPhrase:
+    ahead = following(phrase.today, WEEKDAYS[phrase["weekday"]])
+    day = ahead + timedelta(7)
+    if ahead == in_week(phrase.today, ahead.weekday()):  # As ambiguous as "next Friday" is then.
+        return ResolvedPhrase(Period(day, day + timedelta(7)))
+    return ResolvedPhrase.on(day)
+
+
 def _is_a_weekday(phrase: Phrase) -> bool:
     """Whether "sat", "sun" or "wed" is a day here, and not a verb or a star."""
     if phrase.follows(r"i|we|he|she|they|was|were|the|of|some|more|no|get|to be"):
         return False
-    timed = phrase["part"] or phrase.precedes(r"(?:at |@ ?)?\d[\d:.]*(?:[ap]m?|ish)?")
+    timed = phrase["part"] or phrase.precedes(r"(?:at |between |@ ?)?\d[\d:.]*(?:[ap]m?|ish)?")
     if phrase["weekday"] == "sun" and not phrase.follows("on|until|till?|by|back"):
         return bool(timed)
     introduced = phrase.follows("on|until|till?|by|for|to")
@@ -108,4 +117,4 @@ def _bare_weekday(phrase: Phrase) -> ResolvedPhrase | None:
     return ResolvedPhrase.on(day, phrase["part"], weak=True)
 
 
-RULES = (_stepped_weekday, _bare_weekday)
+RULES = (_weekday_after_next, _stepped_weekday, _bare_weekday)

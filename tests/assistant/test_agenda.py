@@ -237,6 +237,19 @@ def test_a_daily_reminder_alone_is_no_reason_for_a_brief(home, write):
     assert brief.compose(home).lines()[-2:] == ["Still open", "• Waiting for the roof quote"]
 
 
+def test_the_brief_has_the_reminders_from_now_until_the_next_brief(home, clock):
+    for request in ("today at 9.30am to ring", "at 5pm to shop", "tomorrow at 00:30 to bid"):
+        reminders.add(home, request)
+    reminders.add(home, "tomorrow at noon to sweep")
+    clock.advance(hours=1)
+    assert brief.compose(home).lines() == [
+        "Today, Mon 2 Mar",
+        "• 17:00 Reminder: shop",
+        "Coming up",
+        "• Tomorrow, Tue 3 Mar: 00:30 Reminder: bid",
+    ]
+
+
 def test_events_export_as_icalendar_and_keep_their_id_when_moved(talk):
     talk("osteopath thurs 5th at 3.40")
     talk("Ugo's birthday is 4 March")

@@ -18,6 +18,11 @@ def read(text):
         ("orthodontist weds 22nd 4.15", "04-22 04-22 16:15 None"),
         ("open evening on the 23rd 5-7pm", "04-23 04-23 17:00 19:00"),
         ("supper with Ugo fri at 8", "04-17 04-17 20:00 None"),
+        ("gas man friday between 8 and 12", "04-17 04-17 08:00 12:00"),
+        ("sofa comes between 1 and 5 on friday", "04-17 04-17 13:00 17:00"),
+        ("party sat between 8 and 12", "04-18 04-18 20:00 00:00"),
+        ("call friday between 7 and 9", "04-17 04-17 None None"),
+        ("friday between 8 and 12 people are coming", "04-17 04-17 None None"),
         ("ferry tmrw at 6", "04-16 04-16 None None"),
         ("review moved from 2 to 3.30pm tmrw", "04-16 04-16 15:30 None"),
         ("viva moved from the 28th to the 21st", "04-21 04-21 None None"),
@@ -37,6 +42,11 @@ def test_an_event_has_its_days_and_only_an_hour_that_is_certain(text, expected):
 )
 def test_what_has_happened_is_no_event(text):
     assert read(text) is None
+
+
+@pytest.mark.parametrize("hours", ["between 8 and 12", "9-12", "from 2 to 4pm"])
+def test_a_range_of_hours_is_taken_out_whole(hours):
+    assert without_dates(f"Gas man on 2026-04-17 {hours}") == "Gas man"
 
 
 def test_an_event_is_past_once_it_has_ended():

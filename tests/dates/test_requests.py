@@ -202,3 +202,9 @@ def test_any_request_is_refused_or_due_in_the_future(words):
         assert str(error).endswith(".")
     else:
         assert schedule.moment(BERLIN) > MONDAY
+
+
+@pytest.mark.parametrize("words", ["fri after next to ring", "to ring the friday after next at 9"])
+def test_a_weekday_after_next_with_two_readings_is_refused_with_both(words):
+    with pytest.raises(TimingError, match="could be Fri 13 Mar or Fri 20 Mar"):
+        read_reminder(words, MONDAY)

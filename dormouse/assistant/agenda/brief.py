@@ -43,12 +43,13 @@ class Brief:
 
 
 def compose(home: Home) -> Brief:
-    today = home.now().date()
-    items = [
-        item for item in listing.ahead(home, _NOTICE_DAYS["birthday"] + 1) if not item.is_repeat
-    ]
+    now = home.now()
+    today = now.date()
+    ahead = listing.ahead(home, _NOTICE_DAYS["birthday"] + 1)
+    items = [item for item in ahead if not item.is_repeat and not _is_over(item, now)]
     todays = [item for item in items if item.day == today]
-    coming = [item for item in items if 0 < (item.day - today).days <= _notice(item)]
+    next_brief = home.settings.brief_time
+    coming = [item for item in items if 0 < (item.day - today).days <= _notice(item, next_brief)]
     threads = [
         fact for fact in open_threads(home.memory.notes) if _age(fact, today) <= _THREAD_DAYS
     ]
@@ -56,8 +57,7 @@ def compose(home: Home) -> Brief:
     # A daily pill, the fifth day of a holiday and an old thread are no news on their own.
     news = (
         digest
-        or coming
-        or any(not item.is_routine for item in todays)
+        or any(not item.is_routine for item in (*todays, *coming))
         or any(_age(fact, today) <= 3 or _age(fact, today) % 7 == 0 for fact in threads)
     )
     sections = {
@@ -128,8 +128,16 @@ def take_offer(home: Home, *, saved_an_event: bool) -> bool:
     return True
 
 
-def _notice(item: AgendaItem) -> int:
+def _is_over(item: AgendaItem, now: datetime) -> bool:
+    if item.kind == "reminder" and item.time:
+        return datetime.combine(item.day, item.time) < now.replace(tzinfo=None)
+    return bool(item.when and item.when.is_past(now))
+
+
+def _notice(item: AgendaItem, next_brief: time) -> int:
     """How many days ahead it is first mentioned. Of a calendar's meetings, none is."""
+    if item.kind == "reminder" and item.time:
+        return 1 if item.time <= next_brief else 0
     if item.when and item.when.last > item.when.first:
         return _NOTICE_DAYS["trip"]
     if item.calendar and item.time and not item.clashes:

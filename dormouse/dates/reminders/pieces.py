@@ -184,6 +184,21 @@ def _day_of_the_month(match: re.Match[str], today: date) -> Timing:
     return Timing(month_days=days, weekdays=weekdays)
 
 
+@piece(rf"(?:on\ )?(?:the\ )?(?P<weekday>{WEEKDAY})\ after\ next(?!\ (?:week|month))")
+def _weekday_after_next(match: re.Match[str], today: date) -> Timing:
+    day = following(today, WEEKDAYS[match["weekday"]])
+    if day == in_week(today, day.weekday()):
+        raise _either(match[0], day + timedelta(7))
+    return Timing(day=day + timedelta(7))
+
+
+def _either(words: str, day: date) -> TimingError:
+    """While this week still has a Friday, people disagree on which is the next."""
+    return TimingError(
+        f"“{words}” could be {spoken_day(day)} or {spoken_day(day + timedelta(7))}. Give the date."
+    )
+
+
 @piece(
     rf"(?:on\ )?(?:(?P<step>next|this\ coming|this)\ )?(?P<days>{WEEKDAY_LIST})(?!\ after\ next)"
 )
@@ -197,10 +212,7 @@ def _weekday(match: re.Match[str], today: date) -> Timing | None:
         if re.match(rf",?\ {DAY_AND_MONTH}", rest, re.VERBOSE):
             return Timing(weekdays=weekdays)
         if day == in_week(today, weekdays[0]):
-            raise TimingError(
-                f"“{match[0]}” could be {spoken_day(day)} or {spoken_day(day + timedelta(7))}. "
-                "Give the date."
-            )
+            raise _either(match[0], day)
         return Timing(day=day) if len(weekdays) == 1 else None
     plural = re.search(r"days\b", match["days"]) or len(weekdays) > 2
     return Timing(weekdays=weekdays, unit="week" if plural else None)
@@ -271,6 +283,7 @@ _PIECES = (
         _iso_day,
         _numeric_day,
         _day_of_the_month,
+        _weekday_after_next,
         _weekday,
         _next_unit,
         _part_of_day,

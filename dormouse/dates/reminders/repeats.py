@@ -1,10 +1,10 @@
 """The wordings of a repeat, and of a day counted within a month."""
 
 import re
-from datetime import date, timedelta
+from datetime import date
 
 from dormouse.dates.holidays import HOLIDAY, next_holiday
-from dormouse.dates.periods import Period, add_months, following, preceding
+from dormouse.dates.periods import Period, add_months, nth_weekday
 from dormouse.dates.reminders.piece import (
     DAY_AND_MONTH,
     MONTH_DAYS,
@@ -30,7 +30,7 @@ from dormouse.dates.words import (
 
 _NTH = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 _WHICH = rf"(?:on\ )?(?:the\ |(?P<each>every\ |each\ ))?(?P<nth>{'|'.join(_NTH)}|last)"
-_OF_EACH_MONTH = r"(?:(?:of|in)\ (?:the|every|each)|every|each)\ month"
+_OF_A_MONTH = r"(?:(?:of|in)\ (?:the|every|each)|every|each)\ month"
 _UNITS = {
     **dict.fromkeys(("minute", "min", "m"), "minute"),
     **dict.fromkeys(("hour", "hr", "h", "hourly"), "hour"),
@@ -45,12 +45,19 @@ _UNITS = {
 }
 
 
-@piece(rf"{_WHICH}\ (?:(?P<weekday>{WEEKDAY})\ |day\ |(?=of)){_OF_EACH_MONTH}")
-def _nth_of_each_month(match: re.Match[str], today: date) -> Timing:
-    nth = _NTH.get(match["nth"], -1)
+def _monthly(match: re.Match[str]) -> str | None:
+    """ "Of the month" alone asks for no repeat."""
+    return "month" if re.search("every|each", match[0]) else None
+
+
+@piece(rf"{_WHICH}\ (?:(?P<weekday>{WEEKDAY})\ |day\ |(?=of)){_OF_A_MONTH}")
+def _nth_of_a_month(match: re.Match[str], today: date) -> Timing:
+    nth, unit = _NTH.get(match["nth"], -1), _monthly(match)
     if match["weekday"]:
-        return Timing(unit="month", nth=nth, weekdays=weekdays_in(match["weekday"]))
-    return Timing(unit="month", month_days=(31 if nth < 0 else nth,))
+        return Timing(unit=unit, nth=nth, of_the_month=True, weekdays=weekdays_in(match["weekday"]))
+    if nth < 0:
+        return Timing(unit=unit, nth=nth, of_the_month=True, month_days=(31,))
+    return Timing(unit=unit, month_days=(nth,))
 
 
 @piece(
@@ -61,11 +68,7 @@ def _nth_of_one_month(match: re.Match[str], today: date) -> Timing | None:
     first = add_months(today.replace(day=1), match["step"] == "next")
     if match["month"]:
         first = next_such_day(first, MONTHS[match["month"]], 1)
-    weekday = WEEKDAYS[match["weekday"]]
-    if match["nth"] == "last":
-        day = preceding(add_months(first, 1), weekday)
-    else:
-        day = following(first - timedelta(1), weekday) + timedelta(7 * (_NTH[match["nth"]] - 1))
+    day = nth_weekday(first, WEEKDAYS[match["weekday"]], _NTH.get(match["nth"], -1))
     return None if match["each"] else Timing(day=day)
 
 
@@ -78,9 +81,9 @@ def _nth_weekday(match: re.Match[str], today: date) -> Timing | None:
     return Timing(unit=unit, nth=_NTH.get(match["nth"], -1), weekdays=weekdays_in(match["weekday"]))
 
 
-@piece(rf"(?:on\ )?(?:the\ |every\ |each\ )?{MONTH_DAYS}\ (?:day\ )?{_OF_EACH_MONTH}")
-def _days_of_each_month(match: re.Match[str], today: date) -> Timing:
-    return Timing(unit="month", month_days=month_days_in(match["days"]))
+@piece(rf"(?:on\ )?(?:the\ |every\ |each\ )?{MONTH_DAYS}\ (?:day\ )?{_OF_A_MONTH}")
+def _days_of_a_month(match: re.Match[str], today: date) -> Timing:
+    return Timing(unit=_monthly(match), month_days=month_days_in(match["days"]))
 
 
 @piece(
@@ -173,10 +176,10 @@ def _each_month_day(match: re.Match[str], today: date) -> Timing:
 
 
 PIECES = (
-    _nth_of_each_month,
+    _nth_of_a_month,
     _nth_of_one_month,
     _nth_weekday,
-    _days_of_each_month,
+    _days_of_a_month,
     _end_of_month,
     _last_day,
     _each_year,

@@ -10,7 +10,14 @@ from datetime import UTC, date, datetime, time, timedelta
 from itertools import product
 
 from dormouse.dates.clock import Clock
-from dormouse.dates.periods import add_months, following, in_week, numbered_days
+from dormouse.dates.periods import (
+    Period,
+    add_months,
+    following,
+    in_week,
+    nth_weekday,
+    numbered_days,
+)
 from dormouse.dates.reminders.timing import Timing, TimingError
 from dormouse.dates.schedule import Schedule, on_the_clock, spoken
 from dormouse.dates.words import MONTH_NAMES, WEEKDAY_NAMES
@@ -62,7 +69,7 @@ def _refuse_contradictions(timing: Timing) -> None:
         raise TimingError("That gives both an hour and a range of hours. Give one of them.")
     if timing.more_clocks and (not timing.unit or by_the_hour):
         raise TimingError("A reminder has one time of day. Set another reminder for the second.")
-    if timing.nth and timing.unit != "month":
+    if timing.nth and timing.unit != "month" and (timing.unit or not timing.of_the_month):
         raise TimingError("Of which month? Say, for example, “the first Monday of every month”.")
     if len(timing.month_days or ()) > 1 and timing.unit != "month":
         raise TimingError("For several days, say “of every month”, or set a reminder for each.")
@@ -91,6 +98,11 @@ def day_of(timing: Timing, today: date, earliest: date) -> date:
         if timing.month_days:
             return add_months(date(day.year, 1, timing.month_days[0]), day.month - 1)
         return day if weekday is None else in_week(day, weekday)
+    if timing.nth and timing.of_the_month:
+        if weekday is None:
+            return Period.month(earliest).end
+        months = (earliest, add_months(earliest, 1))
+        return next(d for m in months if (d := nth_weekday(m, weekday, timing.nth)) >= earliest)
     if timing.month_days:
         days = numbered_days(earliest, timing.month_days[0], 1)[:2]
         if fitting := [day for day in days if weekday in (None, day.weekday())]:

@@ -25,6 +25,8 @@ class Timing:
     """Weekdays that a repeat leaves out."""
     nth: int | None = None
     """Which of a month's such weekdays; -1 is the last."""
+    of_the_month: bool | None = None
+    """Unless it repeats, `nth` counts in the first month in which that day is still to come."""
     month_days: tuple[int, ...] | None = None
     clock: Clock | None = None
     more_clocks: tuple[Clock, ...] | None = None
