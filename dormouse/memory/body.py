@@ -23,7 +23,7 @@ _CONTINUATION = re.compile(
     rf"(?!{BULLET.pattern})(?: {{2}}|\t)[ \t]*(?![-*+]\s|>|```|~~~|<!--|%%)\S"
 )
 _CONFLICT = re.compile(r"([<|=>])\1{6}(?:\s|$)")
-_TYPED_END = re.compile(r"\buntil \d{4}-\d\d-\d\d\)?$")
+_UNTIL_MARK = re.compile(r" · until \d{4}-\d\d-\d\d$")
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,7 @@ class Body:
 
 
 def read_body(
-    path: str,
-    lines: Sequence[str],
-    at: int,
-    section_kind: Callable[[str], str | None],
-    is_profile: bool,
+    path: str, lines: Sequence[str], at: int, section_kind: Callable[[str], str | None]
 ) -> Body:
     """Read from index `at`. Code fences and comments hold neither headings nor facts."""
     body = Body()
@@ -82,8 +78,8 @@ def read_body(
             fact = read_bullet(written[bullet.end() :], path)
             fact = replace(fact, section="".join(sections[-1:]), line=start + 1, written=written)
             parent = parent if parent and indent(line) > indent(parent.written) else None
-            # Dormouse's own bullets have ids. In a profile, a date in its style will do too.
-            ours = bool(fact.id or (is_profile and fact.said) or _TYPED_END.search(fact.text))
+            # Dormouse's own bullets have ids. Its `until` mark, typed by hand, counts too.
+            ours = bool(fact.id or _UNTIL_MARK.search(fact.text))
             ours = ours or bool(parent and parent.status != "current")
             if placed := _with_status(fact, sections, section_kind, ours):
                 parent = parent or placed

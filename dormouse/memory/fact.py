@@ -15,7 +15,13 @@ from dormouse.memory.message import MESSAGE_ID, Message, day_path
 from dormouse.text.encoding import digest, one_line
 
 Status = Literal["current", "superseded", "pending"]
-BULLET = re.compile(r"[ \t\xa0]*(?:(?:[-*+]|\d{1,3}[.)])[ \t\xa0]+|[•◦▪‣●][ \t\xa0]*)(?=\S)")
+# With no space after the marker, a word must follow: -5, --flag, *emphasis* and 1.5 are prose.
+_UNSPACED = (
+    r"[-+](?=[^\W\d_]|\[|\d{4}-\d\d-\d\d)|\*(?=[^\W\d_])(?![^*\r\n]*\*)|\d{1,3}[.)](?=[^\W\d_]{2})"
+)
+BULLET = re.compile(
+    rf"[ \t\xa0]*(?:(?:[-*+]|\d{{1,3}}[.)])[ \t\xa0]+|[•◦▪‣●][ \t\xa0]*|{_UNSPACED})(?=\S)"
+)
 FACT_ID = r"f[0-9a-f]{12}"
 PINNED, KEPT_OUT = "always", "aside"
 """The marks with which the owner puts a fact in every prompt, or keeps it out."""
@@ -157,7 +163,7 @@ def rewritten(found: Fact, after: Fact) -> str:
     ):
         # Only the box changes, so a task typed by hand stays as it was typed.
         return f"{dash}[{'x' if after.done else ' '}]{found.written[len(dash) + 3 :]}"
-    return dash + write_bullet(after)
+    return dash + ("" if dash[-1].isspace() else " ") + write_bullet(after)
 
 
 def read_bullet(content: str, path: str) -> Fact:

@@ -178,7 +178,7 @@ def read_note(path: str, text: str) -> Note:
     header, problem = read_header(lines[:length]) if length else ({}, None)
     problem = problem and f"The frontmatter of {path} {problem}, so I ignore it. Simplify it."
     note = Note(path, text, header, length)
-    body = read_body(path, lines, length, note.section_kind, note.is_profile)
+    body = read_body(path, lines, length, note.section_kind)
     if body.conflicted:
         problem = (
             f"{path} has merge conflict markers. Until you resolve them I do not edit it, and "

@@ -1,5 +1,6 @@
 """Bringing notes from an older format up to the current one. See docs/memory.md."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -50,8 +51,8 @@ def upgraded_text(path: str, text: str) -> str:
 
 
 def _had_status(note: Note, lines: list[str], fact: Fact) -> bool:
-    """Format 1 knew only dashed bullets, and only the headings' exact names."""
+    """Format 1 knew only dashed bullets with a space, and only the headings' exact names."""
     above = (h for h in reversed(note.headings) if h.line < fact.line)
     heading = next(h for h in above if h.text.casefold() in STATUSES)
     exact = lines[heading.line - 1].strip().strip("# \t\xa0").casefold() in STATUSES
-    return exact and fact.written.lstrip()[0] in "-*+"
+    return exact and bool(re.match(r"\s*[-*+]\s", fact.written))

@@ -20,7 +20,7 @@ def notes(write):
         "profile_tove.md",
         "- 2026-02-01: I work at Fjordline\n- I am allergic to walnuts and shellfish\n"
         "- I don't drink coffee\n- Rows on Saturdays\n- My doctor is Dr Aas\n- I was at the vet\n"
-        "\n## History\n- 2025-03-01: I work at Nordkap\n",
+        "\n## History\n- 2025-03-01: I work at Nordkap ^f000000000001\n",
     )
     write(
         "profile/ines.md",

@@ -22,7 +22,7 @@ def notes(write):
         INES,
         "---\nname: Ines Duarte\naliases: [Nessa]\n---\n\n- 2026-01-05: Ines lives in Porto\n"
         "- Her studio is in Porto\n- She plays the cello\n\n"
-        "## History\n- 2024-05-01: Worked with Will\n",
+        "## History\n- 2024-05-01: Worked with Will ^f000000000001\n",
     )
     write("profile/will.md", "- Will lives in Porto\n")
     write(HERON, "# Heron\n\n- nessa leads the design\n- Due on 2026-05-04\n")
@@ -58,7 +58,7 @@ def test_context_shows_what_was_said_and_not_yet_dreamt(home):
 
 
 def test_something_with_no_note_is_found_where_it_is_mentioned(home, write):
-    write("profile_owner.md", "## History\n- 2024-05-01: I work at Brightwell\n")
+    write("profile_owner.md", "## History\n- 2024-05-01: I work at Brightwell ^f000000000002\n")
     assert [line.path for line in links.context(home, "brightwell").history] == ["profile_owner.md"]
     assert [line.path for line in links.context(home, "brightwell").mentions] == [YEAR]
     assert depths(links.impact(home, "Brightwell").notes) == {YEAR: 1}

@@ -23,6 +23,13 @@ def test_the_owners_own_headings_are_not_taken_for_ours(memory, write, heading):
     assert memory.notes.get("health.md").prose == ["Born early."]
 
 
+@pytest.mark.parametrize("path", ["health.md", "profile/ada.md", "profile_owner.md"])
+def test_a_date_in_the_owners_own_history_does_not_retire_it(memory, write, path):
+    typed = ["2019-04-02: Broke a wrist", "Smoked until 2020-01-01", "Rowed (until 2021-01-01)"]
+    write(path, "\n- ".join(["## History", *typed, "Lives in Oban · until 2022-01-01"]))
+    assert list(statuses(memory).values()) == ["current"] * 3 + ["superseded"]
+
+
 def test_under_a_shared_history_heading_only_what_was_retired_is_retired(
     memory, write, apply, clock
 ):
@@ -41,6 +48,9 @@ def test_under_a_shared_history_heading_only_what_was_retired_is_retired(
     "typed",
     [
         "1. Rows\n2) Sings\n## History\n",
+        "-Rows\n*Sings\n## History\n",
+        "1.Rows\n  -2026-01-02: Sings\n## History\n",
+        "-[ ] Rows\n+Sings\n\n-5 at night\n--force\n*so* cold\n**Ski**\n1.5 kg\n## History\n",
         "• Rows\n•Sings\n## History:\n",
         "- Rows <!-- since May -->\n- Sings %%badly%%\n## **History**\n",
         "- Rows\n<!--\n- Skis\n## History\n-->\n%% - Swims\n- Dives %%\n- Sings\n## history\n",
@@ -55,6 +65,15 @@ def test_a_note_as_people_type_it_reads_like_a_clean_one(memory, write, typed):
         "Sings": "current",
         "I work at Alder": "superseded",
     }
+
+
+def test_a_bullet_with_no_space_is_still_one_after_an_edit(memory, write, apply):
+    file = write("a.md", "-rows *daily*\n-sings\n")
+    rows = memory.notes.facts()[0]
+    change = apply(changes.annotate(rows, rows.marked(important=True)))
+    assert file.read_text() == f"- rows *daily* · important ^{rows.id}\n-sings\n"
+    memory.undo([change.id])
+    assert file.read_text() == "-rows *daily*\n-sings\n"
 
 
 def test_a_comment_in_a_bullet_survives_its_retirement(memory, write, apply, clock):
@@ -123,6 +142,13 @@ def test_a_format_1_home_keeps_every_facts_status(settings, state, write):
     assert file.read_bytes().decode("utf-16").startswith("- Rows\r\n## History\r\n* 2020")
     write("b.md", "## History\n- Had mumps\n")
     assert statuses(Memory(settings.memory_dir, state))["Had mumps"] == "current"
+
+
+def test_a_format_1_profile_keeps_its_dated_history_retired(settings, state, write):
+    write(".dormouse/format", "1\n")
+    write("profile/ada.md", "## History\n- 2020-02-02: In Oban\n- Ran until 2021-01-01\n-Rows\n")
+    found = statuses(Memory(settings.memory_dir, state))
+    assert list(found.values()) == ["superseded", "superseded", "current"]
 
 
 def test_a_draft_that_is_edited_without_parsing_equals_one_that_is_parsed(memory, clock):
