@@ -27,6 +27,7 @@ DAMAGED = ".damaged-"
 """Between the name of a file that was set aside and a digest of its content."""
 
 _IN_USE = "memory.used"
+_MISSING = "is gone or empty, so I remember nothing and save nothing."
 
 Stamp = tuple[int, int, int]
 """Modification time, size and change time: when these are the same, so is the file."""
@@ -82,9 +83,8 @@ class Tree:
         if self.stamp(FORMAT_FILE) or self._has_content() or not self._state.value(_IN_USE):
             return None
         return (
-            f"{self.root} is gone or empty, so I remember nothing and save nothing. Reconnect its "
-            "drive, or restore a backup with `dormouse import`. To start afresh, delete "
-            f"{self._state.path.parent} too."
+            f"{self.root} {_MISSING} Reconnect its drive, or restore a backup with "
+            f"`dormouse import`. To start afresh, delete {self._state.path.parent} too."
         )
 
     def recreate(self) -> None:
@@ -94,6 +94,9 @@ class Tree:
         with self._state.transaction() as db:
             db.execute("DELETE FROM unwritten")
             self._state.set_value(_IN_USE, None)
+            for notice in self._state.notices.standing():
+                if _MISSING in notice.text:
+                    self._state.notices.clear(notice.key)
         self._prepare()
 
     def note_files(self) -> dict[str, Stamp]:

@@ -137,6 +137,41 @@ def test_an_older_export_brings_back_nothing_that_was_deleted(lived_in, tmp_path
     assert not any("oboe" in fact.text for fact in lived_in.memory.notes.facts())
 
 
+@pytest.mark.parametrize("moved", [False, True])
+def test_what_was_typed_and_then_deleted_stays_deleted(lived_in, other, tmp_path, write, moved):
+    gone = ["soup.md", "scan.pdf", ".private/diary.md"]
+    for name in (*gone, "week.md"):
+        write(name, f"Of {name}.\n\n- Gym\n- Swim\n")
+    path, before = exports.export(lived_in, tmp_path, private=True).path, files(lived_in)
+    import_path(home := other if moved else lived_in, path)
+    for name in gone:
+        (home.settings.memory_dir / name).unlink()
+    home.memory.tree.write("week.md", b"Of week.md.\n\n- Gym\n")
+    pruned = files(home)
+    summary = import_path(home, path).lines()[-1]
+    assert files(home) == pruned
+    assert all(name in summary for name in (*gone, "week.md"))
+    import_path(home, path, wanted=["all"])
+    assert files(home) == before
+
+
+def test_a_later_export_of_another_home_still_brings_its_typed_notes(
+    lived_in, other, tmp_path, write
+):
+    import_path(other, exports.export(lived_in, tmp_path / "first.zip").path)
+    write("soup.md", "Lentils.\n")
+    import_path(other, exports.export(lived_in, tmp_path / "second.zip").path)
+    assert files(other)["soup.md"] == b"Lentils.\n"
+
+
+def test_a_restore_does_not_say_that_memory_is_gone(dormouse, lived_in, open_home, tmp_path):
+    path = exports.export(lived_in, tmp_path).path
+    shutil.rmtree(lived_in.settings.memory_dir)
+    assert exports.back_up_if_due(open_home(backup_folder=tmp_path / "backups")) is None
+    restored = dormouse("import", path)
+    assert (restored.code, "gone or empty" in restored.err + dormouse("facts").err) == (0, False)
+
+
 def test_a_deleted_note_or_line_comes_back_as_often_as_it_is_asked_for(lived_in, tmp_path):
     path, before = exports.export(lived_in, tmp_path).path, files(lived_in)
     tree = lived_in.memory.tree
@@ -209,7 +244,7 @@ def test_a_restore_after_a_forget_brings_the_rest_without_the_words(lived_in, tm
     path = exports.export(lived_in, tmp_path).path
     old.unlink()
     forget.forget(lived_in, "xanthe")
-    import_path(lived_in, path)
+    import_path(lived_in, path, wanted=["week"])
     assert old.read_text() == "- Gym\n"
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 import shutil
 import tempfile
 import zlib
@@ -132,7 +131,6 @@ def _write(home: Home, path: Path, private: bool) -> tuple[Counter[int], dict[st
     """Returns the checksums of the files written, and the files left out."""
     as_json = path.suffix.lower() == ".json"
     manifest = {
-        "id": secrets.token_hex(6),
         "exported": home.now().isoformat(timespec="seconds"),
         "settings": home.settings.model_dump(mode="json", include=set(PERSONAL_SETTINGS)),
     }
@@ -151,7 +149,7 @@ def _write(home: Home, path: Path, private: bool) -> tuple[Counter[int], dict[st
         largest = _LARGEST_IN_JSON if as_json else _LARGEST_IN_ZIP
         snapshot = Snapshot(home, spool, private=private, largest=largest)
         files = (ExportedFile(f.path, f.size, counted(f.chunks)) for f in snapshot.files())
-        (write_json if as_json else write_zip)(stream, manifest, files)
+        (write_json if as_json else write_zip)(stream, {"id": snapshot.id, **manifest}, files)
         stream.flush()
         os.fsync(stream.fileno())
     return written, snapshot.left_out

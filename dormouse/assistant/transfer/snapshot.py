@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -10,13 +11,15 @@ from typing import IO
 from dormouse.assistant.home import Home
 from dormouse.errors import StorageError
 from dormouse.importers import ExportedFile
-from dormouse.memory import METADATA, LockTimeoutError, is_day
+from dormouse.memory import METADATA, LockTimeoutError, Register, is_day
 from dormouse.memory.tree import LARGEST_NOTE
 from dormouse.memory.walk import DEEPEST, UNUSABLE_NAME, is_markdown
 from dormouse.state import State
 
 REPORTS = "data/dream-runs"
 LEFT_OUT = "left-out.json"
+EXPORTED = "exported"
+"""The register of the ids of this home's exports."""
 
 # These belong to one running installation, and would mislead another.
 _LOCAL_TABLES = (
@@ -33,6 +36,7 @@ class Snapshot:
     """
 
     def __init__(self, home: Home, spool: IO[bytes], *, private: bool, largest: int) -> None:
+        self.id = secrets.token_hex(6)
         self.left_out: dict[str, str] = {}
         """Each file that the export lacks, with the reason."""
         self._home, self._spool = home, spool
@@ -47,6 +51,9 @@ class Snapshot:
                 # On a disk that cannot be written there is no lock, and no writer either.
                 if isinstance(error, LockTimeoutError) or home.memory.tree.why_missing():
                     raise
+            # Before the last copy, so that a home restored from this export knows it too.
+            with suppress(StorageError):
+                Register(home.memory.tree, EXPORTED).add([self.id])
             self._copy_changed()
             self._copy_tables()
 

@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from dormouse.assistant.format import counted
 from dormouse.assistant.home import Home
@@ -18,7 +18,7 @@ from dormouse.assistant.transfer.imports.messages import journal_day
 from dormouse.assistant.transfer.imports.notes import import_notes
 from dormouse.assistant.transfer.imports.restore_rows import restore_rows
 from dormouse.assistant.transfer.imports.summary import FORGOTTEN, KNOWN, Progress, Tally
-from dormouse.assistant.transfer.snapshot import LEFT_OUT, REPORTS
+from dormouse.assistant.transfer.snapshot import EXPORTED, LEFT_OUT, REPORTS
 from dormouse.errors import NotFoundError, RefusedError, UnreadableError
 from dormouse.importers import Export, FoundNote, Skipped, SourceFile
 from dormouse.memory import (
@@ -79,6 +79,8 @@ class _Restore:
         self._erasure = Erasure(Target(phrases_in(since), since)) if since else None
         self._untraceable = is_untraceable(since)
         self._filed = Register(self._tree, "filed").ids()
+        # This home once had all that is in an export of its own, so what it lacks was deleted.
+        self._is_own = str(export.manifest.get("id")) in Register(self._tree, EXPORTED)
         notes = home.memory.notes.all()
         self._present = {fact.id for note in notes for fact in note.facts}
         self._texts = {note.text for note in notes}
@@ -122,7 +124,7 @@ class _Restore:
                 self._merge_metadata(path.removeprefix("memory/"))
         if self._deleted:
             tally.remarks.append(
-                f"Left out {counted(len(self._deleted), 'note')} that you have deleted, whole or "
+                f"Left out {counted(len(self._deleted), 'file')} that you have deleted, whole or "
                 f"in part: {', '.join(self._deleted[:_NAMES_SHOWN])}. To get one back, import "
                 f"again with --restore NOTE; for every one, with --restore {EVERYTHING}."
             )
@@ -130,7 +132,7 @@ class _Restore:
     def _file(self, name: str, entry: SourceFile) -> None:
         path = name.removeprefix("memory/")
         if name.startswith((f"{REPORTS}/", "memory/.private/")):
-            self._beside_the_tree(self._home.settings.home / name, entry)
+            self._beside_the_tree(name, entry)
         elif any(part.startswith(".") for part in path.split("/")):
             return
         elif is_day(path):
@@ -143,6 +145,8 @@ class _Restore:
             self._tally.skip(FORGOTTEN)
         elif self._tree.stamp(path):
             self._tally.skip(KNOWN)
+        elif self._is_own and name not in self._wanted:
+            self._deleted.append(path)
         elif not self._tally.dry_run:
             with entry.open() as stream:
                 self._tree.write(path, stream)
@@ -173,7 +177,7 @@ class _Restore:
             note = read_note(path, decode(data, path))
         except UnreadableError:
             self._tally.warnings.append(f"{path} is damaged in the export, or is not text.")
-            if not (self._tree.stamp(path) or self._erasure):
+            if not (self._tree.stamp(path) or self._erasure or (self._is_own and not wanted)):
                 self._write(path, data)
             return
         if self._erasure:
@@ -195,6 +199,8 @@ class _Restore:
                 self._deleted.append(path)
             elif not exists and stored and self._present.issuperset(stored):  # renamed since
                 self._tally.skip(KNOWN)
+            elif not exists and self._is_own and not (wanted or note.generated):
+                self._deleted.append(path)
             else:
                 self._tally.notes += path != layout.INDEX
                 self._write(path, data)
@@ -209,7 +215,7 @@ class _Restore:
         return path, text
 
     def _merge(self, here: Note, theirs: Note, *, wanted: bool, deleted: bool) -> None:
-        if not wanted:
+        if not (wanted or self._is_own):
             self._differing.append(FoundNote(theirs.path, theirs.path, theirs.text))
             self._deleted += [here.path] * deleted
             return
@@ -222,6 +228,8 @@ class _Restore:
                 page = page.appending(fact.section, fact.written)
         if page.text == here.text:
             self._tally.skip(KNOWN)
+        elif not wanted:
+            self._deleted.append(here.path)
         else:
             self._tally.notes += 1
             edit = changes.FileEdit(here.path, here.text, page.text)
@@ -234,10 +242,15 @@ class _Restore:
             replace = self._tree.set_aside if self._tree.read_bytes(path) else self._tree.write
             replace(path, data)
 
-    def _beside_the_tree(self, file: Path, entry: SourceFile) -> None:
-        if self._tally.dry_run or file.exists() or file.is_symlink():
+    def _beside_the_tree(self, name: str, entry: SourceFile) -> None:
+        file, is_report = self._home.settings.home / name, name.startswith(REPORTS)
+        if file.exists() or file.is_symlink():
             return
-        if self._erasure and str(entry.path).startswith(REPORTS):
+        if self._is_own and not is_report and name not in self._wanted:
+            self._deleted.append(name.removeprefix("memory/"))
+        elif self._tally.dry_run:
+            return
+        elif self._erasure and is_report:
             if not self._untraceable:
                 replace_file(file, self._erasure.without(decode(entry.read())).encode())
         else:
