@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -11,8 +11,8 @@ from dormouse.memory.phrase import Phrases
 from dormouse.memory.tree import Write
 from dormouse.text.encoding import split_lines
 
-MatchKind = Literal["note", "part", "fact", "message", "line", "reminder", "change"]
-"""A `part` is a line of a note that is erased whole."""
+MatchKind = Literal["note", "part", "fact", "message", "line", "reminder", "change", "name"]
+"""A `part` is a line of a note that is erased whole, and a `name` is a file's or its folder's."""
 
 _ID = re.compile(r"\b(?:[mf][0-9a-f]{12}|c[0-9a-f]{8})\b")
 _SHORTEST_WORDING = 13
@@ -25,6 +25,8 @@ class Target:
     """Ids of messages and facts, keys of matches, and fingerprints of lines."""
     maybe: Callable[[str], bool] = lambda text: False
     """Text that may be about the same thing, for the owner to decide on."""
+    offered: frozenset[str] = frozenset()
+    """The keys that an earlier forget of the same thing left, to be decided on again."""
     only: frozenset[str] | None = None
     """The keys that a preview showed. Whatever else matches is left."""
 
@@ -35,6 +37,8 @@ class Match:
     key: str
     """The same in a preview and in the forget that follows it."""
     text: str
+    path: str = ""
+    """The note that has it, if it is in one."""
 
 
 @dataclass
@@ -49,18 +53,21 @@ class Erasure:
     ids: set[str] = field(default_factory=set)
     """The ids and fingerprints by which the erased things will be known if they come back."""
     writes: list[Write] = field(default_factory=list)
+    examining: str = ""
+    """The path of the note whose lines are being taken."""
 
     def take(self, match: Match, certain: bool, words: str = "") -> bool:
         """Whether to erase this. If not, its `words` may still make it an uncertain match."""
         if not (certain or match.key in self.target.ids):
-            if match.key not in self.matches and self.target.maybe(words):
-                self.uncertain[match.key] = match
+            doubtful = match.key in self.target.offered or self.target.maybe(words)
+            if doubtful and match.key not in self.matches:
+                self.uncertain[match.key] = replace(match, path=self.examining)
             return False
         if self.target.only is not None and match.key not in self.target.only:
             self.unshown.add(match.key)
             return False
         self.uncertain.pop(match.key, None)
-        self.matches[match.key] = match
+        self.matches[match.key] = replace(match, path=self.examining)
         return True
 
     def texts(self, kind: MatchKind) -> tuple[str, ...]:

@@ -37,7 +37,13 @@ def plan_erasure(tree: Tree, target: Target, paths: Iterable[str] | None = None)
                 erasure.writes.append(Write(path, before, kept.encode() if kept else None))
     # Generated notes come last, since they lose the lines that quote any erased fact.
     for note in sorted(notes, key=lambda note: note.generated):
+        erasure.examining = note.path
         path, kept = redact_note(erasure, note, whole=originals[note.path] in whole)
+        erasure.examining = ""
+        renaming = Match("name", fingerprint("name", note.path), note.path)
+        if path != note.path and not erasure.take(renaming, certain=True):
+            path = note.path
+            erasure.ids.discard(fingerprint("renamed", note.path, note.text))
         if (path, kept) != (note.path, note.text):
             erasure.writes += _writes(tree, note.path, path, kept, came_back=paths is not None)
     for path in tree.damaged_files() if paths is None else ():

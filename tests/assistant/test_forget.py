@@ -315,3 +315,64 @@ def test_an_overview_is_renewed_and_is_not_listed_as_the_owners_text(home, trace
     assert forget.forget(home, "zylophobia").other_lines == 0
     assert traces_of("zylophobia") == []
     assert home.memory.tree.read("profile/ada.md").count("[↓]") == 2
+
+
+@pytest.mark.parametrize("typed", ["Zoë Lefèvre", "zoe lefevre", "zoe"])
+def test_what_a_receipt_says_was_left_is_erased_by_also_all(dormouse, home, write, typed):
+    write("profile/zoe.md", "---\nname: Zoë Lefèvre\naliases: [Sunny, Sky]\n---\n- Rows\n")
+    hear(home, "dinner with the lefevres", "sky rang", "soup")
+    assert "Left 2 possible mentions" in dormouse("forget", typed, "--yes").out
+    assert dormouse("forget", "soup kitchen", "--dry-run", "--json").json["uncertain"] == []
+    assert "Left" not in dormouse("forget", typed, "--yes", "--also", "all").out
+    assert journal(home) == ["soup"]
+
+
+def test_a_name_typed_in_lower_case_with_no_note_offers_the_surname(home):
+    hear(home, "zoe lefevre rang", "dinner with the lefevres")
+    (offered,) = forget.preview(home, "zoe lefevre").uncertain
+    assert offered.text.endswith("the lefevres")
+
+
+def test_a_full_name_goes_in_either_order_and_as_one_word(home, write):
+    write("profile/zoe.md", "---\nname: Zoë Lefèvre\n---\n- Rows\n")
+    write("profile/marc.md", "---\nname: Marc Lefèvre\n---\n- Sings\n")
+    certain = ["Lefèvre, Zoë: 0612", "photos #zoelefevre", "see LefevreZoe.pdf"]
+    doubtful = ["@zlefevre posted", "#zoelefevreturns40", "add zlefevre92", "zlefevre@example.org"]
+    others = ["Zoë Brandt is my boss", "#marclefevre", "#zoology"]
+    hear(home, *certain, *doubtful, *others)
+    offered = forget.preview(home, "Zoë Lefèvre").uncertain
+    assert [match.text.partition(": ")[2] for match in offered] == doubtful
+    forget.forget(home, "Zoë Lefèvre")
+    assert journal(home) == doubtful + others
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [("Zoë Roy", "invited Marc Roy, Zoë Brandt"), ("Rose Mary", "buy rosemary")],
+)
+def test_a_rearranged_name_that_may_be_something_else_is_only_offered(home, write, name, said):
+    write("profile/friend.md", f"---\nname: {name}\n---\n- Rows\n")
+    hear(home, said)
+    assert forget.forget(home, name).uncertain == 1
+    assert journal(home) == [said]
+
+
+def test_any_phrase_is_offered_where_it_is_run_together(home):
+    hear(home, "new keys #oaklanelife", "oaklane wifi is down", "the cloak lane")
+    assert len(forget.preview(home, "oak lane").uncertain) == 2
+
+
+def test_a_preview_names_the_file_of_each_line_and_each_file_to_be_renamed(home, write):
+    write("week.md", "Saw Xanthe.\n\n- Xanthe owes me\n- #xantheparty\n")
+    write("trips/rome with xanthe.md", "- Nice lift\n")
+    preview = forget.preview(home, "xanthe")
+    assert [line for line in preview.lines() if not line.endswith(":")] == [
+        "• Xanthe owes me (week.md)",
+        "• Saw Xanthe. (week.md)",
+        "• trips/rome with xanthe.md",
+        "1. (fact) #xantheparty (week.md)",
+    ]
+    unshown = write("xanthe's plants.md", "- Water weekly\n")
+    receipt = forget.forget(home, "xanthe", shown=preview.shown)
+    forget_again.erase_returned(home)
+    assert (receipt.file_names, receipt.newer, unshown.exists()) == (1, 1, True)

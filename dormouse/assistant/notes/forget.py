@@ -10,7 +10,7 @@ from dormouse.assistant.format import counted, shortened
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import forget_rows
 from dormouse.assistant.notes.forget_again import erase_returned
-from dormouse.assistant.notes.forget_names import target_for
+from dormouse.assistant.notes.forget_names import record_left, target_for
 from dormouse.errors import RefusedError, StorageError
 from dormouse.memory import Erasure, Fact, Match, MatchKind, Phrases, Target, key_of, mask
 from dormouse.text.words import fold
@@ -26,6 +26,7 @@ _KINDS: dict[MatchKind, str] = {
     "line": "other line",
     "reminder": "reminder",
     "change": "past change",
+    "name": "file name",
 }
 _ALWAYS_OUT_OF_REACH = (
     "Telegram's copy of the chat",
@@ -43,6 +44,9 @@ class Preview:
     other_lines: tuple[str, ...]
     reminders: tuple[str, ...]
     changes: tuple[str, ...]
+    file_names: tuple[str, ...]
+    matches: tuple[Match, ...]
+    """All of the above, each with the note that has it."""
     uncertain: tuple[Match, ...]
     """These may be about someone or something else. Each stays unless its key is in `also`."""
     shown: tuple[str, ...]
@@ -53,11 +57,11 @@ class Preview:
         return bool(self.shown or self.uncertain)
 
     def lines(self, limit: int | None = LISTED) -> list[str]:
-        kinds = (self.notes, self.facts, self.messages, self.other_lines, self.reminders)
         lines = []
-        for noun, texts in zip(_KINDS.values(), (*kinds, self.changes), strict=True):
-            lines += _listed(f"{counted(len(texts), noun)}:", [f"• {t}" for t in texts], limit)
-        numbered = [f"{n}. ({m.kind}) {m.text}" for n, m in enumerate(self.uncertain, 1)]
+        for kind, noun in _KINDS.items():
+            items = [("•", match) for match in self.matches if match.kind == kind]
+            lines += _listed(f"{counted(len(items), noun)}:", items, limit)
+        numbered = [(f"{n}. ({m.kind})", m) for n, m in enumerate(self.uncertain, 1)]
         title = (
             f"{len(numbered):,} that may be about someone or something else, kept unless chosen:"
         )
@@ -74,6 +78,7 @@ class Receipt:
     other_lines: int
     reminders: int
     changes: int
+    file_names: int
     uncertain: int
     """Possible mentions that were not chosen, and are still there."""
     newer: int
@@ -82,7 +87,7 @@ class Receipt:
 
     def lines(self) -> list[str]:
         counts = (self.notes, self.facts, self.messages, self.other_lines, self.reminders)
-        nouns = zip(_KINDS.values(), (*counts, self.changes), strict=True)
+        nouns = zip(_KINDS.values(), (*counts, self.changes, self.file_names), strict=True)
         erased = ", ".join(counted(n, noun.removeprefix("whole ")) for noun, n in nouns if n)
         lines = [
             f"Erased {erased}."
@@ -94,8 +99,8 @@ class Receipt:
         if self.uncertain:
             lines.append(
                 f"Left {counted(self.uncertain, 'possible mention')} that may be about someone or "
-                "something else. To erase them, forget the first name or nickname by itself, or "
-                "run `dormouse forget` again with --also all."
+                "something else. To erase them, forget the same words again and choose them, or "
+                "add --also all to `dormouse forget`."
             )
         if self.newer:
             lines.append(
@@ -111,9 +116,12 @@ def preview(
     with suppress(StorageError):
         erase_returned(home)
     erasure = _plan(home, phrase, id, also, None)
-    notes, facts, messages, lines, reminders, changes = map(erasure.texts, _KINDS)
+    notes, facts, messages, lines, reminders, changes, names = map(erasure.texts, _KINDS)
+    matches = tuple(match for match in erasure.matches.values() if match.kind in _KINDS)
     uncertain, shown = tuple(erasure.uncertain.values()), tuple(erasure.matches)
-    return Preview(notes, facts, messages, lines, reminders, changes, uncertain, shown)
+    return Preview(
+        notes, facts, messages, lines, reminders, changes, names, matches, uncertain, shown
+    )
 
 
 def forget(
@@ -135,15 +143,16 @@ def forget(
         erasure = _plan(home, phrase, id, also, shown)
         with memory.erasing(erasure):
             forget_rows.erase(home, erasure)
+            record_left(home, erasure)
         written = {write.path for write in erasure.writes}
         files = {path: stamp for path, stamp in files.items() if path not in written}
         files |= {path: stamp for path in written if (stamp := memory.tree.stamp(path))}
         memory.forgotten.mark_checked(files)
     home.scrub()
-    notes, facts, messages, lines, reminders, changes = (len(erasure.texts(k)) for k in _KINDS)
+    notes, facts, messages, lines, reminders, changes, names = map(len, map(erasure.texts, _KINDS))
     left = (len(erasure.uncertain), len(erasure.unshown))
     places = (*_ALWAYS_OUT_OF_REACH, *_out_of_reach(home, erasure))
-    return Receipt(notes, facts, messages, lines, reminders, changes, *left, places)
+    return Receipt(notes, facts, messages, lines, reminders, changes, names, *left, places)
 
 
 def _plan(
@@ -207,7 +216,12 @@ def _out_of_reach(home: Home, erasure: Erasure) -> list[str]:
     return [place for place, applies in places.items() if applies]
 
 
-def _listed(title: str, items: list[str], limit: int | None) -> list[str]:
-    listed = [shortened(mask(item), 122) for item in items[:limit]]
+def _listed(title: str, items: list[tuple[str, Match]], limit: int | None) -> list[str]:
+    """Each item is a label, such as its number, and a match."""
+    listed = [
+        shortened(mask(f"{label} {match.text}"), 122)
+        + (f" ({shortened(mask(match.path), 122)})" if match.path not in ("", match.text) else "")
+        for label, match in items[:limit]
+    ]
     more = [f"… and {len(items) - len(listed):,} more"] * (len(items) > len(listed))
     return [title, *listed, *more] if items else []

@@ -1,10 +1,13 @@
 """What a phrase to forget also stands for: its inflections, a person's first name and aliases."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
 import regex
 
 from dormouse.assistant.home import Home
 from dormouse.facts.grammar.patterns import given_names
-from dormouse.memory import Phrases, Target, subjects
+from dormouse.memory import Erasure, Phrases, Target, subjects
 from dormouse.recall import WatchList, short_forms
 from dormouse.text.words import FUNCTION_WORDS, fold, is_latin
 
@@ -20,9 +23,30 @@ _ALSO_WORDS = FUNCTION_WORDS | frozenset(
 )
 _SURNAME = regex.compile(r" +\p{Lu}\p{Ll}[\p{L}\p{M}-]*")
 _LONGEST_NAME = 4
+# A hashtag, a user name or an e-mail address: words are run together in these.
+_HANDLE = regex.compile(r"[#@][\w/.-]+|\b\w++(?:(?=@)|(?<=\p{L}\d+))")
+_SHORTEST_IN_HANDLE = 5
+_SHORTEST_JOINED = 9  # a shorter full name may spell another word, as Al Bert and Rose Mary do
+_LEFT = "forget.left "
 
 
 def target_for(home: Home, phrase: str) -> Target:
+    target, joined = _named(home, phrase), _run_together([phrase])
+    left = (home.state.value(_LEFT + hashed) or "" for hashed in Phrases([phrase]).hashes())
+    return replace(
+        target,
+        maybe=lambda text: target.maybe(text) or joined(text),
+        offered=frozenset(" ".join(left).split()),
+    )
+
+
+def record_left(home: Home, erasure: Erasure) -> None:
+    """Once a person's note is erased, nothing else links their surname or nickname to them."""
+    for hashed in erasure.target.phrases.hashes():
+        home.state.set_value(_LEFT + hashed, " ".join(erasure.uncertain) or None)
+
+
+def _named(home: Home, phrase: str) -> Target:
     people = home.memory.notes.people()
     meant = subjects(people, Phrases([phrase]))
     names = [phrase, *(name for note in meant for name in note.names)]
@@ -51,19 +75,56 @@ def target_for(home: Home, phrase: str) -> Target:
         for name in (*names[1:], *([first] if is_person else []))
         if fold(name) not in _ALSO_WORDS and not any(map(Phrases([name]), others))
     ]
-    doubtful = [*names, *(parts if is_person else [first])]
+    if is_person and len(parts) == 2:
+        certain += _rearranged(full, parts, mentions, others)
+    # Owners type names in lower case too, so a first name that is no word offers the surname.
+    may_be_person = is_person or (is_given_name and fold(first) not in _ALSO_WORDS)
+    doubtful = [*names, *(parts if may_be_person else [first])]
     possible, full_names = Phrases([], doubtful), Phrases(name for name in others if " " in name)
     watched = WatchList((name, name) for name in doubtful if fold(name) in FUNCTION_WORDS)
     plain = Phrases([], [name for name in doubtful if fold(name) not in FUNCTION_WORDS])
+    surnames = [*parts[1:], " ".join(parts), " ".join(parts[::-1])] if may_be_person else []
+    joined = _run_together([*names, *surnames], unless=[name for name in others if " " in name])
 
     def maybe(text: str) -> bool:
         if not possible(text):
-            return False
+            return joined(text)
         rest = full_names.removed(text)
-        return plain(rest) or bool(watched.named_in(rest))
+        return plain(rest) or bool(watched.named_in(rest)) or joined(rest)
 
     phrases = _as_names([phrase, *certain]) if is_person else Phrases([], [phrase])
     return Target(phrases, maybe=maybe)
+
+
+def _rearranged(full: str, parts: list[str], mentions: list[str], others: list[str]) -> list[str]:
+    """The surname first, and the name as one word, where these can mean nobody else."""
+    backwards = " ".join(parts[::-1])
+    inverted, other_names = Phrases([backwards]), Phrases(name for name in others if " " in name)
+    # "Marc Roy, Zoë Brandt" is not a mention of Zoë Roy.
+    in_a_list = any(inverted(text) and not inverted(other_names.removed(text)) for text in mentions)
+    words = {_joined(name) for name in (full, " ".join(parts), backwards)}
+    words -= {_joined(name) for name in others}
+    return [backwards] * (not in_a_list) + [word for word in words if len(word) >= _SHORTEST_JOINED]
+
+
+def _run_together(phrases: list[str], unless: Sequence[str] = ()) -> Callable[[str], bool]:
+    """Finds a phrase written as one word, or inside a handle that does not spell an `unless`."""
+    whole = Phrases(_joined(phrase) for phrase in phrases if " " in phrase)
+    inner = {word for word in map(_joined, phrases) if len(word) >= _SHORTEST_IN_HANDLE}
+    excluded = set(filter(None, map(_joined, unless)))
+
+    def found(text: str) -> bool:
+        handles = map(_joined, _HANDLE.findall(text))
+        return whole(text) or any(
+            any(word in handle for word in inner) and not any(name in handle for name in excluded)
+            for handle in handles
+        )
+
+    return found
+
+
+def _joined(name: str) -> str:
+    return regex.sub(r"[\W_]", "", fold(name))
 
 
 def _as_names(names: list[str]) -> Phrases:
