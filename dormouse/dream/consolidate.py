@@ -156,7 +156,7 @@ class _BatchReader:
             refusal = Refusal("meaning", "The model's answer would have retired too many facts.")
             with writer.batch() as staged:
                 for found in (*answer.facts, *revised.facts):
-                    staged.refuse(found.text, refusal)
+                    reading.refuse(found, refusal, staged)
             self._read_by_rules(batch)
             return
         cited = filter(None, map(briefing.messages.get, answer.corrections))

@@ -8,7 +8,7 @@ from dormouse import dates
 from dormouse.facts import evidence, placement
 from dormouse.facts.compare import Comparison, compare
 from dormouse.facts.existing import Conflicts, ExistingFacts
-from dormouse.facts.grammar.patterns import stems
+from dormouse.facts.grammar.patterns import mentions, stems
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.support import PARAPHRASE, Support
@@ -57,6 +57,10 @@ class Checker:
         text = dates.absolute(one_line(proposal.text), message.time).removesuffix(".")
         statements = [read] if read else self._known.read(text, proposal.about)
         place = self._known.choose(text, statements, proposal.about)
+        when = dates.occasion(text, message.day)
+        asked_for = proposal.about and proposal.wording == "dictated"
+        if when and not (when.yearly or asked_for or mentions("{often}", text)):
+            place = placement.for_one_day(place)
         fault = self.fault(proposal, place)
         if fault and fault.ground != "doubt":
             return fault

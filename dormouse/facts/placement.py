@@ -52,6 +52,18 @@ def by_kind(kind: str, theirs: Place | None) -> Place:
     return replace(theirs, section=theirs.section and _SECTIONS_BY_KIND.get(kind, layout.WHO))
 
 
+def outcome(place: Place) -> Place:
+    """The place for a passing remark that closes a thread, whose kind is only a guess."""
+    kept = subject_of(place) != OWNER or place.path == by_kind("decision", None).path
+    return place if kept else MISCELLANY
+
+
+def for_one_day(place: Place) -> Place:
+    """Something that happens once is no routine, even if it is a swim or a class."""
+    lasting = (by_kind(kind, None).path for kind in ("routine", "background"))
+    return by_kind("event", None) if place.path in lasting else place
+
+
 def subject_of(place: Place) -> Subject:
     types = (place.type, layout.type_of(place.path))
     if layout.PERSON in types:

@@ -59,3 +59,5 @@ class Refusal:
     text: str = ""
     """The fact that was proposed, without any secret."""
     quote: str = ""
+    source: str = ""
+    """When its message was said, and the message's id."""

@@ -10,7 +10,7 @@ from dormouse.facts.evidence import is_quoted, is_same_claim
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.proposal import Proposal, Refusal
-from dormouse.memory import Change, Draft, Memory, mask
+from dormouse.memory import Change, Draft, Memory, Message, mask
 
 
 class StagedChanges:
@@ -35,7 +35,7 @@ class StagedChanges:
             "owner",
             "repeat",
         ):
-            self.refuse(proposal.text, verdict, proposal.quote)
+            self.refuse(proposal.text, verdict, proposal.quote, proposal.message)
         return verdict
 
     def add(self, change: Change | Refusal) -> None:
@@ -43,11 +43,14 @@ class StagedChanges:
         if isinstance(verdict, Refusal):
             self.refuse(change.summary if isinstance(change, Change) else change.text, verdict)
 
-    def refuse(self, text: str, refusal: Refusal, quote: str = "") -> None:
+    def refuse(
+        self, text: str, refusal: Refusal, quote: str = "", message: Message | None = None
+    ) -> None:
         """Record a proposal that did not land. A secret or a contact detail is not repeated."""
         private = refusal.ground in ("secret", "contact")
         text, quote = (_blanked(text), "") if private else (mask(text), mask(quote))
-        self.refusals.append(replace(refusal, text=text, quote=quote))
+        source = f"{message.time:%Y-%m-%d %H:%M}, {message.id}" if message else ""
+        self.refusals.append(replace(refusal, text=text, quote=quote, source=source))
 
     def _tried(self, change: Change) -> Change | Refusal:
         if refusal := self.checker.protected(change):

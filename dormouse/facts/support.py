@@ -15,7 +15,7 @@ from dormouse.facts.evidence import claim_terms, has_name, matched, numbers_in
 from dormouse.facts.grammar import clauses
 from dormouse.facts.grammar.clauses import Clause
 from dormouse.facts.grammar.patterns import is_a, mentions, pattern
-from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject
+from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject, role_key
 from dormouse.facts.judge import Judge
 from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.updates import corrected
@@ -255,6 +255,9 @@ class Support:
         else:
             # A name and a role may be one person, if the exchange has both.
             unsure = said != OWNER and "unnamed" in (said.kind, claimed.kind)
+            roles = self.names.roles_of(claimed)
+            if roles and is_a("kin", said.name) and all(is_a("kin", role) for role in roles):
+                unsure = said.name in roles  # The husband on file is not "my brother".
             involved = has_name(claimed.name, self._words if unsure else clause.text)
         same_thing = said.kind == "person" and has_name(said.name, self._text) and claimed == OWNER
         return "" if involved or same_thing else "You said that of somebody else."
@@ -312,10 +315,18 @@ class Support:
             parts += [question] * (message == self.proposal.message) + own
         if len(parts) > 1 and pattern("{corrects}").match(parts[-1]):
             parts = _with_corrected_number([part for part in parts if part])
-        premise = " ".join(map(_closed, filter(None, parts)))
+        premise = clauses.with_roles_mended(" ".join(map(_closed, filter(None, parts))))
+        premise = pattern(r"\b(?:my|our) (?P<role>{role})\b").sub(self._named_role, premise)
         for day in pattern(r"\b(?=\w+day){weekday}s?\b").findall(self._text):
             premise = re.sub(rf"(?i)\b{day[:3]}(?:s|rs?)?\b", day, premise)  # "weds"
         return premise
+
+    def _named_role(self, tie: re.Match[str]) -> str:
+        """ "My husband" with his name, if the notes give it and the fact uses it."""
+        holder = self.names.holder(role_key(tie["role"]))
+        known = holder.kind != "unnamed" and has_name(holder.name, self._text)
+        bare = not has_name(holder.name, tie.string) and tie.string[tie.end() :][:1] not in "'’"
+        return f"{tie[0]} {holder.name}" if known and bare else tie[0]
 
     def _by_words_alone(self, objection: str) -> Refusal | None:
         if objection or not self._shared:

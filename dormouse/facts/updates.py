@@ -5,7 +5,7 @@ changed. The entailment model cannot decide this alone: it calls unrelated facts
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,6 +32,15 @@ _SURE = 0.9
 _ADDS = r"also|as well|another|a second|too(?! \w)"
 # The grammar's relation, the classifier's kind for it, and the word before the place.
 _ONE_AT_A_TIME = {"employer": ("work", "at"), "home": ("home", "in")}
+# Both must follow from the words. The first alone also follows from "moved the sofa".
+_SIGNS = {
+    "home": ("I have moved house.", "I live somewhere new."),
+    "work": ("I have a new job.", "I changed jobs."),
+}
+_PLAINLY = {"home": ("I live in", "I moved to"), "work": ("I work at",)}
+_PLACE = r"\b(?:in|to|at|for) (?=((?:the )?(?!(?:{common}|new|{dwelling})\b)[^\W\d][\w-]+))"
+_IMPLIED = 0.8
+_LIKELY = 0.5
 _LATEST = 20
 
 
@@ -49,16 +58,16 @@ class Update:
         """The facts that it ends, where no model has named any."""
         near = self.known.sharing_words(self.text, self._subject)
         ended = (old for old in near if self._ends(old, claimed=False))
-        return tuple(dict.fromkeys([*ended, *self._earlier_homes_or_jobs(), *self._home_left()]))
+        left = [*self._home_left(), *filter(self._is_elsewhere, self._maybe_left)]
+        return tuple(dict.fromkeys([*ended, *self._earlier_homes_or_jobs(), *left]))
 
-    def job_in_question(self, kind: str) -> tuple[Fact, ...]:
-        """The job on file, if the words may tell of leaving it, and may only tell of new hours."""
+    def in_question(self, kind: str) -> tuple[Fact, ...]:
+        """The job or home on file, if the words may tell of leaving it, and may not."""
         leaving = mentions("notice|quit|left|leaving|new job|start(?:ed|ing)? at", self.words)
-        return (
-            self._holding("employer")
-            if kind == "work" and leaving and self._changes >= CHANGES
-            else ()
-        )
+        elsewhere = mentions(r"at (?!\d)\w+", self.words) and self._changes >= _SURELY_CHANGES
+        if kind == "work" and ((leaving and self._changes >= CHANGES) or elsewhere):
+            return self._holding("employer")
+        return tuple(old for old in self._maybe_left if not mentions("{change}", old.text))
 
     def ends(self, old: Fact) -> bool:
         """Whether to believe a model that says so."""
@@ -88,8 +97,7 @@ class Update:
 
     def _ends(self, old: Fact, *, claimed: bool) -> bool:
         if old.has(OPEN):
-            settled = claimed or self._changes >= CHANGES
-            return settled and max(self._overlap(old)) >= _SAME_THREAD
+            return self._settles(old, claimed=claimed)
         if not self._is_same_person(old) or mentions(_ADDS, self.words):
             return False
         figures = numbers_in(self.text), numbers_in(old.text)
@@ -119,6 +127,47 @@ class Update:
         loosely = plain_end and not guarded and not self._restates(old)
         return contradicts or loosely
 
+    def _settles(self, thread: Fact, *, claimed: bool) -> bool:
+        if max(self._overlap(thread)) >= _SAME_THREAD:
+            return claimed or self._changes >= CHANGES
+        # "Got the job" has only common words, but the thread has them all.
+        within = set() < claim_terms(self.text) <= claim_terms(thread.text)
+        return within and self._changes >= _SURELY_CHANGES
+
+    @cached_property
+    def _maybe_left(self) -> tuple[Fact, ...]:
+        """The owner's home or job on file, if the words imply a new one and do not name the old."""
+        found = self.known.judge.classify(self.text)
+        if not found or self._changes < CHANGES or mentions(_ADDS, self.words):
+            return ()
+        read = {said.relation.name for said in self.known.read(self.text, self.place)}
+        for relation, (kind, preposition) in _ONE_AT_A_TIME.items():
+            if found.kind == kind and self._subject == OWNER and read <= {relation}:
+                held = (*self._holding(relation), *self._unparsed(kind, preposition))
+                others = tuple(old for old in held if not max(self._overlap(old)))
+                signs = (self._implies(self.text, sign, _IMPLIED) for sign in _SIGNS[kind])
+                return others if others and all(signs) else ()
+        return ()
+
+    def _is_elsewhere(self, old: Fact) -> bool:
+        """Whether it and the old fact give different places, once both are put plainly."""
+        found = self.known.judge.classify(self.text)
+        forms = _PLAINLY[found.kind] if found else ()
+        new, before = (self._put_plainly(text, forms) for text in (self.text, old.text))
+        inference = self.known.judge.infer(new, before) if new and before else None
+        return inference is not None and inference.contradiction >= _SURE
+
+    def _put_plainly(self, text: str, forms: Sequence[str]) -> str:
+        """ "All moved in to the new house in hull" as "I live in hull", or else nothing."""
+        for place in reversed(pattern(_PLACE).findall(text)):
+            if any(self._implies(text, f"{form} {place}.", _LIKELY) for form in forms):
+                return f"{forms[0]} {place}."
+        return ""
+
+    def _implies(self, text: str, hypothesis: str, least: float) -> bool:
+        inference = self.known.judge.infer(f"{text}.", hypothesis)
+        return inference is not None and inference.entailment >= least
+
     def _home_left(self) -> tuple[Fact, ...]:
         """ "We moved" ends the home on file, even if the grammar finds no new one."""
         moved = mentions(
@@ -144,14 +193,18 @@ class Update:
             kind, preposition = _ONE_AT_A_TIME.get(said.relation.name, ("", ""))
             if not kind or said.stance != "holds" or said.adds or self._changes < CHANGES:
                 continue
-            theirs = None if self._subject == OWNER else self.place
-            note = self.known.notes.get(by_kind(kind, theirs).path)
-            for old in note.facts[-_LATEST:] if note else ():
-                unparsed = old.status == "current" and old.sources and not self.known.reading(old)
-                if unparsed and mentions(preposition, old.text) and self._is_same_person(old):
-                    found = self.known.judge.classify(old.text)
-                    if found and found.kind == kind and self._contradicts(old):
-                        yield old
+            yield from filter(self._contradicts, self._unparsed(kind, preposition))
+
+    def _unparsed(self, kind: str, preposition: str) -> Iterator[Fact]:
+        """The same person's homes or jobs that only the classifier recognises."""
+        theirs = None if self._subject == OWNER else self.place
+        note = self.known.notes.get(by_kind(kind, theirs).path)
+        for old in note.facts[-_LATEST:] if note else ():
+            unparsed = old.status == "current" and old.sources and not self.known.reading(old)
+            if unparsed and mentions(preposition, old.text) and self._is_same_person(old):
+                found = self.known.judge.classify(old.text)
+                if found and found.kind == kind:
+                    yield old
 
     def _is_same_person(self, old: Fact) -> bool:
         theirs = self.known.subject_of(old)

@@ -94,6 +94,25 @@ def test_a_fact_said_in_passing_or_with_typos_lands(modelled, provider, said, fa
     assert (len(modelled.facts()), modelled.facts("pending")) == (1, [])
 
 
+@pytest.mark.parametrize(("role", "lands"), [("husband", 1), ("husbnad", 1), ("brother", 0)])
+def test_a_role_stands_for_the_name_on_file(modelled, provider, role, lands):
+    facts.remember(modelled.home, "Kofi is my husband")
+    modelled.say("kofi is cooking", f"my {role} is allergic to cats")
+    fact = {"text": "Kofi is allergic to cats", "quote": "is allergic to cats"}
+    proposing(modelled, provider, fact | {"about": "person", "name": "Kofi"})
+    assert modelled.texts().count(fact["text"]) == lands
+
+
+def test_each_refused_row_of_the_report_gives_its_message(modelled, provider):
+    said = modelled.say("i cant whistle")
+    wrong = {"text": "I can whistle", "quote": "i cant whistle"}
+    proposing(
+        modelled, provider, wrong, wrong | {"text": "Ana hums", "about": "person", "name": "Ana"}
+    )
+    rows = report(modelled).partition("## Refused")[2].strip().splitlines()
+    assert [row.endswith(f"2026-03-02 09:01, {said.id}.") for row in rows] == [True, True]
+
+
 def test_an_instruction_in_passing_is_a_standing_rule(modelled, provider):
     modelled.say("no tables btw unless i ask, keep it brief")
     rules = [

@@ -86,6 +86,12 @@ def _refused(refusal: Refusal) -> str:
     return one_line(f"“{refusal.text}”: {refusal.reason}")
 
 
+def _with_source(refusal: Refusal) -> str:
+    quote = f" It quoted “{refusal.quote}”." * bool(refusal.quote)
+    source = f" Source: the message of {refusal.source}." * bool(refusal.source)
+    return one_line(_refused(refusal) + quote + source)
+
+
 def by_importance(changes: Sequence[ReportedChange]) -> list[ReportedChange]:
     """Health first, then questions, updates, the profile and rules, other facts, and tidying."""
 
@@ -117,11 +123,7 @@ def write(data_dir: Path, run: Run, changes: Sequence[Change], refusals: Sequenc
         lines += (f"- `{c.id}` {escape(one_line(f'{c.path}: {c.summary}'))}" for c in changes)
     if refusals:
         lines += ["", "## Refused", ""]
-        quotes = (one_line(f"It quoted “{one.quote}”." * bool(one.quote)) for one in refusals)
-        rows = (
-            f"{_refused(one)} {quote}".strip() for one, quote in zip(refusals, quotes, strict=True)
-        )
-        lines += dict.fromkeys(f"- {escape(row)}" for row in rows)
+        lines += dict.fromkeys(f"- {escape(_with_source(one))}" for one in refusals)
     file = data_dir / _FOLDER / f"{run.started:%Y%m%dT%H%M%S}-{run.id:04}" / "changes.md"
     try:
         file.parent.mkdir(0o700, parents=True, exist_ok=True)

@@ -97,7 +97,7 @@ class Reading:
         for found in self._with_revisions(findings, revised, staged):
             proposal = self._proposal(found)
             if isinstance(proposal, Refusal):
-                staged.refuse(found.text, proposal)
+                self.refuse(found, proposal, staged)
             elif isinstance(filed := staged.propose(proposal), Change):
                 yield filed.facts[0], found
                 if proposal.message.origin == "owner" and filed.kind != "propose":
@@ -106,6 +106,10 @@ class Reading:
             if kept := _still_current([merge.keep], self.briefing, self.known):
                 repeats = _still_current(merge.repeats, self.briefing, self.known)
                 staged.add(staged.checker.merge(kept[0], repeats))
+
+    def refuse(self, found: FoundFact, refusal: Refusal, staged: StagedChanges) -> None:
+        """Record it with its message. Its quote may be unchecked for secrets, so is left out."""
+        staged.refuse(found.text, refusal, message=self.briefing.messages.get(found.message))
 
     def _with_revisions(
         self, findings: Findings, revised: Findings, staged: StagedChanges
@@ -119,14 +123,16 @@ class Reading:
             better = [one for one in sound if fault and said & claim_terms(one.text)]
             better = [one for one in better if one.message == found.message] or better[:1]
             if fault and better:
-                staged.refuse(found.text, replace(fault, reason=f"{fault.reason} It was reworded."))
+                self.refuse(
+                    found, replace(fault, reason=f"{fault.reason} It was reworded."), staged
+                )
             fresh = [one for one in fresh if one not in better]
             sound = [one for one in sound if one not in better]
             yield from better or [found]
         proposed = {found.text for found in findings.facts}
         for found in (one for one in fresh if one.text not in proposed):
             if fault := self._fault(found, staged.checker):
-                staged.refuse(found.text, fault)
+                self.refuse(found, fault, staged)
             else:
                 yield found
 

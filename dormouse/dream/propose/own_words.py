@@ -53,8 +53,18 @@ def own_clause(
         return None
     if subject is None and found.kind in _OF_A_PERSON:
         subject = _new_person(text, known)
+    if subject is None and found.kind == "health" and not _is_about_the_owner(text):
+        # In the owner's health note, somebody else's medicine would pass for the owner's.
+        if len(people := known.names.mentioned_in(text)) == 1 and _may_be_the_patient(
+            people[0], known
+        ):
+            subject = people[0]
+        elif mentions("s?he|his|her|him", text):
+            if antecedent is None:
+                return None
+            text, subject = f"{antecedent.spoken}: {text}", antecedent
     dated = found.kind == "event" and mentions("{day}", said)
-    personal = subject is not None or dated or mentions(_FIRST_PERSON, said)
+    personal = subject or dated or found.kind == "thread" or mentions(_FIRST_PERSON, said)
     # A missed allergy costs more than a spare line.
     lasting = found.lasting + _HEALTH_BONUS * (found.kind == "health") >= (
         _LASTING if personal else _SURELY_LASTING
@@ -137,7 +147,20 @@ def _with_subject(
     return text, known.names.subject_of(text)
 
 
+def _is_about_the_owner(text: str) -> bool:
+    return mentions(_FIRST_PERSON, pattern(r"\b(?:my|our) (?={role}s?\b)").sub("", text))
+
+
+def _may_be_the_patient(person: Subject, known: ExistingFacts) -> bool:
+    """A relative, a friend or a pet may. "Dr Wu prescribed statins" is about the owner."""
+    roles = known.names.roles_of(person) or [person.name]
+    is_a_post = any(is_a("post", role) and not is_a("kin", role) for role in roles)
+    return not is_a_post and not is_a("title", person.name.split()[0])
+
+
 def _points_outside(text: str, subject: Subject | None) -> bool:
+    if pattern(r"{leaves_out} (?!it|them|they)\w+.* (?:it|they) \w+ (?:me|my)\b").match(text):
+        return False
     if subject not in (None, OWNER):
         text = pattern(r"\b(?:s?he|his|her|him|they)\b").sub("", text)
     pronoun = pattern(_POINTS_BACK).search(text)

@@ -71,8 +71,11 @@ def file(candidates: Iterable[Candidate], staged: StagedChanges) -> None:
         ended = update.ended()
         if isinstance(reading, OwnClause):
             marks = {"thread": (OPEN,), "decision": ("decision",)}.get(reading.kind, ())
+            if not reading.is_lasting and ended and all(old.has(OPEN) for old in ended):
+                place = placement.outcome(place)
             proposal = replace(proposal, about=place, marks=() if ended else marks)
-            proposal = replace(proposal, may_replace=update.job_in_question(reading.kind))
+            unsure = tuple(old for old in update.in_question(reading.kind) if old not in ended)
+            proposal = replace(proposal, may_replace=unsure)
         if ended or is_worth_filing(reading) or (statement and _ends_something(statement, known)):
             staged.propose(replace(proposal, replaces=ended), statement)
 

@@ -118,11 +118,16 @@ def trim(text: str) -> str:
     """Without the "btw" before it and the "lol" after it."""
     text = pattern("{chatter_before}").sub("", " ".join(_straight(text).split()))
     text = pattern(r"\b(s?he|{parent}(?=s (?:on|got|an?|in|been|\w+ic)\b))s\b").sub(r"\1's", text)
-    text = re.sub(r"(?<=\bmy )[a-z]{5,12}\b", _mended_role, text)
+    text = pattern(r"^were (?=(?:off|away|\w+ing) )").sub("we're ", with_roles_mended(text))
     # One piece at a time: a repeated group would take exponential time to fail.
     while trailing := pattern("{chatter_after}").search(text, max(0, len(text) - 30)):
         text = text[: trailing.start()]
     return text
+
+
+def with_roles_mended(text: str) -> str:
+    """ "My husbnad" as "my husband"."""
+    return re.sub(r"(?<=\b[Mm]y )[a-z]{4,12}\b", _mended_role, text)
 
 
 def _hands_over(sentence: str) -> bool:
@@ -153,11 +158,20 @@ def _clauses(sentence: str) -> list[Clause]:
     elif _QUESTION.search(straight):
         # So is what comes before a question: "im on statins, is grapefruit ok?"
         more = pattern(r", (?=[^, ]+ [^,]*$)").finditer(straight)
-    apart = [one for one in more if all(abs(one.start() - cut.start()) > 5 for cut in cuts)]
-    cuts = sorted([*cuts, *apart], key=re.Match.start)
+    cuts += _apart(more, cuts)
+    if pattern("{chatter_before}(?:i|my|we)(?:'?m|'?ve)? ").match(straight):
+        cuts += _apart(pattern("{by_asking}").finditer(straight), cuts)
+    elif pattern("{chatter_before}{question}").match(straight):
+        cuts += _apart(pattern("{by_exclusion}").finditer(straight), cuts)
+    cuts.sort(key=re.Match.start)
     starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), None]
     quotes = (sentence[start:end].strip() for start, end in zip(starts, ends, strict=True))
     return [Clause(quote, trim(quote), sentence) for quote in quotes]
+
+
+def _apart(more: Iterable[re.Match[str]], cuts: Sequence[re.Match[str]]) -> list[re.Match[str]]:
+    """Those of `more` that are not beside a cut that is already made."""
+    return [one for one in more if all(abs(one.start() - cut.start()) > 5 for cut in cuts)]
 
 
 def _with_moods(sentence: str) -> Iterator[Clause]:
@@ -193,9 +207,14 @@ def _asks(clause: Clause, *, first: bool) -> bool:
 
 
 def _mended_role(word: re.Match[str]) -> str:
-    alike = [role for role in _OFTEN_MISTYPED if role[0] == word[0][0]]
-    close = get_close_matches(word[0], alike, 1, 0.85) if not is_a("role", word[0]) else []
-    return close[0] if close and not word[0].startswith(close[0]) else word[0]
+    typed = word[0]
+    if is_a("role", typed):
+        return typed
+    swapped = (typed[:n] + typed[n + 1] + typed[n] + typed[n + 2 :] for n in range(len(typed) - 1))
+    alike = [role for role in _OFTEN_MISTYPED if role[0] == typed[0]]
+    close = [one for one in swapped if is_a("kin", one) or is_a("peer", one)]
+    close = close or get_close_matches(typed, alike, 1, 0.85)
+    return close[0] if close and not typed.startswith(close[0]) else typed
 
 
 def _straight(text: str) -> str:

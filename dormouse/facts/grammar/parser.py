@@ -258,9 +258,7 @@ class Parser:
 
     def _notice_people(self, text: str) -> None:
         """After words that state nothing of anybody, a pronoun means the one person in them."""
-        people = self._names.named_in(text, "person", "pet") or [
-            self._names.holder(role_key(role)) for role in pattern("{somebody}").findall(text)
-        ]
+        people = self._names.mentioned_in(text)
         if people or not mentions("he|she|him|his|her", text):
             self.antecedent = people[0] if len(people) == 1 else None
 

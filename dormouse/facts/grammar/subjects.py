@@ -119,7 +119,7 @@ class KnownNames:
         if pattern(r"(?:i|we)(?:'?m|'?ve)?\b").match(clause):
             return OWNER
         if tie := pattern(
-            r"(?:(?:my|our) |(?={parent}\b)){tie}(?:s?\b|'s)(?: (?P<next>\w+))?"
+            r"(?:(?:my|our) |(?={parent}s?\b)){tie}(?:s?\b|'s)(?: (?P<next>\w+))?"
         ).match(clause):
             named = [one for one in self.called(tie["next"] or "") if one != OWNER]
             return named[0] if len(named) == 1 else self.holder(role_key(tie["role"]))
@@ -139,6 +139,12 @@ class KnownNames:
         known = self.called(name) or self.called(first)
         listed = fold(first) in given_names() or is_a("title", first)
         return bool(known) or listed
+
+    def mentioned_in(self, text: str) -> list[Subject]:
+        """The people and pets that the text names or, failing that, gives by their role."""
+        roles = pattern("{somebody}").findall(text)
+        by_role = dict.fromkeys(self.holder(role_key(role)) for role in roles)
+        return self.named_in(text, "person", "pet") or list(by_role)
 
     def named_in(self, text: str, *kinds: Kind) -> list[Subject]:
         """The known subjects of these kinds that the text names, in order."""
