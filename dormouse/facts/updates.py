@@ -14,7 +14,7 @@ from dormouse.facts.classifier import rarity
 from dormouse.facts.evidence import claim_terms, is_same_claim, matched, names_in, numbers_in
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar import clauses
-from dormouse.facts.grammar.patterns import is_a, mentions, pattern
+from dormouse.facts.grammar.patterns import is_a, mentions, pattern, stems
 from dormouse.facts.grammar.subjects import OWNER, Subject, role_key
 from dormouse.facts.placement import by_kind
 from dormouse.facts.threads import OPEN
@@ -32,9 +32,9 @@ _SURE = 0.9
 _ADDS = r"also|as well|another|a second|too(?! \w)"
 # The grammar's relation, the classifier's kind for it, and the word before the place.
 _ONE_AT_A_TIME = {"employer": ("work", "at"), "home": ("home", "in")}
-# Both must follow from the words. The first alone also follows from "moved the sofa".
+# Both must follow from the words: "moved the sofa" implies one, and "moving soon" the other.
 _SIGNS = {
-    "home": ("I have moved house.", "I live somewhere new."),
+    "home": ("I have already moved.", "I live somewhere new."),
     "work": ("I have a new job.", "I changed jobs."),
 }
 _PLAINLY = {"home": ("I live in", "I moved to"), "work": ("I work at",)}
@@ -110,6 +110,10 @@ class Update:
             return False
         of_new, of_old = self._overlap(old)
         before = self.known.judge.classify(old.text)
+        # "The shop had mango" contradicts an allergy to mango, as the entailment model sees it.
+        other_kind = before and after and before.kind == "health" != after.kind
+        if other_kind and self._changes < _SURELY_CHANGES and not reversed_ and not new_figure:
+            return False
         if claimed and ((new_figure and self._rewords(old)) or self._ends_a_tie(old)):
             return True
         if claimed and reversed_ and set() < self._topic(self.text) <= self._topic(old.text):
@@ -131,7 +135,7 @@ class Update:
         if max(self._overlap(thread)) >= _SAME_THREAD:
             return claimed or self._changes >= CHANGES
         # "Got the job" has only common words, but the thread has them all.
-        within = set() < claim_terms(self.text) <= claim_terms(thread.text)
+        within = frozenset() < stems(self.text) <= stems(thread.text)
         return within and self._changes >= _SURELY_CHANGES
 
     @cached_property

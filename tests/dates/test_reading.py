@@ -56,7 +56,7 @@ WEDNESDAY = datetime(2026, 4, 15, 12, 0, tzinfo=BERLIN)
         ("got a kayak on friday", "got a kayak on 2026-04-10"),
         ("uncle theo coming thurs", "uncle theo coming on 2026-04-16"),
         ("jumble sale sat 11am", "jumble sale on 2026-04-18 at 11am"),
-        ("tickets on friday 7.50 each", "tickets on 2026-04-17 7.50 each"),
+        ("tickets on friday 7.50 a head", "tickets on 2026-04-17 7.50 a head"),
         ("were off to hull fri til sunday", "were off to hull from 2026-04-17 to 2026-04-19"),
         ("sorry, were seeing ana friday", "sorry, were seeing ana on 2026-04-17"),
         ("we were seeing ana friday", "we were seeing ana on 2026-04-10"),

@@ -12,6 +12,7 @@ from dormouse.facts.grammar.patterns import is_a, mentions, pattern
 from dormouse.facts.grammar.statements import worded
 from dormouse.facts.grammar.subjects import OWNER, Subject
 from dormouse.facts.updates import CHANGES
+from dormouse.text.negation import is_negated
 
 _LASTING = 0.65
 # A wrong rule is in every prompt, and a statement with no subject may be about anything.
@@ -69,9 +70,10 @@ def own_clause(
     lasting = found.lasting + _HEALTH_BONUS * (found.kind == "health") >= (
         _LASTING if personal else _SURELY_LASTING
     )
-    if not _form_suits_kind(first, said, subject, found) or not (
-        lasting or found.changes >= CHANGES
-    ):
+    may_end = found.changes >= CHANGES or (
+        is_negated(said) and mentions("these days|nowadays", said)
+    )
+    if not _form_suits_kind(first, said, subject, found) or not (lasting or may_end):
         return None
     return OwnClause(worded(text), _filed_under(text, subject, found, known), found.kind, lasting)
 
