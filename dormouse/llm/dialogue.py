@@ -28,7 +28,7 @@ from dormouse.llm.meter import Meter, ModelCall
 from dormouse.llm.model import OnText, Reply, Schema, Tool, Turn, encodable, prompt
 from dormouse.llm.prices import Price
 from dormouse.llm.probe import ServerInfo
-from dormouse.llm.structured import Malformed, parse, schema_in_words
+from dormouse.llm.structured import Malformed, parse, schema_in_words, without_empty_strings
 from dormouse.llm.thinking import thinks_without_opening_tag, without_thinking
 from dormouse.llm.toolset import RESULT_CHARS, Toolset, arguments_of
 from dormouse.llm.transcript import MESSAGE_TOKENS, Transcript, message
@@ -254,7 +254,8 @@ class Dialogue:
                 how = prompt("answer_by_tool")
                 parameters = ModelRequestParameters(output_mode="tool", output_tools=[tool])
             elif "schema" not in dropped and tuning.profile.get("supports_json_schema_output"):
-                form = OutputObjectDefinition(schema, name="answer", strict=False)
+                enforced = without_empty_strings(schema) if tuning.server.has_grammar else schema
+                form = OutputObjectDefinition(enforced, name="answer", strict=False)
                 parameters = ModelRequestParameters(
                     output_mode="native", output_object=form, prompted_output_template=False
                 )

@@ -42,6 +42,11 @@ class ServerInfo:
         """Such a model copies from a long prompt, and calls a tool only after seeing it done."""
         return not self.takes_tools and 0 < self.parameters < _SMALL_PARAMETERS
 
+    @property
+    def has_grammar(self) -> bool:
+        """Whether it is known to enforce a schema while decoding, string lengths included."""
+        return self.program in ("Ollama", "llama.cpp")
+
 
 def inspect(endpoint: Endpoint) -> ServerInfo:
     """Never fails: if the server is down, the request that follows reports it."""

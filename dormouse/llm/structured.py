@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 
 from pydantic import ValidationError
@@ -29,6 +30,20 @@ def schema_in_words(schema: dict[str, Any]) -> str:
         return list(map(untitled, value)) if isinstance(value, list) else value
 
     return prompt("answer_as_json", schema=json.dumps(untitled(schema), separators=(",", ":")))
+
+
+def without_empty_strings(schema: dict[str, Any]) -> dict[str, Any]:
+    """The schema with a least length of 1 for each required string.
+
+    A small model writes "" for a field that takes effort, such as a quote, if the form allows it.
+    """
+    schema = deepcopy(schema)
+    for form in (schema, *schema.get("$defs", {}).values()):
+        for name in form.get("required", ()):
+            field = form["properties"][name]
+            if field.get("type") == "string" and "enum" not in field:
+                field.setdefault("minLength", 1)
+    return schema
 
 
 def parse(answer: str, schema: type[Schema]) -> Schema:

@@ -1,5 +1,7 @@
 """Small contexts, and models that write their thinking or their tool calls as text."""
 
+from typing import Literal
+
 import pytest
 from pydantic import BaseModel
 
@@ -97,6 +99,28 @@ def test_a_batch_that_cannot_fit_is_not_sent_to_be_truncated(local, provider):
     with pytest.raises(CutOff, match="too long"):
         model.extract("s", "2026-03-02 " * 400, Findings, ledger.allowance("dream"))
     assert not provider.requests
+
+
+@pytest.mark.parametrize(("service", "least"), [("ollama", 1), ("llama.cpp", 1), ("", None)])
+def test_a_server_that_enforces_the_schema_allows_no_empty_quote(local, provider, service, least):
+    class Found(BaseModel):
+        quote: str
+        about: Literal["owner", "person"]
+        name: str = ""
+
+    class Findings(BaseModel):
+        facts: list[Found]
+
+    model, ledger = local(service)
+    provider.answer({"facts": [{"quote": "", "about": "owner"}]})
+    found = model.extract("s", "the day", Findings, ledger.allowance("dream"))
+
+    (request,) = provider.requests
+    schema = request.body["response_format"]["json_schema"]["schema"]
+    lengths = {k: v.get("minLength") for k, v in schema["$defs"]["Found"]["properties"].items()}
+    assert lengths == {"quote": least, "about": None, "name": None}
+    # An empty one that comes all the same is the checker's to refuse, and loses no other fact.
+    assert found == Findings(facts=[Found(quote="", about="owner")])
 
 
 def test_a_context_smaller_than_assumed_is_found_by_trial(connect, provider):
