@@ -12,11 +12,11 @@ def photo(telegram):
 
 
 def test_a_voice_note_is_transcribed_journalled_and_answered(bot, telegram, provider):
-    voice = telegram.upload(voice_note("The garden party is on Saturday."), duration=2)
+    voice = telegram.upload(voice_note("The kitchen window is open."), duration=2)
     reply = telegram.ask(voice=voice)
 
     (heard,) = bot.journal()
-    assert "saturday" in heard.lower()
+    assert "window" in heard.lower()
     assert heard in provider.requests[-1].last
     assert (reply.styled("blockquote"), reply.text[-6:]) == ([f"🎙 {heard}"], "Noted.")
 
