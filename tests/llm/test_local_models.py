@@ -117,7 +117,9 @@ def test_a_server_that_enforces_the_schema_allows_no_empty_quote(local, provider
 
     (request,) = provider.requests
     schema = request.body["response_format"]["json_schema"]["schema"]
-    lengths = {k: v.get("minLength") for k, v in schema["$defs"]["Found"]["properties"].items()}
+    # Ollama's profile writes definitions out in place.
+    form = schema.get("$defs", {}).get("Found") or schema["properties"]["facts"]["items"]
+    lengths = {name: field.get("minLength") for name, field in form["properties"].items()}
     assert lengths == {"quote": least, "about": None, "name": None}
     # An empty one that comes all the same is the checker's to refuse, and loses no other fact.
     assert found == Findings(facts=[Found(quote="", about="owner")])
