@@ -14,6 +14,7 @@ from dormouse.llm import Allowance
 from dormouse.memory import Fact, Memory, Message, Note, changes, layout
 from dormouse.memory.overview import has_overview
 from dormouse.text.words import fold
+from dormouse.recall import Stage
 
 # In other notes a repeated bullet may be meant: an item in two shopping lists.
 _MERGED_NOTE_TYPES = ("profile", "user", "project", layout.PERSON)
@@ -44,7 +45,7 @@ def reindex(context: DreamContext, writer: BatchWriter) -> None:
         unsaved = memory_md.move_handwritten_text(memory.notes, context.now.date()) is not None
         if not unreadable and not unsaved and (old is None or old.text != text):
             memory.tree.write(layout.INDEX, text.encode())
-    context.recall.sync()
+    context.recall.sync(through=Stage.NOTES)  # an import's messages could take hours
 
 
 def _refresh_overviews(memory: Memory) -> None:

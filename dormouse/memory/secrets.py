@@ -2,6 +2,8 @@
 
 import re
 
+from dormouse.text.words import longest_word
+
 MASK = "[secret]"
 
 _TOKENS = re.compile(
@@ -15,6 +17,7 @@ _TOKENS = re.compile(
     r"|(?<=Bearer )[\w.~+/-]{20,}=*",
     re.ASCII,
 )
+_SHORTEST_TOKEN = 15
 _IN_URL = re.compile(r"(://[^\s/:@]{1,200}:)[^\s/@]+(?=@)")
 _LABELLED = re.compile(
     r"(?<![^\W_])(?P<lead>(?P<label>pass(?:word|phrase|code|wort)|passwd|pwd|pin(?: code| number)?"
@@ -24,6 +27,8 @@ _LABELLED = re.compile(
     r"(?P<value>\"[^\"\n]{3,100}\"|'[^'\n]{3,100}'|\S{2,}[^\s.,;])(?P<more>[ \t]+\w)?",
     re.IGNORECASE,
 )
+_LABEL_PARTS = ("pass", "pwd", "pin", "key", "token", "secret", "cvv", "пароль", "contraseña")
+_CARD_START = re.compile(r"[3-6]\d{3}")
 _CARD = re.compile(r"(?<![\d.-])(?:[3-6]\d{3}([ -]?)\d{4}\1\d{4}\1\d{4}|3[47]\d\d ?\d{6} ?\d{5})\b")
 _REMARKS = {
     "wrong",
@@ -38,10 +43,16 @@ _REMARKS = {
 
 
 def mask(text: str) -> str:
-    text = _TOKENS.sub(MASK, text)
+    """An import masks every message, so each slow pattern has a quick test before it."""
+    if longest_word(text) >= _SHORTEST_TOKEN or "PRIVATE KEY" in text:
+        text = _TOKENS.sub(MASK, text)
     text = _IN_URL.sub(rf"\1{MASK}", text)
-    text = _LABELLED.sub(_mask_labelled, text)
-    return _CARD.sub(lambda found: MASK if _luhn(found[0]) else found[0], text)
+    folded = text.casefold()
+    if any(part in folded for part in _LABEL_PARTS):
+        text = _LABELLED.sub(_mask_labelled, text)
+    if _CARD_START.search(text):
+        text = _CARD.sub(lambda found: MASK if _luhn(found[0]) else found[0], text)
+    return text
 
 
 def has_secret(text: str) -> bool:

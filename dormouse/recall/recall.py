@@ -1,6 +1,5 @@
 """The facade through which the rest of the program searches memory."""
 
-import threading
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -18,7 +17,9 @@ from dormouse.recall.block.render import Hit
 from dormouse.recall.block.results import best_facts, results
 from dormouse.recall.block.select import build_block
 from dormouse.recall.embedding.embedder import EmbedderError
-from dormouse.recall.index.database import BusyIndexError, DamagedIndexError, UnwritableIndexError
+from dormouse.recall.index.background import BackgroundIndexing
+from dormouse.recall.index.backlog import Stage
+from dormouse.recall.index.database import DamagedIndexError, UnwritableIndexError
 from dormouse.recall.index.indexer import Progress
 from dormouse.recall.index.passages import clear_text_cache
 from dormouse.recall.query.question import needs_no_recall, shortened
@@ -31,10 +32,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_IDLE = 30.0  # seconds between checks for changed files while idle
-_SETTLE = 0.2  # seconds for which indexing pauses, to leave the CPU to a reply
-_LONGEST_REST = 2.0
-_LONGEST_BACKOFF = 300.0
+_RATING_DEADLINE = 30.0  # seconds
 _NO_PARTICULAR_TIME = datetime(1900, 1, 1, tzinfo=UTC)
 _NO_KINDS: dict[str, list[float]] = {}
 
@@ -67,40 +65,46 @@ class Recall:
         self._settings = settings
         self._searcher = Searcher(memory, settings, state)
         self._models = self._searcher.models
-        self._stopping = self._searcher.indexer.stopping
-        self._wake = threading.Event()
-        self._worker = threading.Thread(
-            target=self._index_in_background, name="indexer", daemon=True
+        self._background = BackgroundIndexing(
+            self._catch_up, self._models, self._searcher.indexer.stopping
         )
-        self._starting = threading.Lock()
         self._always: dict[int, tuple[tuple[object, ...], Always]] = {}
 
     def start(self) -> None:
         """Load the models and keep the index up to date, in the background."""
-        with self._starting:
-            if self._worker.ident is None and not self._stopping.is_set():
-                self._models.embedder(0)
-                self._worker.start()
+        self._background.start()
 
     def close(self) -> None:
-        self._stopping.set()
-        self._wake.set()
-        if self._worker.is_alive():
-            self._worker.join(3)
+        self._background.stop()
         self._models.close()
         self._searcher.index.close()
 
-    def sync(self, progress: Progress | None = None, keywords: Progress | None = None) -> None:
-        """Return once everything is indexed and, if the embedder is available, embedded.
+    def sync(self, progress: Progress | None = None, through: Stage = Stage.EVERYTHING) -> None:
+        """Return once indexing is done up to that stage, or to keywords if there is no embedder.
 
-        `keywords` reports the progress of indexing, in days; `progress` of embedding, in passages.
+        `progress` follows the embedding, or the keywords if they are all that is asked for.
         """
 
         def catch_up() -> None:
-            self._searcher.index_keywords(keywords)
-            self._searcher.embed(progress, parallel=True)
+            self._searcher.index_keywords(progress if through == Stage.KEYWORDS else None)
+            self._searcher.embed(through, progress)
 
-        self._retry_after_rebuild(catch_up)
+        with self._searcher.claim.held():
+            self._retry_after_rebuild(catch_up)
+        self._background.wake()
+
+    def backlog(self) -> tuple[int, int]:
+        """How much has been embedded since the start, and how much waits, in characters."""
+        backlog = self._searcher.vectors.backlog
+        return backlog.finished, backlog.cost()
+
+    def postpone_backlog(self) -> None:
+        """Leave the messages that wait to be embedded until `resume_backlog`, or a restart."""
+        self._searcher.vectors.postpone()
+
+    def resume_backlog(self) -> None:
+        self._searcher.vectors.backlog.reload()
+        self._background.wake()
 
     def recall(
         self,
@@ -130,14 +134,17 @@ class Recall:
                 self._get_ready()
             started = time.perf_counter()
             carried = always or self.always(0, now)
-            with self._searcher.rank(
-                text,
-                now,
-                deadline=deadline,
-                recent=recent,
-                introduction=carried.introduction,
-                page=page,
-            ) as ranked:
+            with (
+                self._searcher.vectors.paused(),
+                self._searcher.rank(
+                    text,
+                    now,
+                    deadline=deadline,
+                    recent=recent,
+                    introduction=carried.introduction,
+                    page=page,
+                ) as ranked,
+            ):
                 block, hits, relevant = build_block(ranked, room, carried.facts)
             ms = round(1000 * (time.perf_counter() - started), 2)
             return Recollection(block, ranked.question.entities, tuple(hits), ms, tuple(relevant))
@@ -151,7 +158,7 @@ class Recall:
             return Recollection()
         finally:
             self.start()
-            self._wake.set()
+            self._background.wake()
 
     def always(self, budget: int, now: datetime, *, wait: bool = False) -> Always:
         """The facts for the system prompt, in at most `budget` characters. 0 means the profile."""
@@ -215,7 +222,7 @@ class Recall:
     ) -> None:
         """Rank a hit higher or lower for questions like this one."""
         asked = shortened(mask(question)).strip()
-        embedding = self._models.start_embedding(asked, time.monotonic() + _IDLE)()
+        embedding = self._models.start_embedding(asked, time.monotonic() + _RATING_DEADLINE)()
         self._searcher.feedback.rate(asked, embedding, hit_id, useful, recalled_with)
 
     def purge(self) -> None:
@@ -252,10 +259,13 @@ class Recall:
         except StorageError as error:
             return Health(0, 0, str(error))
 
+    def _catch_up(self, interrupted: Callable[[], bool]) -> bool:
+        return self._retry_after_rebuild(lambda: self._searcher.catch_up(interrupted))
+
     def _get_ready(self) -> None:
         pipeline = self._models.pipeline()
         self._searcher.index_keywords()
-        self._searcher.embed(parallel=True)
+        self._searcher.embed(Stage.EVERYTHING)
         self._searcher.warm()
         self._models.embedder()
         pipeline.result()
@@ -277,37 +287,3 @@ class Recall:
             )
             self._searcher.index.use_memory()
         return work()
-
-    def _index_in_background(self) -> None:
-        failures = 0
-        while not self._stopping.is_set():
-            self._wake.clear()
-            started = time.monotonic()
-            try:
-                self._retry_after_rebuild(self._searcher.index_keywords)
-                self._retry_after_rebuild(self._searcher.warm)
-                self._models.pipeline()
-                self._retry_after_rebuild(self._searcher.embed)
-                self._models.notify("index", None)
-                failures = 0
-                self._models.clear_once_seen("index damaged")
-            except BusyIndexError:
-                pass
-            except StorageError as error:
-                self._models.notify(
-                    "index", f"{error} Until then, new messages and notes are not recalled."
-                )
-            except Exception as error:  # noqa: BLE001 (a model may raise anything)
-                failures += 1
-                self._models.notify(
-                    "index",
-                    f"Indexing failed ({type(error).__name__}). I keep trying, and until it works "
-                    "new messages are found by keyword only. If it lasts, restart me.",
-                )
-                self._stopping.wait(min(_LONGEST_BACKOFF, 2 ** min(failures, 12) / 4))
-                continue
-            # Pause in proportion to the time that the check took, which grows with the tree.
-            rest = min(_LONGEST_REST, _SETTLE + 20 * (time.monotonic() - started))
-            self._stopping.wait(rest)
-            self._wake.wait(_IDLE)
-            self._stopping.wait(_SETTLE)

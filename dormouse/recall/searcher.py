@@ -1,7 +1,7 @@
 """Ranks passages for a message, using the index, its columns in memory and the models."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -13,11 +13,14 @@ from threadpoolctl import ThreadpoolController
 from dormouse.memory import Memory, Message, Stamp, day_path, mask
 from dormouse.recall.embedding.classifier import Intent
 from dormouse.recall.embedding.loader import Models
+from dormouse.recall.index.backlog import Stage
+from dormouse.recall.index.claim import Claim
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.database import BusyIndexError, Index
 from dormouse.recall.index.indexer import Indexer, Progress
 from dormouse.recall.index.passages import Passage, Trait
 from dormouse.recall.index.situations import Situations
+from dormouse.recall.index.vectors import VectorIndexer
 from dormouse.recall.query.names import Names, carried_over
 from dormouse.recall.query.question import Cue, shortened
 from dormouse.recall.rank.feedback import Feedback
@@ -34,6 +37,8 @@ class Searcher:
         self.index = Index(settings.data_dir / "index.sqlite", settings.embedder)
         self.situations = Situations(state)
         self.indexer = Indexer(memory, self.index, self.situations)
+        self.vectors = VectorIndexer(self.index)
+        self.claim = Claim(settings.data_dir / "index.lock")
         self.feedback = Feedback(memory.tree, settings.embedder)
         self._columns = PassageColumns()  # guarded by the reader's lock
         self._kinds: tuple[object, dict[str, list[float]]] = (None, {})
@@ -50,14 +55,39 @@ class Searcher:
         self.indexer.index_notes(self._memory.tree.note_files())
         self.indexer.index_days(progress=progress)
 
-    def embed(self, progress: Progress | None = None, *, parallel: bool = False) -> None:
-        if self.indexer.has_unembedded() and (embedder := self.models.embedder()):
-            self.indexer.embed(embedder, progress, parallel=parallel)
+    def embed(self, through: Stage, progress: Progress | None = None) -> None:
+        backlog = self.vectors.backlog
+        before = backlog.finished
+        for _ in self._embedding(through):
+            if progress:
+                done = backlog.finished - before
+                progress(done, done + backlog.cost(through))
 
     def embed_notes(self) -> None:
         self.indexer.index_notes(self._memory.tree.note_files())
-        if embedder := self.models.embedder():
-            self.indexer.embed(embedder, parallel=True, notes_only=True)
+        self.models.embedder()
+        self.embed(Stage.NOTES)
+
+    def catch_up(self, interrupted: Callable[[], bool]) -> bool:
+        """Index in the background, unless a command is doing so. False if work is left."""
+        if self.claim.is_held():
+            self.warm()
+            return False
+        self.index_keywords()
+        self.warm()
+        self.models.pipeline()
+        for done, _ in enumerate(self._embedding(Stage.EVERYTHING)):
+            self.warm()  # so that no query has to load the new vectors
+            if done and (interrupted() or self.claim.is_held()):
+                return False
+        return True
+
+    def _embedding(self, through: Stage) -> Iterator[None]:
+        """Yields before the first portion, if there is one, and after each."""
+        if self.vectors.has_work(through) and (embedder := self.models.embedder()):
+            yield
+            while not self.indexer.stopping.is_set() and self.vectors.embed_next(embedder, through):
+                yield
 
     def passage(self, id: str) -> Passage | None:
         with self.index.read() as index:
@@ -130,7 +160,7 @@ class Searcher:
             columns = self._columns
             columns.refresh(index)
             slots = columns.statements.slots
-            facts = np.flatnonzero(columns.alive[slots] & columns.has(Trait.FACT, slots))
+            facts = np.flatnonzero(columns.alive[slots] & columns.statements.has(Trait.FACT))
             rows = columns["row"][slots[facts]]
             if (key := (index.edition(), rows.tobytes())) != self._kinds[0]:
                 kinds = (columns.statements.kinds[facts] / 255).tolist()

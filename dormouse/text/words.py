@@ -4,6 +4,7 @@ import threading
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 import regex
 import Stemmer
@@ -92,7 +93,7 @@ def words(text: str) -> list[Word]:
 
 def terms(text: str) -> list[str]:
     """Each term of `text` once, in order."""
-    return list(dict.fromkeys(word.term for word in words(text)))
+    return list(dict.fromkeys(chain.from_iterable(map(_terms_between_spaces, text.split()))))
 
 
 def spelling(text: str) -> list[Word]:
@@ -107,6 +108,11 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     return unicodedata.normalize("NFC", bare).lower().translate(_UNACCENTED)
+
+
+def longest_word(text: str) -> int:
+    """The length of the longest run without a space."""
+    return max(map(len, text.split()), default=0)
 
 
 def is_fragment(term: str) -> bool:
@@ -134,6 +140,11 @@ def _pairs(run: str, start: int) -> list[Word]:
     spans += [(at, at + 1) for at, sign in enumerate(run) if len(run) == 1 or _HAN.match(sign)]
     found = (Word(fold(run[begin:end]), start + begin, start + end) for begin, end in spans)
     return [word for word in found if word.term not in FUNCTION_WORDS]
+
+
+@lru_cache(maxsize=100_000)
+def _terms_between_spaces(written: str) -> tuple[str, ...]:
+    return tuple(word.term for word in words(written))
 
 
 @lru_cache(maxsize=30_000)

@@ -27,10 +27,18 @@ def test_the_fast_runtime_agrees_with_sentence_transformers(folder):
     from sentence_transformers import SentenceTransformer
 
     stock = SentenceTransformer(str(folder), device="cpu").encode(TEXTS, normalize_embeddings=True)
-    fast = Bert(folder)
+    fast = dict(Bert(folder).encode(TEXTS))
     for text, expected in zip(TEXTS, stock, strict=True):
-        vector = fast.encode(text).whole
+        vector = fast[text].whole
         assert vector @ expected / np.linalg.norm(vector) > 0.99
+
+
+def test_a_vector_does_not_depend_on_its_batch(folder):
+    texts = [f"passage: the {thing} is in the shed" for thing in ("key", "saw", "cat", "bike")]
+    runtime = Bert(folder)
+    together = dict(runtime.encode([*texts, *TEXTS]))
+    for text in texts:
+        assert np.array_equal(dict(runtime.encode([text]))[text].vectors, together[text].vectors)
 
 
 def test_any_other_model_is_loaded_by_sentence_transformers(folder, tmp_path, open_home, say):

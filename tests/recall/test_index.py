@@ -21,7 +21,7 @@ def embedded(home, monkeypatch):
     """The texts that reach the embedder from now on."""
     home.recall.embed(["loaded"])
     texts, encode = [], Bert.encode
-    monkeypatch.setattr(Bert, "encode", lambda self, text: texts.append(text) or encode(self, text))
+    monkeypatch.setattr(Bert, "encode", lambda self, some: texts.extend(some) or encode(self, some))
     return texts
 
 

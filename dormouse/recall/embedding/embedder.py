@@ -1,11 +1,13 @@
 """Any sentence-transformers model, as a vector for a text and one for each of its words."""
 
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -31,7 +33,8 @@ class EmbedderError(DormouseError):
 class Runtime(Protocol):
     vocabulary_size: int
 
-    def encode(self, text: str) -> TokenVectors: ...
+    def encode(self, texts: Sequence[str]) -> Iterator[tuple[str, TokenVectors]]:
+        """Each text with its vectors, in whichever order is quickest."""
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,19 @@ class QueryEmbedding:
 
 
 @dataclass(frozen=True)
+class Encoded:
+    """A text as the model read it, after its prompt."""
+
+    text: str
+    tokens: TokenVectors
+
+
+@dataclass(frozen=True)
 class Packed:
     """A passage as it is stored: a byte for each dimension, and for each word a bit."""
 
     vector: bytes
     words: bytes
-    statements: bytes = b""
 
 
 class Embedder:
@@ -69,7 +79,7 @@ class Embedder:
         self._query_prompt, self._passage_prompt = prompts
         self._multilingual = runtime.vocabulary_size > _ONE_LANGUAGE_VOCABULARY
         lines = (classifier.DATA / "background.txt").read_text("utf-8").splitlines()
-        read = {prompt: [runtime.encode(prompt + line) for line in lines] for prompt in {*prompts}}
+        read = {p: [self._encode(p + line) for line in lines] for p in {*prompts}}
         self._centres = {prompt: _centre(encoded) for prompt, encoded in read.items()}
         # Rescale cosines to the default model's range. The exponent was fitted on three models.
         self._scale = (
@@ -78,7 +88,6 @@ class Embedder:
         self.width = len(self._centres[self._query_prompt][0])
         # Cached on the instance, so a change of model cannot leave stale entries.
         self.question = lru_cache(maxsize=64)(self._question)
-        self._encode = lru_cache(maxsize=16)(lambda text: self._runtime.encode(text))
         self._kinds = classifier.load(Kind, name, self.kind_features)
         self._intents = classifier.load(Intent, name, self.intent_features)
 
@@ -88,41 +97,58 @@ class Embedder:
 
     def vector(self, text: str) -> Floats:
         """For comparing one statement with another."""
-        whole = self._runtime.encode(self._query_prompt + text[:_LONGEST_TEXT]).whole
+        whole = self._encode(self._query_prompt + text[:_LONGEST_TEXT]).whole
         return unit(whole - self._centres[self._query_prompt][0])
 
-    def passage(self, text: str) -> Packed:
-        vector, by_term = self._read(self._passage_prompt, text)
+    def encode_passages(self, texts: Iterable[str]) -> Iterator[tuple[str, Encoded]]:
+        """Each different text once, in no particular order. Many at a time are quicker."""
+        given: dict[str, list[str]] = defaultdict(list)
+        for text in dict.fromkeys(texts):
+            given[self._passage_prompt + text[:_LONGEST_TEXT]].append(text)
+        for read, tokens in self._runtime.encode(list(given)):
+            yield from ((text, Encoded(text[:_LONGEST_TEXT], tokens)) for text in given[read])
+
+    def packed(self, passage: Encoded) -> Packed:
+        vector, by_term = self._read(self._passage_prompt, passage)
         signs = np.array(list(by_term.values())[:_MOST_WORDS] or [vector]) > 0
         return Packed(quantised(vector).tobytes(), np.packbits(signs, axis=1).tobytes())
 
-    def statement(self, sentence: str, lead: str = "") -> tuple[Floats, Floats]:
+    def statement(self, sentence: Encoded, start: int = 0) -> tuple[Floats, Floats]:
         """The probability of each `Kind`, and the mean vector of the sentence's content words.
 
-        `lead` is encoded before the sentence, but is no part of it.
+        Words before `start`, such as the speaker's name, are no part of the sentence.
         """
-        features = self.kind_features(sentence, lead)
+        features = _features(*self._read(self._passage_prompt, sentence, start))
         return self._kinds(features), features[self.width :]
 
-    def kind_features(self, sentence: str, lead: str = "") -> Floats:
-        return _features(*self._read(self._passage_prompt, sentence, lead))
+    def kind_features(self, sentence: str) -> Floats:
+        return _features(*self._read_one(self._passage_prompt, sentence))
 
     def intent_features(self, text: str) -> Floats:
-        return _features(*self._read(self._query_prompt, text))
+        return _features(*self._read_one(self._query_prompt, text))
 
     def _question(self, text: str) -> QueryEmbedding:
-        vector, by_term = self._read(self._query_prompt, text)
+        vector, by_term = self._read_one(self._query_prompt, text)
         return QueryEmbedding(
             vector, by_term, self._scale, self._intents(_features(vector, by_term))
         )
 
-    def _read(self, prompt: str, text: str, lead: str = "") -> tuple[Floats, dict[str, Floats]]:
-        """The text's vector, and one for each of its terms."""
+    def _encode(self, text: str) -> TokenVectors:
+        ((_, tokens),) = self._runtime.encode([text])
+        return tokens
+
+    def _read_one(self, prompt: str, text: str) -> tuple[Floats, dict[str, Floats]]:
         text = text[:_LONGEST_TEXT]
-        tokens = self._encode(prompt + lead + text)
+        return self._read(prompt, Encoded(text, self._encode(prompt + text)))
+
+    def _read(
+        self, prompt: str, encoded: Encoded, start: int = 0
+    ) -> tuple[Floats, dict[str, Floats]]:
+        """The text's vector, and one for each of its terms from `start` on."""
+        tokens, found = encoded.tokens, words(encoded.text[start:])
         whole, token = self._centres[prompt]
-        known = [word for word in words(text) if self.understands(word.term) or word.term.isdigit()]
-        by_term = _word_vectors(known, tokens.vectors - token, tokens.spans, len(prompt + lead))
+        known = [word for word in found if self.understands(word.term) or word.term.isdigit()]
+        by_term = _word_vectors(known, tokens.vectors - token, tokens.spans, len(prompt) + start)
         return unit(tokens.whole - whole), by_term
 
 
@@ -156,11 +182,14 @@ def _word_vectors(
     starts, ends = (np.array(spans) - offset).T
     places = np.array([(word.start, word.end) for word in found])
     overlaps = (starts < places[:, 1:]) & (ends > places[:, :1])
-    by_term: dict[str, Floats] = {}
-    for word, overlap in zip(found, overlaps, strict=True):
-        if overlap.any():
-            by_term[word.term] = by_term.get(word.term, 0) + vectors[overlap].sum(axis=0)
-    return dict(zip(by_term, unit(np.array(list(by_term.values()), ndmin=2)), strict=False))
+    members: dict[str, list[int]] = defaultdict(list)
+    for word, token in np.argwhere(overlaps).tolist():
+        members[found[word].term].append(token)
+    if not members:
+        return {}
+    firsts = np.cumsum([0, *map(len, members.values())])[:-1]
+    sums = np.add.reduceat(vectors[list(chain.from_iterable(members.values()))], firsts)
+    return dict(zip(members, unit(sums), strict=True))
 
 
 class _SentenceTransformer:
@@ -175,12 +204,18 @@ class _SentenceTransformer:
         self._model = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
         self.vocabulary_size = len(self._model.tokenizer.get_vocab())
 
-    def encode(self, text: str) -> TokenVectors:
-        output = self._model.encode(text, output_value=None, prompt="", show_progress_bar=False)
+    def encode(self, texts: Sequence[str]) -> Iterator[tuple[str, TokenVectors]]:
+        outputs = self._model.encode(
+            list(texts), output_value=None, prompt="", show_progress_bar=False
+        )
+        for text, output in zip(texts, outputs, strict=True):
+            yield text, self._token_vectors(text, output)
+
+    def _token_vectors(self, text: str, output: dict[str, Any]) -> TokenVectors:
         whole = output["sentence_embedding"].float().numpy()
         if "token_embeddings" not in output or output["token_embeddings"].shape[1] != len(whole):
             return TokenVectors(whole, whole[None], [(0, 0)])
-        vectors = output["token_embeddings"].float().numpy()
+        vectors = output["token_embeddings"][output["attention_mask"].bool()].float().numpy()
         spans = self._model.tokenizer(
             text, return_offsets_mapping=True, truncation=True, max_length=len(vectors)
         )["offset_mapping"]

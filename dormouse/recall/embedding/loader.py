@@ -17,6 +17,7 @@ from dormouse.recall.embedding.embedder import (
     QueryEmbedding,
     load_embedder,
 )
+from dormouse.recall.embedding.threads import in_background
 from dormouse.settings import Settings
 from dormouse.state import Notices
 
@@ -50,14 +51,14 @@ class Models:
         """None if it fails to load, or is not ready within `timeout` seconds."""
         with self._lock:
             if self._embedder is None or self._is_due_again("embedder", self._embedder):
-                self._embedder = _in_background(self._load_embedder)
+                self._embedder = in_background(self._load_embedder)
             loading = self._embedder
         return _within(loading, 0 if self.problem and timeout is not None else timeout)
 
     def pipeline(self) -> "Future[Language]":
         with self._lock:
             if self._pipeline is None or self._is_due_again("spacy", self._pipeline):
-                self._pipeline = _in_background(self._load_pipeline)
+                self._pipeline = in_background(self._load_pipeline)
             return self._pipeline
 
     def loaded_pipeline(self) -> "Language | None":
@@ -92,7 +93,7 @@ class Models:
             return lambda: None
         if self._overdue:
             self.notify("embedder slow", None)
-        working = _in_background(work)
+        working = in_background(work)
         return result
 
     def notify(self, key: str, text: str | None) -> None:
@@ -148,20 +149,6 @@ class Models:
         )
         self._loaded("spacy", None if as_asked else missing)
         return pipeline
-
-
-def _in_background(work: Callable[[], Result]) -> Future[Result]:
-    """On a daemon thread, unlike an executor's, so that a hung model cannot block the exit."""
-    future: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:  # noqa: BLE001 (whoever asks for the result gets it)
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="recall models", daemon=True).start()
-    return future
 
 
 def _within(future: Future[Result], timeout: float | None) -> Result | None:

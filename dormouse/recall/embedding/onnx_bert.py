@@ -5,7 +5,8 @@ laid out here from model.safetensors because few models are published with an ON
 """
 
 import json
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,12 @@ import numpy as np
 import onnxruntime
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from dormouse.recall.arrays import Floats, TokenVectors
 
 _MOST_TOKENS = 320
+_BATCH_TOKENS = 160  # a larger batch is no faster, and keeps a core from chat for longer
 # Seven bits of the eight: with all of them, sums overflow on processors that lack VNNI.
 _WEIGHT_RANGE = 63
 _FUSED = "com.microsoft"
@@ -62,14 +64,25 @@ class Bert:
         # More threads gain little on a sentence, and lose much when a core is busy.
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        # Fused with the addition before it, layer normalisation takes ten times as long.
+        self._session = onnxruntime.InferenceSession(
+            graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
 
-    def encode(self, text: str) -> TokenVectors:
-        """One text at a time: no padding is wasted, and no vector depends on its batch."""
-        encoding = self._tokenizer.encode(text)
-        embedded = self._words[encoding.ids] + self._positions[: len(encoding)]
-        vectors = self._session.run(None, {"embedded": embedded[None]})[0][0]
-        return TokenVectors(vectors.mean(axis=0), vectors, encoding.offsets)
+    def encode(self, texts: Sequence[str]) -> Iterator[tuple[str, TokenVectors]]:
+        """In batches of texts that have the same number of tokens, so that none is padded."""
+        by_length: dict[int, list[tuple[str, Encoding]]] = defaultdict(list)
+        for text in texts:
+            encoding = self._tokenizer.encode(text)
+            by_length[len(encoding)].append((text, encoding))
+        for length, alike in by_length.items():
+            size = max(1, _BATCH_TOKENS // length)
+            for batch in (alike[at : at + size] for at in range(0, len(alike), size)):
+                ids = [encoding.ids for _, encoding in batch]
+                embedded = self._words[ids] + self._positions[:length]
+                (outputs,) = self._session.run(None, {"embedded": embedded})
+                for (text, encoding), vectors in zip(batch, outputs, strict=True):
+                    yield text, TokenVectors(vectors.mean(axis=0), vectors, encoding.offsets)
 
 
 class _Graph:
@@ -83,7 +96,7 @@ class _Graph:
         state = self._normalised("embedded", "embeddings")
         for layer in range(self._config["num_hidden_layers"]):
             state = self._layer(state, f"encoder.layer.{layer}")
-        shape: list[int | str] = [1, "tokens", self._config["hidden_size"]]
+        shape: list[int | str] = ["texts", "tokens", self._config["hidden_size"]]
         inputs, outputs = (
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)]
             for name in ("embedded", state)
@@ -116,11 +129,18 @@ class _Graph:
         return self._node("LayerNormalization", state, scale, bias, epsilon=epsilon)
 
     def _dense(self, state: str, *names: str) -> str:
+        """Each token is quantised on its own scale, so no vector depends on its batch."""
         weight = np.concatenate([self._read(f"{name}.weight") for name in names]).T
         bias = np.concatenate([self._read(f"{name}.bias") for name in names])
         scale = np.abs(weight).max(axis=0).clip(1e-12) / _WEIGHT_RANGE
         rounded = np.round(weight / scale).astype(np.int8)
-        return self._node("DynamicQuantizeMatMul", state, rounded, scale, "", bias, domain=_FUSED)
+        step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
+        peak = self._node("ReduceMax", self._node("Abs", state), axes=[-1])
+        inputs = self._node("QuantizeLinear", self._node("Div", state, peak), step, zero)
+        product = self._node(
+            "MatMulIntegerToFloat", inputs, rounded, step, scale, zero, domain=_FUSED
+        )
+        return self._node("Add", self._node("Mul", product, peak), bias)
 
     def _node(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
         names = [given if isinstance(given, str) else self._constant(given) for given in inputs]

@@ -5,14 +5,14 @@ import numpy as np
 from dormouse.recall.arrays import Flags, Floats, Integers
 from dormouse.recall.embedding.classifier import Kind
 from dormouse.recall.index.passages import Trait
-from dormouse.recall.index.queries import IndexReader
+from dormouse.recall.index.quantised import Vectors
+from dormouse.recall.index.queries import FOLLOWED, IndexReader
 from dormouse.recall.index.statements import record_type
 
 _WIDE = ("row", "place", "turn")
 _NARROW = ("day", "until", "traits", "length", "size", "fresh", "refers_from", "refers_to")
 _MOST_REMOVED = 2000
 _SAMPLE = 600
-_PIECE = 256  # vectors converted at a time, so that they stay in the processor's cache
 
 
 class PassageColumns:
@@ -23,7 +23,7 @@ class PassageColumns:
 
     def _start(self, edition: int | None) -> None:
         self._edition = edition
-        self._marks = {"passages": 0, "removed": 0, "vectors": 0}
+        self._marks = dict.fromkeys(FOLLOWED, 0)
         self._columns: dict[str, Integers] = {
             name: np.zeros(0, np.int64) for name in (*_WIDE, "vector")
         }
@@ -36,6 +36,14 @@ class PassageColumns:
         self.embedded: Flags = np.zeros(0, bool)
         self.order: Integers = np.zeros(0, np.int64)
         """The slots not removed, sorted by thread and then by time."""
+        self.position: Integers = np.zeros(0, np.int32)
+        """For each slot that is not removed, where it is in `order`."""
+        self.notes: Integers = np.zeros(0, np.int64)
+        """The part of `order` that is from notes."""
+        self.replies: Flags = np.zeros(0, bool)
+        """Said by the assistant."""
+        self.days = range(1)
+        """From the first day that any passage has, to the last."""
         self.mean_size = 1.0
         self._people: list[str] = []
 
@@ -72,44 +80,55 @@ class PassageColumns:
         if marks == self._marks:
             return
         # If a read fails part way, the next call reloads everything.
-        self._edition, self._mean, known = None, None, len(self)
-        if known:
-            gone = [
-                r for r in index.removed(self._marks["removed"]) if r <= self._marks["passages"]
-            ]
-            self.alive[np.isin(self["row"], gone)] = False
-        self._add(index)
-        for batch in index.vectors(self._marks["passages"], self._marks["vectors"]):
-            rows, numbers, vectors, statements = map(list, zip(*batch, strict=True))
+        self._edition, self._mean, seen = None, None, self._marks
+        if any(marks[table] != seen[table] for table in ("passages", "removed")):
+            self._update_rows(index)
+        for batch in index.vectors(seen["passages"], seen["vectors"]):
+            rows, numbers, vectors = map(list, zip(*batch, strict=True))
             slots = self.slots(rows)
             self.vectors.put(
                 slots, np.frombuffer(b"".join(vectors), np.int8).reshape(len(rows), -1)
             )
-            self.statements.add(slots, statements, len(vectors[0]))
             self["vector"][slots] = numbers
             self.embedded[slots] = True
+        for batch in index.statements(seen["passages"], seen["statements"]):
+            rows, records = map(list, zip(*batch, strict=True))
+            slots = self.slots(rows)
+            self.statements.add(slots, self["traits"][slots], records, self.vectors.width)
+        self._edition, self._marks = edition, marks
+
+    def _update_rows(self, index: IndexReader) -> None:
+        """This takes time in proportion to all the rows, so new vectors alone do not cause it."""
+        known = len(self)
+        if known and (gone := index.removed(self._marks["removed"])):
+            self.alive[np.isin(self["row"], gone)] = False
+        self._add(index)
         order = np.concatenate([self.order[self.alive[self.order]], np.arange(known, len(self))])
         self.order = order[np.argsort(self["place"][order], kind="stable")]
-        self.mean_size = max(1.0, self["size"][self.alive].sum() / max(1, len(order)))
+        self.position = np.zeros(len(self), np.int32)
+        self.position[self.order] = np.arange(len(order))
+        self.notes = self.order[self.has(Trait.NOTE)[self.order]]
+        self.replies = self.has(Trait.ASSISTANT)
+        last = int(self["day"].max(initial=0))
+        self.days = range(self["day"].min(where=self["day"] > 0, initial=last), last + 1)
+        self.mean_size = max(1.0, self["size"].sum(where=self.alive) / max(1, len(order)))
         spoken = self["speaker"][self.alive & self.has(Trait.PERSON)]
         counts = np.bincount(spoken, minlength=len(self.speakers))
         self._people = sorted(name for name, number in self.speakers.items() if counts[number])
-        self._edition, self._marks = edition, marks
 
     def _add(self, index: IndexReader) -> None:
         names = (*_WIDE, *_NARROW)
-        batches = [
-            np.array([(self._speaker(row[0]), *row[1:]) for row in batch], np.int64)
-            for batch in index.added(names, self._marks["passages"])
-        ]
-        if not batches:
-            return
-        table = np.concatenate(batches)
-        for name, values in zip(("speaker", *names), table.T, strict=True):
-            self._columns[name] = np.concatenate([self[name], values.astype(self[name].dtype)])
-        self.alive = np.concatenate([self.alive, np.ones(len(table), bool)])
-        self.embedded = np.concatenate([self.embedded, np.zeros(len(table), bool)])
-        self._columns["vector"] = np.pad(self["vector"], (0, len(table)))
+        parts = {name: [self[name]] for name in ("speaker", *names)}
+        for batch in index.added(names, self._marks["passages"]):
+            table = np.array([(self._speaker(row[0]), *row[1:]) for row in batch], np.int64)
+            for held, values in zip(parts.values(), table.T, strict=True):
+                held.append(values.astype(held[0].dtype))
+        for name in list(parts):
+            self._columns[name] = np.concatenate(parts.pop(name))
+        added = len(self["row"]) - len(self)
+        self.alive = np.concatenate([self.alive, np.ones(added, bool)])
+        self.embedded = np.pad(self.embedded, (0, added))
+        self._columns["vector"] = np.pad(self["vector"], (0, added))
         self.vectors.make_room(len(self))
 
     def _speaker(self, name: str) -> int:
@@ -121,17 +140,22 @@ class StatementColumns:
 
     def __init__(self) -> None:
         self.slots: Integers = np.zeros(0, np.int64)
+        self.traits: Integers = np.zeros(0, np.int32)
+        """Those of its passage."""
         self.spans = np.zeros((0, 2), np.uint16)
         self.kinds = np.zeros((0, len(Kind)), np.uint8)
         """Probabilities, in 255ths."""
         self.lasting: Floats = np.zeros(0, np.float32)
         self.topics = Vectors()
 
-    def add(self, slots: Integers, stored: list[bytes | None], width: int) -> None:
-        records = np.frombuffer(b"".join(filter(None, stored)), record_type(width))
-        if not len(records):
-            return
-        counts = [len(packed or b"") // records.itemsize for packed in stored]
+    def has(self, trait: Trait) -> Flags:
+        held: Flags = self.traits & trait.value != 0
+        return held
+
+    def add(self, slots: Integers, traits: Integers, stored: list[bytes], width: int) -> None:
+        records = np.frombuffer(b"".join(stored), record_type(width))
+        counts = [len(packed) // records.itemsize for packed in stored]
+        self.traits = np.concatenate([self.traits, np.repeat(traits, counts)])
         new = np.arange(len(records)) + len(self.slots)
         self.slots = np.concatenate([self.slots, np.repeat(slots, counts)])
         self.spans = np.concatenate([self.spans, records["span"]])
@@ -140,55 +164,3 @@ class StatementColumns:
         self.lasting = np.concatenate([self.lasting, lasting])
         self.topics.make_room(len(self.slots))
         self.topics.put(new, records["topic"])
-
-
-class Vectors:
-    """Vectors by slot, quantised to int8 and to sign bits. Zeros until one is put there."""
-
-    def __init__(self) -> None:
-        self._bytes = np.zeros((0, 0), np.int8)
-        self._scales = np.zeros(0, np.float32)
-        self._signs = np.zeros((0, 0), np.uint64)
-
-    def __getitem__(self, slots: Integers) -> Floats:
-        found: Floats = self._bytes[slots] * self._scales[slots, None]
-        return found
-
-    def put(self, slots: Integers, rounded: Integers) -> None:
-        self.make_room(0, rounded.shape[1])
-        self._bytes[slots] = rounded
-        self._scales[slots] = 1 / np.linalg.norm(rounded.astype(np.float32), axis=1).clip(1)
-        self._signs[:, slots] = _signs(rounded).T
-
-    def cosines(self, vector: Floats, slots: Integers) -> Floats:
-        if not self._bytes.size or not len(slots):
-            return np.zeros(len(slots), np.float32)
-        vector = vector.astype(np.float32)
-        pieces = (slots[at : at + _PIECE] for at in range(0, len(slots), _PIECE))
-        dots = np.concatenate([self._bytes[piece].astype(np.float32) @ vector for piece in pieces])
-        cosines: Floats = dots * self._scales[slots]
-        return cosines
-
-    def estimates(self, vector: Floats, count: int) -> Floats:
-        """The first `count` cosines, estimated from the sign bits: twenty times as fast."""
-        width = self._bytes.shape[1]
-        if not width:
-            return np.zeros(count, np.float32)
-        differing = np.bitwise_count(self._signs[:, :count] ^ _signs(vector[None]).T)
-        by_distance = np.cos(np.linspace(0, np.pi, width + 1, dtype=np.float32))
-        guessed: Floats = by_distance.take(differing.sum(axis=0, dtype=np.uint16))
-        return guessed
-
-    def make_room(self, count: int, width: int = 0) -> None:
-        held, held_width = self._bytes.shape
-        if count > held or width > held_width:
-            size = count * 5 // 4 + 256 if count > held else held
-            more, wider = size - held, max(0, width - held_width)
-            self._bytes = np.pad(self._bytes, ((0, more), (0, wider)))
-            self._scales = np.pad(self._scales, (0, more))
-            self._signs = np.pad(self._signs, ((0, -(-wider // 64)), (0, more)))
-
-
-def _signs(vectors: np.ndarray) -> np.ndarray:
-    positive = np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 64)))
-    return np.packbits(positive, axis=1).view(np.uint64)

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
@@ -29,6 +30,15 @@ _UNWRITABLE = (
 )
 _REBUILT = ("vocabulary", "keywords", "passages", "removed", "files", "edition")
 _DERIVED = "fingerprint, traits, length, size, refers_from, refers_to, digest, terms"
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """What to store for the passages with this digest. None is for what was not made."""
+
+    digest: bytes
+    packed: Packed | None
+    statements: bytes | None
 
 
 class DamagedIndexError(StorageError):
@@ -210,10 +220,15 @@ class Index:
             held = dict(db.execute("SELECT fingerprint, row FROM passages WHERE path = ?", (path,)))
             stale = [(row,) for mark, row in held.items() if mark not in wanted]
             db.executemany("DELETE FROM passages WHERE row = ?", stale)
+            (last,) = db.execute("SELECT ifnull(max(row), 0) FROM passages").fetchone()
             names = f"{PASSAGE_COLUMNS}, {_DERIVED}"
             db.executemany(
                 f"INSERT INTO passages ({names}) VALUES ({placeholders(names.split(','))})",
                 (_row(mark, passage) for mark, passage in wanted.items() if mark not in held),
+            )
+            db.execute(
+                "INSERT INTO keywords (rowid, terms) SELECT row, terms FROM passages WHERE row > ?",
+                (last,),
             )
             if stamp is None:
                 db.execute("DELETE FROM files WHERE path = ?", (path,))
@@ -227,18 +242,21 @@ class Index:
         with self._slow_reader.use("BEGIN") as db:
             yield IndexReader(db, self._model)
 
-    def store(self, vectors: Iterable[tuple[Passage, Packed]]) -> None:
+    def store(self, embedded: Iterable[Embedded]) -> None:
         """Skips texts whose passage was deleted meanwhile, since `forget` may have erased them."""
         with self._writer.use("BEGIN IMMEDIATE") as db:
-            for passage, made in vectors:
-                added = db.execute(
-                    "INSERT OR IGNORE INTO vectors (model, digest, vector, words) SELECT ?1, ?2,"
-                    " ?3, ?4 WHERE EXISTS (SELECT 1 FROM passages WHERE digest = ?2)",
-                    (self._model, passage.digest, made.vector, made.words),
-                )
-                if added.rowcount and made.statements:
+            for made in embedded:
+                if made.packed:
                     db.execute(
-                        "REPLACE INTO statements VALUES (?, ?)", (added.lastrowid, made.statements)
+                        "INSERT OR IGNORE INTO vectors (model, digest, vector, words) SELECT ?1,"
+                        " ?2, ?3, ?4 WHERE EXISTS (SELECT 1 FROM passages WHERE digest = ?2)",
+                        (self._model, made.digest, made.packed.vector, made.packed.words),
+                    )
+                if made.statements is not None:
+                    db.execute(
+                        "INSERT OR IGNORE INTO statements (number, records)"
+                        " SELECT number, ? FROM vectors WHERE model = ? AND digest = ?",
+                        (made.statements, self._model, made.digest),
                     )
 
     def scrub(self) -> None:
@@ -271,7 +289,7 @@ def _fingerprint(passage: Passage) -> int:
 
 def _row(fingerprint: int, passage: Passage) -> tuple[object, ...]:
     found = terms(f"{passage.heading}\n{passage.text}")
-    searched = [*found, *terms(passage.situations), *(p for t in found for p in variants.parts(t))]
+    searched = [*found, *terms(passage.situations), *variants.parts_of_all(found)]
     period = refers_to(passage)
     return (
         *row_values(passage),

@@ -1,25 +1,16 @@
-"""Keeps the index up to date with the files: keywords at once, embeddings in the background."""
+"""Keeps the index's passages and keywords up to date with the files."""
 
-import math
-import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 from dormouse.memory import Day, Memory, Stamp, is_day
-from dormouse.recall.embedding.embedder import Embedder
-from dormouse.recall.index import statements
 from dormouse.recall.index.database import Index
 from dormouse.recall.index.passages import Passage, of_day, of_note
 from dormouse.recall.index.situations import Situations
 
 Progress = Callable[[int, int], None]
 
-_BATCH = 48
-_NOTE = math.inf  # sorts after every message, so notes are embedded first
-_MOST_THREADS = 8
 # Bytes that can be read within a turn. A larger file is left to the background.
 _LARGEST_NOTE, _LARGEST_DAY = 400_000, 1_000_000
 _FEW_DAYS = 120  # up to this many, a turn checks every journal file for changes
@@ -37,10 +28,6 @@ class Indexer:
         self._watched: set[str] = set()
         self._last_read: tuple[Stamp | None, Day] = (None, Day(""))
         self._stamps_lock = threading.RLock()
-        self._embedding = threading.Lock()
-        self._waiting: list[tuple[float, int]] = []
-        self._queued_to = 0
-        self._embedded_edition: int | None = None
         self.stopping = threading.Event()
 
     def index_notes(self, files: dict[str, Stamp], until: float | None = None) -> None:
@@ -57,6 +44,9 @@ class Indexer:
     def index_days(self, progress: Progress | None = None) -> None:
         self._check_rebuilt()
         files = self._memory.tree.journal_files()
+        if len(files) - len(self._days) > _FEW_DAYS:  # another process may have indexed them
+            with self._index.read_in_background() as view:
+                self._days |= {path: s for path, s in view.stamps().items() if is_day(path)}
         self._index_changed(files, self._days, set(self._days), self._read_day, None, progress)
 
     def index_latest_days(
@@ -82,54 +72,6 @@ class Indexer:
     def is_current(self, path: str) -> bool:
         known = self._days.get(path) or self._notes.get(path)
         return known is not None and known == self._memory.tree.stamp(path)
-
-    def has_unembedded(self) -> bool:
-        with self._embedding:
-            return bool(self._next_rows(notes_only=False))
-
-    def embed(
-        self,
-        embedder: Embedder,
-        progress: Progress | None = None,
-        *,
-        parallel: bool = False,
-        notes_only: bool = False,
-    ) -> None:
-        """Notes first, then the newest messages. Uses one core unless `parallel` is set."""
-        threads = min(os.cpu_count() or 1, _MOST_THREADS) if parallel else 1
-        done = 0
-        with ThreadPoolExecutor(threads, "embedding") as pool:
-            while not self.stopping.is_set():
-                # Held for one batch at a time, so that two callers share the work.
-                with self._embedding:
-                    rows = self._next_rows(notes_only)
-                    if not rows:
-                        break
-                    with self._index.read_in_background() as view:
-                        passages = view.to_embed(rows)
-                    # The pool's threads would keep a stuck embedder alive past the program's end.
-                    made = (pool.map if parallel else map)(
-                        partial(statements.embed, embedder), passages
-                    )
-                    self._index.store(list(zip(passages, made, strict=True)))
-                    del self._waiting[-len(rows) :]
-                    done, left = done + len(rows), len(self._waiting)
-                if progress:
-                    progress(done, done + left)
-                time.sleep(0.001)  # locks are not fair: give the other caller a chance
-
-    def _next_rows(self, notes_only: bool) -> list[int]:
-        with self._index.read_in_background() as view:
-            edition, last = view.edition(), view.last_numbers()["passages"]
-            if edition != self._embedded_edition:
-                self._embedded_edition, self._waiting, self._queued_to = edition, [], 0
-            if last > self._queued_to:
-                new = view.unembedded(self._queued_to)
-                self._waiting += [(moment or _NOTE, row) for row, moment in new]
-                self._waiting.sort()
-                self._queued_to = last
-        batch = self._waiting[-_BATCH:]
-        return [row for moment, row in batch if moment == _NOTE or not notes_only]
 
     def _has_gained_only(self, before: Day, ids: Collection[str]) -> bool:
         now, count = self._memory.journal.day(before.path), len(before.entries)

@@ -113,6 +113,7 @@ class Trait(IntFlag):
     DONE = auto()
     FACT = auto()
     PERSON_NOTE = auto()
+    OWN = auto()
 
 
 FIRST_PERSON = re.compile(r"\b(i|im|my|me|we|our)\b")
@@ -137,6 +138,7 @@ def traits(passage: Passage) -> Trait:
         and not {"superseded", "archived"} & {*passage.marks},
         Trait.DONE: "done" in passage.marks,
         Trait.FACT: passage.kind == "fact",
+        Trait.OWN: passage.is_own,
         Trait.PERSON_NOTE: "person" in passage.marks,
         Trait.CARD: passage.kind == "card",
         Trait.ASSISTANT: passage.origin == "assistant",
@@ -145,7 +147,7 @@ def traits(passage: Passage) -> Trait:
         Trait.IMPORTANT: "important" in passage.marks,
         Trait.LESSON: "lesson" in passage.marks,
     }
-    return Trait(sum(trait.value for trait, holds in held.items() if holds))
+    return Trait(sum(trait for trait, holds in held.items() if holds))
 
 
 def refers_to(passage: Passage) -> Period | None:

@@ -9,14 +9,21 @@ import numpy as np
 
 from dormouse.memory import Stamp
 from dormouse.recall.arrays import Integers
-from dormouse.recall.index.passages import Passage
+from dormouse.recall.index.passages import Passage, Trait
 
 PASSAGE_COLUMNS = (
     "id, source, path, text, heading, speaker, kind, origin, marks,"
     " day, until, expires, moment, place, turn, fresh, situations"
 )
+FOLLOWED = ("passages", "removed", "vectors", "statements")
 _BATCH = 2000
 _MOST_PARAMETERS = 900  # SQLite before 3.32 allows 999
+# For a passage `p`, its vector `v`, where it lacks that or, if it is the owner's, its statements.
+_UNFINISHED = (
+    "passages p LEFT JOIN vectors v ON v.digest = p.digest AND v.model = ?"
+    f" WHERE (v.number IS NULL OR traits & {Trait.OWN:d}"
+    " AND NOT EXISTS (SELECT 1 FROM statements s WHERE s.number = v.number))"
+)
 
 
 def placeholders(values: Sized) -> str:
@@ -47,9 +54,9 @@ class IndexReader:
         return int(self._db.execute("SELECT token FROM edition").fetchone()[0])
 
     def last_numbers(self) -> dict[str, int]:
-        """The last autoincrement value of `passages`, `removed` and `vectors`."""
+        """The last autoincrement value of each table that a reader follows."""
         given = dict(self._db.execute("SELECT name, seq FROM sqlite_sequence"))
-        return {table: given.get(table, 0) for table in ("passages", "removed", "vectors")}
+        return {table: given.get(table, 0) for table in FOLLOWED}
 
     def stamps(self) -> dict[str, Stamp]:
         return {row[0]: row[1:] for row in self._db.execute("SELECT * FROM files")}
@@ -70,16 +77,29 @@ class IndexReader:
         return [row for (row,) in self._db.execute(query, (after,))]
 
     def vectors(self, after_row: int, after_vector: int) -> Iterator[list[Any]]:
-        """New rows' vectors, then old rows' new vectors, as (row, number, vector, statements)."""
-        query = (
-            "SELECT row, number, vector, records FROM {} CROSS JOIN {} USING (digest)"
-            " LEFT JOIN statements USING (number) WHERE model = ? AND {}"
+        """New rows' vectors, then old rows' new vectors, as (row, number, vector)."""
+        query = "SELECT row, number, vector FROM {} CROSS JOIN {} USING (digest) WHERE model = ?"
+        yield from self._batches(
+            query.format("passages", "vectors") + " AND row > ?", self._model, after_row
         )
-        new_rows = query.format("passages", "vectors", "row > ?")
-        yield from self._batches(new_rows, self._model, after_row)
         if after_row:
-            old_rows = query.format("vectors", "passages", "number > ? AND row <= ?")
+            old_rows = query.format("vectors", "passages") + " AND number > ? AND row <= ?"
             yield from self._batches(old_rows, self._model, after_vector, after_row)
+
+    def statements(self, after_row: int, after_serial: int) -> Iterator[list[Any]]:
+        """New rows' statements, then old rows' new statements, as (row, records)."""
+        query = (
+            "SELECT row, records FROM {} WHERE model = ? AND length(records)"
+            " AND p.digest = v.digest AND s.number = v.number"
+        )
+        if after_row:
+            new_rows = query.format("passages p CROSS JOIN vectors v CROSS JOIN statements s")
+            yield from self._batches(f"{new_rows} AND row > ?", self._model, after_row)
+        by_serial = query.format("statements s CROSS JOIN vectors v CROSS JOIN passages p")
+        yield from self._batches(
+            f"{by_serial} AND serial > ? AND (row <= ?3 OR NOT ?3)",
+            *(self._model, after_serial, after_row),
+        )
 
     def having(self, term: str, most: int) -> Integers:
         """The latest rows that have this term."""
@@ -129,22 +149,19 @@ class IndexReader:
         found = dict(self._db.execute(query, numbers))
         return [found.get(number, b"") for number in numbers]
 
-    def unembedded(self, after: int) -> list[tuple[int, int]]:
-        """Rows past `after` with no vector, each with its moment: 0 in a note."""
-        return self._db.execute(
-            "SELECT row, moment FROM passages p WHERE row > ? AND NOT EXISTS"
-            " (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.model = ?)",
-            (after, self._model),
-        ).fetchall()
+    def unembedded(self, after: int) -> Iterator[list[Any]]:
+        """Unfinished rows past `after`, as (row, moment, length, traits, lacks its vector)."""
+        query = f"SELECT row, moment, length, traits, v.number IS NULL FROM {_UNFINISHED}"
+        return self._batches(f"{query} AND row > ?", self._model, after)
 
-    def to_embed(self, rows: Sequence[int]) -> list[Passage]:
-        """Those rows that still exist and have no vector, one for each digest."""
+    def to_embed(self, rows: Sequence[int]) -> list[tuple[Passage, bool]]:
+        """Those that are still unfinished, one for each digest, and whether each has a vector."""
         query = (
-            f"SELECT {PASSAGE_COLUMNS} FROM passages p WHERE row IN ({placeholders(rows)}) AND NOT"
-            " EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.model = ?)"
+            f"SELECT p.digest, v.number IS NOT NULL, {PASSAGE_COLUMNS} FROM {_UNFINISHED}"
+            f" AND row IN ({placeholders(rows)})"
         )
-        passages = map(_passage, self._db.execute(query, (*rows, self._model)))
-        return list({passage.digest: passage for passage in passages}.values())
+        found = {row[0]: row for row in self._db.execute(query, (self._model, *rows))}
+        return [(_passage(row[2:]), bool(row[1])) for row in found.values()]
 
     def paths_with_situations(self) -> list[str]:
         query = "SELECT DISTINCT path FROM passages WHERE situations != ''"

@@ -47,9 +47,7 @@ CREATE VIRTUAL TABLE vocabulary USING fts5vocab (keywords, row);
 -- Tells other processes which rows to drop from their copy in memory.
 CREATE TABLE removed (number INTEGER PRIMARY KEY AUTOINCREMENT, row INTEGER NOT NULL);
 
-CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
-    INSERT INTO keywords (rowid, terms) VALUES (new.row, new.terms);
-END;
+-- Keywords are added by `Index.replace`. A trigger would write an FTS5 segment for every row.
 CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
     INSERT INTO keywords (keywords, rowid, terms) VALUES ('delete', old.row, old.terms);
     INSERT INTO removed (row) VALUES (old.row);
@@ -64,4 +62,8 @@ CREATE TABLE IF NOT EXISTS vectors (
     words BLOB NOT NULL,
     UNIQUE (digest, model)
 );
-CREATE TABLE IF NOT EXISTS statements (number INTEGER PRIMARY KEY, records BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS statements (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
+    number INTEGER NOT NULL UNIQUE,  -- of the vector
+    records BLOB NOT NULL            -- empty if the text has no lasting statement
+);

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from dormouse.text.sentences import sentence_slices
-from dormouse.text.words import terms
+from dormouse.text.words import longest_word, terms
 
 _ENOUGH = 700  # characters after which a passage ends at the next break
 _LONGEST = 1000
@@ -12,6 +12,7 @@ _LONGEST_CODE = 2400
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _TABLE = re.compile(r"^((?=.*\|).*\n(?=.*\|)(?=.*-)[- |:]+\n)((?:(?=.*\|).+\n?)+)", re.MULTILINE)
 _TABLE_ROWS = 200  # characters of rows that share one copy of their header
+_BASE64_LINE = 60
 _BASE64 = re.compile(
     r"(?:data:[\w/+.-]{0,80};base64,(?:[\w+/]{60,}\r?\n)*[\w+/=%-]*|(?<![\w+/])(?=[a-z]{0,40}[\dA-Z])[A-Za-z\d+/]{200,}=*)"
     r"|(?:^[A-Za-z\d+/]{60,}=*\r?\n){3,}",
@@ -33,7 +34,8 @@ def split(text: str) -> list[str]:
 
 def without_base64(text: str) -> str:
     """A pasted picture or file is not text."""
-    return _BASE64.sub("", text)
+    possible = ";base64," in text or longest_word(text) >= _BASE64_LINE
+    return _BASE64.sub("", text) if possible else text
 
 
 def _split_table(header: str, body: str) -> list[str]:

@@ -1,14 +1,13 @@
 """The owner's lasting statements, such as a taste, a constraint or a goal, found at index time."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from dormouse.recall.embedding.classifier import Kind
-from dormouse.recall.embedding.embedder import Embedder, Packed, quantised
+from dormouse.recall.embedding.embedder import Embedder, Encoded, quantised
 from dormouse.recall.index.passages import FIRST_PERSON, Passage
 from dormouse.text.sentences import sentence_slices
 
@@ -23,30 +22,34 @@ def record_type(width: int) -> np.dtype[Any]:
     return np.dtype([("span", "<u2", 2), ("kinds", "u1", len(Kind)), ("topic", "i1", width)])
 
 
-def embed(embedder: Embedder, passage: Passage) -> Packed:
-    """The passage's vectors, with its statements if it is in the owner's own words."""
-    packed = embedder.passage(passage.wording)
-    records = []
-    for start, end in _sentences(passage) if passage.is_own else ():
-        sentence = passage.text[start:end]
-        if not embedder.understands(sentence):
-            continue
-        # A message of one sentence has just been encoded, after its speaker's name.
-        whole = passage.kind == "message" and sentence == passage.text
-        kinds, topic = embedder.statement(sentence, f"{passage.speaker}: " if whole else "")
+def texts_needed(embedder: Embedder, passage: Passage) -> list[str]:
+    """What must be encoded to find the passage's statements."""
+    return [*_sentences(embedder, passage).values(), *passage.situations.splitlines()]
+
+
+def records(embedder: Embedder, passage: Passage, encoded: Mapping[str, Encoded]) -> bytes:
+    """The passage's statements as they are stored. `encoded` must hold `texts_needed`."""
+    found = []
+    for (start, end), text in _sentences(embedder, passage).items():
+        kinds, topic = embedder.statement(encoded[text], len(text) - (end - start))
         if passage.kind == "fact" or kinds[: Kind.DETAIL].sum() >= _LEAST_LASTING:
-            topics = [topic, *(embedder.statement(s)[1] for s in passage.situations.splitlines())]
-            records += [((start, end), np.round(255 * kinds), quantised(t)) for t in topics]
-    return replace(packed, statements=np.array(records, record_type(embedder.width)).tobytes())
+            situations = (encoded[line] for line in passage.situations.splitlines())
+            topics = [topic, *(embedder.statement(situation)[1] for situation in situations)]
+            found += [((start, end), np.round(255 * kinds), quantised(t)) for t in topics]
+    return np.array(found, record_type(embedder.width)).tobytes()
 
 
-def _sentences(passage: Passage) -> list[tuple[int, int]]:
-    if passage.kind == "fact":
-        return [(0, len(passage.text))]
-    return list(_sentence_spans(passage.text))[:_MOST_SENTENCES]
+def _sentences(embedder: Embedder, passage: Passage) -> dict[tuple[int, int], str]:
+    """By its place, the text to encode for each sentence."""
+    whole = (0, len(passage.text))
+    spans = [whole] if passage.kind == "fact" else list(_spans(passage.text))[:_MOST_SENTENCES]
+    found = {(start, end): passage.text[start:end] for start, end in spans}
+    found = {span: text for span, text in found.items() if embedder.understands(text)}
+    # A message of one sentence is encoded anyway, after its speaker's name.
+    return {whole: passage.wording} if passage.kind == "message" and whole in found else found
 
 
-def _sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+def _spans(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     for piece in sentence_slices(text):
         if _TWO_WORDS.search(piece) and (len(text) <= _SHORT or FIRST_PERSON.search(piece.lower())):

@@ -1,6 +1,7 @@
 """Other forms under which a term is indexed or looked up."""
 
 import re
+from collections.abc import Iterable
 from string import ascii_lowercase
 
 _RUNS = re.compile(r"[a-z]{2,}|\d{2,}")
@@ -25,6 +26,11 @@ def parts(term: str) -> list[str]:
         forms = (bare, _ARABIC_PRONOUN.sub("", bare), _ARABIC_PRONOUN.sub("", term))
         return [form for form in dict.fromkeys(forms) if form != term]
     return _KOREAN_PARTICLE.findall(term)
+
+
+def parts_of_all(terms: Iterable[str]) -> list[str]:
+    unusual = (term for term in terms if not (term.isalpha() and term.isascii()))
+    return [part for term in unusual for part in parts(term)]
 
 
 def is_code(term: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dormouse.recall.arrays import Flags, Floats, Integers, flags
+from dormouse.recall.arrays import Flags, Floats, Integers, highest, top
 from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Trait
@@ -21,6 +21,7 @@ _LEAST_POOL = 180
 _SEEDS = 160
 _MEASURED = 3000
 _COSINE_WEIGHT = 10  # in the rough score
+_KEYWORDS_AS_COSINE = 0.4  # until a passage is embedded, its keywords stand in for its cosine
 _NOTE_SEEDS = 24
 _CHECKED_FOR_SUCCESSORS = 12
 _REACH = np.arange(-6, 10)  # passages around a seed that may hold its answer
@@ -56,32 +57,28 @@ def gather(
     successors: Successors,
 ) -> Candidates:
     """`wanted_rows` are always among the candidates."""
-    order, specific = matched.order, matched.specific
-    # Until it is embedded, a passage's keywords stand in for its cosine.
-    cosine = 0.4 * matched.bm25
-    if embedding:
-        _measure(embedding.vector, cosine, matched.rough, order, columns)
-    rough = matched.rough + _COSINE_WEIGHT * cosine
-
-    required = [columns.slots(list(wanted_rows)), *(_top(rough, slots, 3) for slots in specific)]
+    rough, likely = _rough_scores(embedding, matched, columns)
+    specific = matched.specific
+    required = [columns.slots(list(wanted_rows)), *(top(rough, slots, 3) for slots in specific)]
     for path in (*question.people, *question.projects):
-        required.append(_top(rough, columns.slots(index.rows_in([path])), 12))
-    notes = order[columns.has(Trait.NOTE)[order]]
-    required.append(seeds := _top(rough, notes, _NOTE_SEEDS))
+        required.append(top(rough, columns.slots(index.rows_in([path])), 12))
+    notes = columns.notes[matched.shown[columns.notes]]
+    required.append(seeds := top(rough, notes, _NOTE_SEEDS))
     replacing = rows_replacing(columns["row"][seeds], rough[seeds], successors, index)
     required.append(columns.slots([row for _, row in replacing]))
-    required.append(_top(rough, notes[columns.has(Trait.LESSON, notes)], 5))
+    required.append(top(rough, notes[columns.has(Trait.LESSON, notes)], 5))
     if Cue.TASKS in question.cues:
-        required.append(_top(rough, notes[columns.has(Trait.OPEN_TASK, notes)], _NOTE_SEEDS))
-    slots = _pool(columns, order, rough, flags(len(columns), required))
+        required.append(top(rough, notes[columns.has(Trait.OPEN_TASK, notes)], _NOTE_SEEDS))
+    slots = _pool(columns, matched.shown, rough, top(rough, likely, _SEEDS), np.hstack(required))
+    cosine = _KEYWORDS_AS_COSINE * matched.bm25[slots]
     if embedding:
-        known = slots[columns.embedded[slots]]
-        cosine[known] = columns.vectors.cosines(embedding.vector, known)
+        known = columns.embedded[slots]
+        cosine[known] = columns.vectors.cosines(embedding.vector, slots[known])
     return Candidates(
         slots=slots,
         keywords=matched.keywords,
         rough=rough[slots],
-        cosine=cosine[slots],
+        cosine=cosine,
         bm25=matched.bm25[slots],
         timely=matched.timely[slots],
         spoke=matched.spoke[slots],
@@ -91,28 +88,34 @@ def gather(
     )
 
 
-def _measure(
-    vector: Floats, cosine: Floats, rough: Floats, order: Integers, columns: PassageColumns
-) -> None:
-    """Fill in `cosine`: an estimate for all, and the true value for those that might matter."""
-    if len(order) > _MEASURED:
-        np.copyto(cosine, columns.vectors.estimates(vector, len(cosine)), where=columns.embedded)
-    likely = _top(rough + _COSINE_WEIGHT * cosine, order, _MEASURED)
-    likely = likely[columns.embedded[likely]]
-    cosine[likely] = columns.vectors.cosines(vector, likely)
+def _rough_scores(
+    embedding: QueryEmbedding | None, matched: KeywordMatches, columns: PassageColumns
+) -> tuple[Floats, Integers]:
+    """A score for every slot, and the likely slots, whose cosine in it is not an estimate."""
+    if embedding is None:
+        rough = _KEYWORDS_AS_COSINE * matched.bm25
+    else:
+        rough = columns.vectors.estimates(embedding.vector, len(columns))
+        waiting = np.flatnonzero(~columns.embedded)
+        rough[waiting] = _KEYWORDS_AS_COSINE * matched.bm25[waiting]
+    rough *= _COSINE_WEIGHT
+    rough += matched.rough
+    np.copyto(rough, -np.inf, where=~matched.shown)
+    likely = np.sort(highest(rough, _MEASURED))
+    if embedding:
+        known = likely[columns.embedded[likely]]
+        cosines = columns.vectors.cosines(embedding.vector, known)
+        rough[known] = matched.rough[known] + _COSINE_WEIGHT * cosines
+    return rough, likely[np.argsort(columns.position[likely])]
 
 
-def _top(scores: Floats, slots: Integers, count: int) -> Integers:
-    if len(slots) <= count:
-        return slots
-    return slots[np.argpartition(-scores[slots], count)[:count]]
-
-
-def _pool(columns: PassageColumns, order: Integers, rough: Floats, required: Flags) -> Integers:
-    """The best passages and those around them, since an answer follows its question."""
-    seeds = _top(rough[order], np.arange(len(order)), _SEEDS)
-    around = (seeds[:, None] + _REACH).clip(0, len(order) - 1).ravel()
-    slots = order[flags(len(order), [around]) | required[order]]
+def _pool(
+    columns: PassageColumns, shown: Flags, rough: Floats, seeds: Integers, required: Integers
+) -> Integers:
+    """The seeds and the passages around them, since an answer follows its question."""
+    around = (columns.position[seeds, None] + _REACH).clip(0, len(columns.order) - 1)
+    slots = columns.order[np.union1d(around, columns.position[required[shown[required]]])]
+    slots = slots[shown[slots]]
     own, turns = rough[slots], Turns(columns["turn"][slots])
     above = (own - np.median(own)).clip(0)
     spread = (
@@ -123,7 +126,7 @@ def _pool(columns: PassageColumns, order: Integers, rough: Floats, required: Fla
         + 0.3 * turns.best_in_thread(above)
         + 0.7 * np.log(columns["length"][slots].clip(10, 300))
     )
-    spread[required[slots]] = np.inf
+    spread[np.isin(slots, required)] = np.inf
     best = np.argsort(-spread, kind="stable")[:_POOL]
     affordable = np.searchsorted(np.cumsum(columns["size"][slots[best]]), _POOL_TERMS)
     return slots[np.sort(best[: max(int(affordable), _LEAST_POOL)])]

@@ -36,8 +36,8 @@ class Keyword:
 class KeywordMatches:
     """Arrays have a value for each slot of the columns. `Candidates` explains the fields."""
 
-    order: Integers
-    """The slots that may be shown."""
+    shown: Flags
+    """Whether it may be shown."""
     keywords: list[Keyword]
     specific: list[Integers]
     """The slots that have each of the question's most specific entities."""
@@ -61,15 +61,14 @@ def match_keywords(
     """`hidden` holds message and fact ids to leave out. None if nothing is left."""
     shown = columns.alive & columns.has(Trait.NOTE) if notes_only else columns.alive.copy()
     shown[columns.slots(index.rows_of(hidden))] = False
-    order = columns.order[shown[columns.order]]
-    if not len(order):
+    if not shown.any():
         return None
     postings, count = _Postings(columns, index, shown), len(shown)
     keywords = postings.keywords(question.terms)
     bm25 = _bm25(keywords, columns)
-    timely = _timely(question, columns["day"], shown)
+    timely = _timely(question, columns, shown)
     numbers = [columns.speakers.get(name, -1) for name in question.speakers]
-    spoke = flags(count, [np.flatnonzero(columns["speaker"] == n) for n in numbers])
+    spoke = reduce(np.logical_or, (columns["speaker"] == n for n in numbers), flags(count, []))
     mentions = flags(count, [postings.with_all(name) for name in question.names])
     specific = postings.most_specific([e for e in question.entities if e not in question.names])
     exact = [w.term for w in words(question.text) if w.exact or _NUMBER.fullmatch(w.term)]
@@ -77,24 +76,26 @@ def match_keywords(
     their_notes = columns.slots(index.rows_in(question.people))
     about = flags(count, [their_notes, *map(postings.with_all, question.called)])
 
-    rough = 3 * bm25 + 2 * timely
-    rough[spoke | mentions] += 1
-    rough[spoke] += 1
-    rough[literal] += 3
+    # In half points and one byte each, since there may be a million.
+    points = 2 * ((spoke | mentions).view(np.int8) + spoke + 3 * literal.view(np.int8))
     for slots in specific:
-        rough[slots] += 0.5
+        points[slots] += 1
     if Cue.ASSISTANT not in question.cues:
-        rough[columns.has(Trait.ASSISTANT)] -= 3.5
+        points -= 7 * columns.replies.view(np.int8)
+    rough = points * np.float32(0.5)
+    rough += 3 * bm25
+    if question.periods:
+        rough += 2 * timely
     if Cue.VAGUE in question.cues and not question.periods:
         rough += 8 * recency(columns["day"], shown)
     return KeywordMatches(
-        order, keywords, specific, rough, bm25, timely, spoke, mentions, literal, about
+        shown, keywords, specific, rough, bm25, timely, spoke, mentions, literal, about
     )
 
 
 def recency(days: Integers, shown: Flags) -> Floats:
     """One on the last day that has anything, and half of that three days before."""
-    fading: Floats = 3 / (3 + (days[shown].max() - days).clip(0).astype(np.float32))
+    fading: Floats = 3 / (3 + (days.max(where=shown, initial=0) - days).clip(0).astype(np.float32))
     return fading
 
 
@@ -139,7 +140,7 @@ class _Postings:
 
     def keywords(self, shares: dict[str, float]) -> list[Keyword]:
         # A small memory is treated as part of a larger one, or no word in it would seem rare.
-        total = int(self._shown.sum()) + 50
+        total = np.count_nonzero(self._shown) + 50
         found = []
         for term in sorted(shares, key=len, reverse=True)[:_MOST_LOOKUPS]:
             count = len(slots := self.of(term))
@@ -162,20 +163,32 @@ def _bm25(keywords: list[Keyword], columns: PassageColumns) -> Floats:
     return scores
 
 
-def _timely(question: Question, days: Integers, shown: Flags) -> Floats:
-    timely = np.zeros(len(days), np.float32)
-    for period in question.periods:
-        timely = np.maximum(timely, _nearness(period, days, shown))
+def _timely(question: Question, columns: PassageColumns, shown: Flags) -> Floats:
+    if not question.periods:
+        return np.zeros(len(columns), np.float32)
+    # Worked out for each day and not each passage. The first stands for those with no day.
+    days = np.append(0, np.arange(columns.days.start, columns.days.stop))
+    by_day = [
+        _nearness(period, days) * _weight(period, columns["day"], shown)
+        for period in question.periods
+    ]
+    timely: Floats = np.max(by_day, axis=0).take(
+        columns["day"] - (columns.days.start - 1), mode="clip"
+    )
     return timely
 
 
-def _nearness(period: Period, days: Integers, shown: Flags) -> Floats:
+def _nearness(period: Period, days: Integers) -> Floats:
     """Decays more slowly after the period than before: events are mostly mentioned afterwards."""
     late = (days - period.end.toordinal()).astype(np.float32)
     early = (period.start.toordinal() - days).astype(np.float32)
-    near = np.exp(-late.clip(0, 300) / 10 - early.clip(0, 150) / 5)
+    near: Floats = np.exp(-late.clip(0, 300) / 10 - early.clip(0, 150) / 5)
     near[early > 0] /= 2
-    share = ((late <= 0) & (early <= 0) & shown).sum() / (shown.sum() + 50)
-    # A period that covers most of the memory does not discriminate.
-    weighted: Floats = near * np.float32(min(1.0, -np.log(share + 0.001) / 3))
-    return weighted
+    return near
+
+
+def _weight(period: Period, days: Integers, shown: Flags) -> np.float32:
+    """A period that covers most of the memory does not discriminate."""
+    within = (period.start.toordinal() <= days) & (days <= period.end.toordinal()) & shown
+    share = np.count_nonzero(within) / (np.count_nonzero(shown) + 50)
+    return np.float32(min(1.0, -np.log(share + 0.001) / 3))

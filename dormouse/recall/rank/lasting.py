@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dormouse.recall.arrays import Flags, Floats, flags, unit
+from dormouse.recall.arrays import Flags, Floats, highest, unit
 from dormouse.recall.embedding.classifier import Intent, Kind
 from dormouse.recall.embedding.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
@@ -54,15 +54,15 @@ def lasting_statements(
     if not overview and wanted < _POSSIBLE:
         return []
     slots = statements.slots
-    usable = flags(len(columns), [matched.order])[slots] & ~columns.has(_WITHHELD, slots)
-    filed = columns.has(Trait.NOTE, slots)
+    usable = matched.shown[slots] & ~statements.has(_WITHHELD)
+    filed = statements.has(Trait.NOTE)
     lasting = np.where(filed, _FILED + (1 - _FILED) * statements.lasting, statements.lasting)
     scores = _LASTING * np.log(lasting.clip(0.01))
     if overview:
         return _best(scores + filed, usable & (filed | (lasting > 0.7)), columns, _MOST_IN_OVERVIEW)
     about = matched.about[slots]
     scores += statements.kinds[:, Kind.HEALTH] / 255 * np.where(about, _THEIR_HEALTH, _HEALTH)
-    scores += np.where(about, _ABOUT_THEM, _ABOUT_OTHERS * columns.has(Trait.PERSON_NOTE, slots))
+    scores += np.where(about, _ABOUT_THEM, _ABOUT_OTHERS * statements.has(Trait.PERSON_NOTE))
     scores += embedding.scale * _cosines(_topic(question, embedding, matched), scores, columns)
     advice = embedding.intents[Intent.ADVICE]
     least = np.where(about, _FOR_ADVICE, np.interp(advice, (0, _PROBABLE), (_UNASKED, _FOR_ADVICE)))
@@ -105,7 +105,7 @@ def _cosines(topic: Floats, priors: Floats, columns: PassageColumns) -> Floats:
     topics, likely = columns.statements.topics, np.arange(len(priors))
     if len(likely) > _MEASURED:
         estimates = topics.estimates(topic, len(likely)) + priors
-        likely = np.argpartition(-estimates, _MEASURED)[:_MEASURED]
+        likely = highest(estimates, _MEASURED)
     cosines = np.full(len(priors), -1, np.float32)
     cosines[likely] = topics.cosines(topic, likely)
     return cosines

@@ -2,9 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 
 from dormouse.assistant.chat import media
@@ -38,7 +36,13 @@ from dormouse.importers import (
     read_document,
 )
 from dormouse.llm import ModelError, open_model
+from dormouse.recall import Stage
 
+INDEXING = {
+    Stage.KEYWORDS: "Indexing keywords",
+    Stage.OWN_WORDS: "Searchable by keyword; embedding notes and your own words",
+    Stage.EVERYTHING: "Your own words are searchable by meaning; embedding the rest",
+}
 _KINDS = (
     "I read exports from Telegram Desktop (as JSON), WhatsApp, ChatGPT, Claude and Dormouse, "
     "chat lines, folders of markdown, and PDF, Word and text documents."
@@ -62,8 +66,12 @@ def import_path(
     wanted: Sequence[str] = (),
     dry_run: bool = False,
     progress: Progress | None = None,
+    through: Stage = Stage.EVERYTHING,
 ) -> Imported:
-    """Import a file, a folder or a zip. What is here already is skipped, so it can be run again."""
+    """Import a file, a folder or a zip. What is here already is skipped, so it can be run again.
+
+    It returns once indexing has reached the stage `through`.
+    """
     tally, progress = Tally(dry_run), progress or no_progress
     _refuse_own_home(home, path)
     with open_source(path) as source:
@@ -84,7 +92,7 @@ def import_path(
     cost = None if restoring else _dream_cost(home, tally)
     if not dry_run:
         erase_returned(home)
-        _index(home, progress)
+        _index(home, progress, through)
     return tally.summary(cost)
 
 
@@ -113,7 +121,7 @@ def link_folder(
                 "see the folder. To unlink it, take it out of linked_folders in config.toml."
             )
     if not dry_run:
-        _index(home, progress or no_progress)
+        _index(home, progress or no_progress, Stage.EVERYTHING)
     return tally.summary()
 
 
@@ -208,14 +216,8 @@ def _dream_cost(home: Home, tally: Tally) -> float | None:
     return round(cost, 4) or None
 
 
-def _index(home: Home, progress: Progress) -> None:
-    """Two stages, so that the owner of a long import can see when keywords are done."""
-    with ExitStack() as stage:
-        keywords = stage.enter_context(progress("Indexing keywords"))
-
-        @cache
-        def embedding() -> Callable[[int, int], None]:
-            stage.close()
-            return stage.enter_context(progress("Searchable by keyword; embedding"))
-
-        home.recall.sync(lambda done, total: embedding()(done, total), keywords)
+def _index(home: Home, progress: Progress, through: Stage) -> None:
+    for stage, label in INDEXING.items():
+        if stage <= through:
+            with progress(label) as tell:
+                home.recall.sync(tell, stage)

@@ -1,0 +1,44 @@
+"""Threads for the models. They are daemons, so that a hung model cannot block the exit."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_THREADS = 8
+_NICENESS = 10
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:  # noqa: BLE001 (whoever asks for the result gets it)
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="recall models", daemon=True).start()
+    return future
+
+
+def on_spare_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Work through the items on every core, at low priority. Results are in no given order."""
+    waiting = iter(list(items))
+
+    def run() -> list[Result]:
+        if sys.platform == "linux":  # elsewhere this would slow the whole process
+            with suppress(OSError):
+                os.nice(_NICENESS)
+        return [work(item) for item in waiting]
+
+    count = min(os.cpu_count() or 1, _MOST_THREADS, len(items))
+    threads = [in_background(run) for _ in range(count)]
+    wait(threads)
+    return [result for thread in threads for result in thread.result()]

@@ -1,0 +1,98 @@
+"""The passages that wait to be embedded, in the order in which they matter."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from dormouse.recall.arrays import Integers
+from dormouse.recall.index.passages import Trait
+from dormouse.recall.index.queries import IndexReader
+
+_SHORT_REPLY = 300  # characters
+# About a second's work: enough to fill batches of one length, and little to lose in a kill.
+_MOST_ROWS, _MOST_CHARACTERS = 512, 40_000
+_PER_PASSAGE = 30  # the prompt, the speaker and storing cost about as much as this many characters
+_JOB = np.dtype([("stage", "i1"), ("moment", "i8"), ("row", "i8"), ("cost", "i4")])
+
+
+class Stage(IntEnum):
+    """The steps of indexing, in order. Within each, the newest messages come first."""
+
+    KEYWORDS = 0
+    NOTES = 1
+    OWN_WORDS = 2
+    STATEMENTS = 3
+    """The owner's messages again, a sentence at a time."""
+    OTHER_PEOPLE = 4
+    SHORT_REPLIES = 5
+    EVERYTHING = 6
+
+
+@dataclass(frozen=True)
+class Portion:
+    """The next rows to embed, all of one stage."""
+
+    stage: Stage
+    rows: list[int]
+    cost: int
+
+
+class Backlog:
+    """Costs are in characters, so that progress is in proportion to time."""
+
+    def __init__(self) -> None:
+        self._jobs = np.zeros(0, _JOB)
+        self._edition: int | None = None
+        self._last_row = 0
+        self.finished = 0
+        """The cost of all the portions that have been done."""
+
+    def refresh(self, index: IndexReader) -> None:
+        edition, last = index.edition(), index.last_numbers()["passages"]
+        if edition != self._edition:
+            self._edition, self._jobs, self._last_row = edition, self._jobs[:0], 0
+        if last > self._last_row:
+            new = (_jobs(np.array(batch)) for batch in index.unembedded(self._last_row))
+            jobs = np.concatenate([self._jobs, *new])
+            self._jobs = jobs[np.lexsort((-jobs["moment"], jobs["stage"]))]
+            self._last_row = last
+
+    def cost(self, through: Stage = Stage.EVERYTHING) -> int:
+        jobs = self._jobs
+        return int(jobs["cost"].sum(where=jobs["stage"] <= through, dtype=np.int64))
+
+    def next(self, through: Stage) -> Portion | None:
+        jobs = self._jobs[:_MOST_ROWS]
+        if not len(jobs) or jobs["stage"][0] > through:
+            return None
+        jobs = jobs[jobs["stage"] == jobs["stage"][0]]
+        jobs = jobs[: np.searchsorted(np.cumsum(jobs["cost"]), _MOST_CHARACTERS) + 1]
+        return Portion(Stage(jobs["stage"][0]), jobs["row"].tolist(), int(jobs["cost"].sum()))
+
+    def finish(self, portion: Portion) -> None:
+        self._jobs = self._jobs[len(portion.rows) :]
+        self.finished += portion.cost
+
+    def postpone(self) -> None:
+        """Drop the messages that wait now. Later ones are still taken."""
+        self._jobs = self._jobs[self._jobs["stage"] == Stage.NOTES]
+
+    def reload(self) -> None:
+        """Have the next `refresh` find all that waits, including what was postponed."""
+        self._edition = None
+
+
+def _jobs(found: Integers) -> np.ndarray:
+    rows, moments, lengths, traits, lacks_vector = found.T
+    note, own, reply = (traits & trait > 0 for trait in (Trait.NOTE, Trait.OWN, Trait.ASSISTANT))
+    jobs = np.zeros(len(found), _JOB)
+    jobs["row"], jobs["moment"], jobs["cost"] = rows, moments, lengths + _PER_PASSAGE
+    jobs["stage"] = np.select(
+        [note, own, ~reply, lengths <= _SHORT_REPLY],
+        [Stage.NOTES, Stage.OWN_WORDS, Stage.OTHER_PEOPLE, Stage.SHORT_REPLIES],
+        Stage.EVERYTHING,
+    )
+    again = jobs[own & ~note]
+    again["stage"] = Stage.STATEMENTS
+    return np.concatenate([jobs[note | (lacks_vector > 0)], again])
