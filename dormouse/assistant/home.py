@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from dormouse import settings as configuration
 from dormouse.assistant.notes.forget_again import erase_returned
+from dormouse.assistant.progress import RunningImports
 from dormouse.errors import StorageError
 from dormouse.llm import Ledger, Model, open_model
 from dormouse.memory import UNSCRUBBED, Memory, changes, layout
@@ -32,6 +33,7 @@ class Home:
         self._zone = settings.zone
         self._recall: Recall | None = None
         self._opening = threading.Lock()
+        self.imports = RunningImports()
         self.state = State(settings.data_dir / "state.sqlite", self.now)
         self.memory = self._open_memory()
         # On a disk that cannot be written, reading still works and shows nothing forgotten.

@@ -71,7 +71,7 @@ async def _serve(
     sender = Sender(home, bot, me.id, buttons, intervals.backoff)
     context = BotContext(home, bot, intervals, Inbox(home.state, me.id), buttons, sender)
     worker = Worker(context, background)
-    jobs = [*handlers.JOBS, worker.incognito.job]
+    jobs = [*handlers.JOBS, worker.incognito.job, handlers.ProgressMessages().job]
     handlers.clear_temp_files(home)
     access.announce(me.username or "")
 

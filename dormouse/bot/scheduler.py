@@ -63,7 +63,7 @@ class Scheduler:
             for delivery in await in_daemon_thread(lambda: job.check(home)) or ():
                 if not (sender.chat_id and sender.reachable):
                     break
-                await sender.send(delivery.card)
+                await (sender.show_status if delivery.card.status else sender.send)(delivery.card)
                 await asyncio.to_thread(delivery.sent)
             await asyncio.to_thread(home.state.notices.clear, key)
         except (Blocked, Disconnected):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # Control characters, except tab and newline, and the overrides that reverse text on screen.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e]")
+_FIRST_PAUSE, _LONGEST_PAUSE = 3.0, 300.0  # seconds between lines of progress in a log
 
 
 def parse_time(text: str) -> datetime:
@@ -60,6 +61,15 @@ def tell_notices(home: "Home") -> None:
     for notice in home.state.notices.untold():
         warn(notice.text)
         home.state.notices.told(notice)
+
+
+def update_index(home: "Home") -> None:
+    with progress("Embedding") as tell:
+        if not home.recall.get_ready(tell):
+            warn(
+                "Many messages are not embedded yet, and are found by keyword only. "
+                "`dormouse run` and `dormouse chat` embed them in the background."
+            )
 
 
 def printable(text: str) -> str:
@@ -109,20 +119,18 @@ def _plain(value: object) -> object:
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error, fed with (done, total). A log gets each slow quarter."""
+    """A bar on standard error, fed with (done, total). A log gets a line now and then."""
     if not sys.stderr.isatty():
-        quarter, quiet_until = 0, time.monotonic() + 2
+        from dormouse.assistant.progress import StageProgress
+
+        stage, logged, pause = StageProgress(label), time.monotonic(), _FIRST_PAUSE
 
         def log(done: int, total: int) -> None:
-            nonlocal quarter
-            if (
-                total
-                and done < total
-                and 4 * done // total > quarter
-                and time.monotonic() > quiet_until
-            ):
-                quarter = 4 * done // total
-                warn(f"{label}: {100 * done // total}%")
+            nonlocal logged, pause
+            stage.tell(done, total)
+            if done < total and time.monotonic() > logged + pause:
+                logged, pause = time.monotonic(), min(2 * pause, _LONGEST_PAUSE)
+                warn(stage.line())
 
         yield log
         return

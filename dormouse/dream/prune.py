@@ -13,8 +13,8 @@ from dormouse.facts.staging import StagedChanges
 from dormouse.llm import Allowance
 from dormouse.memory import Fact, Memory, Message, Note, changes, layout
 from dormouse.memory.overview import has_overview
-from dormouse.text.words import fold
 from dormouse.recall import Stage
+from dormouse.text.words import fold
 
 # In other notes a repeated bullet may be meant: an item in two shopping lists.
 _MERGED_NOTE_TYPES = ("profile", "user", "project", layout.PERSON)

@@ -18,7 +18,7 @@ from dormouse.recall.block.results import best_facts, results
 from dormouse.recall.block.select import build_block
 from dormouse.recall.embedding.embedder import EmbedderError
 from dormouse.recall.index.background import BackgroundIndexing
-from dormouse.recall.index.backlog import Stage
+from dormouse.recall.index.backlog import BacklogStatus, Stage
 from dormouse.recall.index.database import DamagedIndexError, UnwritableIndexError
 from dormouse.recall.index.indexer import Progress
 from dormouse.recall.index.passages import clear_text_cache
@@ -93,17 +93,25 @@ class Recall:
             self._retry_after_rebuild(catch_up)
         self._background.wake()
 
-    def backlog(self) -> tuple[int, int]:
-        """How much has been embedded since the start, and how much waits, in characters."""
-        backlog = self._searcher.vectors.backlog
-        return backlog.finished, backlog.cost()
+    def get_ready(self, progress: Progress | None = None) -> bool:
+        """Index what a query with `wait` would. False if a long backlog is left unembedded."""
+
+        def catch_up() -> bool:
+            self._searcher.index_keywords()
+            return self._searcher.embed_unless_long(progress)
+
+        return self._retry_after_rebuild(catch_up)
+
+    def backlog(self) -> BacklogStatus:
+        """How far embedding had got when this process last did any."""
+        return self._searcher.vectors.backlog.status()
 
     def postpone_backlog(self) -> None:
         """Leave the messages that wait to be embedded until `resume_backlog`, or a restart."""
         self._searcher.vectors.postpone()
 
     def resume_backlog(self) -> None:
-        self._searcher.vectors.backlog.reload()
+        self._searcher.vectors.resume()
         self._background.wake()
 
     def recall(
@@ -131,7 +139,7 @@ class Recall:
 
         def ask() -> Recollection:
             if wait:
-                self._get_ready()
+                self._load_everything()
             started = time.perf_counter()
             carried = always or self.always(0, now)
             with (
@@ -183,7 +191,7 @@ class Recall:
 
         def ask() -> list[Hit]:
             if wait:
-                self.sync()
+                self.get_ready()
             with self._searcher.rank(text, now, deadline=deadline) as ranked:
                 return results(ranked, limit)
 
@@ -262,10 +270,9 @@ class Recall:
     def _catch_up(self, interrupted: Callable[[], bool]) -> bool:
         return self._retry_after_rebuild(lambda: self._searcher.catch_up(interrupted))
 
-    def _get_ready(self) -> None:
+    def _load_everything(self) -> None:
         pipeline = self._models.pipeline()
-        self._searcher.index_keywords()
-        self._searcher.embed(Stage.EVERYTHING)
+        self.get_ready()
         self._searcher.warm()
         self._models.embedder()
         pipeline.result()

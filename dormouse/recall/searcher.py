@@ -29,6 +29,8 @@ from dormouse.recall.rank.score import RankedQuery, rank
 from dormouse.settings import Settings
 from dormouse.state import State
 
+_LONGEST_WAIT = 8_000_000  # characters to embed: a few minutes on two cores
+
 
 class Searcher:
     def __init__(self, memory: Memory, settings: Settings, state: State) -> None:
@@ -63,6 +65,12 @@ class Searcher:
                 done = backlog.finished - before
                 progress(done, done + backlog.cost(through))
 
+    def embed_unless_long(self, progress: Progress | None = None) -> bool:
+        """Embed all that waits, or only the notes if that would take many minutes. True if all."""
+        is_short = self.vectors.waiting(Stage.EVERYTHING) <= _LONGEST_WAIT
+        self.embed(Stage.EVERYTHING if is_short else Stage.NOTES, progress)
+        return is_short
+
     def embed_notes(self) -> None:
         self.indexer.index_notes(self._memory.tree.note_files())
         self.models.embedder()
@@ -84,7 +92,7 @@ class Searcher:
 
     def _embedding(self, through: Stage) -> Iterator[None]:
         """Yields before the first portion, if there is one, and after each."""
-        if self.vectors.has_work(through) and (embedder := self.models.embedder()):
+        if self.vectors.waiting(through) and (embedder := self.models.embedder()):
             yield
             while not self.indexer.stopping.is_set() and self.vectors.embed_next(embedder, through):
                 yield

@@ -9,6 +9,7 @@ from dormouse.bot.handlers import (
     facts,
     files,
     forget,
+    imports,
     lessons,
     me,
     money,
@@ -22,8 +23,9 @@ from dormouse.bot.handlers import (
     why,
 )
 from dormouse.bot.handlers.changes import changed
-from dormouse.bot.handlers.files import clear_temp_files, import_file
+from dormouse.bot.handlers.files import clear_temp_files
 from dormouse.bot.handlers.follow_up import card_with_follow_up
+from dormouse.bot.handlers.imports import ProgressMessages, import_file
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.handlers.trouble import outage_card, set_aside_card
 from dormouse.bot.handlers.web import answer_card
@@ -34,6 +36,7 @@ __all__ = [
     "ACTIONS",
     "COMMANDS",
     "JOBS",
+    "ProgressMessages",
     "answer_card",
     "card_with_follow_up",
     "changed",
@@ -88,7 +91,8 @@ def _with_text(home: Home, name: str, text: str) -> Card:
 _GROUPS = (
     *(facts.group, me.group, search.group, why.group, forget.group, people.group, tasks.group),
     *(agenda.group, reminders.group, review.group, changes.group, lessons.group, dreams.group),
-    *(basics.group, money.group, files.group, trouble.group, web.group, _help_group),
+    *(basics.group, money.group, files.group, imports.group, trouble.group, web.group),
+    _help_group,
 )
 COMMANDS = {command.name: command for group in _GROUPS for command in group.commands}
 ACTIONS = {action.name: action for group in _GROUPS for action in group.actions}

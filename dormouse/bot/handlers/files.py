@@ -1,15 +1,14 @@
-"""Archives in and out: a history sent to the bot, /export, and the backups."""
+"""/export, the backups, and the folder for archives on their way in or out."""
 
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dormouse.assistant import Home
 from dormouse.assistant.format import counted
-from dormouse.assistant.transfer import exports, imports
+from dormouse.assistant.transfer import exports
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import lines
@@ -18,14 +17,11 @@ from dormouse.errors import RefusedError
 group = HandlerGroup("Basics")
 
 _LARGEST_UPLOAD = 50 * 2**20
-_OWNER = re.compile(r"(?:i am|i['’]m|-*owner:?|—owner) +(.+)", re.IGNORECASE)
-_DATE_ORDER = re.compile(r"[-—]*\b(day|month)[- ]first", re.IGNORECASE)
-_OPTIONS = "Here, send the file again with that as its caption: “I am NAME”, or “day first”."
 
 
 @group.command("export", "All of memory as one archive; send one to me to import it", slow=True)
 def export(home: Home, _request: Request) -> Card:
-    with _temp_folder(home) as folder:
+    with temp_folder(home) as folder:
         exported = exports.export(home, folder)
         if exported.bytes > _LARGEST_UPLOAD:
             raise RefusedError(
@@ -35,22 +31,6 @@ def export(home: Home, _request: Request) -> Card:
         archive = exported.path.name, exported.path.read_bytes()
     text = f"That is all of memory: {counted(exported.files, 'file')}, without keys or .private."
     return Card(lines(text, *exported.warnings[:10]), attachment=archive)
-
-
-def import_file(home: Home, name: str, data: bytes, caption: str) -> Card:
-    order = _DATE_ORDER.search(caption)
-    owner = _OWNER.search(_DATE_ORDER.sub("", caption))
-    with _temp_folder(home) as folder:
-        path = folder / re.sub(r"[^\w .-]", "_", PureWindowsPath(name).name)[-60:].lstrip(".")
-        path.write_bytes(data)
-        imported = imports.import_path(
-            home,
-            path,
-            owner=owner[1].strip(" ,.") if owner else None,
-            day_first=order[1].lower() == "day" if order else None,
-        )
-    text = lines(*imported.lines())
-    return Card(lines(text, _OPTIONS if re.search("--owner|--day-first", text.text) else ""))
 
 
 @group.job("check of the notes", slow=True)
@@ -69,7 +49,7 @@ def clear_temp_files(home: Home) -> None:
 
 
 @contextmanager
-def _temp_folder(home: Home) -> Iterator[Path]:
+def temp_folder(home: Home) -> Iterator[Path]:
     _temp_root(home).mkdir(exist_ok=True)
     with TemporaryDirectory(dir=_temp_root(home)) as folder:
         yield Path(folder)

@@ -18,7 +18,6 @@ from dormouse.errors import DormouseError
 T = TypeVar("T")
 
 _ARCHIVES = {".json", ".jsonl", ".zip"}
-_LARGE_ARCHIVE = 200_000
 
 
 def is_for_a_handler(context: BotContext, item: Incoming) -> bool:
@@ -80,8 +79,6 @@ async def _archive(context: BotContext, item: Incoming) -> None:
             "If it is yours, save it and send it to me directly."
         )
     data = await fetch(context, item)
-    if len(data) > _LARGE_ARCHIVE:
-        await context.sender.send(Card("Importing. That can take a while; we can talk meanwhile."))
     card = await _run(
         context, lambda: handlers.import_file(context.home, item.file_name, data, item.text)
     )

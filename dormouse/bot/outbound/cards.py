@@ -31,6 +31,8 @@ class Card:
     After a button, a card `in_place` replaces the message that held the button. `journalled` is
     the journal's id for this text, so that a later reply can refer to it. The text of a
     reply to a card with a `question` goes to that action as its last argument.
+
+    Cards of the same `status` are one silent message, edited each time, until one has no buttons.
     """
 
     text: Styled | str
@@ -39,6 +41,7 @@ class Card:
     journalled: str = ""
     question: Button | None = None
     attachment: tuple[str, bytes] | None = None  # a file's name and content
+    status: str = ""
 
 
 def page(

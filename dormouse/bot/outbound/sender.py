@@ -97,7 +97,7 @@ class Sender:
                     await self._send_file(*card.attachment)
                 for number, part in enumerate(parts[skip:], skip + 1):
                     message_id = await self._send_part(
-                        part, markup if number == len(parts) else None
+                        part, markup if number == len(parts) else None, silent=bool(card.status)
                     )
                     if on_part:
                         await asyncio.to_thread(on_part, number)
@@ -110,19 +110,15 @@ class Sender:
 
     async def rewrite(self, message_id: int, card: Card) -> int:
         """Puts the card in place of an earlier message, or failing that sends it."""
-        parts = self._parts(card.text)
-        if len(parts) == 1:
-            keyboard = await asyncio.to_thread(self._buttons.store, card.buttons, self._home.now())
-            edit = self._bot.edit_message_text(
-                chat_id=self.chat_id,
-                message_id=message_id,
-                reply_markup=keyboard,
-                link_preview_options=_NO_PREVIEW,
-                **_content(parts[0]),
-            )
-            if await attempt(edit):
-                return message_id
-        return await self.send(card)
+        return message_id if await self._edit(message_id, card) else await self.send(card)
+
+    async def show_status(self, card: Card) -> None:
+        """Edits the message that shows this card's status, also after a restart, or starts one."""
+        state, key = self._home.state, f"status message:{self._bot_id}:{card.status}"
+        message_id = int(await asyncio.to_thread(state.value, key) or 0)
+        if not (message_id and await self._edit(message_id, card)):
+            message_id = await self.send(card)
+        await asyncio.to_thread(state.set_value, key, str(message_id) if card.buttons else None)
 
     async def set_keyboard(self, message_id: int, keyboard: InlineKeyboardMarkup | None) -> None:
         await attempt(
@@ -167,6 +163,20 @@ class Sender:
         """The next failure is reported, even if it is the same as the last."""
         self._reported = ""
 
+    async def _edit(self, message_id: int, card: Card) -> bool:
+        parts = self._parts(card.text)
+        if len(parts) != 1:
+            return False
+        keyboard = await asyncio.to_thread(self._buttons.store, card.buttons, self._home.now())
+        edit = self._bot.edit_message_text(
+            chat_id=self.chat_id,
+            message_id=message_id,
+            reply_markup=keyboard,
+            link_preview_options=_NO_PREVIEW,
+            **_content(parts[0]),
+        )
+        return bool(await attempt(edit))
+
     async def _show_progress(self, method: Callable[..., Awaitable[bool]], **options: Any) -> bool:
         async def call() -> bool:
             try:
@@ -207,16 +217,17 @@ class Sender:
                 (self._bot_id, message_id, sent.journal_id, sent.question),
             )
 
-    async def _send_part(self, part: Styled, markup: Markup) -> int:
+    async def _send_part(self, part: Styled, markup: Markup, *, silent: bool) -> int:
         with suppress(BadRequest):
-            return (await self._send_text(part, markup)).message_id
+            return (await self._send_text(part, markup, silent)).message_id
         *earlier, last = split(part.plain())
         for piece in earlier:
-            await self._send_text(piece, None)
-        return (await self._send_text(last, markup)).message_id
+            await self._send_text(piece, None, silent)
+        return (await self._send_text(last, markup, silent)).message_id
 
-    async def _send_text(self, part: Styled, markup: Markup) -> Message:
+    async def _send_text(self, part: Styled, markup: Markup, silent: bool) -> Message:
         options = {"reply_markup": markup, "link_preview_options": _NO_PREVIEW, **_content(part)}
+        options["disable_notification"] = silent or None
         return await self._deliver(lambda: self._in_topic(self._bot.send_message, **options))
 
     async def _send_file(self, name: str, data: bytes) -> None:

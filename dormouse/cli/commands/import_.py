@@ -1,13 +1,20 @@
 """`dormouse import`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dormouse.cli.shell import Json, emit_json, open_home, progress, say, warn
+from dormouse.cli.shell import Json, open_home, progress, report, warn
 
 commands = typer.Typer()
+
+_EMBEDDING_STOPPED = (
+    "Stopped. Everything is imported and searchable by keyword. "
+    "`dormouse run` and `dormouse chat` embed the rest in the background."
+)
 
 
 @commands.command("import")
@@ -37,21 +44,34 @@ def import_(
     from dormouse.assistant.transfer import imports
 
     with open_home(ctx) as home:
-        if link:
-            imported = imports.link_folder(home, path, dry_run=dry_run, progress=progress)
-        else:
-            imported = imports.import_path(
-                home,
-                path,
-                owner=owner,
-                day_first=day_first,
-                wanted=restore or (),
-                dry_run=dry_run,
-                progress=progress,
-            )
-        if as_json:
-            emit_json(imported)
-        else:
-            say("\n".join(imported.results()))
+        with _if_interrupted("Stopped. What was added stays. Run the same command to go on."):
+            if link:
+                imported = imports.link_folder(
+                    home, path, dry_run=dry_run, progress=progress, embed=False
+                )
+            else:
+                imported = imports.import_path(
+                    home,
+                    path,
+                    owner=owner,
+                    day_first=day_first,
+                    wanted=restore or (),
+                    dry_run=dry_run,
+                    progress=progress,
+                    embed=False,
+                )
+        report(as_json, imported, imported.results())
         for warning in imported.warnings:
             warn(warning)
+        if not dry_run:
+            with _if_interrupted(_EMBEDDING_STOPPED):
+                imports.embed_backlog(home, progress)
+
+
+@contextmanager
+def _if_interrupted(remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        warn(remedy)
+        raise

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dormouse.cli.piped import read_input
-from dormouse.cli.shell import Json, Now, emit_json, open_home, parse_time, progress, say, warn
+from dormouse.cli.shell import Json, Now, emit_json, open_home, parse_time, say, update_index, warn
 from dormouse.errors import DormouseError
 
 if TYPE_CHECKING:
@@ -42,8 +42,7 @@ def recall(
         raise typer.BadParameter("give either TEXT or --batch FILE")
     questions = [(text or "", None)] if batch is None else _questions(batch)
     with open_home(ctx, now) as home:
-        with progress("Embedding") as tell:
-            home.recall.sync(tell)
+        update_index(home)
         zone = home.settings.zone
         for asked, then in questions:
             at = then.replace(tzinfo=then.tzinfo or zone).astimezone(zone) if then else home.now()

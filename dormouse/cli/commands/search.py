@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from dormouse.cli.commands.recall import hit_as_json
-from dormouse.cli.shell import Json, Now, emit_json, open_home, progress, say, warn
+from dormouse.cli.shell import Json, Now, emit_json, open_home, say, update_index, warn
 from dormouse.errors import NotFoundError
 
 commands = typer.Typer()
@@ -28,8 +28,7 @@ def search(
         raise typer.BadParameter("give either TEXT or --open ID")
     with open_home(ctx, now) as home:
         if opened is None:
-            with progress("Embedding") as tell:
-                home.recall.sync(tell)
+            update_index(home)
             hits = home.recall.search(text or "", home.now(), limit * page, wait=True)
             hits = hits[limit * (page - 1) :]
         elif found := home.recall.passage(opened):

@@ -205,7 +205,7 @@ class _SentenceTransformer:
         self.vocabulary_size = len(self._model.tokenizer.get_vocab())
 
     def encode(self, texts: Sequence[str]) -> Iterator[tuple[str, TokenVectors]]:
-        outputs = self._model.encode(
+        outputs: Any = self._model.encode(
             list(texts), output_value=None, prompt="", show_progress_bar=False
         )
         for text, output in zip(texts, outputs, strict=True):

@@ -38,6 +38,17 @@ class Portion:
     cost: int
 
 
+@dataclass(frozen=True)
+class BacklogStatus:
+    """Amounts are in characters."""
+
+    done: int
+    """Since the program started."""
+    waiting: int
+    own_words_done: bool
+    postponed: bool
+
+
 class Backlog:
     """Costs are in characters, so that progress is in proportion to time."""
 
@@ -45,18 +56,23 @@ class Backlog:
         self._jobs = np.zeros(0, _JOB)
         self._edition: int | None = None
         self._last_row = 0
+        self._postponed = False
         self.finished = 0
         """The cost of all the portions that have been done."""
 
     def refresh(self, index: IndexReader) -> None:
         edition, last = index.edition(), index.last_numbers()["passages"]
-        if edition != self._edition:
-            self._edition, self._jobs, self._last_row = edition, self._jobs[:0], 0
-        if last > self._last_row:
-            new = (_jobs(np.array(batch)) for batch in index.unembedded(self._last_row))
-            jobs = np.concatenate([self._jobs, *new])
+        is_new = edition != self._edition
+        if is_new or last > self._last_row:
+            kept, after = (self._jobs[:0], 0) if is_new else (self._jobs, self._last_row)
+            jobs = np.concatenate([kept, *(_jobs(np.array(b)) for b in index.unembedded(after))])
             self._jobs = jobs[np.lexsort((-jobs["moment"], jobs["stage"]))]
-            self._last_row = last
+            self._edition, self._last_row = edition, last
+            self._postponed &= not is_new
+
+    def status(self) -> BacklogStatus:
+        own_words_done = not self.cost(Stage.OWN_WORDS)
+        return BacklogStatus(self.finished, self.cost(), own_words_done, self._postponed)
 
     def cost(self, through: Stage = Stage.EVERYTHING) -> int:
         jobs = self._jobs
@@ -76,11 +92,13 @@ class Backlog:
 
     def postpone(self) -> None:
         """Drop the messages that wait now. Later ones are still taken."""
+        self._postponed = True
         self._jobs = self._jobs[self._jobs["stage"] == Stage.NOTES]
 
-    def reload(self) -> None:
-        """Have the next `refresh` find all that waits, including what was postponed."""
+    def resume(self, index: IndexReader) -> None:
+        """Find again all that waits, including what was postponed."""
         self._edition = None
+        self.refresh(index)
 
 
 def _jobs(found: Integers) -> np.ndarray:

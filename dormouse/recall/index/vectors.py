@@ -39,10 +39,11 @@ class VectorIndexer:
         finally:
             self._no_query.set()
 
-    def has_work(self, through: Stage) -> bool:
+    def waiting(self, through: Stage) -> int:
+        """The cost of what is left to embed up to that stage."""
         with self._working:
             self._refresh()
-            return self.backlog.next(through) is not None
+            return self.backlog.cost(through)
 
     def embed_next(self, embedder: Embedder, through: Stage) -> bool:
         """Embed one portion of the backlog. False if there was none. Callers share the work."""
@@ -63,6 +64,10 @@ class VectorIndexer:
     def postpone(self) -> None:
         with self._working:
             self.backlog.postpone()
+
+    def resume(self) -> None:
+        with self._working, self._index.read_in_background() as index:
+            self.backlog.resume(index)
 
     def _refresh(self) -> None:
         with self._index.read_in_background() as index:

@@ -1,6 +1,20 @@
 """Bringing memory in: chat histories, folders of notes, documents and Dormouse's own exports."""
 
-from dormouse.assistant.transfer.imports.run import import_path, link_folder, recognises
-from dormouse.assistant.transfer.imports.summary import Imported, Omission, Progress
+from dormouse.assistant.progress import Progress
+from dormouse.assistant.transfer.imports.run import (
+    embed_backlog,
+    import_path,
+    link_folder,
+    recognises,
+)
+from dormouse.assistant.transfer.imports.summary import Imported, Omission
 
-__all__ = ["Imported", "Omission", "Progress", "import_path", "link_folder", "recognises"]
+__all__ = [
+    "Imported",
+    "Omission",
+    "Progress",
+    "embed_backlog",
+    "import_path",
+    "link_folder",
+    "recognises",
+]

@@ -5,7 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 
 from dormouse.assistant.home import Home
-from dormouse.assistant.transfer.imports.summary import FORGOTTEN, KNOWN, Progress, Tally
+from dormouse.assistant.progress import Progress
+from dormouse.assistant.transfer.imports.summary import FORGOTTEN, KNOWN, Tally
 from dormouse.errors import RefusedError, UnreadableError
 from dormouse.importers import (
     HistoryFormat,

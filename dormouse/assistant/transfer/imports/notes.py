@@ -10,7 +10,8 @@ from itertools import count
 from pathlib import PurePosixPath
 
 from dormouse.assistant.home import Home
-from dormouse.assistant.transfer.imports.summary import KNOWN, Progress, Tally
+from dormouse.assistant.progress import Progress
+from dormouse.assistant.transfer.imports.summary import KNOWN, Tally
 from dormouse.importers import FoundNote, Skipped, blocks_of
 from dormouse.memory import Memory, Register, Write, digest, layout, read_note
 

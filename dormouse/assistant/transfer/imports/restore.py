@@ -13,11 +13,12 @@ from pathlib import PurePosixPath
 
 from dormouse.assistant.format import counted
 from dormouse.assistant.home import Home
+from dormouse.assistant.progress import Progress
 from dormouse.assistant.transfer.exports import PERSONAL_SETTINGS
 from dormouse.assistant.transfer.imports.messages import journal_day
 from dormouse.assistant.transfer.imports.notes import import_notes
 from dormouse.assistant.transfer.imports.restore_rows import restore_rows
-from dormouse.assistant.transfer.imports.summary import FORGOTTEN, KNOWN, Progress, Tally
+from dormouse.assistant.transfer.imports.summary import FORGOTTEN, KNOWN, Tally
 from dormouse.assistant.transfer.snapshot import EXPORTED, LEFT_OUT, REPORTS
 from dormouse.errors import NotFoundError, RefusedError, UnreadableError
 from dormouse.importers import Export, FoundNote, Skipped, SourceFile

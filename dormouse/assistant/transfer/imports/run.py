@@ -9,16 +9,11 @@ from dormouse.assistant.chat import media
 from dormouse.assistant.format import counted
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes.forget_again import erase_returned
+from dormouse.assistant.progress import Progress, no_progress
 from dormouse.assistant.transfer.imports.messages import import_histories
 from dormouse.assistant.transfer.imports.notes import import_notes, imported
 from dormouse.assistant.transfer.imports.restore import restore
-from dormouse.assistant.transfer.imports.summary import (
-    KNOWN,
-    Imported,
-    Progress,
-    Tally,
-    no_progress,
-)
+from dormouse.assistant.transfer.imports.summary import KNOWN, Imported, Tally
 from dormouse.errors import RefusedError, UnreadableError
 from dormouse.importers import (
     NOTE_SUFFIXES,
@@ -38,10 +33,9 @@ from dormouse.importers import (
 from dormouse.llm import ModelError, open_model
 from dormouse.recall import Stage
 
-INDEXING = {
-    Stage.KEYWORDS: "Indexing keywords",
-    Stage.OWN_WORDS: "Searchable by keyword; embedding notes and your own words",
-    Stage.EVERYTHING: "Your own words are searchable by meaning; embedding the rest",
+_EMBEDDING = {
+    Stage.OWN_WORDS: "Searchable by keyword. Embedding notes and your own words",
+    Stage.EVERYTHING: "Your own words are searchable by meaning. Embedding the rest",
 }
 _KINDS = (
     "I read exports from Telegram Desktop (as JSON), WhatsApp, ChatGPT, Claude and Dormouse, "
@@ -66,11 +60,11 @@ def import_path(
     wanted: Sequence[str] = (),
     dry_run: bool = False,
     progress: Progress | None = None,
-    through: Stage = Stage.EVERYTHING,
+    embed: bool = True,
 ) -> Imported:
     """Import a file, a folder or a zip. What is here already is skipped, so it can be run again.
 
-    It returns once indexing has reached the stage `through`.
+    Without `embed`, it returns as soon as everything is searchable by keyword.
     """
     tally, progress = Tally(dry_run), progress or no_progress
     _refuse_own_home(home, path)
@@ -92,12 +86,17 @@ def import_path(
     cost = None if restoring else _dream_cost(home, tally)
     if not dry_run:
         erase_returned(home)
-        _index(home, progress, through)
+        _index(home, progress, embed)
     return tally.summary(cost)
 
 
 def link_folder(
-    home: Home, folder: Path, *, dry_run: bool = False, progress: Progress | None = None
+    home: Home,
+    folder: Path,
+    *,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+    embed: bool = True,
 ) -> Imported:
     """Have a folder searched where it is, and never written."""
     folder = folder.expanduser().resolve()
@@ -121,8 +120,15 @@ def link_folder(
                 "see the folder. To unlink it, take it out of linked_folders in config.toml."
             )
     if not dry_run:
-        _index(home, progress or no_progress, Stage.EVERYTHING)
+        _index(home, progress or no_progress, embed)
     return tally.summary()
+
+
+def embed_backlog(home: Home, progress: Progress) -> None:
+    """Embed all that waits. If this is interrupted, a running Dormouse does the rest."""
+    for stage, label in _EMBEDDING.items():
+        with progress(label) as tell:
+            home.recall.sync(tell, stage)
 
 
 def _refuse_own_home(home: Home, path: Path) -> None:
@@ -216,8 +222,8 @@ def _dream_cost(home: Home, tally: Tally) -> float | None:
     return round(cost, 4) or None
 
 
-def _index(home: Home, progress: Progress, through: Stage) -> None:
-    for stage, label in INDEXING.items():
-        if stage <= through:
-            with progress(label) as tell:
-                home.recall.sync(tell, stage)
+def _index(home: Home, progress: Progress, embed: bool) -> None:
+    with progress("Indexing keywords") as tell:
+        home.recall.sync(tell, Stage.KEYWORDS)
+    if embed:
+        embed_backlog(home, progress)

@@ -1,26 +1,16 @@
 """What an import did, as running counts and a final summary."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
 from dormouse.assistant.format import counted
 from dormouse.importers import Skipped
-
-Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
-"""Opens a named stage, which is then fed with (done, total)."""
 
 KNOWN = Skipped("already imported")
 FORGOTTEN = Skipped("forgotten at your request")
 
 _PLACES_KEPT = 100
 _PLACES_SHOWN = 10
-
-
-@contextmanager
-def no_progress(stage: str) -> Iterator[Callable[[int, int], None]]:
-    yield lambda done, total: None
 
 
 @dataclass(frozen=True)
