@@ -3,8 +3,8 @@
     python benchmarks/large_import.py [--megabytes 500]
 
 Writes a synthetic ChatGPT export and imports it in a fresh process, then does the same with a
-tiny one, whose peak is the program and its models. The large import is stopped once everything
-is searchable by keyword and embedding has run for long enough to give its rate. Unix only.
+tiny one, whose peak is the program and its models. Everything is made searchable by keyword. The
+times for embedding are projected from a minute of each kind of work. Unix only.
 """
 
 import argparse
@@ -18,16 +18,19 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import accumulate, product
 from pathlib import Path
 
 from dormouse import settings
 from dormouse.assistant import Home
 from dormouse.assistant.transfer import imports
+from dormouse.recall import Stage
+from dormouse.recall.embedding.embedder import load_embedder
+from dormouse.recall.index.passages import of_day
 
 NEEDLE = "The spare key is under the heron statue"
-EMBEDDING_SECONDS = 30
+EMBEDDING_SECONDS = 60
 THREE_YEARS = 3 * 365 * 86400
 
 
@@ -69,32 +72,52 @@ def write_export(path: Path, size: int) -> tuple[int, int]:
     return messages, chars
 
 
+def seconds_to_embed(home: Home, stage: Stage) -> float:
+    """For what is left up to this stage, projected if it takes long."""
+    started = time.perf_counter()
+
+    def tell(done: int, total: int) -> None:
+        if (spent := time.perf_counter() - started) > EMBEDDING_SECONDS and done:
+            raise EnoughError(spent * total / done)
+
+    try:
+        home.recall.sync(tell, stage)
+    except EnoughError as enough:
+        return enough.args[0]
+    return time.perf_counter() - started
+
+
+def seconds_one_by_one(home: Home) -> float:
+    """The yardstick: every passage embedded by itself on one core, projected from a sample."""
+    embedder, started, sampled = load_embedder(home.settings.embedder), time.perf_counter(), 0
+    for path in home.memory.tree.journal_paths():
+        for passage in of_day(home.memory.journal.day(path)):
+            for _, encoded in embedder.encode_passages([passage.wording]):
+                embedder.packed(encoded)
+            sampled += 1
+        if (spent := time.perf_counter() - started) > EMBEDDING_SECONDS:
+            break
+    return spent * home.recall.health().passages / sampled
+
+
 def measure(export: Path) -> dict[str, float]:
     home = Home(settings.load(export.with_suffix(""), {}))
     started = time.perf_counter()
     found: dict[str, float] = {}
-    first = (0.0, 0)
 
     @contextmanager
     def progress(stage: str) -> Iterator[Callable[[int, int], None]]:
-        def embedding(done: int, total: int) -> None:
-            nonlocal first
-            now = time.perf_counter() - started
-            first = first if first[0] else (now, done)
-            if now - first[0] > EMBEDDING_SECONDS:
-                rate = (done - first[1]) / (now - first[0])
-                found.update(keywords=first[0], embeddings=now + (total - done) / rate)
-                raise EnoughError
-
         if stage == "Indexing keywords":
             found["journal"] = time.perf_counter() - started
-        yield embedding if stage.endswith("embedding") else lambda done, total: None
+        yield lambda done, total: None
 
-    with suppress(EnoughError):
-        imports.import_path(home, export, progress=progress)
+    imports.import_path(home, export, progress=progress, embed=False)
+    found["keywords"] = time.perf_counter() - started
+    found["own words"] = found["keywords"] + seconds_to_embed(home, Stage.OWN_WORDS)
+    found["one by one"] = seconds_one_by_one(home)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     found["megabytes"] = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    hits = home.recall.search("heron statue", home.now(), 3)
+    hits = home.recall.search("heron statue", home.now(), 3, wait=True)
     home.close()
     if not any(NEEDLE in hit.text for hit in hits):
         raise SystemExit("The planted message was not found.")
@@ -115,11 +138,13 @@ def main() -> None:
     print(f"{size / 1e6:.0f} MB, {messages:,} messages, {chars / 1e6:.0f} MB of text")
     print(f"peak memory {large['megabytes']:.0f} MB, against {tiny['megabytes']:.0f} MB for a tiny")
     print(f"  export: {large['megabytes'] - tiny['megabytes']:.0f} MB beyond the models")
-    print(f"in the journal after {large['journal']:.0f} s")
-    if "keywords" in large:
-        keywords, embeddings = large["keywords"], large["embeddings"]
-        print(f"searchable by keyword after {keywords:.0f} s")
-        print(f"embedded after a projected {embeddings:.0f} s ({embeddings / keywords:.0f} times)")
+    journal, keywords, own, slow = (
+        large[key] for key in ("journal", "keywords", "own words", "one by one")
+    )
+    print(f"in the journal after {journal:.0f} s")
+    print(f"searchable by keyword after {keywords:.0f} s ({keywords / journal:.2f} times that)")
+    print(f"embedding every passage one by one would take {slow:.0f} s")
+    print(f"the owner's words embedded after {own:.0f} s ({own / slow:.3f} times that)")
 
 
 if __name__ == "__main__":

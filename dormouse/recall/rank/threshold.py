@@ -20,6 +20,7 @@ from dormouse.recall.rank.turns import Turns
 _FOR_PERSONAL = (0.3, 0.045, 0.62)
 _FOR_OTHERS = (0.64, 0.04, 1.0)
 _GENERAL_KNOWLEDGE_FACTOR = 1.22
+_SURELY_PAST = 0.9  # the cues are English, so in other languages only this shows it is personal
 _ENTITY_DISCOUNT = 0.15
 _MIN_EXACT_SHARE = 0.6  # of a question's words: a match, whatever the cosine
 _ASSISTANT_PENALTY = 0.4  # its replies cover many topics, so they often match by chance
@@ -49,6 +50,7 @@ def above_threshold(ranked: RankedQuery, ranking: Ranking, searching: bool = Fal
     personal = searching or bool(
         question.cues & (Cue.PERSONAL | Cue.ASSISTANT)
         or question.speakers + question.people + question.projects
+        or _probability(ranked, Intent.PAST) > _SURELY_PAST
     )
     # A matching date is enough for "What did I do in May?", but not for "Who won in 1998?".
     timely: Flags = (found.timely > 0.1) & (personal or len(question.terms) <= 2)
