@@ -34,6 +34,7 @@ _LASTING_SHARE = 0.5  # of the block
 _LEAST_FOR_LASTING = 1200  # characters
 _SHORT_MESSAGE = 200
 _NEARLY_BEST = 2.5  # behind the best score
+_NEARLY_AS_CLOSE = 0.8  # of the best match to the question's words
 _BARE = 2  # terms: a message this short may mean nothing without the one before it
 
 
@@ -187,9 +188,11 @@ class _Selection:
         return self.passages([at])[0].kind == "fact" and saved > _NOTES_SHARE * self._budget
 
     def _is_bare_answer(self, at: int) -> bool:
-        """A few words, none of them asked about, whose own or previous turn is not shown."""
-        slot = self._slots[at]
-        if self._columns["size"][slot] > _BARE or self._ranking.measured.exact[at]:
+        """A few words, unlike any in the question, whose own or previous turn is not shown."""
+        slot, measured = self._slots[at], self._ranking.measured
+        if self._columns["size"][slot] > _BARE or measured.exact[at]:
+            return False
+        if measured.coverage[at] > _NEARLY_AS_CLOSE * measured.coverage.max():
             return False
         turn = self._columns["turn"][slot]
         return not any(taken.turn in (turn, turn - 1) for taken in self._taken.values())
@@ -232,7 +235,9 @@ class _Selection:
                 self._take(asking, at_most=3 * _SHORT_ANSWER)
         if at in self._taken and self._is(Trait.ENDS_ASKING)[at]:
             for answer in np.flatnonzero(turns == turns[at] + 1)[:1].tolist():
-                if len(self.passages([answer])[0].text) < _SHORT_ANSWER:
+                # The assistant's replies rank low, so even a good one would not get in by itself.
+                longest = _SHORT_ANSWER * (3 if self._is(Trait.ASSISTANT)[answer] else 1)
+                if len(self.passages([answer])[0].text) < longest:
                     self._take(answer)
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
@@ -40,5 +41,11 @@ def on_spare_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> lis
 
     count = min(os.cpu_count() or 1, _MOST_THREADS, len(items))
     threads = [in_background(run) for _ in range(count)]
-    wait(threads)
+    try:
+        wait(threads)
+    except KeyboardInterrupt:
+        # The process would abort if it exited while a thread was inside the model.
+        deque(waiting, maxlen=0)
+        wait(threads)
+        raise
     return [result for thread in threads for result in thread.result()]
