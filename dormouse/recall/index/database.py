@@ -14,7 +14,7 @@ from dormouse.errors import StorageError, storage_error
 from dormouse.memory import Stamp
 from dormouse.recall.embedding.embedder import Packed
 from dormouse.recall.index import variants
-from dormouse.recall.index.passages import Passage, digest, refers_to, traits
+from dormouse.recall.index.passages import Passage, cached_terms, digest, refers_to, traits
 from dormouse.recall.index.queries import PASSAGE_COLUMNS, IndexReader, placeholders, row_values
 from dormouse.text.words import terms
 
@@ -288,12 +288,13 @@ def _fingerprint(passage: Passage) -> int:
 
 
 def _row(fingerprint: int, passage: Passage) -> tuple[object, ...]:
-    found = terms(f"{passage.heading}\n{passage.text}")
-    searched = [*found, *terms(passage.situations), *variants.parts_of_all(found)]
+    found = cached_terms(f"{passage.heading}\n{passage.text}" if passage.heading else passage.text)
+    others = [*terms(passage.situations), *variants.parts_of_all(found)]
+    searched = dict.fromkeys([*found, *others]) if others else found
     period = refers_to(passage)
     return (
         *row_values(passage),
         *(fingerprint, traits(passage).value, len(passage.text), len(found)),
         *((period.start.toordinal(), period.end.toordinal()) if period else (0, 0)),
-        *(passage.digest, " ".join(dict.fromkeys(searched))),
+        *(passage.digest, " ".join(searched)),
     )

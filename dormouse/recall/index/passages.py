@@ -116,21 +116,26 @@ class Trait(IntFlag):
     OWN = auto()
 
 
-FIRST_PERSON = re.compile(r"\b(i|im|my|me|we|our)\b")
-_WORDED = {
-    Trait.ASKS: re.compile(r"[?？]|^(what|how|where|when|who|why|do you|did you|are you)\b"),
-    Trait.ENDS_ASKING: re.compile(r"[?？]\W*$"),
-    Trait.FIRST_PERSON: FIRST_PERSON,
-    Trait.TIME_WORDS: re.compile(
-        r"\b(tomorrow|tonight|ago|last|next|recently|just|weekend|week|month|years?|since|\w+day)\b"
-    ),
-    Trait.NUMBERS: re.compile(r"\d|\b(two|three|four|five|six|seven|eight|nine|ten|twelve)\b"),
-}
+_I = frozenset({"i", "im", "my", "me", "we", "our"})
+FIRST_PERSON = re.compile(rf"\b({'|'.join(sorted(_I))})\b")
+_TIME_WORDS = frozenset(
+    "tomorrow tonight ago last next recently just weekend week month year years since".split()  # noqa: SIM905
+)
+_NUMBERS = frozenset("two three four five six seven eight nine ten twelve".split())  # noqa: SIM905
+_WORD, _DIGIT, _A_DAY = map(re.compile, (r"\w+", r"\d", r"day\b(?<=\wday)"))
+_OPENS_ASKING = re.compile(r"(what|how|where|when|who|why|do you|did you|are you)\b")
+_ENDS_ASKING = re.compile(r"[?？]\W*$")
 
 
 def traits(passage: Passage) -> Trait:
     text = passage.text.lower()
-    held = {trait: bool(pattern.search(text)) for trait, pattern in _WORDED.items()} | {
+    said, has_mark = set(_WORD.findall(text)), "?" in text or "？" in text
+    held = {
+        Trait.ASKS: has_mark or _OPENS_ASKING.match(text),
+        Trait.ENDS_ASKING: has_mark and _ENDS_ASKING.search(text),
+        Trait.FIRST_PERSON: said & _I,
+        Trait.TIME_WORDS: said & _TIME_WORDS or _A_DAY.search(text),
+        Trait.NUMBERS: said & _NUMBERS or _DIGIT.search(text),
         Trait.NOTE: passage.kind != "message",
         Trait.PERSON: bool(passage.speaker) and passage.origin in ("owner", "other", "forwarded"),
         Trait.SUMMARY: passage.origin == "summary",
@@ -206,12 +211,19 @@ def of_note(note: Note, situations: Mapping[str, str]) -> list[Passage]:
 
 def clear_text_cache() -> None:
     _parts.cache_clear()
+    cached_terms.cache_clear()
+
+
+@lru_cache(maxsize=4096)
+def cached_terms(text: str) -> list[str]:
+    """A passage's terms are needed when it is made, and again when it is stored."""
+    return terms(text)
 
 
 @lru_cache(maxsize=1024)
 def _parts(text: str) -> list[tuple[str, frozenset[str]]]:
     """Cached, because today's file is read again after every message."""
-    return [(part, frozenset(terms(part))) for part in split(mask(without_base64(text)))]
+    return [(part, frozenset(cached_terms(part))) for part in split(mask(without_base64(text)))]
 
 
 def _threads(messages: list[Message]) -> list[list[Message]]:

@@ -1,7 +1,8 @@
 """Other forms under which a term is indexed or looked up."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import filterfalse
 from string import ascii_lowercase
 
 _RUNS = re.compile(r"[a-z]{2,}|\d{2,}")
@@ -28,8 +29,8 @@ def parts(term: str) -> list[str]:
     return _KOREAN_PARTICLE.findall(term)
 
 
-def parts_of_all(terms: Iterable[str]) -> list[str]:
-    unusual = (term for term in terms if not (term.isalpha() and term.isascii()))
+def parts_of_all(terms: Sequence[str]) -> list[str]:
+    unusual = [*filterfalse(str.isalpha, terms), *filterfalse(str.isascii, terms)]
     return [part for term in unusual for part in parts(term)]
 
 
