@@ -48,3 +48,8 @@ def test_with_a_multilingual_embedder_german_finds_english_and_silence_holds(mea
     evidence, silence = measure("german.jsonl", "unrelated-german.txt", MULTILINGUAL)
     assert evidence >= 0.85
     assert silence >= 0.85
+
+
+def test_french_and_spanish_typed_in_lower_case_find_english_too(measure):
+    evidence, _ = measure("french-and-spanish.jsonl", "unrelated-german.txt", MULTILINGUAL)
+    assert evidence >= 0.55

@@ -14,6 +14,7 @@ from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.queries import IndexReader
 from dormouse.recall.query.question import Cue, Question
+from dormouse.recall.query.stop_words import foreign_stop_terms
 from dormouse.text.words import is_fragment, terms, words
 
 _MOST_TERMS = 16
@@ -64,7 +65,7 @@ def match_keywords(
     if not shown.any():
         return None
     postings, count = _Postings(columns, index, shown), len(shown)
-    keywords = postings.keywords(question.terms)
+    keywords = postings.keywords(question)
     bm25 = _bm25(keywords, columns)
     timely = _timely(question, columns, shown)
     numbers = [columns.speakers.get(name, -1) for name in question.speakers]
@@ -138,16 +139,18 @@ class _Postings:
     def most_specific(self, entities: list[str]) -> list[Integers]:
         return sorted(filter(len, map(self.with_all, entities[:8])), key=len)[:2]
 
-    def keywords(self, shares: dict[str, float]) -> list[Keyword]:
+    def keywords(self, question: Question) -> list[Keyword]:
         # A small memory is treated as part of a larger one, or no word in it would seem rare.
         total = np.count_nonzero(self._shown) + 50
-        found = []
+        shares, found = question.terms, []
         for term in sorted(shares, key=len, reverse=True)[:_MOST_LOOKUPS]:
             count = len(slots := self.of(term))
             rarity = float(np.log1p((total - count) / (max(count, total / 400) + 0.5)))
             if is_fragment(term) and (len(term) == 1 or not count):
                 # Most pairs of characters straddle two words, and one alone is seldom a word.
                 rarity *= 0.25 if count else 0.02
+            elif not count and term in foreign_stop_terms(question.text):
+                rarity *= 0.1  # it is missing only because memory is in another language
             found.append(Keyword(term, shares[term] * rarity, slots))
         found.sort(key=lambda keyword: (not len(keyword.slots), -keyword.weight))
         return found[:_MOST_TERMS]
