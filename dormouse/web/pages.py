@@ -37,6 +37,10 @@ _LOGIN_FIELD = (
     "//input[@type='password']"
     "[not(ancestor::header | ancestor::nav | ancestor::aside | ancestor::footer)]"
 )
+_REFRESH = (
+    "//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh'][contains(@content, '=')]"
+    "[not(ancestor::noscript)]"
+)
 _NEVER_TEXT = "//script | //style | //noscript | //template | //*[@hidden]"
 
 _PASTE = "Paste its text, or send it as a file."
@@ -105,10 +109,13 @@ def _article(download: Download) -> tuple[str, str]:
     title = _title(tree)
     ingredients = "\n".join(f"- {each}" for each in _ingredients(tree))
     has_login, has_scripts = bool(tree.xpath(_LOGIN_FIELD)), bool(tree.xpath("//script"))
+    forwards = bool(tree.xpath(_REFRESH))
     article = trafilatura.extract(tree, include_comments=False, prune_xpath=_NEVER_TEXT) or ""
     text = f"Ingredients:\n{ingredients}\n\n{article}" if ingredients else article
     if has_login and len(text) < _LOGIN_CHARS and not ingredients:
         raise WebError(_NEEDS_LOGIN)
+    if forwards and len(text) < _LOGIN_CHARS:
+        raise WebError("It only sends a browser on. Use the address at which a browser ends up.")
     if has_scripts and len(text) < _SHELL_CHARS and not ingredients:
         raise WebError(f"The page is empty without its scripts, which I do not run. {_PASTE}")
     if not text.strip():

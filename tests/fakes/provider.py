@@ -2,7 +2,7 @@
 
     with FakeProvider() as provider:
         provider.say("Hello")                       # each queued step answers one request
-        provider.call("remember", text="I cycle")   # a tool call
+        provider.call("search_memory", query="bike")  # a tool call
         provider.answer({"facts": []})              # a structured answer, in the form asked for
         provider.fail(500, times=3)                 # three is a request and both its retries
         ...                                         # settings come from provider.environment()

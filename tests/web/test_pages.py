@@ -39,6 +39,12 @@ def test_an_article_comes_without_its_clutter(site):
         assert clutter not in page.text
 
 
+def test_a_page_that_only_forwards_the_browser_is_not_taken_for_read(site):
+    page = '<meta http-equiv="Refresh" content="0; url=/new"><p>Redirecting...</p>'
+    with pytest.raises(WebError, match="sends a browser on"):
+        read_page(site.serve("/", page), LOCAL)
+
+
 def test_a_short_article_is_not_taken_for_a_login_page(site):
     assert "Damsons ripen" in read_page(site.serve("/", article("Plums", PROSE[0])), LOCAL).text
 

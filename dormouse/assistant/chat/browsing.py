@@ -89,7 +89,7 @@ class Browser:
     ) -> list[Message]:
         """Reads the links, or runs an approved search. Returns what the model is to be shown.
 
-        `context` is what the owner may be pointing at: their last message, or one replied to.
+        `context` is what the owner may be pointing at: their last messages, or one replied to.
         """
         if accepted and accepted.kind == "search":
             try:
@@ -168,10 +168,11 @@ class Browser:
         typed = (m.text for m in self._messages if m.origin == "owner" and m.medium != "voice")
         if own := web.links_in("\n".join(typed)):
             return own
-        forwards = (m.text for m in (*self._messages, *context) if m.origin == "forwarded")
-        links = web.links_in("\n".join(forwards))
-        if links and any(_ASKS_TO_READ.match(fold(s)) for s in sentences(self._own_words)):
-            return links
+        links = _forwarded_links([*self._messages, *context[-1:]])
+        if any(_ASKS_TO_READ.match(fold(s)) for s in sentences(self._own_words)):
+            # Only while nothing else has come that "it" could mean.
+            others = [m for m in (*context, *self._messages) if m.origin != "owner"]
+            return links or _forwarded_links(others[-1:])
         self.activity.offer = Offer("links", " ".join(links[:MOST_LINKS])) if links else None
         return []
 
@@ -205,6 +206,8 @@ class Browser:
         except web.WebError as error:
             self.activity.problems.append(str(error))
             raise
+        if not self.activity.results:
+            self.activity.problems.append("The search found nothing.")
         results = enumerate(self.activity.results, 1)
         listed = "\n".join(f"{n}. {r.title} ({r.url[:200]})\n{r.snippet}" for n, r in results)
         return f"Results for “{query}”:\n{listed or 'None.'}"
@@ -237,6 +240,10 @@ def excerpt(text: str, question: str, room: int) -> str:
         kept.append(place)
     chosen = "\n".join(rest[place] for place in sorted(kept))
     return f"{opening}\n{chosen}\n[Parts are left out: the whole is too long to show.]"
+
+
+def _forwarded_links(messages: Sequence[Message]) -> list[str]:
+    return web.links_in("\n".join(m.text for m in messages if m.origin == "forwarded"))
 
 
 def _words(text: str) -> set[str]:

@@ -92,7 +92,9 @@ class IncognitoSession:
             only_tools=_TOOLS,
         )
         reply = composed.reply
-        said = turn.new_message(self._home, reply.text or "…", origin="assistant")
+        said = turn.new_message(
+            self._home, reply.text or "…", origin="assistant", medium=composed.medium
+        )
         pages = (replace(page, text=page.text[:_PAGE_CHARS]) for page in composed.pages)
         self._messages += [*pages, *messages, said]
         return turn.Answer(said, stopped=reply.stopped, cut_off=reply.cut_off, web=composed.web)

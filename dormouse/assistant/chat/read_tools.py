@@ -11,6 +11,8 @@ from dormouse.memory import Message, mask
 from dormouse.text.words import fold
 
 UNTRUSTED_ORIGINS = ("forwarded", "document")
+AFTER_A_SEARCH = "web"
+"""The medium of a reply that may repeat search results, which are not journalled themselves."""
 _PAGE_CHARS = 6000
 
 

@@ -11,7 +11,7 @@ from datetime import date
 
 from dormouse.assistant.agenda.reminder_tools import ReminderTools
 from dormouse.assistant.agenda.tools import AgendaTools
-from dormouse.assistant.chat.read_tools import UNTRUSTED_ORIGINS, ReadTools
+from dormouse.assistant.chat.read_tools import AFTER_A_SEARCH, UNTRUSTED_ORIGINS, ReadTools
 from dormouse.assistant.chat.steering import SteeringTools
 from dormouse.assistant.home import Home
 from dormouse.assistant.notes import facts, tasks
@@ -60,7 +60,9 @@ class Toolbox:
         self.reading = ReadTools(home)
         self.reading.untrusted += recalled_untrusted
         self.reading.untrusted += (
-            m.text for m in (*earlier, *messages) if m.origin in UNTRUSTED_ORIGINS
+            m.text
+            for m in (*earlier, *messages)
+            if m.origin in UNTRUSTED_ORIGINS or m.medium == AFTER_A_SEARCH
         )
         self.agenda = AgendaTools(
             home, messages, earlier, self.reading.untrusted, save=self._save, apply=self._apply

@@ -1,5 +1,6 @@
 """One turn: journal the message, recall, ask the model, journal the reply."""
 
+import re
 import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from dormouse.assistant.agenda import brief, listing
 from dormouse.assistant.chat import session, why
 from dormouse.assistant.chat.browsing import Browser, Offer, WebActivity
 from dormouse.assistant.chat.prompt import Prompt, SmallPrompt
-from dormouse.assistant.chat.read_tools import UNTRUSTED_ORIGINS
+from dormouse.assistant.chat.read_tools import AFTER_A_SEARCH, UNTRUSTED_ORIGINS
 from dormouse.assistant.chat.receipts import receipt
 from dormouse.assistant.chat.steering import FollowUp
 from dormouse.assistant.chat.tools import Toolbox
@@ -27,6 +28,10 @@ from dormouse.web import host_of, unlinked, without_links
 
 NAME = "Dormouse"
 _NEW_SESSION = "new session"
+# Not left to the model, which might play along and promise to keep nothing.
+_MEANS_INCOGNITO = re.compile(r"incognito|off the record", re.IGNORECASE)
+_NOT_INCOGNITO = "Incognito is off, so that message was kept. /incognito starts it."
+_LOOK_BACK = 4  # messages within which "read it" can mean a forward
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,10 @@ class Composed:
     web: WebActivity
     pages: tuple[Message, ...]
     """The linked pages, as the model was shown them."""
+
+    @property
+    def medium(self) -> str:
+        return AFTER_A_SEARCH if self.web.results else ""
 
 
 def new_message(
@@ -131,7 +140,10 @@ def answer(
         source = {"origin": "document", "speaker": host_of(page.url), "medium": "document"}
         hear(home, text, id=message_id("link", last.id, page.url), time=last.time, **source)
     why.record(home, reply_id, last, composed.hits)
-    said = hear(home, reply.text or "…", id=reply_id, origin="assistant", reply_to=last.id)
+    details = {"origin": "assistant", "medium": composed.medium, "reply_to": last.id}
+    said = hear(home, reply.text or "…", id=reply_id, **details)
+    if any(m.origin == "owner" and _MEANS_INCOGNITO.search(m.text) for m in messages):
+        toolbox.steering.follow_up.receipts.append(_NOT_INCOGNITO)
     return Answer(
         said, tuple(toolbox.changes), reply.stopped, reply.cut_off, web, _follow_up(home, toolbox)
     )
@@ -165,7 +177,7 @@ def compose(
     quote = quote or (replied.text if replied else "")
 
     browser = Browser(home, messages)
-    previous = [m for m in history(room) if m.origin != "assistant"][-1:]
+    previous = [m for m in history(room) if m.origin != "assistant"][-_LOOK_BACK:]
     pages = browser.gather([replied] if replied else previous, accepted, room // 3)
     room = max(0, room - sum(len(page.text) for page in pages))
 
