@@ -76,7 +76,7 @@ def test_the_index_keeps_its_limits_shares_them_and_says_what_it_left_out(life, 
         write(f"semantic/note/заметка-{number}.md", f"- {'очень длинная строка ' * 9}\n")
     write("profile/hugo.md", "- Restores clocks\n")
     write("semantic/project/wren.md", "- Uses Flutter\n")
-    life.home.recall.sync = lambda: None  # Embedding 260 notes is not what is tested.
+    life.home.recall.sync = lambda through: None  # Embedding 260 notes is not what is tested.
     life.dream()
     index = life.tree()["MEMORY.md"]
     assert len(index) <= 25_000
