@@ -17,6 +17,7 @@ from dormouse.recall.rank.threshold import above_threshold
 from dormouse.text.words import terms
 
 _CONSIDERED = 110
+_LOADED_AT_ONCE = 16
 _LEADERS = 3  # taken on their score alone, and shortened if they must be
 _LENGTH_PENALTY = 1.0
 _FOR_A_PERSON = 3
@@ -66,8 +67,7 @@ class _Selection:
         self._budget = budget
         self._slots = ranking.found.slots
         self._loaded: dict[int, Passage] = {}
-        self._copies = np.zeros(len(self._slots), int)
-        self._vectors = self._columns.vectors[self._slots]
+        self._added: list[int] = []
         self._first: list[int] = []
         self.block = Block(budget, self._question.today)
         self._contents = Contents(self.block, always, ranked.names.sources)
@@ -138,13 +138,16 @@ class _Selection:
         worth = self._ranking.scores - _LENGTH_PENALTY * np.log(lengths + 12)
         waiting = np.array(self._ordinary(fits), int)
         waiting = waiting[np.argsort(-worth[waiting], kind="stable")[:_CONSIDERED]]
-        # In one query, and twice what fits, since some will be passed over.
-        self.passages(waiting[np.cumsum(lengths[waiting]) < 2 * self._budget].tolist())
-        notes, deferred = self._is(Trait.NOTE), []
-        for at, length in zip(waiting.tolist(), lengths[waiting].tolist(), strict=True):
+        vectors = self._ranking.found.vectors
+        alike = vectors[waiting] @ vectors.T > _NEAR_COPY
+        notes, deferred, queue = self._is(Trait.NOTE), [], waiting.tolist()
+        for n, (at, length) in enumerate(zip(queue, lengths[waiting].tolist(), strict=True)):
             if length + _LEAST_FRAMING > self.block.room or self._is_bare_answer(at):
                 continue
-            if self._copies[at] >= _MOST_COPIES or (notes[at] and self._is_repeat(at)):
+            if at not in self._loaded:
+                self.passages(queue[n : n + _LOADED_AT_ONCE])
+            copies = np.count_nonzero(alike[n].take(self._added)) if self._added else 0
+            if copies >= _MOST_COPIES or (notes[at] and self._is_repeat(at)):
                 deferred.append(at)
             else:
                 self._take(at)
@@ -155,12 +158,10 @@ class _Selection:
     def hits(self) -> tuple[list[Hit], list[Hit]]:
         """Without and with those in `always`: the named people's first, then by score."""
         scores, today = self._ranking.scores, self._question.today
-
-        def ordered(taken: dict[int, Passage]) -> list[Hit]:
-            order = sorted(taken, key=lambda at: (at not in self._first, -scores[at]))
-            return [Hit.of(taken[at], today, *self._ranking.explain(at)) for at in order]
-
-        return ordered(self._taken), ordered(self._taken | self._contents.in_always)
+        taken = self._taken | self._contents.in_always
+        order = sorted(taken, key=lambda at: (at not in self._first, -scores[at]))
+        hits = {at: Hit.of(taken[at], today, *self._ranking.explain(at)) for at in order}
+        return [hits[at] for at in order if at in self._taken], list(hits.values())
 
     def passages(self, positions: list[int]) -> list[Passage]:
         if missing := [at for at in positions if at not in self._loaded]:
@@ -207,7 +208,7 @@ class _Selection:
 
     def _offer(self, at: int, passage: Passage, *, lasting: bool = False) -> bool:
         if added := self._contents.offer(at, passage, lasting=lasting):
-            self._copies += self._vectors @ self._vectors[at] > _NEAR_COPY
+            self._added.append(at)
         return added
 
     def _forms(self, passage: Passage, at_most: int | None) -> Iterator[Passage]:

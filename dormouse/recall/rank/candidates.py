@@ -33,6 +33,7 @@ class Candidates:
 
     slots: Integers
     keywords: list[Keyword]
+    vectors: Floats
     rough: Floats
     cosine: Floats
     bm25: Floats
@@ -70,13 +71,13 @@ def gather(
     if Cue.TASKS in question.cues:
         required.append(top(rough, notes[columns.has(Trait.OPEN_TASK, notes)], _NOTE_SEEDS))
     slots = _pool(columns, matched.shown, rough, top(rough, likely, _SEEDS), np.hstack(required))
-    cosine = _KEYWORDS_AS_COSINE * matched.bm25[slots]
-    if embedding:
-        known = columns.embedded[slots]
-        cosine[known] = columns.vectors.cosines(embedding.vector, slots[known])
+    vectors, cosine = columns.vectors[slots], _KEYWORDS_AS_COSINE * matched.bm25[slots]
+    if embedding and vectors.size:
+        np.copyto(cosine, vectors @ embedding.vector, where=columns.embedded[slots])
     return Candidates(
         slots=slots,
         keywords=matched.keywords,
+        vectors=vectors,
         rough=rough[slots],
         cosine=cosine,
         bm25=matched.bm25[slots],
@@ -114,7 +115,8 @@ def _pool(
 ) -> Integers:
     """The seeds and the passages around them, since an answer follows its question."""
     around = (columns.position[seeds, None] + _REACH).clip(0, len(columns.order) - 1)
-    slots = columns.order[np.union1d(around, columns.position[required[shown[required]]])]
+    positions = np.sort(np.append(around, columns.position[required[shown[required]]]))
+    slots = columns.order[positions[np.diff(positions, prepend=-1) > 0]]
     slots = slots[shown[slots]]
     own, turns = rough[slots], Turns(columns["turn"][slots])
     above = (own - np.median(own)).clip(0)

@@ -23,7 +23,7 @@ Signals = dict[str, Floats | Flags]
 _SAME_WORD = np.float32(0.65)  # about what a word scores against itself in another sentence
 _EXACT_MATCH_FLOOR = np.float32(0.4)
 _SIGN_LOSS = 0.8  # the cosine between a vector and its signs
-_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1) * np.float32(2) - 1
+_WORDS_AT_ONCE = 256  # so that their unpacked bits stay in the processor's cache
 _GREETING = r"(?:,|\b(?:hey|hi|hello|thanks|thank you|wow|oh|yeah|yes|bye|congrats|sorry))\s*"
 
 
@@ -82,13 +82,12 @@ def _word_similarity(
         ]
         asked = (np.array(wanted).T / (_SIGN_LOSS * width**0.5)).astype(np.float32)
         packed = np.frombuffer(b"".join(stored), np.uint8).reshape(counts.sum(), -1)
-        # What each of a byte's 256 values adds, at each place: quicker than unpacking the bits.
-        tables = _SIGNS @ np.pad(asked, ((0, -width % 8), (0, 0))).reshape(-1, 8, len(wanted))
-        cosines = np.zeros((len(packed), len(wanted)), np.float32)
-        for table, values in zip(tables, np.ascontiguousarray(packed.T), strict=True):
-            cosines += table.take(values, axis=0)
+        pieces = (packed[at : at + _WORDS_AT_ONCE] for at in range(0, len(packed), _WORDS_AT_ONCE))
+        sums = [np.unpackbits(p, axis=1, count=width).astype(np.float32) @ asked for p in pieces]
         starts = (np.cumsum(counts) - counts)[counts > 0]
-        similarity[counts > 0] = np.maximum.reduceat(cosines, starts)
+        # A bit of 0 or 1 stands for a sign of -1 or 1.
+        nearest = np.maximum.reduceat(np.concatenate(sums), starts)
+        similarity[counts > 0] = 2 * nearest - asked.sum(axis=0)
     return similarity
 
 
@@ -117,7 +116,7 @@ def _word_matches(
 def _similarity(
     embedding: QueryEmbedding | None, found: Candidates, turns: Turns, columns: PassageColumns
 ) -> Signals:
-    vectors, usual = columns.vectors[found.slots], columns.mean_vector()
+    vectors, usual = found.vectors, columns.mean_vector()
     distinct = unit(vectors - usual) * columns.embedded[found.slots, None]
     # What resembles the first hits may share no word with the question.
     best = np.argsort(-found.rough, kind="stable")[:5]
