@@ -73,7 +73,7 @@ def _index(home: Home) -> str:
     if health.problem:
         raise DormouseError(health.problem)
     waiting = health.passages - health.embedded
-    behind = f"; {waiting:,} found by keyword only until the next recall" if waiting else ""
+    behind = f"; {waiting:,} found by keyword only until embedded" if waiting else ""
     return f"{counted(health.passages, 'passage')}{behind}"
 
 

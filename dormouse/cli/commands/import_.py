@@ -1,5 +1,6 @@
 """`dormouse import`."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ commands = typer.Typer()
 
 _EMBEDDING_STOPPED = (
     "Stopped. Everything is imported and searchable by keyword. "
-    "`dormouse run` and `dormouse chat` embed the rest in the background."
+    "Run the same command to embed the rest, or leave it to `dormouse run` or `dormouse chat`."
 )
 
 
@@ -66,6 +67,8 @@ def import_(
         if not dry_run:
             with _if_interrupted(_EMBEDDING_STOPPED):
                 imports.embed_backlog(home, progress)
+            if sys.stderr.isatty() and not home.recall.backlog().waiting:
+                warn("Everything is now searchable by meaning.")
 
 
 @contextmanager

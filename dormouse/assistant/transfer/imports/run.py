@@ -34,8 +34,8 @@ from dormouse.llm import ModelError, open_model
 from dormouse.recall import Stage
 
 _EMBEDDING = {
-    Stage.OWN_WORDS: "Searchable by keyword. Embedding notes and your own words",
-    Stage.EVERYTHING: "Your own words are searchable by meaning. Embedding the rest",
+    Stage.OWN_WORDS: "Embedding notes and your own words",
+    Stage.EVERYTHING: "Embedding the rest",
 }
 _KINDS = (
     "I read exports from Telegram Desktop (as JSON), WhatsApp, ChatGPT, Claude and Dormouse, "
