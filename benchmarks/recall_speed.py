@@ -76,18 +76,17 @@ def while_importing(home: Home, history: History) -> dict[str, float]:
     times: dict[str, list[float]] = {"busy": [], "idle": []}
     cases = iter(history.cases)
     for state in ["busy", "idle"] * 4:
-        time.sleep(5)
         home.recall.resume_backlog() if state == "busy" else home.recall.postpone_backlog()
+        time.sleep(3)
+        before = home.recall.backlog().done
         for case in islice(cases, 10):
-            before = home.recall.backlog().done
             time.sleep(BETWEEN_REPLIES)
-            if state == "busy" and not home.recall.backlog().waiting:
-                raise SystemExit("The import was embedded before the timing ended.")
-            while state == "busy" and home.recall.backlog().done == before:
-                time.sleep(0.37)
             started = time.perf_counter()
             home.recall.recall(case.text, case.now)
             times[state].append(1000 * (time.perf_counter() - started))
+        backlog = home.recall.backlog()
+        if state == "busy" and not (backlog.waiting and backlog.done > before):
+            raise SystemExit("The import was not being embedded throughout the round.")
     busy, idle = (np.percentile(times[state], [50, 95]) for state in times)
     figures = {"idle_ms": idle[0], "busy_ms": busy[0], "p50_ratio": busy[0] / idle[0]}
     figures["p95_ratio"] = busy[1] / idle[1]
