@@ -116,7 +116,7 @@ def _pool(
     """The seeds and the passages around them, since an answer follows its question."""
     around = (columns.position[seeds, None] + _REACH).clip(0, len(columns.order) - 1)
     positions = np.sort(np.append(around, columns.position[required[shown[required]]]))
-    slots = columns.order[positions[np.diff(positions, prepend=-1) > 0]]
+    slots: Integers = columns.order[positions[np.diff(positions, prepend=-1) > 0]]
     slots = slots[shown[slots]]
     own, turns = rough[slots], Turns(columns["turn"][slots])
     above = (own - np.median(own)).clip(0)
