@@ -117,9 +117,7 @@ def _similarity(
     embedding: QueryEmbedding | None, found: Candidates, turns: Turns, columns: PassageColumns
 ) -> Signals:
     vectors, usual = found.vectors, columns.mean_vector()
-    distinct = vectors - usual
-    lengths = np.sqrt(np.einsum("ij,ij->i", distinct, distinct)).clip(1e-9)
-    distinct *= (columns.embedded[found.slots] / lengths)[:, None]
+    distinct = unit(vectors - usual) * columns.embedded[found.slots, None]
     # What resembles the first hits may share no word with the question.
     best = np.argsort(-found.rough, kind="stable")[:5]
     first_hits = unit(np.exp((found.rough[best] - found.rough[best[0]]) / 2) @ distinct[best])
