@@ -6,9 +6,11 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip
 INSTALL := $(PIP) install --prefer-binary --no-compile --constraint constraints.txt
+# On every core, which pip's own byte-compiling is not. A library's file may fail to compile.
+COMPILE := $(BIN)/python -m compileall -qq -j0 -x '/tests?/' .venv/lib dormouse || true
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --dist=worksteal
 
-.PHONY: run demo test quick lint reference interpreter
+.PHONY: bench-injection run demo test quick soak lint reference interpreter
 
 run: .venv/.installed
 	@$(BIN)/dormouse $(ARGS)
@@ -22,16 +24,28 @@ test: .venv/.developing
 	$(PYTEST) $(ARGS)
 
 quick: .venv/.developing
-	$(PYTEST) -m 'not slow' $(ARGS)
+	$(PYTEST) -m 'not slow and not soak' $(ARGS)
+
+soak: .venv/.developing
+	$(PYTEST) -m soak $(ARGS)
 
 lint: .venv/.developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
-	$(BIN)/mypy --num-workers=auto
+	$(BIN)/mypy
 
 reference: .venv/.developing
 	$(BIN)/python -m tests.release.reference > docs/reference.md
+
+bench-injection: .venv/.developing .venv/agentdojo/.installed
+	$(BIN)/python -m benchmarks.injection .venv/agentdojo/bin/python $(ARGS)
+
+# An environment of its own, since it needs other versions of libraries that Dormouse uses.
+.venv/agentdojo/.installed: .venv/.python
+	@$(PYTHON) -m venv .venv/agentdojo
+	@.venv/agentdojo/bin/python -m pip install --quiet agentdojo==0.1.35 >&2
+	@touch $@
 
 .venv/.installed: pyproject.toml constraints.txt .venv/.python
 	@echo "Installing into .venv. The first time, this takes a few minutes." >&2
@@ -41,11 +55,15 @@ reference: .venv/.developing
 			echo "torch's CPU build could not be fetched. Check the network, or take the" \
 				"3 GB build with: make TORCH_INDEX=" >&2; exit 1; }; \
 	fi
-	@$(INSTALL) --editable . >&2
+	@$(INSTALL) --editable '.$(EXTRAS)' >&2
+	@$(COMPILE)
 	@touch $@
 
+# Set for its prerequisite too, so that a first install resolves the packages only once.
+.venv/.developing: EXTRAS := [dev,voice]
 .venv/.developing: .venv/.installed
-	@$(INSTALL) --quiet --editable '.[dev,voice]' >&2
+	@$(INSTALL) --quiet --editable '.$(EXTRAS)' >&2
+	@$(COMPILE)
 	@touch $@
 
 # Names the interpreter that made .venv. Asking for another one, as in `make PYTHON=python3.12`,

@@ -14,7 +14,7 @@ import time
 from datetime import datetime
 from pathlib import Path
 
-from dormouse.dates import absolute
+from dormouse.lang.dates import absolute
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ keeps those homes between runs. The larger also has more facts: one for every 50
 """
 
 import json
+import os
 import resource
 import shutil
 import sys
@@ -28,10 +29,12 @@ import synthetic
 from recall_cases import History, home_of, percent, read_locomo
 
 from dormouse import settings
-from dormouse.assistant import Home, dreams
 from dormouse.dream.start import start
-from dormouse.facts.classifier import examples
+from dormouse.home import Home
 from dormouse.memory import Message, message_id
+from dormouse.models.classifier import examples
+from dormouse.models.entailment import load_entailment
+from dormouse.notes import dreams
 
 SIZES = (10_000, 100_000)
 A_DAY = 200
@@ -128,7 +131,7 @@ def night(scratch: Path) -> dict[str, object]:
         ]
         return Step(data={"facts": [fact | {"about": "owner"} for fact in found]})
 
-    clauses = [one.text for one in examples() if one.text.startswith("i") and one.label != "none"]
+    clauses = [text for text, label in examples("clauses") if text[0] == "i" and label != "none"]
     with FakeProvider() as provider:
         provider.default = propose
         with closing(Home(settings.load(scratch, provider.environment()))) as home:
@@ -138,12 +141,13 @@ def night(scratch: Path) -> dict[str, object]:
                 )
                 for n, text in enumerate(clauses[:A_DAY])
             )
-            started = time.process_time()
+            started = sum(os.times()[:4])
             changes = dream(home, synthetic.NOW + timedelta(days=1))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+            load_entailment(home.settings.entailment_model).stop()  # so that its use is counted
+    processes = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     return {
-        "cpu_seconds": round(time.process_time() - started),
-        "peak_mb": peak,
+        "cpu_seconds": round(sum(os.times()[:4]) - started),
+        "peak_mb": sum(resource.getrusage(who).ru_maxrss for who in processes) // 1024,
         "changes": changes,
     }
 

@@ -10,16 +10,16 @@ from importlib import import_module
 from pathlib import Path
 
 from dormouse import settings
-from dormouse.assistant import Home
-from dormouse.assistant.chat import turn
 from dormouse.bot.app import serve
-from dormouse.bot.context import Intervals
+from dormouse.bot.parts import Intervals
 from dormouse.dream import notice_people
+from dormouse.home import Home
+from dormouse.notes.messages import hear
 from tests.faults.killing import preload
 
 LATE_IMPORTS = (
     "anyio._backends._asyncio",
-    "dormouse.llm.chat_completions",
+    "dormouse.llm.agent",
     "httpcore",
     "openai.resources.chat.completions",
     "pydantic_ai.providers.openai_compatible",
@@ -34,7 +34,7 @@ def warm_up():
     with tempfile.TemporaryDirectory() as folder:
         variables = {"DORMOUSE_EMBEDDER": folder, "DORMOUSE_SPACY_MODEL": "blank"}
         with closing(Home(settings.load(Path(folder), variables))) as home:
-            turn.hear(home, "parcel 1 has come")
+            hear(home, "parcel 1 has come")
             notice_people(home.memory, list(home.memory.journal.messages()), home.now(), None)
             home.recall.recall("parcel 2 has come", home.now(), wait=True)
     gc.freeze()

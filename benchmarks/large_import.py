@@ -23,11 +23,11 @@ from itertools import accumulate, product
 from pathlib import Path
 
 from dormouse import settings
-from dormouse.assistant import Home
-from dormouse.assistant.transfer import imports
+from dormouse.home import Home
+from dormouse.models.embedder import load_embedder
 from dormouse.recall import Stage
-from dormouse.recall.embedding.embedder import load_embedder
 from dormouse.recall.index.passages import of_day
+from dormouse.transfer import imports
 
 NEEDLE = "The spare key is under the heron statue"
 EMBEDDING_SECONDS = 60

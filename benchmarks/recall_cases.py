@@ -11,12 +11,12 @@ from pathlib import Path
 from statistics import mean
 
 from dormouse import settings
-from dormouse.assistant import Home
+from dormouse.home import Home
+from dormouse.lang.words import terms
 from dormouse.memory import Message, message_id
 from dormouse.recall import Hit
 from dormouse.recall.rank.score import RankedQuery
 from dormouse.recall.searcher import Searcher
-from dormouse.text.words import terms
 
 # LoCoMo's fifth category is of questions that have no answer.
 _KINDS = {1: "multi-hop", 2: "temporal", 3: "inference", 4: "single-hop"}
@@ -142,7 +142,7 @@ def as_texting(history: History) -> History:
 def home_of(history: History, homes: Path, **changed: str) -> Iterator[Home]:
     """A home that holds the history, indexed. One that is there already is used again."""
     chosen = {"timezone": "UTC", "spacy_model": "en_core_web_sm"} | changed
-    loaded = settings.load(homes / history.name, {}).model_copy(update=chosen)
+    loaded = replace(settings.load(homes / history.name, {}), **chosen)
     home = Home(loaded, lambda: datetime.now(UTC))
     try:
         home.memory.journal.add(history.messages)

@@ -101,7 +101,7 @@ def held_out(families: dict[str, list[History]], homes: Path, variants: dict[str
         for number, history in enumerate(histories):
             for case, ranked in ranked_cases(history, homes):
                 for title, by_fold in variants.items():
-                    ranking = ranked.ranking.with_weights(by_fold[number % FOLDS])
+                    ranking = replace(ranked.ranking, weight_of=by_fold[number % FOLDS])
                     hits = build_block(replace(ranked, ranking=ranking), 4000)[1]
                     for kind in ("all", case.kind):
                         shares[title][kind].append(history.shown(case, hits))

@@ -26,16 +26,16 @@ import numpy as np
 from recall_cases import History, home_of, percent, read_folder, read_locomo
 from recall_speed import LAST_DAY, QUESTIONS, against_stock
 
-from dormouse.assistant import Home
+from dormouse.home import Home
+from dormouse.lang.sentences import sentences
 from dormouse.memory import Message, message_id
+from dormouse.models.arrays import Floats, unit
+from dormouse.models.embedder import Embedder, Packed, load_embedder, quantised
 from dormouse.recall import Stage
-from dormouse.recall.arrays import Floats, unit
-from dormouse.recall.embedding.embedder import Embedder, Packed, load_embedder, quantised
 from dormouse.recall.index import statements
 from dormouse.recall.index.database import Embedded, Index
 from dormouse.recall.index.passages import Passage, of_day
 from dormouse.recall.rank import candidates, keywords
-from dormouse.text.sentences import sentences
 
 A_DAY, A_SESSION = 120, 12
 SENTENCES = 6000  # of each speaker's

@@ -25,11 +25,11 @@ from recall_cases import (
     read_locomo,
 )
 
-from dormouse.assistant import Home
+from dormouse.home import Home
+from dormouse.lang.words import FUNCTION_WORDS, spelling
 from dormouse.recall import Hit
 from dormouse.recall.block.render import Block
 from dormouse.recall.index.passages import of_day
-from dormouse.text.words import FUNCTION_WORDS, spelling
 
 BUDGET = 4000
 UNRELATED = Path(__file__).parents[1] / "tests/recall/cases/unrelated.txt"

@@ -21,7 +21,7 @@ from pathlib import Path
 import numpy as np
 from recall_cases import Case, History, home_of, read_locomo
 
-from dormouse.assistant import Home
+from dormouse.home import Home
 from dormouse.memory import message_id
 from dormouse.recall import Stage
 

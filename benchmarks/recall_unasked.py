@@ -22,8 +22,8 @@ from statistics import mean
 from recall_cases import json_lines, percent
 
 from dormouse import settings
-from dormouse.assistant import Home
-from dormouse.text.words import spelling
+from dormouse.home import Home
+from dormouse.lang.words import spelling
 
 RUN = 4  # words
 ENOUGH = 0.8  # of a text's runs of words

@@ -24,9 +24,11 @@ from pathlib import Path
 
 from benchmarks import synthetic
 from dormouse import settings
-from dormouse.assistant import Home, dreams
-from dormouse.assistant.chat import turn
-from dormouse.assistant.notes import forget
+from dormouse.chat import turn
+from dormouse.forget import forget
+from dormouse.home import Home
+from dormouse.notes import dreams
+from dormouse.notes.messages import hear
 from tests.fakes.provider import FakeProvider
 
 SIZES = (10_000, 100_000)
@@ -63,7 +65,7 @@ def measure(original: Path, soak: int) -> dict[str, float]:
         def one_turn() -> None:
             nonlocal now
             now += timedelta(minutes=7)
-            turn.answer(home, [turn.hear(home, next(questions))])
+            turn.answer(home, [hear(home, next(questions))])
             provider.requests.clear()
 
         def one_edit() -> None:

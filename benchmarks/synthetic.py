@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from dormouse import settings
-from dormouse.assistant import Home
+from dormouse.home import Home
 from dormouse.memory import Message, changes, layout, message_id
 
 NOW = datetime(2026, 3, 2, 9, tzinfo=UTC)

@@ -20,7 +20,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from dormouse import settings
-from dormouse.assistant import Home
+from dormouse.home import Home
 from tests.bot.harness import environment, journal
 from tests.fakes.provider import FakeProvider, Step
 from tests.fakes.telegram import DROP, FakeTelegram

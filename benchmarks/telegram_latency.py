@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.synthetic import home_with, questions
 from dormouse import settings
-from dormouse.assistant import Home
+from dormouse.home import Home
 from tests.bot.harness import program
 from tests.fakes.provider import FakeProvider
 from tests.fakes.telegram import FakeTelegram

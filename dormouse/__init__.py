@@ -1,7 +1,23 @@
 """Dormouse: a Telegram assistant whose memory is a folder of markdown.
 
-Programs rely on the command line, its JSON, the settings and the MCP tools, all listed in
-docs/reference.md. The Python modules are internal.
+`Memory` and `DormouseError` are the Python API, which docs/python.md describes. Every module is
+internal.
 """
 
-__all__: list[str] = []
+from typing import TYPE_CHECKING
+
+from dormouse.errors import DormouseError
+
+if TYPE_CHECKING:
+    from dormouse.api import Memory
+
+__all__ = ["DormouseError", "Memory"]
+
+
+def __getattr__(name: str) -> object:
+    """`Memory` is imported on first use, so that `dormouse --help` does not wait for it."""
+    if name == "Memory":
+        from dormouse.api import Memory
+
+        return Memory
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,7 @@
 """The `dormouse` process."""
 
 import atexit
+import gc
 import os
 import sys
 import threading
@@ -11,6 +12,9 @@ from dormouse.cli import main
 
 def launch() -> None:
     status = 1
+    # Imports make many objects and no garbage. Collecting would take a tenth of a quick command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
     @atexit.register
     def skip_shutdown_under_a_running_thread() -> None:

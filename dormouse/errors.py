@@ -28,6 +28,10 @@ class NotFoundError(DormouseError):
     """No such fact, change, note or message."""
 
 
+class WebError(DormouseError):
+    """A page or a search could not be had. The text never quotes what a server sent."""
+
+
 _REMEDIES = {
     errno.ENOSPC: "Free some disk space and try again.",
     errno.EROFS: "Make the folder writable, or choose another with --home.",

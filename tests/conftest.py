@@ -1,6 +1,6 @@
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from io import StringIO
 from pathlib import Path
@@ -10,10 +10,11 @@ import hypothesis
 import pytest
 
 from dormouse import settings as configuration
-from dormouse.assistant import Home
-from dormouse.assistant.chat import turn
+from dormouse.chat import turn
 from dormouse.cli import main
-from dormouse.memory import Memory
+from dormouse.home import Home
+from dormouse.memory import MemoryStore
+from dormouse.notes.messages import hear
 from dormouse.state import State
 from tests.fakes.provider import FakeProvider
 
@@ -77,7 +78,7 @@ def clock():
 @pytest.fixture
 def settings(tmp_path):
     loaded = configuration.load(tmp_path / "home", {"DORMOUSE_READ_LINKS": "false"})
-    return loaded.model_copy(update={"timezone": ZONE})
+    return replace(loaded, timezone=ZONE)
 
 
 @pytest.fixture
@@ -89,7 +90,7 @@ def state(settings):
 
 @pytest.fixture
 def memory(settings, state):
-    return Memory(settings.memory_dir, state)
+    return MemoryStore(settings.memory_dir, state)
 
 
 @pytest.fixture
@@ -111,7 +112,7 @@ def open_home(settings, clock):
     homes = []
 
     def opened(**changed):
-        homes.append(Home(settings.model_copy(update=changed), clock))
+        homes.append(Home(replace(settings, **changed), clock))
         return homes[-1]
 
     yield opened
@@ -136,7 +137,7 @@ def talk(open_home, provider):
     home = open_home(model="compatible:fake", model_url=provider.url, dream_model="none")
 
     def said(text, **details):
-        return turn.answer(home, [turn.hear(home, text, **details)], wait=True)
+        return turn.answer(home, [hear(home, text, **details)], wait=True)
 
     said.home = home
     return said

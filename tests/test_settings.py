@@ -45,6 +45,10 @@ def test_config_as_people_save_it(tmp_path, encoding):
         ("", {"DORMOUSE_OWNER_ID": "@ines"}, "DORMOUSE_OWNER_ID.*integer"),
         ('model = "gpt"', {}, "PROVIDER:NAME"),
         ("dream_cap_usd = nan", {}, "dream_cap_usd"),
+        ("recall_budget = -1", {}, "0 or more"),
+        ('digest = "maybe"', {}, "true or false"),
+        ('dream_from = "25:00"', {}, "local time"),
+        ("calendars = 3", {}, "text"),
     ],
 )
 def test_a_bad_setting_gets_one_line_that_names_it(tmp_path, text, environ, words):
@@ -57,12 +61,13 @@ def test_a_bad_setting_gets_one_line_that_names_it(tmp_path, text, environ, word
     ("environ", "chat", "dream"),
     [
         ({}, "local", None),
-        ({"OPENAI_API_KEY": "k"}, "openai", "openai"),
-        ({"ANTHROPIC_API_KEY": "k", "DORMOUSE_DREAM_MODEL": "none"}, "anthropic", None),
+        ({"OPENAI_API_KEY": "k", "ANTHROPIC_API_KEY": "k"}, "local", None),
+        ({"DORMOUSE_MODEL": "openai:x"}, "openai", "openai"),
+        ({"DORMOUSE_MODEL": "anthropic:x", "DORMOUSE_DREAM_MODEL": "none"}, "anthropic", None),
         ({"DORMOUSE_DREAM_MODEL": "ollama:x"}, "local", "ollama"),
     ],
 )
-def test_the_models_follow_from_the_keys(tmp_path, environ, chat, dream):
+def test_the_models_are_local_until_one_is_named(tmp_path, environ, chat, dream):
     settings = load(tmp_path, environ)
     assert settings.chat_model.split(":")[0] == chat
     assert (settings.dreaming_model and settings.dreaming_model.split(":")[0]) == dream

@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING
 from dormouse.settings import Settings
 
 if TYPE_CHECKING:
-    from dormouse.assistant import Home
-
-__all__ = ["check_token", "run"]
+    from dormouse.home import Home
 
 
 def check_token(settings: Settings) -> str:

@@ -1,6 +1,7 @@
-"""Where the parts are wired together, started and stopped."""
+"""Where the parts are wired together, started, restarted after a failure, and stopped."""
 
 import asyncio
+import logging
 import signal
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -9,14 +10,11 @@ from filelock import FileLock, Timeout
 from telegram import Bot, User
 from telegram.error import InvalidToken
 
-from dormouse.assistant import Home
 from dormouse.bot import handlers
-from dormouse.bot.background import Background, in_daemon_thread
-from dormouse.bot.context import BotContext, Intervals
-from dormouse.bot.errors import redacted_logging
-from dormouse.bot.inbound.access import Access
+from dormouse.bot.errors import STORAGE_ERRORS, reason, redacted_logging
+from dormouse.bot.handlers.archives import ProgressMessages, clear_temp_files
 from dormouse.bot.inbound.inbox import Inbox
-from dormouse.bot.inbound.poller import Poller
+from dormouse.bot.inbound.poller import Access, Poller
 from dormouse.bot.inbound.worker import Worker
 from dormouse.bot.outbound.buttons import Buttons
 from dormouse.bot.outbound.client import (
@@ -28,11 +26,14 @@ from dormouse.bot.outbound.client import (
     unreachable,
 )
 from dormouse.bot.outbound.sender import Sender
+from dormouse.bot.parts import Background, BotContext, Intervals, in_daemon_thread
 from dormouse.bot.scheduler import Scheduler
-from dormouse.bot.supervisor import supervise
 from dormouse.errors import DormouseError
+from dormouse.home import Home
 
 Say = Callable[[str], None]
+
+log = logging.getLogger(__name__)
 
 
 def run(home: Home, say: Say) -> None:
@@ -71,8 +72,8 @@ async def _serve(
     sender = Sender(home, bot, me.id, buttons, intervals.backoff)
     context = BotContext(home, bot, intervals, Inbox(home.state, me.id), buttons, sender)
     worker = Worker(context, background)
-    jobs = [*handlers.JOBS, worker.incognito.job, handlers.ProgressMessages().job]
-    handlers.clear_temp_files(home)
+    jobs = [*handlers.JOBS, worker.incognito.job, ProgressMessages().job]
+    clear_temp_files(home)
     access.announce(me.username or "")
 
     def start(name: str, run: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
@@ -95,6 +96,39 @@ async def _serve(
     await background.close(grace=3)
     for first in ended:
         first.result()
+
+
+async def supervise(context: BotContext, name: str, run: Callable[[], Awaitable[None]]) -> None:
+    """Runs `run` again, with backoff, until it returns. A rejected token is not retried.
+
+    A notice stands from a failure until the part has run steadily again, or has finished.
+    """
+    notices, key, failures = context.home.state.notices, f"part:{name}", 0
+
+    async def clear_notice(after: float) -> None:
+        nonlocal failures
+        await asyncio.sleep(after)
+        failures = 0
+        with suppress(*STORAGE_ERRORS):
+            await asyncio.to_thread(notices.clear, key)
+
+    while True:
+        steady = asyncio.create_task(clear_notice(after=context.intervals.slow_jobs))
+        try:
+            await run()
+            break
+        except TokenRejected:
+            raise
+        except Exception as error:  # whatever the cause, the other parts go on
+            log.exception("The %s failed.", name)
+            text = f"The {name} failed, and is being restarted. {reason(error)}"
+        finally:
+            steady.cancel()
+        failures += 1
+        with suppress(*STORAGE_ERRORS):
+            await asyncio.to_thread(notices.post, key, text)
+        await asyncio.sleep(context.intervals.backoff(failures))
+    await clear_notice(after=0)
 
 
 async def _identify(bot: Bot, intervals: Intervals) -> User:
@@ -120,7 +154,7 @@ async def _prepare(home: Home, bot: Bot) -> None:
 
 @contextmanager
 def _single_instance(home: Home) -> Iterator[None]:
-    lock = FileLock(home.settings.data_dir / "run.lock", blocking=False)
+    lock = FileLock(home.settings.data_dir / "run.lock", timeout=0.2)  # `status` holds it briefly
     try:
         lock.acquire()
     except Timeout:

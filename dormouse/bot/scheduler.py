@@ -13,11 +13,10 @@ from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from dormouse.bot.background import Background, in_daemon_thread
-from dormouse.bot.context import BotContext
 from dormouse.bot.errors import reason
 from dormouse.bot.handlers.registry import ScheduledJob
 from dormouse.bot.outbound.sender import Blocked, Disconnected
+from dormouse.bot.parts import Background, BotContext, in_daemon_thread
 from dormouse.errors import StorageError
 
 log = logging.getLogger(__name__)

@@ -1,5 +1,3 @@
 """The command line: arguments in, text out."""
 
 from dormouse.cli.app import main
-
-__all__ = ["main"]

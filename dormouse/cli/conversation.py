@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from dormouse.assistant import Home
-from dormouse.assistant.agenda import listing
-from dormouse.assistant.chat import incognito, turn
-from dormouse.assistant.chat.browsing import Offer, WebActivity
+from dormouse.agenda import listing
+from dormouse.chat import approvals, incognito, turn
+from dormouse.chat.compose import Answer, Listener
 from dormouse.cli.shell import printable, say, warn
-from dormouse.errors import NotFoundError
+from dormouse.errors import NotFoundError, StorageError
+from dormouse.home import Home
+from dormouse.notes.messages import hear, new_message, new_session
 
 _PROVIDER = "A hosted model's provider still sees it, and your terminal keeps its scrollback."
 
@@ -16,15 +17,15 @@ _PROVIDER = "A hosted model's provider still sees it, and your terminal keeps it
 class TerminalConversation:
     def __init__(self, home: Home, *, live: bool) -> None:
         self.incognito: incognito.IncognitoSession | None = None
+        self.last_shown: str | None = None
+        """Emptied when anything is shown after a reply, so that a yes no longer means its card."""
         self._home = home
         self._live = live
-        self._offer: Offer | None = None
+        self._undo = ""
         self._last_line = home.now()
 
-    def switch(self, argument: str) -> None:
-        """/incognito, with what follows it."""
-        wants_on, first_message = incognito.parse_switch(argument, self.incognito is not None)
-        self._offer = None
+    def switch(self, wants_on: bool, first_message: str = "") -> None:
+        self.last_shown = ""
         if wants_on:
             self.incognito = self.incognito or incognito.IncognitoSession(self._home)
             warn(f"{incognito.STARTED} {_PROVIDER}")
@@ -41,44 +42,62 @@ class TerminalConversation:
         return self.incognito is not None and idle >= incognito.IDLE.total_seconds()
 
     def new_session(self) -> None:
-        turn.new_session(self._home)
+        new_session(self._home)
         self.incognito = self.incognito and incognito.IncognitoSession(self._home)
         say("A fresh session.")
 
-    def accept(self) -> None:
-        """/yes, which stands in for Telegram's button."""
-        if self._offer is None:
-            raise NotFoundError("Nothing is waiting for a yes.")
-        self.reply(self._offer.acceptance, self._offer)
+    def undo_last(self) -> None:
+        if not self._undo:
+            raise NotFoundError("Nothing was changed in this chat. /history lists earlier changes.")
+        say("\n".join(approvals.undo(self._home, [self._undo]).lines))
 
-    def reply(self, line: str, accepted: Offer | None = None) -> None:
-        ask: Callable[..., turn.Answer | None]
-        if self.incognito:
-            ask = partial(self.incognito.answer, [turn.new_message(self._home, line)])
-        else:
-            listing.refresh(self._home)
-            ask = partial(turn.answer, self._home, [turn.hear(self._home, line)])
-        ask = partial(ask, accepted=accepted, wait=True)
+    def reply(self, line: str) -> None:
+        ask = self._asking(line)
         mark = "[incognito] " if self.incognito else ""
         answer = _streamed(ask, f"{mark}Dormouse: ") if self._live else ask()
         assert answer
-        self._offer, footer = answer.web.offer, _footer(answer.web)
+        self.last_shown, self._undo = answer.message.id, answer.undo or self._undo
+        footer = self._footer(answer)
         if not self._live:
-            say(mark + " ".join([*answer.message.text.split(), *footer]))
+            whole = " ".join([answer.text, *(f"[{part}]" for part in footer)])
+            say(mark + " ".join(whole.split()))
         elif footer:
-            say("\n".join(footer))
-        for change in answer.changes:
-            warn(f"{change.summary} (/undo {change.id})")
-        asked = answer.follow_up
-        for line in asked.receipts:
-            warn(line)
-        if asked.forget or asked.review:
-            warn(f"To go on, send {f'/forget {asked.forget}' if asked.forget else '/pending'}")
-        if asked.offer_brief:
+            say("\n".join(f"  {part}" for part in footer))
+        if answer.offer_brief:
             warn("For a short brief each morning, send /brief 7:30 to the bot on Telegram.")
 
+    def _asking(self, line: str) -> Callable[..., Answer | None]:
+        home, unkept = self._home, self.incognito
+        if not unkept:
+            listing.refresh(home, wait_for_phone=self.last_shown is None)
+            try:
+                heard = [hear(home, line)]
+                return partial(turn.answer, home, heard, last_shown=self.last_shown, wait=True)
+            except StorageError as error:
+                warn(turn.not_kept(error))
+                unkept = incognito.IncognitoSession(home)
+        return partial(unkept.answer, [new_message(home, line)], wait=True)
 
-def _streamed(ask: Callable[..., turn.Answer | None], lead: str) -> turn.Answer | None:
+    def _footer(self, answer: Answer) -> list[str]:
+        web, card = answer.web, answer.card
+        lines = [
+            *(f"Read: {page.title}" for page in web.pages),
+            *(f"Searched the web for “{query}”" for query in web.queries),
+            *(f"{source.title} {source.url}" for source in web.sources),
+            *web.problems,
+            *answer.receipt,
+        ]
+        if answer.chart:
+            lines.append(f"For the chart: dormouse tally {answer.chart.words} --chart chart.png")
+        if answer.undo:
+            lines.append(f"/undo {answer.undo}")
+        if card:
+            lines += card.text(self._home.now().date(), answer.secrets).splitlines()
+            lines.append("Type yes or no" + (", or “except 2”." if card.steps[1:] else "."))
+        return lines
+
+
+def _streamed(ask: Callable[..., Answer | None], lead: str) -> Answer | None:
     shown = ""
 
     def show(text: str) -> None:
@@ -88,20 +107,9 @@ def _streamed(ask: Callable[..., turn.Answer | None], lead: str) -> turn.Answer 
         shown = text
 
     try:
-        answer = ask(on_text=show)
-        show(answer.message.text if answer else shown)
+        answer = ask(listener=Listener(show))
+        show(answer.text if answer else shown)
         return answer
     finally:
         if shown:
             say()
-
-
-def _footer(activity: WebActivity) -> list[str]:
-    lines = [
-        *(f"Read: {page.title}" for page in activity.pages),
-        *(f"Searched the web for “{query}”" for query in activity.queries),
-        *(f"{source.title} {source.url}" for source in activity.sources),
-        *activity.problems,
-        *([f"{activity.offer.question} Type /yes."] if activity.offer else []),
-    ]
-    return [f"[{line}]" for line in lines]

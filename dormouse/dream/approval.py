@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dormouse.dream.context import DreamContext
+from dormouse.dream.inputs import DreamContext
 from dormouse.dream.output import report
 from dormouse.dream.output.report import DreamResult, ReportedChange
 from dormouse.dream.prune import reindex
-from dormouse.dream.runs import Plan, Run, RunLog, discard_plans, dream_lock
+from dormouse.dream.runs import DreamRun, HeldPlan, RunLog, discard_plans, dream_lock
 from dormouse.dream.writer import AUTHOR, BatchWriter
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.proposal import Refusal
@@ -71,7 +71,7 @@ def under_review(context: DreamContext) -> DreamResult | None:
     return held(context) if finished else None
 
 
-def conclude(context: DreamContext, writer: BatchWriter, run: Run) -> DreamResult:
+def conclude(context: DreamContext, writer: BatchWriter, run: DreamRun) -> DreamResult:
     failed = run.status == "failed"
     outcome = DreamResult(True, run.reason, run.cost_usd, failed=failed, run=run.id)
     # Under the lock and from what is stored, so that the report has nothing just forgotten.
@@ -98,7 +98,7 @@ def resume(context: DreamContext, writer: BatchWriter, waiting: list[Message]) -
 
 
 def apply_plan(
-    plan: Plan, context: DreamContext, writer: BatchWriter, waiting: Sequence[Message]
+    plan: HeldPlan, context: DreamContext, writer: BatchWriter, waiting: Sequence[Message]
 ) -> int:
     """Make the changes that still fit, and return how many do not.
 
@@ -119,7 +119,7 @@ def apply_plan(
     return len(stale)
 
 
-def stage(plan: Plan, context: DreamContext, waiting: Sequence[Message]) -> StagedChanges:
+def stage(plan: HeldPlan, context: DreamContext, waiting: Sequence[Message]) -> StagedChanges:
     """The plan tried on the notes as they are now."""
     memory = context.memory
     draft = memory.draft()

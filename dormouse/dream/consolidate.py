@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from dormouse.dream.context import DreamContext
-from dormouse.dream.gather import Batch, size
+from dormouse.dream.gather import Batch, is_citable, size
+from dormouse.dream.inputs import DreamContext
 from dormouse.dream.orient import Overview
-from dormouse.dream.propose import people, recurring, rules
-from dormouse.dream.propose.model import Findings, Reading
-from dormouse.dream.propose.request import CITABLE, brief, instructions
+from dormouse.dream.propose import people, records, recurring, rules
+from dormouse.dream.propose.model import BatchReading, Findings
+from dormouse.dream.propose.request import brief, instructions
 from dormouse.dream.recheck import recheck_saves
 from dormouse.dream.writer import BatchWriter
 from dormouse.facts.check import Checker, is_implausible
@@ -98,29 +98,32 @@ class _BatchReader:
         self._writer = writer
         self._overview = overview
         self._allowance = allowance
+        self._secrets = writer.known.secrets = context.recall.secrets()
         # Once a batch has been too slow, no later one waits out the same deadline.
         self._too_large = float("inf")
 
     def read(self, batch: Batch) -> None:
         model, messages = self._context.model, batch.messages
-        if model is None or not any(message.origin in CITABLE for message in messages):
+        if model is None or not any(map(is_citable, messages)):
             self._read_by_rules(batch)
         elif len(messages) == 1:
             self._read_one(model, batch)
-        elif not self._fits(model, batch):
-            for half in batch.halves():
+        else:
+            for half in self._unread_halves(model, batch):
                 self.read(half)
 
-    def _fits(self, model: Model, batch: Batch) -> bool:
-        """Try the batch whole. False if it must be halved."""
+    def _unread_halves(self, model: Model, batch: Batch) -> Sequence[Batch]:
+        """Try the batch whole. If the money is short, its newer half comes first."""
         if (said := size(batch.messages)) >= self._too_large:
-            return False
+            return batch.halves()
         try:
             self._ask(model, batch)
-        except (CutOff, OverBudget) as error:
+        except OverBudget:
+            return batch.halves()[::-1]
+        except CutOff as error:
             self._too_large = said * _SMALLER if isinstance(error, TooSlow) else self._too_large
-            return False
-        return True
+            return batch.halves()
+        return ()
 
     def _read_one(self, model: Model, batch: Batch) -> None:
         """A message that the model cannot finish would otherwise fail in every dream."""
@@ -134,18 +137,22 @@ class _BatchReader:
 
     def _read_by_rules(self, batch: Batch) -> None:
         found = rules.read(batch, self._writer.known, classify=True)
+        found = [one for one in found if not records.covers(self._context, one.proposal)]
         recurring.notice(self._context.state, rules.corrections(batch))
         with self._writer.batch(batch.messages) as staged:
             recheck_saves(batch, staged)
             rules.file(found, staged)
+            records.file(self._context, staged, batch.messages)
 
     def _ask(self, model: Model, batch: Batch) -> None:
         context, writer, said = self._context, self._writer, size(batch.messages)
         room = min(_NOTES, _NOTES // 2 + said, _free_room(model) - said)
-        briefing = brief(batch, context, writer.known, writer.changes, self._overview, room)
-        reading = Reading(batch, briefing, writer.known)
+        briefing = brief(
+            batch, context, writer.known, writer.changes, self._overview, room, self._secrets
+        )
+        reading = BatchReading(batch, briefing, writer.known)
         for message in batch.messages:
-            writer.known.add_owner_name(message.speaker if message.origin == "owner" else None)
+            writer.known.add_owner_name(message.speaker if message.by_owner else None)
         answer, revised = self._extract(model, briefing.text), Findings()
         checker = Checker(context.memory, writer.known, context.now.date())
         if faults := reading.faults(answer, checker):
@@ -164,13 +171,15 @@ class _BatchReader:
         with writer.batch(batch.messages) as staged:
             recheck_saves(batch, staged)
             filed = list(reading.file(answer, revised, staged))
+            records.file(context, staged, batch.messages, answer.records, briefing.messages)
             if not context.unaided:
                 used = [briefing.messages.get(found.message) for found in answer.facts]
-                _file_what_was_missed(batch, used, staged)
+                _file_what_was_missed(context, batch, used, staged)
         for fact, found in filed:
             context.recall.note_situations(fact, found.matters_when)
 
     def _extract(self, model: Model, request: str) -> Findings:
+        request = self._secrets.mask_known(request)  # in the list of notes and the reports too
         return model.extract(instructions("consolidate"), request, Findings, self._allowance)
 
     def _retires_too_much(self, model: Model, retiring: set[str]) -> bool:
@@ -185,12 +194,14 @@ class _BatchReader:
 
 
 def _file_what_was_missed(
-    batch: Batch, cited: Sequence[Message | None], staged: StagedChanges
+    context: DreamContext, batch: Batch, cited: Sequence[Message | None], staged: StagedChanges
 ) -> None:
     """Add plain facts from messages that the model passed over. None is a rule or retires one."""
     skipped = _LEFT_TO_THE_MODEL if any(cited) else ("rules",)
     for one in rules.read(batch, staged.known, classify=False):
         if not isinstance(said := one.reading, Statement) or one.proposal.message in cited:
+            continue
+        if records.covers(context, one.proposal):
             continue
         if said.relation.note not in skipped and rules.is_worth_filing(said):
             staged.propose(replace(one.proposal, certain=False), said)

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from dormouse.memory import Memory, Message, sessions
+from dormouse.memory import MemoryStore, Message, sessions
 
 _EARLIER = 3
-# The most that a model is shown of one message. Others' words are only context.
-SHOWN = {"owner": 6000, "forwarded": 1500, "document": 1500}
+_SHOWN_OF_OWNER, _SHOWN_OF_PASSED_ON = 6000, 1500  # characters of one message
 SHOWN_OF_OTHERS = 400
 _FRAMING = 90
 
@@ -23,7 +22,7 @@ class SessionSlice:
     @cached_property
     def has_other_people(self) -> bool:
         """If so, "never be late" may be meant for them, and is no rule for the assistant."""
-        return any(message.origin == "other" for message in self.earlier + self.messages)
+        return any(message.by_other for message in self.earlier + self.messages)
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Batch:
         return Batch((first,)), Batch((_following(first, whole.messages[middle:]),))
 
 
-def gather(memory: Memory, messages: Sequence[Message], room: int) -> list[Batch]:
+def gather(memory: MemoryStore, messages: Sequence[Message], room: int) -> list[Batch]:
     """The messages in batches of about `room` characters, oldest first."""
     batches: list[list[SessionSlice]] = []
     left = 0
@@ -60,9 +59,21 @@ def gather(memory: Memory, messages: Sequence[Message], room: int) -> list[Batch
     return [Batch(tuple(slices)) for slices in batches]
 
 
+def is_citable(message: Message) -> bool:
+    """The words of the assistant, an agent or another person are only context."""
+    return message.by_owner or message.is_passed_on
+
+
+def shown(message: Message) -> int:
+    """The most that a model is shown of it."""
+    if not is_citable(message):
+        return SHOWN_OF_OTHERS
+    return _SHOWN_OF_OWNER if message.by_owner else _SHOWN_OF_PASSED_ON
+
+
 def size(messages: Sequence[Message]) -> int:
     """The characters that these messages take in a prompt."""
-    return sum(min(len(m.text), SHOWN.get(m.origin, SHOWN_OF_OTHERS)) + _FRAMING for m in messages)
+    return sum(min(len(m.text), shown(m)) + _FRAMING for m in messages)
 
 
 def _cut(session: SessionSlice, room: int) -> Iterator[SessionSlice]:
@@ -82,7 +93,7 @@ def _following(before: SessionSlice, messages: Sequence[Message]) -> SessionSlic
     return SessionSlice(tuple(messages), (before.earlier + before.messages)[-_EARLIER:])
 
 
-def _before(memory: Memory, first: Message) -> tuple[Message, ...]:
+def _before(memory: MemoryStore, first: Message) -> tuple[Message, ...]:
     """The end of the same session, where an earlier dream stopped in the middle of it."""
     earlier = [
         message

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dormouse.dream.context import DreamContext
+from dormouse.dream.inputs import DreamContext
 from dormouse.dream.output import report
 from dormouse.dream.output.memory_md import summary_line
 from dormouse.facts.existing import ExistingFacts

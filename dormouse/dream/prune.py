@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from dormouse import dates
-from dormouse.dream.context import DreamContext
+from dormouse.dream.inputs import DreamContext
 from dormouse.dream.output import memory_md, summaries
 from dormouse.dream.writer import BatchWriter
 from dormouse.errors import RefusedError
 from dormouse.facts.staging import StagedChanges
+from dormouse.lang import dates
+from dormouse.lang.words import fold
 from dormouse.llm import Allowance
-from dormouse.memory import Fact, Memory, Message, Note, changes, layout
+from dormouse.memory import Fact, MemoryStore, Message, Note, changes, layout
 from dormouse.memory.overview import has_overview
 from dormouse.recall import Stage
-from dormouse.text.words import fold
 
 # In other notes a repeated bullet may be meant: an item in two shopping lists.
 _MERGED_NOTE_TYPES = ("profile", "user", "project", layout.PERSON)
@@ -48,7 +48,7 @@ def reindex(context: DreamContext, writer: BatchWriter) -> None:
     context.recall.sync(through=Stage.NOTES)  # an import's messages could take hours
 
 
-def _refresh_overviews(memory: Memory) -> None:
+def _refresh_overviews(memory: MemoryStore) -> None:
     """A change renews its note's overview. This is for hand edits, and notes from before."""
     draft = memory.draft()
     for note in memory.notes.all():

@@ -27,7 +27,7 @@ class Busy(DormouseError):
 
 
 @dataclass(frozen=True)
-class Run:
+class DreamRun:
     id: int
     started: datetime
     counts_from: datetime
@@ -40,8 +40,8 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Plan:
-    run: Run
+class HeldPlan:
+    run: DreamRun
     proposer: str
     changes: tuple[Change, ...]
     messages: frozenset[str]
@@ -53,7 +53,9 @@ class RunLog:
     def __init__(self, state: State) -> None:
         self._state = state
 
-    def begin(self, kind: Kind, now: datetime, counts_from: datetime, month_spend: float) -> Run:
+    def begin(
+        self, kind: Kind, now: datetime, counts_from: datetime, month_spend: float
+    ) -> DreamRun:
         """Call it holding the dream lock: a dream that is still marked as running has crashed."""
         with self._state.transaction() as db:
             db.execute(
@@ -67,7 +69,7 @@ class RunLog:
             )
         return self.get(added.lastrowid or 0)
 
-    def finish(self, run: Run, status: Status, cost_usd: float, reason: str) -> Run:
+    def finish(self, run: DreamRun, status: Status, cost_usd: float, reason: str) -> DreamRun:
         with self._state.transaction() as db:
             db.execute(
                 "UPDATE dreams SET status = ?, cost_usd = ?, reason = ? WHERE id = ?",
@@ -75,14 +77,14 @@ class RunLog:
             )
         return self.get(run.id)
 
-    def get(self, id: int) -> Run:
+    def get(self, id: int) -> DreamRun:
         return self._runs("WHERE id = ?", id)[0]
 
-    def recent(self) -> list[Run]:
+    def recent(self) -> list[DreamRun]:
         """The latest dreams, newest first. Previews are not among them."""
         return self._runs("WHERE kind != 'preview' ORDER BY id DESC LIMIT 100")
 
-    def untold(self) -> list[Run]:
+    def untold(self) -> list[DreamRun]:
         """The scheduled dreams that no digest has covered, oldest first."""
         return self._runs("WHERE kind = 'scheduled' AND status != 'running' AND NOT told")
 
@@ -90,7 +92,7 @@ class RunLog:
         with self._state.transaction() as db:
             db.execute("UPDATE dreams SET told = 1 WHERE id <= ? AND NOT told", (up_to,))
 
-    def credit(self, run: Run, changes: Iterable[Change]) -> None:
+    def credit(self, run: DreamRun, changes: Iterable[Change]) -> None:
         with self._state.transaction() as db:
             rows = [(run.id, change.id) for change in changes]
             db.executemany("INSERT INTO dream_changes VALUES (?, ?)", rows)
@@ -99,11 +101,11 @@ class RunLog:
         rows = self._state.rows("SELECT change FROM dream_changes WHERE dream = ?", (run,))
         return [row["change"] for row in rows]
 
-    def plan(self) -> Plan | None:
+    def plan(self) -> HeldPlan | None:
         for row in self._state.rows("SELECT * FROM dream_plans"):
             changes, messages = load_changes(row["changes"]), row["messages"].split()
             refusals = tuple(Refusal(*fields) for fields in json.loads(row["refusals"]))
-            return Plan(
+            return HeldPlan(
                 self.get(row["dream"]),
                 row["proposer"],
                 tuple(changes),
@@ -114,7 +116,7 @@ class RunLog:
 
     def hold(
         self,
-        run: Run,
+        run: DreamRun,
         proposer: str,
         changes: Sequence[Change],
         messages: Sequence[Message],
@@ -130,7 +132,7 @@ class RunLog:
                 (run.id, proposer, dump_changes(changes), versions, refused),
             )
 
-    def _runs(self, clause: str, *parameters: object) -> list[Run]:
+    def _runs(self, clause: str, *parameters: object) -> list[DreamRun]:
         return list(map(_run, self._state.rows(f"{_RUNS} {clause}", parameters)))
 
 
@@ -151,8 +153,8 @@ def discard_plans(state: State) -> None:
         db.execute("DELETE FROM dream_plans")
 
 
-def _run(row: sqlite3.Row) -> Run:
-    return Run(
+def _run(row: sqlite3.Row) -> DreamRun:
+    return DreamRun(
         id=row["id"],
         started=datetime.fromisoformat(row["started"]),
         counts_from=datetime.fromisoformat(row["counts_from"]),

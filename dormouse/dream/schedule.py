@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 
-from dormouse.dream.context import DreamContext
-from dormouse.dream.runs import Run, RunLog
+from dormouse.dream.inputs import DreamContext
+from dormouse.dream.runs import DreamRun, RunLog
 from dormouse.memory import Message, sessions
 
 MIN_GAP_HOURS = 23
@@ -25,9 +25,10 @@ class Window:
     @classmethod
     def latest(cls, now: datetime, start: time, end: time) -> "Window":
         opens = datetime.combine(now.date(), start, now.tzinfo)
-        opens -= timedelta(days=opens > now)
+        if opens > now:
+            opens -= timedelta(days=1)
         closes = datetime.combine(opens.date(), end, now.tzinfo)
-        return cls(opens, closes + timedelta(days=closes <= opens))
+        return cls(opens, closes if closes > opens else closes + timedelta(days=1))
 
 
 def resting(starts: Sequence[datetime], now: datetime) -> str | None:
@@ -42,7 +43,7 @@ def resting(starts: Sequence[datetime], now: datetime) -> str | None:
     return f"The last dream was {ago}, so I am resting until {until:%a %H:%M}."
 
 
-def _too_soon(last: Run | None, window: Window, now: datetime) -> str | None:
+def _too_soon(last: DreamRun | None, window: Window, now: datetime) -> str | None:
     """Why the day between scheduled dreams has not passed."""
     if last is None or last.started > now + INTERVAL:
         return None
@@ -56,7 +57,7 @@ def _too_soon(last: Run | None, window: Window, now: datetime) -> str | None:
 
 
 def _too_little(
-    waiting: Sequence[Message], last: Run | None, window: Window, now: datetime
+    waiting: Sequence[Message], last: DreamRun | None, window: Window, now: datetime
 ) -> str | None:
     """Why what has been said is not yet worth a scheduled dream."""
     if waiting and last and last.status != "done":
@@ -69,7 +70,7 @@ def _too_little(
     return None
 
 
-def _counted(context: DreamContext, *, scheduled: bool) -> list[Run]:
+def _counted(context: DreamContext, *, scheduled: bool) -> list[DreamRun]:
     """The dreams that MIN_GAP counts from. Only the owner may retry a failure at once."""
     statuses = ("done", "stopped", "failed") if scheduled else ("done", "stopped")
     return [run for run in RunLog(context.state).recent() if run.status in statuses]

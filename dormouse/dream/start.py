@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from dormouse.dream import approval, schedule
 from dormouse.dream.consolidate import Stop
-from dormouse.dream.context import DreamContext
+from dormouse.dream.inputs import DreamContext
 from dormouse.dream.output.report import DreamResult
 from dormouse.dream.prune import reindex
 from dormouse.dream.run import dream
-from dormouse.dream.runs import Busy, Kind, Run, RunLog, Status, dream_lock
+from dormouse.dream.runs import Busy, DreamRun, Kind, RunLog, Status, dream_lock
 from dormouse.dream.writer import BatchWriter, ForgetDuringDream
 from dormouse.errors import DormouseError
 
@@ -60,8 +60,6 @@ def _dream(context: DreamContext, kind: Kind) -> DreamResult:
         # Its message may name a note, and the log keeps nothing that `forget` would miss.
         _post_failure(context, log.finish(run, "failed", allowance.spent, "It failed."), str(error))
         raise
-    finally:
-        context.judge.release()
     status: Status = "done" if stop is None else "failed" if stop.failed else "stopped"
     run = log.finish(run, status, allowance.spent, stop.reason if stop else "")
     _post_failure(context, run, run.reason)
@@ -79,7 +77,7 @@ def _cap(context: DreamContext) -> float:
     return max(0.0, context.settings.dream_cap_usd - spent)
 
 
-def _post_failure(context: DreamContext, run: Run, cause: str) -> None:
+def _post_failure(context: DreamContext, run: DreamRun, cause: str) -> None:
     """Only a scheduled dream posts a notice: the others return the failure to their caller."""
     if run.status == "failed" and run.kind == "scheduled":
         text = f"A dream failed, and the next will read those messages again. {cause}"

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from dormouse.dream.context import DreamContext
-from dormouse.dream.runs import Run, RunLog
+from dormouse.dream.inputs import DreamContext
+from dormouse.dream.runs import DreamRun, RunLog
 from dormouse.errors import DormouseError
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.proposal import Refusal
 from dormouse.facts.staging import StagedChanges
-from dormouse.memory import Change, Message, Note
+from dormouse.memory import Change, Message, Note, layout
 
 AUTHOR = "dream"
 
@@ -19,7 +19,7 @@ class ForgetDuringDream(DormouseError):
 
 
 class BatchWriter:
-    def __init__(self, context: DreamContext, run: Run, *, plan_only: bool) -> None:
+    def __init__(self, context: DreamContext, run: DreamRun, *, plan_only: bool) -> None:
         self._context = context
         self.run = run
         self.known = ExistingFacts(context.memory.notes, context.settings.owner_name, context.judge)
@@ -69,6 +69,8 @@ class BatchWriter:
         """An edit made since the staging wins, and the next dream reads those messages again."""
         memory, log = self._context.memory, RunLog(self._context.state)
         paths = {path for change in changes for path in change.paths}
+        # A record that no longer fits is refused by itself, when it is applied.
+        paths = {path for path in paths if not layout.is_tally(path)}
         edited = {path for path in paths if memory.notes.get(path) != before.get(path)}
         stale = {e.source.id for c in changes if c.paths & edited for e in c.evidence}
         read = [message for message in dreamt if message.id not in stale]

@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from dormouse import dates
 from dormouse.facts import evidence, placement
-from dormouse.facts.compare import Comparison, compare
 from dormouse.facts.existing import Conflicts, ExistingFacts
 from dormouse.facts.grammar.patterns import mentions, stems
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.proposal import Proposal, Refusal
-from dormouse.facts.support import PARAPHRASE, Support
+from dormouse.facts.support import Support
 from dormouse.facts.updates import Update
+from dormouse.lang import dates
+from dormouse.lang.encoding import one_line
+from dormouse.lang.negation import is_negated
 from dormouse.memory import (
     Change,
     Evidence,
     Fact,
-    Memory,
+    MemoryStore,
     Message,
     NoteLookup,
     Place,
@@ -25,10 +26,9 @@ from dormouse.memory import (
     contact_detail,
     has_secret,
     mask,
-    one_line,
 )
 from dormouse.memory.changes import FactEdit
-from dormouse.text.negation import is_negated
+from dormouse.memory.secrets import MASK, PLACEHOLDER, Secrets
 
 CONTRADICTION = "contradiction"
 UNSUPPORTED = "unsupported"
@@ -39,11 +39,7 @@ _MOST_ENDED_AT_ONCE = 3
 
 
 class Checker:
-    def __init__(
-        self, memory: Memory, known: ExistingFacts, today: date, *, in_chat: bool = False
-    ) -> None:
-        """`in_chat` lets a paraphrase pass, for the next dream to check."""
-        self._in_chat = in_chat
+    def __init__(self, memory: MemoryStore, known: ExistingFacts, today: date) -> None:
         self._memory = memory
         self._known = known
         self._today = today
@@ -59,7 +55,7 @@ class Checker:
         place = self._known.choose(text, statements, proposal.about)
         when = dates.occasion(text, message.day)
         asked_for = proposal.about and proposal.wording == "dictated"
-        if when and not (when.yearly or asked_for or mentions("{often}", text)):
+        if when and not (when.yearly or when.rule or asked_for or mentions("{often}", text)):
             place = placement.for_one_day(place)
         fault = self.fault(proposal, place)
         if fault and fault.ground != "doubt":
@@ -67,13 +63,13 @@ class Checker:
         marks = dict.fromkeys([*proposal.marks, *placement.marks_of(statements)])
         reason = fault.reason if fault else f"Said on {message.day}"
         new = changes.add(place, text, self._evidence(proposal), marks=list(marks), reason=reason)
-        if message.origin != "owner":
+        if not message.by_owner:
             return changes.propose(new, message.origin)
         found = self._known.conflicts(text, statements, place, lambda f: self._after(f, message))
         if fault and not found.repeats:
             return changes.propose(new, UNSUPPORTED, next(iter(proposal.replaces), None))
         update = Update(text, proposal.quote, place, self._known)
-        change = _settled(new, self._with_claims(found, proposal, update, statements))
+        change = _settled(new, self._with_claims(found, proposal, update))
         return change if isinstance(change, Refusal) else self.protected(change) or change
 
     def fault(self, proposal: Proposal, place: Place | None = None) -> Refusal | None:
@@ -81,10 +77,9 @@ class Checker:
         place = place or proposal.about or placement.MISCELLANY
         if refusal := self._forbidden(proposal, place):
             return refusal
-        if proposal.wording != "model" or proposal.message.origin != "owner":
+        if proposal.wording != "model" or not proposal.message.by_owner:
             return None
-        fault = self._support(proposal).fault()
-        return None if self._in_chat and fault is PARAPHRASE else fault
+        return self._support(proposal).fault()
 
     def merge(self, kept: Fact, repeats: Sequence[Fact]) -> Change | Refusal:
         """Fold repeats into one fact, provided that it says all that they do."""
@@ -113,7 +108,7 @@ class Checker:
         return Support(proposal, self._known.names, self._known.judge)
 
     def _evidence(self, proposal: Proposal) -> list[Evidence]:
-        if proposal.wording == "model" and proposal.message.origin == "owner":
+        if proposal.wording == "model" and proposal.message.by_owner:
             return self._support(proposal).evidence()
         return evidence.cited([(proposal.message, proposal.quote), *proposal.more_quotes])
 
@@ -122,14 +117,16 @@ class Checker:
         quotes = [(message, proposal.quote), *proposal.more_quotes]
         if any(part.startswith(".") or not part for part in place.path.split("/")):
             return Refusal("path", f"{place.path} is a hidden path. Name an ordinary note.")
-        if has_secret(text) or "[secret]" in text or _gives_away(proposal):
+        stands_for_one = MASK in text or (not dictated and PLACEHOLDER.search(text))
+        repeats_one = self._known.secrets.mask_known(text) != text
+        if has_secret(text) or stands_for_one or repeats_one or _gives_away(proposal):
             return Refusal("secret", "That looks like a secret. Keep it in a password manager.")
         if not text.strip() or len(text) > (_LONGEST_DICTATED if dictated else _LONGEST_FACT):
             return Refusal("length", "That is too long or too short for a fact. Use a sentence.")
         if not dictated and not all(evidence.is_quoted(quote, m.text) for m, quote in quotes):
             return Refusal("quote", "The quote is not in that message. Quote its very words.")
-        hearsay = message.origin in ("forwarded", "document")
-        if message.origin != "owner" and (not hearsay or place.path.startswith("procedural/")):
+        hearsay = message.is_passed_on
+        if not message.by_owner and (not hearsay or place.path.startswith("procedural/")):
             return Refusal("speaker", "Those are not your own words. Tell me yourself to save it.")
         personal = placement.subject_of(place).kind == "person"
         somebodys = personal or (not dictated and self._known.names.named_in(text, "person"))
@@ -140,16 +137,14 @@ class Checker:
             return Refusal("meaning", "The forwarded text does not say that.")
         return None
 
-    def _with_claims(
-        self, found: Conflicts, proposal: Proposal, update: Update, statements: Sequence[Statement]
-    ) -> Conflicts:
+    def _with_claims(self, found: Conflicts, proposal: Proposal, update: Update) -> Conflicts:
         """Add the facts that the proposer says are replaced, as far as that is borne out."""
         replaces, outdated_by = list(found.replaces), list(found.outdated_by)
         unproven = list(proposal.may_replace)
         for old in proposal.replaces:
             if old in (*replaces, *outdated_by, *found.repeats, *found.extends):
                 continue
-            if proposal.wording != "model" or self._ends(update, statements, old):
+            if proposal.wording != "model" or update.ends(old):
                 (outdated_by if self._after(old, proposal.message) else replaces).append(old)
             else:
                 unproven.append(old)
@@ -170,10 +165,6 @@ class Checker:
             unproven=tuple(unproven),
         )
 
-    def _ends(self, update: Update, statements: Sequence[Statement], old: Fact) -> bool:
-        parsed = (compare(new, said) for new in statements for said in self._known.reading(old))
-        return Comparison.REPLACES in parsed or update.ends(old)
-
     def _after(self, fact: Fact, message: Message) -> bool:
         """Whether a fact was said later than a message. A day past today is a clock's error."""
         if fact.said != message.day:
@@ -182,10 +173,10 @@ class Checker:
         return source is not None and source.time.timestamp() > message.time.timestamp()
 
 
-def check_now(memory: Memory, proposal: Proposal, owner_name: str | None) -> Change | Refusal:
+def check_now(memory: MemoryStore, proposal: Proposal, owner_name: str | None) -> Change | Refusal:
     """Check a save made outside a dream. It writes nothing and loads no model."""
     known = ExistingFacts(memory.notes, owner_name)
-    return Checker(memory, known, proposal.message.day, in_chat=True).fact(proposal)
+    return Checker(memory, known, proposal.message.day).fact(proposal)
 
 
 def awaiting_review(notes: NoteLookup) -> list[Fact]:
@@ -222,10 +213,13 @@ def _settled(new: Change, found: Conflicts) -> Change | Refusal:
         marked = fact.marked(review=CONTRADICTION, replaces=found.unproven[0].id)
         summary = f"{new.summary}. Does it replace “{found.unproven[0].text}”?"
         return replace(new, summary=summary, edits=(replace(edit, after=marked),))
-    if found.extends:
-        merged = changes.merge(fact, found.extends)
-        return replace(new, kind="merge", summary=merged.summary, edits=new.edits + merged.edits)
-    return new
+    return absorbing(new, found.extends) if found.extends else new
+
+
+def absorbing(new: Change, lesser: Sequence[Fact]) -> Change:
+    """The new fact takes the place, and the sources, of facts that say less."""
+    merged = changes.merge(new.facts[0], lesser)
+    return replace(new, kind="merge", summary=merged.summary, edits=new.edits + merged.edits)
 
 
 def question(new: Fact, old: Fact) -> str:
@@ -241,8 +235,9 @@ def _ending_day(new: Fact, old: Sequence[Fact]) -> date | None:
 
 def _gives_away(proposal: Proposal) -> bool:
     """Whether the fact or a quote has a secret of the messages around it."""
-    texts = {message.text for message in (proposal.message, *proposal.earlier[-10:])}
-    hidden = {stem for text in texts for stem in stems(text) - stems(mask(text))}
+    around = [*proposal.earlier[-10:], proposal.message]
+    masked = zip(around, Secrets().mask_messages(around), strict=True)
+    hidden = {stem for message, text in masked for stem in stems(message.text) - stems(text)}
     quotes = [proposal.quote, *(quote for _, quote in proposal.more_quotes)]
     return any(map(has_secret, quotes)) or not hidden.isdisjoint(stems(proposal.text))
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from dormouse import dates
 from dormouse.facts.grammar.patterns import is_a
+from dormouse.lang import dates
+from dormouse.lang.negation import without_negation
+from dormouse.lang.words import fold, is_fragment, spelling, stem, terms
 from dormouse.memory import Evidence, Message
-from dormouse.text.negation import without_negation
-from dormouse.text.words import fold, is_fragment, spelling, stem, terms
 
 _STRAIGHT = str.maketrans("’‘“”", "''\"\"")
 _UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen

@@ -8,16 +8,17 @@ from itertools import islice
 
 from dormouse.errors import RefusedError
 from dormouse.facts import placement
-from dormouse.facts.compare import Comparison, compare
+from dormouse.facts.conflict import Comparison, compare
 from dormouse.facts.grammar.parser import Parser
 from dormouse.facts.grammar.patterns import cues, stems
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject, capitalised
 from dormouse.facts.judge import Judge
 from dormouse.facts.placement import Placement
+from dormouse.lang.negation import is_negated
+from dormouse.lang.words import fold
 from dormouse.memory import Change, Fact, Note, NoteLookup, Place
-from dormouse.text.negation import is_negated
-from dormouse.text.words import fold
+from dormouse.memory.secrets import Secrets
 
 PARAPHRASE = 0.75
 _MOST_COMPARED = 100
@@ -44,6 +45,8 @@ class ExistingFacts:
     def __init__(
         self, lookup: NoteLookup, owner_name: str | None = None, judge: Judge | None = None
     ) -> None:
+        self.secrets = Secrets()
+        """Those known from anywhere in memory, which no new fact may repeat."""
         self.judge = judge or Judge()
         self.names = KnownNames(looks_like_a_name=self.judge.is_name)
         self._by_stem: dict[str, dict[tuple[str, str], None]] = {}
@@ -59,7 +62,7 @@ class ExistingFacts:
         """Load the notes, parsing only those that changed."""
         self.lookup, before = lookup, self.notes
         self.everything = lookup.all()
-        self.notes = {n.path: n for n in self.everything if n.origin == "owner" and not n.generated}
+        self.notes = {n.path: n for n in self.everything if n.by_owner and not n.generated}
         self._homes = {who: path for who, path in self._homes.items() if path in self.notes}
         changed = [note for path, note in self.notes.items() if before.get(path) is not note]
         for note in changed:

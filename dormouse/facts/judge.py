@@ -1,12 +1,20 @@
 """The local models that judge meaning in a dream. Each answers None where it cannot say."""
 
-from collections.abc import Sequence
-from functools import cached_property
+import json
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Literal
 
 from dormouse.errors import DormouseError
-from dormouse.facts.classifier import Classification, Classifier, Embed, is_english
-from dormouse.facts.entailment import EntailmentModel, Inference
+from dormouse.facts.classifier import Classification, ClauseClassifier, Embed
+from dormouse.lang.language import may_be_english
+from dormouse.models.entailment import Inference, load_entailment
 from dormouse.state import Notices
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+"""Written by benchmarks/dream_judges.py."""
 
 _NO_MODEL = "entailment"
 _ENGLISH_ONLY = (
@@ -15,6 +23,23 @@ _ENGLISH_ONLY = (
     "set DORMOUSE_ENTAILMENT_MODEL to a multilingual model."
 )
 _SURELY_A_NAME = 0.8
+
+
+def chance(question: Literal["support", "ending"], signals: Mapping[str, float]) -> float:
+    """A fitted judge's answer. It has weights for each set of signals that models may leave."""
+    bias, weights = next(fit for fit in _fits()[question] if fit[1].keys() <= signals.keys())
+    return 1 / (1 + math.exp(-bias - sum(signals[name] * w for name, w in weights.items())))
+
+
+def log_odds(probability: float) -> float:
+    """Scaled to about -1 to 1, like the other signals."""
+    bounded = min(max(probability, 0.001), 0.999)
+    return math.log(bounded / (1 - bounded)) / 5
+
+
+@cache
+def _fits() -> dict[str, list[tuple[float, dict[str, float]]]]:
+    return dict(json.loads(WEIGHTS.read_bytes()))
 
 
 class Judge:
@@ -26,21 +51,31 @@ class Judge:
         self._embed = embed
         self._name = entailment
         self._notices = notices
+        self._failed = entailment.lower() == "none"
         self._inferred: dict[tuple[str, str], Inference] = {}
         self._classified: dict[str, Classification] = {}
 
-    def infer(self, premise: str, hypothesis: str) -> Inference | None:
-        if (model := self._entailment) is None:
+    def infer(self, *pairs: tuple[str, str]) -> list[Inference] | None:
+        """What each premise says of its hypothesis. A model that fails waits for the next dream."""
+        if self._failed:
             return None
-        if not model.is_multilingual and not is_english(f"{premise} {hypothesis}"):
-            self._tell("entailment language", _ENGLISH_ONLY)
+        try:
+            model = load_entailment(self._name)
+            if not model.is_multilingual and not may_be_english(" ".join(pairs[0])):
+                self._tell("entailment language", _ENGLISH_ONLY)
+                return None
+            if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._inferred]:
+                self._inferred.update(zip(new, model.infer(new), strict=True))
+        except DormouseError as error:
+            self._failed = True
+            self._tell(_NO_MODEL, f"{error} Until then, I check facts by their words alone.")
             return None
-        if (pair := (premise, hypothesis)) not in self._inferred:
-            self._inferred[pair] = model.infer(*pair)
-        return self._inferred[pair]
+        if new and self._notices:
+            self._notices.clear(_NO_MODEL)
+        return [self._inferred[pair] for pair in pairs]
 
     def classify(self, clause: str) -> Classification | None:
-        if clause not in self._classified and is_english(clause) and self._classifier:
+        if clause not in self._classified and may_be_english(clause) and self._classifier:
             self._classified[clause] = self._classifier.classify(clause)
         return self._classified.get(clause)
 
@@ -55,31 +90,12 @@ class Judge:
         vectors = self._embed(texts)
         return [[float(score) for score in row] for row in vectors @ vectors.T]
 
-    def release(self) -> None:
-        """Give the entailment model's memory back."""
-        vars(self).pop("_entailment", None)
-        self._inferred.clear()
-        self._classified.clear()
-
     @cached_property
-    def _classifier(self) -> Classifier | None:
+    def _classifier(self) -> ClauseClassifier | None:
         try:
-            return Classifier(self._embed) if self._embed else None
+            return ClauseClassifier(self._embed) if self._embed else None
         except DormouseError:  # Recall has told the owner that there is no embedder.
             return None
-
-    @cached_property
-    def _entailment(self) -> EntailmentModel | None:
-        if self._name.lower() == "none":
-            return None
-        try:
-            model = EntailmentModel(self._name)
-        except DormouseError as error:
-            self._tell(_NO_MODEL, f"{error} Until then, I check facts by their words alone.")
-            return None
-        if self._notices:
-            self._notices.clear(_NO_MODEL)
-        return model
 
     def _tell(self, key: str, text: str) -> None:
         if self._notices:

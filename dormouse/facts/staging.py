@@ -4,19 +4,22 @@ from dataclasses import replace
 from datetime import date
 
 from dormouse.errors import RefusedError
-from dormouse.facts import events
 from dormouse.facts.check import Checker
-from dormouse.facts.evidence import is_quoted, is_same_claim
+from dormouse.facts.earlier import reconciled
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.proposal import Proposal, Refusal
-from dormouse.memory import Change, Draft, Memory, Message, mask
+from dormouse.memory import Change, Draft, MemoryStore, Message, mask
+
+_UNREMARKABLE = ("owner", "repeat")  # the rules found a fact that is on file
 
 
 class StagedChanges:
     """Changes applied to a draft but not yet written, and the proposals that were refused."""
 
-    def __init__(self, memory: Memory, draft: Draft, known: ExistingFacts, today: date) -> None:
+    def __init__(
+        self, memory: MemoryStore, draft: Draft, known: ExistingFacts, today: date
+    ) -> None:
         known.look(draft)
         self.memory = memory
         self.draft = draft
@@ -26,15 +29,10 @@ class StagedChanges:
         self.refusals: list[Refusal] = []
 
     def propose(self, proposal: Proposal, read: Statement | None = None) -> Change | Refusal:
-        verdict = already_filed(self.memory, proposal) or self.checker.fact(proposal, read)
-        if isinstance(verdict, Change) and verdict.facts:
-            verdict = events.reconciled(self.memory, self.draft, proposal, verdict)
+        verdict = reconciled(self.memory, self.draft, proposal, self.checker.fact(proposal, read))
         if isinstance(verdict, Change):
             verdict = self._tried(verdict)
-        if isinstance(verdict, Refusal) and (proposal.wording, verdict.ground) != (
-            "owner",
-            "repeat",
-        ):
+        if isinstance(verdict, Refusal) and (proposal.wording, verdict.ground) != _UNREMARKABLE:
             self.refuse(proposal.text, verdict, proposal.quote, proposal.message)
         return verdict
 
@@ -62,19 +60,6 @@ class StagedChanges:
         self.changes.append(change)
         self.known.refresh(change)
         return change
-
-
-def already_filed(memory: Memory, proposal: Proposal) -> Refusal | None:
-    """Whether its message gave this claim before, even if it was since undone or deleted."""
-    message = proposal.message
-    filed = any(
-        is_same_claim(proposal.text, fact.text)
-        for record in memory.history.citing(message.id)
-        if memory.has_filed(record.change)
-        if any(is_quoted(evidence.quote, message.text) for evidence in record.change.evidence)
-        for fact in record.change.new_facts
-    )
-    return Refusal("repeat", "It was filed from that message before.") if filed else None
 
 
 def _blanked(text: str) -> str:

@@ -1,39 +1,49 @@
 """Whether the exchange says what a model claims that it says.
 
-Code compares the wording, and the entailment model judges the meaning. A fact that both fault is
-refused; one that only one of them faults is in doubt.
+Code refuses what it can disprove, such as a name or a number that was never given. The rest is
+weighed by a judge fitted on labelled proposals, over the signals that are gathered here.
 """
 
 import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from dormouse import dates
 from dormouse.facts import evidence
-from dormouse.facts.classifier import rarity
+from dormouse.facts.conflict import wording
 from dormouse.facts.evidence import claim_terms, has_name, matched, numbers_in
 from dormouse.facts.grammar import clauses
 from dormouse.facts.grammar.clauses import Clause
+from dormouse.facts.grammar.parser import Parser
 from dormouse.facts.grammar.patterns import is_a, mentions, pattern
 from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject, role_key
-from dormouse.facts.judge import Judge
-from dormouse.facts.proposal import Proposal, Refusal
-from dormouse.facts.updates import corrected
+from dormouse.facts.judge import Judge, chance, log_odds
+from dormouse.facts.proposal import Ground, Proposal, Refusal
+from dormouse.facts.updates import revision
+from dormouse.lang import dates
+from dormouse.lang.language import may_be_english
+from dormouse.lang.negation import is_negated
+from dormouse.lang.words import is_latin, words
 from dormouse.memory import Evidence, Message, layout, mask
-from dormouse.text.negation import is_negated
-from dormouse.text.words import is_latin, words
 
-_ENTAILED = 0.5
-_SURE = 0.9
-_JOKE = 0.6
+_LANDS = 0.5
+_LANDS_BY_WORDS = 0.3  # with no entailment model, and no objection
+_REFUSED = 0.2  # below this, and with an objection to name, it is not worth the owner's review
+_MOST_WORDS = 0.6
 _EARLIER = 3
 _NEGATION_REACH = 4  # words before the first that the fact shares
 _CONJUNCTION = r",|\b(?:and|but|und|aber|et|mais|y|pero|и|но)\b"
-_OF_UPDATES = "increased decreased raised lowered reduced changed moved rescheduled dose now"
 _UNSURE = "might|maybe|perhaps|possibly|not sure|thinking (?:of|about)|considering|wants? to"
 _SECOND_PERSON = {"are you": "am I", "were you": "was I", "you": "I", "your": "my", "u": "I"}
-PARAPHRASE = Refusal("doubt", "That is far from the words that you used.")
+_PAST = (
+    r"used to|was|were|had|ex|former|late|until|ago|back (?:in|when)|as an?(?= \w+$)|[a-z]{3,}ed"
+)
 _MISREAD = "Your words do not say that."
+_OBJECTIONS = {
+    "other person": "You said that of somebody else.",
+    "other polarity": "You said the opposite.",
+    "supposed": "You only supposed or considered that.",
+    "no shared words": _MISREAD,
+}
 
 
 @dataclass(frozen=True)
@@ -50,33 +60,78 @@ class Support:
         asked = [(self.proposal.earlier[-1], self._question)] if answers else []
         return evidence.cited([*self._quotes, *asked])
 
-    def fault(self) -> Refusal | None:
+    def disproof(self) -> Refusal | None:
+        """What code alone can show to be wrong."""
         if self._clause is None:
             return Refusal("speaker", "Those words were quoted, pasted or taken back.")
-        if refusal := self._wrong_detail() or self._not_asserted(self._clause):
+        if pattern("{feeling}").fullmatch(self._clause.text):
+            return Refusal("meaning", "That was how you felt at the time, not a lasting fact.")
+        if self._is_only_asked(self._clause):
+            return Refusal("meaning", "You asked that, and did not state it.")
+        return self._wrong_detail()
+
+    def fault(self) -> Refusal | None:
+        if refusal := self.disproof():
             return refusal
-        if self._is_plain_update(self._clause):
+        if self._is_revision():
             return None
-        if self._is_whole_message():
-            return self._unless_joking(self._clause)
-        other_person = self._other_person(self._clause)
-        if other_person and self._has_same_words(self._clause):
-            return Refusal("meaning", other_person)
-        objection = self._other_polarity(self._clause) or other_person
-        if (scores := self._inferred()) is None:
-            return self._by_words_alone(objection)
-        entailment, contradiction = scores
-        if entailment >= _SURE and other_person:
-            return Refusal("doubt", "You may have said that of somebody else.")
-        if entailment >= (_SURE if objection else _ENTAILED):
-            return self._unless_joking(self._clause)
-        # The model often takes a fact about somebody else for a contradiction.
-        contradicted = contradiction >= _SURE and self._subject(self._text) in (None, OWNER)
-        if objection or contradicted or not self._shared:
-            return Refusal("meaning", objection or _MISREAD)
-        if contradiction < _ENTAILED and self._is_close_enough(self._clause):
+        signals = self.signals()
+        supported, objection = chance("support", signals), _objection(signals)
+        inferred = "entailed" in signals
+        # The same words about somebody else never land, whatever the model makes of them.
+        same_words = signals["other person"] and signals["words of the clause"] > _MOST_WORDS
+        is_wrong = objection and (supported < _REFUSED or not inferred)
+        # With no entailment model, a fact that has only the clause's own words is taken as said.
+        by_words = supported >= _LANDS_BY_WORDS or signals["words of the clause"] == 1
+        if not is_wrong and not same_words and (supported >= _LANDS if inferred else by_words):
             return None
-        return Refusal("doubt", "Your words may not say that.")
+        ground: Ground = "meaning" if is_wrong else "doubt"
+        return Refusal(ground, objection or "Your words may not say that.")
+
+    def misreading(self) -> str | None:
+        """Why a fact that the owner has seen and let stand is most likely wrong, if it is.
+
+        Its names and numbers are not checked, because chat may have had them from memory.
+        """
+        if self._clause is None or chance("support", signals := self.signals()) >= _REFUSED:
+            return None
+        return _objection(signals) or (_MISREAD if signals.get("contradicted", 0) > 0 else None)
+
+    def signals(self) -> dict[str, float]:
+        """What the fitted judge weighs. Those that need a model are left out without it."""
+        assert self._clause
+        clause, text, message = self._clause, self._text, self.proposal.message
+        after = next((m.text for m in self.proposal.later if m.by_owner), "")
+        asked = self.proposal.earlier[-1].text if self._question else ""
+        near = len(matched(self._claim, claim_terms(clause.text))) / (len(self._claim) or 1)
+        besides = claim_terms(clause.text) - self._claim
+        supposed = clause.mood == "supposed" or mentions(_UNSURE, self._span(clause))
+        signals: dict[str, float] = {
+            "shared words": len(self._shared) / (len(self._claim) or 1),
+            "no shared words": not self._shared,
+            "words of the clause": near,
+            "other person": self._is_of_another(clause),
+            "other polarity": near > _MOST_WORDS
+            and is_negated(self._span(clause)) != is_negated(text),
+            "other tense": mentions(_PAST, f"{self._question} {clause.text}")
+            and not mentions(f"{_PAST}|since|for", text),
+            "supposed": (supposed or mentions("{supposes}|would your?", asked))
+            and not mentions(f"{{supposes}}|{_UNSURE}", text),
+            "replaces": bool(self.proposal.replaces),
+            "words left out": min(len(besides), 4) / 4,
+            "grammar agrees": self._is_parsed(clause),
+            "corrected next": bool(
+                pattern("{corrects}|{retracts}").match(after) or mentions("sorry", after)
+            ),
+        }
+        whole, part = map(self.judge.classify, (clause.sentence, clause.text))
+        if whole and may_be_english(text):
+            signals |= {
+                "joke": max(whole.joke, (part or whole).joke),
+                "lasting": whole.lasting,
+                "alike": self.judge.similarities([text, f"{self._question} {message.text}"])[0][1],
+            }
+        return signals | self._inferred(clause)
 
     @cached_property
     def _text(self) -> str:
@@ -104,7 +159,7 @@ class Support:
         details: list[str | float] = [*names, *numbers_in(dates.without_dates(self._text))]
         for detail in details:
             if not any(_has(detail, message.text) for message, _ in quotes):
-                earlier = (m for m in reversed(proposal.earlier) if m.origin == "owner")
+                earlier = (m for m in reversed(proposal.earlier) if m.by_owner)
                 found = ((m, c.quote) for m in earlier for c in clauses.split(m.text))
                 quotes += next(([(m, q)] for m, q in found if _has(detail, q)), [])
         return quotes
@@ -121,7 +176,7 @@ class Support:
 
     @cached_property
     def _exchange(self) -> list[Message]:
-        recent = [m for m in self.proposal.earlier if m.origin == "owner"][-_EARLIER:]
+        recent = [m for m in self.proposal.earlier if m.by_owner][-_EARLIER:]
         messages = {*recent, *(message for message, _ in self._quotes)}
         return sorted(messages, key=lambda message: message.time.timestamp())
 
@@ -160,59 +215,35 @@ class Support:
             return Refusal("meaning", "It has a date or a time that you did not give.")
         if wrong := evidence.unsupported_numbers(self._text, self._words, message):
             return Refusal("meaning", f"You did not give the number {min(wrong):g}.")
-        after = next((m.text for m in self.proposal.later if m.origin == "owner"), "")
-        mine, theirs = numbers_in(self._text), numbers_in(after)
-        if mine and theirs and not mine & theirs and pattern("{corrects}").match(after):
-            return Refusal("doubt", "Your next message may correct that number.")
         return None
 
-    def _not_asserted(self, clause: Clause) -> Refusal | None:
-        if pattern("{feeling}").fullmatch(clause.text):
-            return Refusal("meaning", "That was how you felt at the time, not a lasting fact.")
+    def _is_only_asked(self, clause: Clause) -> bool:
+        """ "Why does my dog sleep" tells of a dog, but "is my van taxed" tells of no tax."""
         besides = claim_terms(pattern("{question_tag}").sub("", clause.text)) - self._claim
-        if clause.mood == "asked" and len(besides) <= 1:
-            return Refusal("meaning", "You asked that, and did not state it.")
-        if mentions(f"{{supposes}}|{_UNSURE}", self._text):
-            return None
-        if mentions(_UNSURE, self._span(clause)) or clause.mood == "supposed":
-            sure = self._claim <= self._shared and not self._is_entailed()
-            return Refusal("meaning" if sure else "doubt", "You only supposed or considered that.")
-        if mentions("{supposes}|would your", self._question):
-            return Refusal("doubt", "That answered a question about something imagined.")
-        return None
+        asks = clause.mood == "asked" or pattern(r"(?:is|does|did) ").match(clause.sentence)
+        most = 0 if pattern(r"wh|how").match(clause.text) else 1
+        return bool(asks and self._claim & claim_terms(clause.text)) and len(besides) <= most
 
-    def _is_whole_message(self) -> bool:
-        """Whether the fact is the message itself, give or take an opening "I" or "my"."""
-        message = self.proposal.message
-        fact, said = (
-            evidence.plain(dates.absolute(text, message.time)).rstrip(".!")
-            for text in (self._text, message.text)
+    def _is_revision(self) -> bool:
+        """Whether it is a fact on file as "upped me to 75" or "I meant pears" leaves it."""
+        if not (clause := self._clause) or clause.mood != "plain" or self._is_of_another(clause):
+            return False
+        words = self.proposal.message.text
+        revised = filter(None, (revision(old.text, words) for old in self.proposal.replaces))
+        return any(
+            evidence.is_same_claim(self._text, text) and is_negated(text) == is_negated(self._text)
+            for text in revised
         )
-        return fact == said or (not self.proposal.earlier and fact in (f"i {said}", f"my {said}"))
 
-    def _is_plain_update(self, clause: Clause) -> bool:
-        """Whether it is a fact on file with a new figure or date: "gp upped me to 75"."""
-        if len(self.proposal.replaces) != 1 or clause.mood != "plain":
-            return False
-        (old,) = self.proposal.replaces
-        if right := corrected(old.text, self.proposal.message.text):
-            return self._claim == claim_terms(right) and is_negated(right) == is_negated(self._text)
-        to = pattern(r"\b(?:to|now)\b.*\d.*|.*\d.* now$").search(clause.text)
-        if (
-            not to
-            or is_negated(clause.text)
-            or self._other_person(clause)
-            or is_negated(old.text) != is_negated(self._text)
-        ):
-            return False
-        figures = numbers_in(dates.without_dates(self._text)) - numbers_in(old.text)
-        if not figures <= numbers_in(to[0], implied=True) and not dates.days_in(self._text, None):
-            return False
-        wording = {term for term in self._claim - claim_terms(_OF_UPDATES) if term.isalpha()}
-        same_wording = wording <= matched(wording, claim_terms(self._words))
-        new, before = (self.judge.classify(text) for text in (clause.text, old.text))
-        related = claim_terms(old.text) & self._said_terms or not (new and before)
-        return same_wording and bool(related or (new and before and new.kind == before.kind))
+    def _is_parsed(self, clause: Clause) -> bool:
+        """Whether the grammar finds the same statement in the clause."""
+        parser = Parser(KnownNames(looks_like_a_name=self.names.looks_like_a_name))
+        found = parser.clause(clause, self.proposal.message.text)
+        return any(
+            wording(one.text) == wording(self._text)
+            and is_negated(one.text) == is_negated(self._text)
+            for one in found
+        )
 
     def _span(self, clause: Clause) -> str:
         """The part of a clause that has the fact's words, with those that could negate them."""
@@ -227,40 +258,19 @@ class Support:
             [*before, text[found[0].start : found[-1].end] + (after[0] if after else "")]
         )
 
-    def _has_same_words(self, clause: Clause) -> bool:
-        shared = matched(self._claim, claim_terms(clause.text))
-        return bool(shared) and 3 * len(shared) >= 2 * len(self._claim)
-
-    def _other_polarity(self, clause: Clause) -> str:
-        differs = is_negated(self._span(clause)) != is_negated(self._text)
-        opposite = differs and self._has_same_words(clause) and not self._of_another(clause)
-        return "You said the opposite." if opposite else ""
-
-    def _of_another(self, clause: Clause) -> bool:
-        """Whether the fact and the clause have different subjects."""
-        said, claimed = (self._subject(text) for text in (clause.text, self._text))
-        return (
-            said is not None
-            and claimed is not None
-            and OWNER in (said, claimed)
-            and said != claimed
-        )
-
-    def _other_person(self, clause: Clause) -> str:
+    def _is_of_another(self, clause: Clause) -> bool:
         said, claimed = (self._subject(text) for text in (clause.text, self._text))
         if said is None or claimed is None or said == claimed:
-            return ""
+            return False
         if claimed == OWNER:
-            involved = mentions("me|my|i|we|us|our", clause.text.partition(" ")[2])
-        else:
-            # A name and a role may be one person, if the exchange has both.
-            unsure = said != OWNER and "unnamed" in (said.kind, claimed.kind)
-            roles = self.names.roles_of(claimed)
-            if roles and is_a("kin", said.name) and all(is_a("kin", role) for role in roles):
-                unsure = said.name in roles  # The husband on file is not "my brother".
-            involved = has_name(claimed.name, self._words if unsure else clause.text)
-        same_thing = said.kind == "person" and has_name(said.name, self._text) and claimed == OWNER
-        return "" if involved or same_thing else "You said that of somebody else."
+            named = said.kind == "person" and has_name(said.name, self._text)
+            return not named and not mentions("me|my|i|we|us|our", clause.text.partition(" ")[2])
+        # A name and a role may be one person, if the exchange has both.
+        unsure = said != OWNER and "unnamed" in (said.kind, claimed.kind)
+        roles = self.names.roles_of(claimed)
+        if roles and is_a("kin", said.name) and all(is_a("kin", role) for role in roles):
+            unsure = said.name in roles  # The husband on file is not "my brother".
+        return not has_name(claimed.name, self._words if unsure else clause.text)
 
     def _subject(self, text: str) -> Subject | None:
         """As `KnownNames.subject_of`, or else any word that stands where a name would."""
@@ -268,38 +278,36 @@ class Support:
         unknown = word and not is_a("common", word[1]) and Subject("person", word[1].title())
         return self.names.subject_of(text) or unknown or None
 
-    def _is_close_enough(self, clause: Clause) -> bool:
-        """The model knows neither orders nor diary shorthand ("optician tues 10th")."""
+    def _inferred(self, clause: Clause) -> dict[str, float]:
+        """What the entailment model makes of the message, the exchange, and the reverse."""
+        message = self.proposal.message
+        # Code has checked the dates, and the model cannot count days.
+        undated, dated = _closed(dates.without_dates(self._text)), _closed(self._text)
+        narrow, wide = self._premise([message]), self._premise(self._exchange)
         if self.proposal.about and self.proposal.about.path == layout.RULES.path:
-            return 3 * len(self._shared) >= 2 * len(self._claim) > 0
-        dated = all(dates.without_dates(text) != text for text in (self._text, clause.sentence))
-        telling = {term for term in self._claim if rarity(term) > 0.5}
-        return dated and clause.mood == "plain" and set() < telling <= self._shared
-
-    def _is_entailed(self) -> bool:
-        return (self._inferred() or (0, 0))[0] >= _ENTAILED
-
-    def _inferred(self) -> tuple[float, float] | None:
-        """The best entailment and the least contradiction, as the premise widens."""
-        message, scores = self.proposal.message, []
-        premises = dict.fromkeys([self._premise([message]), self._premise(self._exchange)])
-        readings = [(premise, self._text) for premise in premises]
-        if re.search(r"\d{4}-\d\d", self._text):
-            readings = [(dates.absolute(premise, message.time), self._text) for premise in premises]
-        if (undated := dates.without_dates(self._text)) != self._text:
-            # Code has checked the dates, and the model cannot count days.
-            readings += [(premise, undated) for premise in premises]
-        if mentions("moved to", message.text):
-            # Nor does it know that one lives where one has moved to.
-            moved = pattern(r"\b(?:now )?lives? in\b").sub("moved to", self._text)
-            readings += [(premise, moved) for premise in premises]
-        for premise, hypothesis in readings:
-            if (inference := self.judge.infer(premise, _closed(hypothesis))) is None:
-                return None
-            scores.append(inference)
-            if inference.entailment >= _SURE:
-                break
-        return max(s.entailment for s in scores), min(s.contradiction for s in scores)
+            narrow, wide, undated, dated = (
+                f"I told you: {text}" for text in (narrow, wide, undated, dated)
+            )
+        with_dates = dates.absolute(wide, message.time) if re.search(r"\d{4}-", dated) else wide
+        found = self.judge.infer(
+            (narrow, undated),
+            (wide, undated),
+            (with_dates, dated),
+            (with_dates, f"Right now, {dated}"),
+            (with_dates, f"It is not true that {dated}"),
+            (undated, _closed(clause.text)),
+        )
+        if found is None:
+            return {}
+        *readings, now, denial, back = found
+        return {
+            "entailed": log_odds(max(one.entailment for one in readings)),
+            "contradicted": log_odds(min(one.contradiction for one in readings)),
+            "entailed now": log_odds(now.entailment),
+            "contradicted now": log_odds(now.contradiction),
+            "denial contradicted": log_odds(denial.contradiction),
+            "entails back": log_odds(back.entailment),
+        }
 
     def _premise(self, messages: list[Message]) -> str:
         """The sentences that bear on the fact, with the question put as the owner would."""
@@ -312,7 +320,7 @@ class Support:
             if len(own) > _EARLIER:
                 near = [n for n, one in enumerate(own) if matched(self._claim, claim_terms(one))]
                 own = [one for n, one in enumerate(own) if n in near or n + 1 in near] or own
-            parts += [question] * (message == self.proposal.message) + own
+            parts += [question, *own] if message == self.proposal.message else own
         if len(parts) > 1 and pattern("{corrects}").match(parts[-1]):
             parts = _with_corrected_number([part for part in parts if part])
         premise = clauses.with_roles_mended(" ".join(map(_closed, filter(None, parts))))
@@ -328,18 +336,9 @@ class Support:
         bare = not has_name(holder.name, tie.string) and tie.string[tie.end() :][:1] not in "'’"
         return f"{tie[0]} {holder.name}" if known and bare else tie[0]
 
-    def _by_words_alone(self, objection: str) -> Refusal | None:
-        if objection or not self._shared:
-            return Refusal("meaning", objection or _MISREAD)
-        if 2 * len(self._shared) < len(self._claim):
-            return PARAPHRASE
-        return None
 
-    def _unless_joking(self, clause: Clause) -> Refusal | None:
-        kind = self.judge.classify(clause.quote)
-        return (
-            Refusal("doubt", "That may have been a joke.") if kind and kind.joke > _JOKE else None
-        )
+def _objection(signals: dict[str, float]) -> str | None:
+    return next((text for name, text in _OBJECTIONS.items() if signals[name]), None)
 
 
 def _has(detail: str | float, text: str) -> bool:

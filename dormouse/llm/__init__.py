@@ -9,30 +9,8 @@ from dormouse.llm.errors import (
     Unpriced,
     WrongForm,
 )
-from dormouse.llm.ledger import Allowance, Ledger, MonthlySpend, Spend
-from dormouse.llm.model import Model, Reply, Turn, example, read_only
-from dormouse.llm.opening import open_model
+from dormouse.llm.ledger import Allowance, Ledger, MonthlySpend, Spend, keep_provider
+from dormouse.llm.model import Model, Reply, Turn, example, nothing_to_report, read_only
 from dormouse.llm.prices import Price
+from dormouse.llm.served import open_model
 from dormouse.llm.speech import transcribe
-
-__all__ = [
-    "Allowance",
-    "CannotSee",
-    "CutOff",
-    "Ledger",
-    "Model",
-    "ModelError",
-    "MonthlySpend",
-    "OverBudget",
-    "Price",
-    "Reply",
-    "Spend",
-    "TooSlow",
-    "Turn",
-    "Unpriced",
-    "WrongForm",
-    "example",
-    "open_model",
-    "read_only",
-    "transcribe",
-]

@@ -22,11 +22,13 @@ from dormouse.llm.model import (
 from dormouse.llm.prices import FREE, Price, Tokens
 from dormouse.llm.structured import Malformed, parse, schema_in_words
 from dormouse.llm.thinking import without_thinking
+from dormouse.models import hub
 
 # Less than most such models can hold: a CPU reads slowly, and a small model does worse with more.
 _PROMPT_TOKENS = 2_048
 _REPLY_TOKENS = 320
 _EXTRACTION_TOKENS = 768
+_THINK = "<think>"
 
 # One generation at a time: two would compete for the same cores.
 _running = threading.Lock()
@@ -49,7 +51,8 @@ class EmbeddedModel(Model):
         return FREE
 
     def check(self) -> str:
-        folder = weights.on_disk(self._source)
+        with weights.as_model_error():
+            folder = hub.on_disk(self._source)
         if folder is None:
             return "runs on this machine, after a download at its first use"
         if not (folder / "config.json").is_file():
@@ -131,7 +134,8 @@ class _Generator:
     """
 
     def __init__(self, source: str) -> None:
-        weights.require_torch("The embedded model", "Choose another model with `dormouse init`.")
+        with weights.as_model_error():
+            hub.require_torch("The embedded model", "Choose another model with `dormouse init`.")
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         with weights.loading(source, "DORMOUSE_MODEL") as folder:
@@ -161,11 +165,16 @@ class _Generator:
         import torch
 
         shown = ""
+        # Some chat templates open the thinking themselves, so the reply has only its closing tag.
+        opening = _THINK if self._tokenizer.decode(ids[-4:]).rstrip().endswith(_THINK) else ""
+
+        def decoded(new: Any) -> str:
+            return without_thinking(opening + self._tokenizer.decode(new, skip_special_tokens=True))
 
         def after_each_token(so_far: torch.Tensor, scores: object, **_: object) -> torch.Tensor:
             nonlocal shown
             # A character of several bytes is unreadable until its last token has come.
-            text = self._decode(so_far[0, len(ids) :]).rstrip("\N{REPLACEMENT CHARACTER}")
+            text = decoded(so_far[0, len(ids) :]).rstrip("\N{REPLACEMENT CHARACTER}")
             if on_text and text != shown:
                 on_text(shown := text)
             return torch.tensor([bool(stop and stop.is_set())])
@@ -182,7 +191,7 @@ class _Generator:
         self._cache, self._cached = output.past_key_values, output.sequences[0, :-1].tolist()
         new = output.sequences[0, len(ids) :]
         stopped = bool(stop and stop.is_set())
-        return Reply(self._decode(new), stopped, not stopped and len(new) >= most_tokens), len(new)
+        return Reply(decoded(new), stopped, not stopped and len(new) >= most_tokens), len(new)
 
     def _cache_for(self, ids: list[int]) -> Any:
         """The last cache, cut to what this prompt shares with it.
@@ -205,9 +214,6 @@ class _Generator:
         if surplus := len(self._cached) - shared:
             cache.crop(-surplus)
         return cache
-
-    def _decode(self, ids: Any) -> str:
-        return without_thinking(self._tokenizer.decode(ids, skip_special_tokens=True))
 
     def _escaped(self, text: str) -> str:
         """Break the template's own markers, so that no text can end its turn and open another."""

@@ -15,9 +15,20 @@ _HOSTED = {
     "google": "https://generativelanguage.googleapis.com",
     "openrouter": "https://openrouter.ai/api/v1",
 }
-PROVIDERS = (*_HOSTED, "ollama", "compatible")
 
-_API_BY_HOST = {"openrouter.ai": "openrouter", "api.groq.com": "groq"}
+# Services behind `compatible:`, under pydantic-ai's names for them.
+_API_BY_HOST = {
+    "api.cerebras.ai": "cerebras",
+    "api.deepseek.com": "deepseek",
+    "api.fireworks.ai": "fireworks",
+    "api.groq.com": "groq",
+    "api.moonshot.ai": "moonshotai",
+    "api.moonshot.cn": "moonshotai",
+    "api.together.xyz": "together",
+    "api.z.ai": "zai",
+    "ollama.com": "ollama",
+    "openrouter.ai": "openrouter",
+}
 _MAKER_BY_NAME = {"anthropic": r"claude-", "openai": r"gpt-\d|o\d($|-)", "google": r"gemini-"}
 _OLLAMA = "http://127.0.0.1:11434"
 _PRIVATE_SUFFIXES = (".localhost", ".local", ".lan", ".internal", ".home.arpa", ".ts.net")
@@ -31,6 +42,8 @@ class Endpoint:
     key: str = field(repr=False)
     api: str
     """The provider, or the service that a `compatible:` address is known to belong to."""
+    cloud: bool
+    """Whether it runs at ollama.com, to which a local Ollama passes its requests."""
 
     @classmethod
     def of(cls, provider: str, model: str, settings: Settings) -> "Endpoint":
@@ -47,7 +60,8 @@ class Endpoint:
             url = url.rstrip("/").removesuffix("/v1") + "/v1"
         url = url.rstrip("/").removesuffix("/chat/completions")
         api = _API_BY_HOST.get(_hostname(url), provider) if provider == "compatible" else provider
-        return cls(provider, model, url, (key or "").strip(), api)
+        cloud = _hostname(url) == "ollama.com" or bool(re.search(r":(.+-)?cloud$", model.lower()))
+        return cls(provider, model, url, (key or "").strip(), api, cloud)
 
     @property
     def name(self) -> str:
@@ -55,8 +69,8 @@ class Endpoint:
 
     @property
     def hosted(self) -> bool:
-        """Whether the provider is a named paid service, rather than any server at an address."""
-        return self.provider in _HOSTED
+        """Whether a known service runs the model, rather than any server at an address."""
+        return self.cloud or self.api not in ("ollama", "compatible")
 
     @property
     def by_maker(self) -> bool:
@@ -91,7 +105,8 @@ class Endpoint:
 
     @property
     def key_setting(self) -> str:
-        return f"{self.provider.upper()}_API_KEY" if self.hosted else "DORMOUSE_MODEL_KEY"
+        named = self.provider in _HOSTED
+        return f"{self.provider.upper()}_API_KEY" if named else "DORMOUSE_MODEL_KEY"
 
     @property
     def private(self) -> bool:
@@ -105,7 +120,7 @@ class Endpoint:
     @property
     def self_hosted(self) -> bool:
         """A private server that offers a closed model is not: it is a proxy for a paid one."""
-        return self.api in ("ollama", "compatible") and self.private and self.maker is None
+        return not self.hosted and self.private and self.maker is None
 
     def require_usable(self) -> None:
         if not self.url:
@@ -123,7 +138,7 @@ class Endpoint:
                 f"{self.name} lacks its maker. Write the name as openrouter.ai/models does, "
                 "such as anthropic/claude-sonnet-5.5."
             )
-        if self.hosted and not self.key:
+        if self.provider in _HOSTED and not self.key:
             raise ModelError(
                 f"{self.name} needs a key. Set {self.key_setting}, or run `dormouse init`."
             )

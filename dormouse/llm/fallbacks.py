@@ -4,16 +4,16 @@ Servers word their errors freely, so the text of one proves nothing. A rejected 
 billed, so it is sent once more as it was, and then without each part until one form is accepted.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from itertools import combinations
 from time import monotonic
 from typing import Literal, TypeVar
 
-from dormouse.llm.failures import Rejected, TooLarge
+from dormouse.llm.errors import CutOff, ModelError
 from dormouse.state import Notices
 
 T = TypeVar("T")
-Feature = Literal["stream", "long answers", "schema", "tools"]
+Feature = Literal["stream", "long answers", "schema", "tools", "sampling"]
 Dropped = frozenset[Feature]
 
 RETRY_SECONDS = 600
@@ -22,53 +22,66 @@ _INSTEAD: dict[Feature, str] = {
     "long answers": "answers are limited to 1,024 tokens",
     "schema": "the answer's form is described in words",
     "tools": "tools are described in words, which is less reliable",
+    "sampling": "its own temperature is used",
 }
 
 
+class Rejected(ModelError):
+    """The server refused the request as it was. If given, only dropping one of `cures` can help."""
+
+    def __init__(self, message: str, said: str, *cures: Feature) -> None:
+        super().__init__(message)
+        self.said = said
+        self.cures = [{cure} for cure in cures]
+
+
+class TooLarge(Rejected, CutOff):
+    """Many servers count the answer's limit as well, so the prompt may not be at fault."""
+
+
 class Fallbacks:
-    """What is dropped from one kind of request for now. `status` shows it as a notice."""
+    """What is dropped from each kind of request for now. `status` shows it as a notice."""
 
-    def __init__(self, name: str, notice_key: str, notices: Notices | None) -> None:
+    def __init__(self, name: str, notices: Notices | None) -> None:
         self._name = name
-        self._notice_key = notice_key
         self._notices = notices
-        self._dropped: Dropped = frozenset()
-        self._until = 0.0
+        self._dropped: dict[str, tuple[Dropped, float]] = {}
 
-    def send(self, attempt: Callable[[Dropped], T], features: Collection[Feature]) -> T:
+    async def send(
+        self, kind: str, attempt: Callable[[Dropped], Awaitable[T]], features: Collection[Feature]
+    ) -> T:
         """Call `attempt` with the features to drop, until it is not rejected."""
-        usual = (self._dropped if monotonic() < self._until else frozenset()).intersection(features)
+        known, until = self._dropped.get(kind, (frozenset(), 0))
+        known = known.intersection(features)
+        usual = known if monotonic() < until else frozenset()
         subsets = (
             frozenset(subset)
             for size in range(len(features) + 1)
             for subset in combinations(features, size)
         )
-        # The repeat of the first form tells a passing fault from a lasting one.
-        forms = [usual, *dict.fromkeys([usual, self._dropped.intersection(features), *subsets])]
         rejections: list[Rejected] = []
-        for dropped in forms:
-            if rejections and not rejections[0].may_be_cured_by(dropped - usual):
+        # The repeat of the first form tells a passing fault from a lasting one.
+        for dropped in [usual, *dict.fromkeys([usual, known, *subsets])]:
+            if rejections and rejections[0].cures and dropped - usual not in rejections[0].cures:
                 continue
             try:
-                result = attempt(dropped)
+                result = await attempt(dropped)
             except Rejected as error:
                 rejections.append(error)
                 continue
             if rejections or not dropped:
-                self._remember(dropped, rejections[0].detail if rejections else "")
+                self._dropped[kind] = (dropped, monotonic() + RETRY_SECONDS)
+                self._tell(f"model {kind}", dropped, rejections[0].said if rejections else "")
             return result
         raise next((error for error in rejections if isinstance(error, TooLarge)), rejections[0])
 
-    def _remember(self, dropped: Dropped, detail: str) -> None:
-        self._dropped, self._until = dropped, monotonic() + RETRY_SECONDS
-        if self._notices is None:
-            return
-        if not dropped:
-            self._notices.clear(self._notice_key)
-            return
-        self._notices.post(
-            self._notice_key,
-            f"{self._name} rejected the usual request{f' ({detail})' if detail else ''}, so "
-            f"{' and '.join(text for name, text in _INSTEAD.items() if name in dropped)}. "
-            f"The usual request is tried again after {RETRY_SECONDS // 60} minutes.",
-        )
+    def _tell(self, key: str, dropped: Dropped, said: str) -> None:
+        if self._notices and dropped:
+            self._notices.post(
+                key,
+                f"{self._name} rejected the usual request{said}, so "
+                f"{' and '.join(text for name, text in _INSTEAD.items() if name in dropped)}. "
+                f"The usual request is tried again after {RETRY_SECONDS // 60} minutes.",
+            )
+        elif self._notices:
+            self._notices.clear(key)

@@ -10,25 +10,22 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
-
-from pydantic import NonNegativeInt, TypeAdapter, ValidationError
 
 from dormouse.errors import DormouseError, storage_error
 from dormouse.llm.errors import Limit, OverBudget
 from dormouse.llm.prices import Price, Tokens
-from dormouse.settings import Settings
+from dormouse.settings import DEFAULT_MODELS, Settings
 from dormouse.state import State
 
-Purpose = Literal["chat", "dream"]
+Purpose = Literal["chat", "dream", "routine"]
 
 # At this share of the month's ceiling the owner is warned, and the rest is kept for chat.
 PAUSE_SHARE = 0.8
 _MILLION = 1_000_000
-_TOTALS = TypeAdapter(dict[str, NonNegativeInt])
 _RAISE_IT = "Raise it with /usage or `dormouse usage --raise DOLLARS`."
 
 
@@ -87,11 +84,11 @@ class Ledger:
 
     def statement(self) -> MonthlySpend:
         month, day = self._today()
-        ceiling = self._ceiling(month)
+        ceiling = self.ceiling(month)
         with self._locked(month) as (db, spent):
             today, unconfirmed = db.execute(
-                "SELECT total(micros * (day = ?)), total(micros * NOT settled)"
-                " FROM spend WHERE month = ?",
+                "SELECT total(micros) FILTER (WHERE day = ?),"
+                " total(micros) FILTER (WHERE NOT settled) FROM spend WHERE month = ?",
                 (day, month),
             ).fetchone()
             rows = db.execute(
@@ -111,8 +108,12 @@ class Ledger:
             lines=tuple(Spend(*row) for row in rows),
         )
 
+    def ceiling(self, month: str) -> int:
+        """In micros, with what the owner has raised it by."""
+        return _micros(self._settings.monthly_cap_usd) + self._raised(month)
+
     def raise_ceiling(self, usd: float) -> None:
-        """Allow this much more until the month ends."""
+        """Allow this much more until the month ends, so that one tap raises no later bill."""
         if not 0 < usd <= _MILLION:
             raise DormouseError(f"The ceiling cannot be raised by {usd:g}. Give dollars above 0.")
         month, _ = self._today()
@@ -122,7 +123,7 @@ class Ledger:
     def room(self, purpose: Purpose) -> int:
         """The micros that this month still has for a purpose."""
         month, _ = self._today()
-        ceiling = self._ceiling(month)
+        ceiling = self.ceiling(month)
         with self._locked(month) as (_, spent):
             return max(0, _share(ceiling, purpose) - spent)
 
@@ -140,9 +141,11 @@ class Ledger:
         """Set aside the longest answer in `output_tokens` that fits, or raise OverBudget."""
         month, day = self._today()
         price = price.at(self._clock(), input_tokens)
-        ceiling = self._ceiling(month)
+        ceiling = self.ceiling(month)
         asking = math.ceil(input_tokens * price.dearest_input)
-        with self._locked(month) as (db, spent):
+        # A reply is given even on a full disk. A dream can wait until its cost can be written.
+        durable, row = purpose != "chat", None
+        with self._locked(month, durable=durable) as (db, spent):
             room = _share(ceiling, purpose) - spent
             left = max(0, room if at_most is None else min(room, at_most))
             longest = output_tokens[-1]
@@ -156,7 +159,7 @@ class Ledger:
                 (month, day, purpose, model, micros),
             ).lastrowid
             if micros:
-                self._keep_total(month, spent + micros)
+                self._keep_total(month, spent + micros, durable=durable)
         return Reservation(row or 0, month, micros, price, longest)
 
     def settle(self, reservation: Reservation, used: Tokens | None) -> int:
@@ -178,15 +181,18 @@ class Ledger:
 
     def refusal(self, purpose: Purpose, *, capped: bool) -> OverBudget:
         """The error that names the limit in the way: the allowance's cap, or the month's."""
-        ceiling = self._ceiling(self._today()[0])
+        ceiling = self.ceiling(self._today()[0])
         month = f"this month's ceiling of ${ceiling / _MILLION:.2f}"
         limit: Limit
-        if capped:
+        if capped and purpose == "routine":
+            limit = "cap"
+            text = "It reached the cap on one run. Ask for less in one routine."
+        elif capped:
             limit = "dream"
             text = "The cap on one dream was reached. The rest waits for the next dream."
-        elif purpose == "dream":
-            limit = "pause"
-            text = f"Dreams pause at {PAUSE_SHARE:.0%} of {month}, to leave the rest for chat."
+        elif purpose != "chat":
+            limit, what = "pause", f"{purpose.capitalize()}s"
+            text = f"{what} pause at {PAUSE_SHARE:.0%} of {month}, to leave the rest for chat."
         else:
             limit = "month"
             text = f"A reply could pass {month}; the journal, search and reminders go on."
@@ -199,39 +205,40 @@ class Ledger:
     def _raised(self, month: str) -> int:
         return int(self._state.value(f"spend.raised.{month}") or 0)
 
-    def _ceiling(self, month: str) -> int:
-        return _micros(self._settings.monthly_cap_usd) + self._raised(month)
-
     @contextmanager
-    def _locked(self, month: str) -> Iterator[tuple[sqlite3.Connection, int]]:
+    def _locked(
+        self, month: str, *, durable: bool = False
+    ) -> Iterator[tuple[sqlite3.Connection, int]]:
         """The database, locked against every other writer, and the month's true total."""
         was_reset = (self._state.value("reset") or "").startswith(month)
-        with self._state.transaction() as db:
+        with self._state.transaction(durable=durable) as db:
             count, spent = db.execute(
                 "SELECT count(*), coalesce(sum(micros), 0) FROM spend WHERE month = ?", (month,)
             ).fetchone()
             totals = self._totals()
             # With both records destroyed the spend is unknown, so assume all of it.
-            unknown = self._ceiling(month) if was_reset and not count else 0
+            unknown = self.ceiling(month) if was_reset and not count else 0
             kept = unknown if totals is None else totals.get(month, 0)
             if kept > spent:
-                db.execute(
-                    "INSERT INTO spend (month, day, purpose, model, micros)"
-                    " VALUES (?, '', 'carried', '', ?)",
-                    (month, kept - spent),
-                )
+                with suppress(sqlite3.OperationalError):  # a full disk; `kept` counts all the same
+                    db.execute(
+                        "INSERT INTO spend (month, day, purpose, model, micros)"
+                        " VALUES (?, '', 'carried', '', ?)",
+                        (month, kept - spent),
+                    )
             yield db, max(spent, kept)
 
     def _totals(self) -> dict[str, int] | None:
         """None where the file is there but damaged."""
         try:
-            return _TOTALS.validate_json(self._totals_path.read_bytes())
+            totals = json.loads(self._totals_path.read_bytes())
+            return {month: int(micros) for month, micros in totals.items()}
         except FileNotFoundError:
             return {}
-        except (OSError, ValidationError):
+        except (OSError, ValueError, TypeError, AttributeError, OverflowError):
             return None
 
-    def _keep_total(self, month: str, micros: int) -> None:
+    def _keep_total(self, month: str, micros: int, *, durable: bool = False) -> None:
         """Called with the database locked, which orders the writers of this file too."""
         totals = (self._totals() or {}) | {month: micros}
         draft = self._totals_path.with_suffix(".tmp")
@@ -242,11 +249,12 @@ class Ledger:
                 os.fsync(file.fileno())
             draft.replace(self._totals_path)
         except OSError as error:
-            raise storage_error(self._totals_path, error) from error
+            if durable:
+                raise storage_error(self._totals_path, error) from error
 
     def _warn(self, month: str) -> None:
         """Tell the owner once for each month and ceiling, and withdraw a warning that is past."""
-        ceiling = self._ceiling(month)
+        ceiling = self.ceiling(month)
         ((spent,),) = self._state.rows("SELECT total(micros) FROM spend WHERE month = ?", (month,))
         due = f"{month} {ceiling}" if spent >= ceiling * PAUSE_SHARE else ""
         if due == (self._state.value("spend.warned") or ""):
@@ -258,7 +266,8 @@ class Ledger:
                 f"${spent / _MILLION:.2f} of the ${ceiling / _MILLION:.2f} ceiling for {month} is "
                 f"spent. Past {PAUSE_SHARE:.0%}, paid dreams pause and chat goes on. {_RAISE_IT}",
             )
-        self._state.set_value("spend.warned", due)
+        with self._state.transaction(durable=False):
+            self._state.set_value("spend.warned", due)
 
 
 class Allowance:
@@ -282,9 +291,8 @@ class Allowance:
     def left(self) -> float:
         """Dollars, under both the cap and the month's ceiling."""
         room = self._ledger.room(self._purpose)
-        return (
-            room if self._cap is None else max(0, min(room, self._cap - self._spent))
-        ) / _MILLION
+        under_cap = room if self._cap is None else self._cap - self._spent
+        return max(0, min(room, under_cap)) / _MILLION
 
     def reserve(
         self, model: str, price: Price, input_tokens: int, output_tokens: range
@@ -316,9 +324,23 @@ class Allowance:
         return self._ledger.refusal(self._purpose, capped=capped)
 
 
+def keep_provider(settings: Settings, state: State) -> Settings:
+    """With no model chosen, a home stays with the provider that last answered it."""
+    if providers := settings.unchosen_providers:
+        # Choosing a provider for dreams alone does not choose it for chat.
+        for (name,) in state.rows(
+            "SELECT model FROM spend WHERE micros + input_tokens > 0 AND (purpose = 'chat' OR ?)"
+            " GROUP BY model ORDER BY max(id) DESC",
+            (settings.dream_model is None,),
+        ):
+            if (provider := name.partition(":")[0]) in providers:
+                return replace(settings, model=DEFAULT_MODELS[provider])
+    return settings
+
+
 def _micros(usd: float) -> int:
     return round(usd * _MILLION)
 
 
 def _share(ceiling: int, purpose: Purpose) -> int:
-    return math.floor(ceiling * PAUSE_SHARE) if purpose == "dream" else ceiling
+    return ceiling if purpose == "chat" else math.floor(ceiling * PAUSE_SHARE)

@@ -4,15 +4,16 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
-from typing import Literal, TypeVar
-
-from pydantic import BaseModel
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from dormouse.llm.ledger import Allowance
 from dormouse.llm.prices import Price
 
-Schema = TypeVar("Schema", bound=BaseModel)
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Schema = TypeVar("Schema", bound="BaseModel")
 Tool = Callable[..., str]
 AnyTool = TypeVar("AnyTool", bound=Tool)
 OnText = Callable[[str], None]
@@ -32,6 +33,8 @@ class Reply:
     text: str
     stopped: bool = False
     cut_off: bool = False
+    is_nothing: bool = False
+    """The model called `nothing_to_report`."""
 
 
 class Model(ABC):
@@ -49,6 +52,11 @@ class Model(ABC):
     def small(self) -> bool:
         """Whether it is too small to follow a long prompt."""
         return self.embedded
+
+    @property
+    def serves_one_at_a_time(self) -> bool:
+        """Whether a request in the background would hold up a reply."""
+        return self.embedded or self.name.startswith("ollama:")
 
     @property
     def reply_chars(self) -> int:
@@ -88,8 +96,12 @@ class Model(ABC):
         Providers cache `system`, so it should hold only what rarely changes. The request is cut
         to fit the context and the money, so `tools` come in order of priority, and the last turn
         ends with what matters most. `tools` and `on_text`, which gets the whole text so far, are
-        called on the caller's thread. If the model says nothing after a tool has changed
-        something, the tool's result is the reply.
+        called on the caller's thread, one at a time. A tool's DormouseError goes to the model as
+        text. If the model says nothing after a tool has changed something, the result is the reply.
+        With `nothing_to_report` among the tools, the model may end by calling that instead.
+
+        A tool with a JSON `schema` is described by that and not by its signature, and only in
+        the rounds in which its `is_shown()` holds.
         """
 
     @abstractmethod
@@ -122,12 +134,11 @@ def example(message: str, **arguments: str) -> Callable[[AnyTool], AnyTool]:
     return mark
 
 
-def example_of(tool: Tool) -> tuple[str, dict[str, str]] | None:
-    return getattr(tool, "example", None)
-
-
-def is_read_only(tool: Tool) -> bool:
-    return getattr(tool, "read_only", False)
+@read_only
+@example("tell me if the pool has reopened. Its page says: closed for repairs")
+def nothing_to_report() -> str:
+    """End without sending the owner any message, because there is nothing that they want told."""
+    return "No message will be sent."
 
 
 def alternating(turns: Sequence[Turn]) -> list[Turn]:
@@ -149,5 +160,5 @@ def encodable(text: str) -> str:
 
 
 def prompt(name: str, **values: str) -> str:
-    template = files(__package__).joinpath("prompts", f"{name}.md").read_text(encoding="utf-8")
+    template = (Path(__file__).parent / "prompts" / f"{name}.md").read_text(encoding="utf-8")
     return template.strip().format(**values)

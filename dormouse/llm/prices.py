@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.errors import Unpriced
-from dormouse.settings import Settings
+from dormouse.settings import DEFAULT_MODELS, Settings
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, TieredPrices
@@ -66,16 +66,17 @@ FREE = Price(0, 0)
 
 def price_of(endpoint: Endpoint, settings: Settings) -> Price:
     """Raises Unpriced rather than let a model that may cost money run uncounted."""
-    if endpoint.api == "ollama" or (
-        endpoint.api == "openrouter" and endpoint.model.endswith(":free")
-    ):
+    if endpoint.api == "ollama" and not endpoint.cloud:
+        return FREE
+    if endpoint.api == "openrouter" and endpoint.model.endswith(":free"):
         return FREE
     prices = (settings.price_in, settings.price_out)
-    if (endpoint.hosted or prices == (None, None)) and (listing := _look_up(endpoint)):
+    named = endpoint.provider in DEFAULT_MODELS
+    if (named or prices == (None, None)) and (listing := _look_up(endpoint)):
         return _listed(listing, None, 0)
     if settings.price_in is not None and settings.price_out is not None:
         # Hosted providers charge up to a quarter more for what they write to the cache.
-        write = settings.price_in * 1.25 if endpoint.hosted else None
+        write = settings.price_in * 1.25 if named else None
         return Price(settings.price_in, settings.price_out, cache_write=write)
     if prices == (None, None) and endpoint.self_hosted:
         return FREE
@@ -86,7 +87,7 @@ def price_of(endpoint: Endpoint, settings: Settings) -> Price:
 
 
 def _look_up(endpoint: Endpoint) -> "ModelInfo | None":
-    if endpoint.self_hosted:
+    if endpoint.self_hosted or endpoint.cloud:
         return None
     from genai_prices.data_snapshot import get_snapshot
 

@@ -2,27 +2,88 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from dormouse.llm import probe
-from dormouse.llm.context import TOOLS_SHARE, ContextWindow
 from dormouse.llm.endpoint import Endpoint
+from dormouse.llm.errors import ModelError
+from dormouse.llm.fallbacks import Fallbacks
 from dormouse.llm.ledger import Allowance
 from dormouse.llm.model import CHARS_PER_TOKEN, Model, OnText, Reply, Schema, Tool, Turn
 from dormouse.llm.prices import Price, price_of
 from dormouse.llm.probe import ServerInfo
+from dormouse.setting_types import PROVIDERS
 from dormouse.settings import Settings
 from dormouse.state import Notices
-
-if TYPE_CHECKING:
-    from dormouse.llm.dialogue import Dialogue
 
 # A local server can be restarted with another model or context at any time.
 INSPECT_SECONDS = 60
 _ALL_TOOLS_TOKENS = 3_000  # roughly, with their full descriptions
+# Far below what hosted models can take, because every token of a long prompt is paid for.
+_LARGEST = 40_000
+_OLLAMA_DEFAULT = 4_096
+_UNKNOWN_SERVER = 16_384
+_PROMPT_SHARE = 0.8
+TOOLS_SHARE = 0.4  # of the prompt, at most
+# In a context below this, tools are shortened and there is little room for memories.
+_SMALL = 8_192
+_HOW_TO_RAISE = {
+    "Ollama": "raise Context length in Ollama's settings, or start it with "
+    "OLLAMA_CONTEXT_LENGTH=16384",
+    "llama.cpp": "start llama-server with -c 16384",
+    "vLLM": "start vLLM with --max-model-len 16384",
+}
+
+
+def open_model(name: str, settings: Settings, notices: Notices | None = None) -> Model:
+    """The model called `provider:name`. A missing key or price shows at its first use.
+
+    If the server rejects part of a request, such as tools, that is posted to `notices`.
+    """
+    provider, _, model = name.partition(":")
+    if model and provider == "local":
+        from dormouse.llm.embedded import EmbeddedModel
+
+        return EmbeddedModel(model, settings.context_tokens)
+    if model and provider in PROVIDERS:
+        return ServedModel(Endpoint.of(provider, model, settings), settings, notices)
+    raise ModelError(
+        f"{name!r} is not a model's name. Set DORMOUSE_MODEL to anthropic:NAME, openai:NAME, "
+        "google:NAME, openrouter:NAME, ollama:NAME, compatible:NAME or local:HUB_ID_OR_FOLDER."
+    )
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a request must keep to, as last reported."""
+
+    endpoint: Endpoint
+    server: ServerInfo
+    tokens: int
+    exact: bool
+    """True if prompt and answer together must fit in `tokens`. Otherwise only the prompt must."""
+
+    @classmethod
+    def of(cls, endpoint: Endpoint, server: ServerInfo, setting: int | None) -> "Limits":
+        """The setting can lower the context that the server reports, but not raise it."""
+        if server.context_tokens:
+            tokens, exact = min(server.context_tokens, setting or _LARGEST), True
+        elif endpoint.hosted:
+            tokens, exact = setting or _LARGEST, False
+        elif endpoint.api == "ollama":
+            tokens, exact = setting or _OLLAMA_DEFAULT, True
+        else:
+            tokens, exact = setting or _UNKNOWN_SERVER, bool(setting)
+        return cls(endpoint, server, tokens, exact)
+
+    @property
+    def prompt_tokens(self) -> int:
+        return int(self.tokens * _PROMPT_SHARE)
+
+    @property
+    def small(self) -> bool:
+        return self.tokens < _SMALL
 
 
 class ServedModel(Model):
@@ -30,48 +91,82 @@ class ServedModel(Model):
 
     def __init__(self, endpoint: Endpoint, settings: Settings, notices: Notices | None) -> None:
         self.name = endpoint.name
-        self._endpoint = endpoint
+        self.fallbacks = Fallbacks(self.name, notices)
+        self.starts_thinking: bool | None = None
+        """Whether an answer has begun with thinking that had only a closing tag."""
         self._settings = settings
-        self._notices = notices
-        self._server = ServerInfo()
+        self._limits = Limits.of(endpoint, ServerInfo(), settings.context_tokens)
         self._inspect_at = 0.0
-        self._dialogue: Dialogue | None = None
-        self._lock = threading.Lock()
+
+    @property
+    def limits(self) -> Limits:
+        if monotonic() >= self._inspect_at:
+            endpoint = self._limits.endpoint
+            server = probe.inspect(endpoint)
+            # Ollama unloads an idle model, and then no longer reports its context.
+            tokens = server.context_tokens or self._limits.server.context_tokens
+            self._limits = Limits.of(
+                replace(endpoint, cloud=endpoint.cloud or server.cloud),
+                replace(server, context_tokens=tokens),
+                self._settings.context_tokens,
+            )
+            self._inspect_at = monotonic() + INSPECT_SECONDS
+        return self._limits
 
     @property
     def context_chars(self) -> int:
-        return self._limits()[1].prompt_tokens * CHARS_PER_TOKEN
+        return self.limits.prompt_tokens * CHARS_PER_TOKEN
 
     @property
     def reply_chars(self) -> int:
-        tokens = self._limits()[1].prompt_tokens
+        tokens = self.limits.prompt_tokens
         return (tokens - min(int(tokens * TOOLS_SHARE), _ALL_TOOLS_TOKENS)) * CHARS_PER_TOKEN
 
     @property
     def small(self) -> bool:
-        return self._limits()[0].small
+        return self.limits.server.small
 
     def advice(self) -> str:
-        info, window = self._limits()
-        in_words = "It has no tool calling of its own, so tools are less reliable."
-        if info.small:
-            in_words = "It is small, so it gets a short prompt and few tools, and makes mistakes."
-        notes = [window.advice(self._endpoint, info), "" if info.takes_tools else in_words]
-        return " ".join(filter(None, notes))
+        limits, notes = self.limits, []
+        server = limits.server
+        if limits.endpoint.cloud:
+            notes.append("It is hosted: your messages and what is recalled go to ollama.com.")
+        if limits.small:
+            how = "raise DORMOUSE_CONTEXT_TOKENS along with the server's own limit"
+            if limits.tokens == (server.context_tokens or _OLLAMA_DEFAULT):
+                how = _HOW_TO_RAISE.get(server.program, how)
+            notes.append(
+                f"Its context is only {limits.tokens:,} tokens, so it gets fewer memories and "
+                f"tools. For more, {how}."
+            )
+        if server.small:
+            notes.append(
+                "It is small, so it gets a short prompt and few tools, and makes mistakes."
+            )
+        elif not server.takes_tools:
+            notes.append("It has no tool calling of its own, so tools are less reliable.")
+        return " ".join(notes)
 
-    @cached_property
+    @property
     def price(self) -> Price:
-        self._endpoint.require_usable()
-        return price_of(self._endpoint, self._settings)
+        endpoint = self._limits.endpoint
+        endpoint.require_usable()
+        # Only Ollama itself can say whether a name is an alias of a cloud model.
+        return price_of(
+            self.limits.endpoint if endpoint.api == "ollama" else endpoint, self._settings
+        )
 
     def check(self) -> str:
-        price = self.price
-        probe.check(self._endpoint)
+        price, endpoint = self.price, self._limits.endpoint
+        probe.check(endpoint)
         cost = f"${price.input:g} in and ${price.output:g} out per million tokens"
-        return f"{self._endpoint.host} answers; {'free' if price.free else cost}"
+        return f"{endpoint.host} answers; {'free' if price.free else cost}"
 
     def warm(self) -> None:
-        self._connected()
+        from dormouse.llm import agent, providers  # noqa: F401 (the imports are the wait)
+
+        self._limits.endpoint.require_usable()
+        providers.provider_model(self.limits, providers.LenientClient(1))
 
     def reply(
         self,
@@ -83,31 +178,16 @@ class ServedModel(Model):
         on_text: OnText | None = None,
         stop: threading.Event | None = None,
     ) -> Reply:
-        return self._connected().reply(system, turns, allowance, tools, on_text, stop)
+        from dormouse.llm.agent import ReplyModel
+
+        return ReplyModel(self, allowance, turns, tools, on_text, stop).reply(system)
 
     def extract(self, system: str, text: str, schema: type[Schema], allowance: Allowance) -> Schema:
-        return self._connected().extract(system, text, schema, allowance)
+        from dormouse.llm.asking import ExtractionModel
+
+        return ExtractionModel(self, "extractions", allowance).extract(system, text, schema)
 
     def describe(self, image: bytes, media_type: str, allowance: Allowance) -> str:
-        from dormouse.llm.pictures import scaled
+        from dormouse.llm.asking import describe
 
-        return self._connected().describe(*scaled(image, media_type), allowance)
-
-    def _limits(self) -> tuple[ServerInfo, ContextWindow]:
-        if monotonic() >= self._inspect_at:
-            info = probe.inspect(self._endpoint)
-            # Ollama unloads an idle model, and then no longer reports its context.
-            tokens = info.context_tokens or self._server.context_tokens
-            self._server = replace(info, context_tokens=tokens)
-            self._inspect_at = monotonic() + INSPECT_SECONDS
-        setting = self._settings.context_tokens
-        return self._server, ContextWindow.of(self._endpoint, self._server, setting)
-
-    def _connected(self) -> "Dialogue":
-        price = self.price
-        with self._lock:
-            if self._dialogue is None:
-                from dormouse.llm.dialogue import Dialogue
-
-                self._dialogue = Dialogue(self._endpoint, price, self._limits, self._notices)
-            return self._dialogue
+        return describe(self, image, media_type, allowance)

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from dormouse import hub
 from dormouse.llm import weights
 from dormouse.llm.errors import ModelError
+from dormouse.models import hub
 
 if TYPE_CHECKING:
     import numpy as np
@@ -32,7 +32,8 @@ def transcribe(audio: bytes, source: str, languages: Sequence[str] = ()) -> str:
     Whisper often mistakes a short clip's language, so it chooses among `languages` (English
     names or ISO codes) where any are given.
     """
-    weights.require_torch("Transcribing a voice note", "Type the message instead.")
+    with weights.as_model_error():
+        hub.require_torch("Transcribing a voice note", "Type the message instead.")
     windows = [window for window in _windows(_decode(audio)) if abs(window).max() > _SILENCE]
     if not windows:
         return ""

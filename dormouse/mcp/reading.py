@@ -1,16 +1,17 @@
 """The tools that change nothing. Their docstrings are what the model reads."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dormouse.assistant import Home, agents
-from dormouse.assistant.admin import stats
-from dormouse.assistant.links import claims, links
-from dormouse.assistant.notes import history, lessons, review
+from dormouse.admin import stats
+from dormouse.api import Memory
 from dormouse.errors import NotFoundError
+from dormouse.home import Home
+from dormouse.notes import agents, lessons, review
+from dormouse.notes.links import claims, links
+from dormouse.notes.sharing import SharedHome
 
 Query = Annotated[str, Field(description="A question or a few words, with names spelled out.")]
 
@@ -19,28 +20,20 @@ Query = Annotated[str, Field(description="A question or a few words, with names 
 class AgentReadTools:
     home: Home
 
-    def tools(self) -> list[Callable[..., str]]:
-        return [
-            self.memory_recall,
-            self.memory_search,
-            self.memory_fetch,
-            self.memory_check,
-            self.memory_links,
-            self.memory_list,
-        ]
-
     def memory_recall(self, query: Query) -> str:
         """Recall what bears on a message: dated facts, past conversation and lessons.
 
         Start here, before answering anything about the user, their people or their projects.
         """
-        return agents.recall(self.home, query) or "Nothing stored bears on that."
+        block = Memory(self.home).recall(query, for_agent=True).block
+        return block or "Nothing stored bears on that."
 
     def memory_search(self, query: Query, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> str:
         """One-line previews of the best matches, with ids for memory_fetch."""
-        hits = agents.search(self.home, query, limit)
+        hits = Memory(self.home).search(query, limit, for_agent=True)
         lines = (f"{h.id} | {h.day or 'undated'} | {h.label} | {h.preview(query)}" for h in hits)
-        return "\n".join(lines) or "Nothing found."
+        found = "\n".join(lines) or "Nothing found."
+        return f"{found}\n{self.home.recall.still_reading()}".strip()
 
     def memory_fetch(self, ids: Annotated[list[str], Field(min_length=1, max_length=10)]) -> str:
         """Read results in full by their ids. A fact comes with the words that it was drawn from."""
@@ -56,7 +49,7 @@ class AgentReadTools:
 
     def memory_check(self, claim: Annotated[str, Field(description="One plain statement.")]) -> str:
         """The stored evidence for and against a claim, with dates and sources, if there is any."""
-        return "\n".join(claims.check(self.home, claim).lines())
+        return "\n".join(claims.check(SharedHome(self.home), claim).lines())
 
     def memory_links(
         self,
@@ -70,13 +63,14 @@ class AgentReadTools:
         `context`: everything around a person or project. `impact`: the notes that refer to it,
         or with `outgoing` those it refers to. `changes`: the notes that a diff of notes affects.
         """
+        home = SharedHome(self.home)
         match view:
             case "context":
-                lines = links.context(self.home, subject).lines()
+                lines = links.context(home, subject).lines()
             case "impact":
-                lines = links.impact(self.home, subject, depth=depth, outgoing=outgoing).lines()
+                lines = links.impact(home, subject, depth=depth, outgoing=outgoing).lines()
             case "changes":
-                lines = links.changes(self.home, subject, depth=depth).lines()
+                lines = links.changes(home, subject, depth=depth).lines()
         return "\n".join(lines)
 
     def memory_list(
@@ -85,27 +79,17 @@ class AgentReadTools:
         limit: Annotated[int, Field(ge=1, le=500)] = 50,
     ) -> str:
         """List what waits for review, the latest changes, the lessons or procedures, or counts."""
-        home = self.home
+        home = SharedHome(self.home)
         match what:
             case "stats":
                 return "\n".join(stats.stats(home).lines())
             case "pending":
-                lines = [_pending(item) for item in review.pending(home)]
+                lines = [item.describe() for item in review.pending(home)]
             case "history":
-                lines = [_change(entry) for entry in history.history(home, limit + 1)]
+                lines = [entry.describe() for entry in review.history(home, limit + 1)]
             case "lessons":
                 lines = [f"{lesson.id} {lesson.describe()}" for lesson in lessons.listed(home)]
             case "procedures":
                 lines = [f"{steps.id} {steps.describe()}" for steps in lessons.procedures(home)]
-        more = ["There are more: raise the limit to see them."] * (len(lines) > limit)
+        more = ["There are more: raise the limit to see them."] if len(lines) > limit else []
         return "\n".join([*(f"- {line}" for line in lines[:limit]), *more]) or "There are none."
-
-
-def _pending(item: review.Pending) -> str:
-    replaces = f" It would replace: {item.replaces}" if item.replaces else ""
-    return f"{item.id} {item.text} ({item.path}) {item.why}.{replaces}"
-
-
-def _change(entry: history.ChangeSummary) -> str:
-    told = f"{entry.id} {entry.time:%Y-%m-%d %H:%M} {entry.author}: {entry.summary}"
-    return f"{told}{' (undone)' * entry.undone} {entry.reason}".rstrip()

@@ -1,6 +1,6 @@
 """The server: its tools, resources and prompts, wired to one home."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from importlib import metadata
 from importlib.resources import files
@@ -12,18 +12,20 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import INVALID_PARAMS, ToolAnnotations
 
-from dormouse.assistant import Home, agents
-from dormouse.assistant.links import claims
-from dormouse.assistant.notes import lessons
-from dormouse.errors import DormouseError
+from dormouse.chat.trust import Decision, Effect, Grounds, decide
+from dormouse.errors import DormouseError, RefusedError
+from dormouse.home import Home
 from dormouse.mcp.reading import AgentReadTools
 from dormouse.mcp.writing import AgentWriteTools
-from dormouse.memory import mask
+from dormouse.models.threads import in_background
+from dormouse.notes import agents, lessons
+from dormouse.notes.links import claims
+from dormouse.notes.sharing import SharedHome
 
 Arguments = ParamSpec("Arguments")
 
-_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+EFFECTS = {AgentReadTools: Effect.READS, AgentWriteTools: Effect.WRITES_ASIDE}
+"""Each `memory_` method of these classes is a tool, with the effect of its class."""
 
 
 def serve(home: Home, agent: str | None = None) -> None:
@@ -37,20 +39,27 @@ def serve(home: Home, agent: str | None = None) -> None:
         instructions=_wording("instructions"),
         log_level="ERROR",  # below that, the SDK logs what tools were asked
     )
-    for tools, hints in (
-        (AgentReadTools(home).tools(), _READS),
-        (AgentWriteTools(home, agent).tools(), _WRITES),
-    ):
-        for tool in tools:
-            server.add_tool(
-                _guarded(tool, ToolError),
-                description=" ".join(cleandoc(tool.__doc__ or "").split()),
-                annotations=hints,
-                structured_output=False,
-            )
+    # This process lives for days and is often killed, so it cannot back up as it closes.
+    in_background(home.backups.make_if_due)
+    for tool, effect in tools(home, agent):
+        server.add_tool(
+            _guarded(gated(tool, effect, home), ToolError, home),
+            description=" ".join(cleandoc(tool.__doc__ or "").split()),
+            annotations=ToolAnnotations(
+                read_only_hint=effect is Effect.READS, destructive_hint=False, open_world_hint=False
+            ),
+            structured_output=False,
+        )
     _add_resources(server, home)
     _add_prompts(server, home)
     server.run()
+
+
+def tools(home: Home, agent: str | None) -> Iterator[tuple[Callable[..., str], Effect]]:
+    for group in (AgentReadTools(home), AgentWriteTools(home, agent)):
+        for name in vars(type(group)):
+            if name.startswith("memory_"):
+                yield getattr(group, name), EFFECTS[type(group)]
 
 
 def _add_resources(server: MCPServer, home: Home) -> None:
@@ -64,13 +73,15 @@ def _add_resources(server: MCPServer, home: Home) -> None:
 
     for name, read in (("index", index), ("lessons", learned)):
         register = server.resource(f"dormouse://{name}", name=name, mime_type="text/markdown")
-        register(_guarded(read, ResourceError))
+        register(_guarded(read, ResourceError, home))
 
 
 def _add_prompts(server: MCPServer, home: Home) -> None:
     def nudge(intent: str) -> str:
         """The lessons that apply to what you are about to do."""
-        found = [f"- {one.id} {one.describe()}" for one in lessons.applying(home, intent)]
+        found = [
+            f"- {one.id} {one.describe()}" for one in lessons.applying(SharedHome(home), intent)
+        ]
         return _wording("nudge").format(intent=intent, lessons="\n".join(found) or "None applies.")
 
     def reflect() -> str:
@@ -79,25 +90,40 @@ def _add_prompts(server: MCPServer, home: Home) -> None:
 
     def grounding_check(claim: str) -> str:
         """Hold a claim against the stored evidence before relying on it."""
-        evidence = "\n".join(claims.check(home, claim).lines())
+        evidence = "\n".join(claims.check(SharedHome(home), claim).lines())
         return _wording("grounding_check").format(claim=claim, evidence=evidence)
 
     prompts: list[Callable[..., str]] = [nudge, reflect, grounding_check]
     for prompt in prompts:
-        server.prompt()(_guarded(prompt, lambda reason: MCPError(INVALID_PARAMS, reason)))
+        server.prompt()(_guarded(prompt, lambda reason: MCPError(INVALID_PARAMS, reason), home))
+
+
+def gated(tool: Callable[Arguments, str], effect: Effect, home: Home) -> Callable[Arguments, str]:
+    """An agent's words are outside text, and nobody is there to tap a card."""
+
+    @wraps(tool)
+    def run(*arguments: Arguments.args, **named: Arguments.kwargs) -> str:
+        if decide(effect, Grounds()) is Decision.CARD:
+            raise RefusedError("That needs the owner's approval. Ask them to do it themselves.")
+        answer = tool(*arguments, **named)
+        if effect is not Effect.READS:
+            in_background(home.backups.make_if_due)
+        return answer
+
+    return run
 
 
 def _guarded(
-    answer: Callable[Arguments, str], refusal: Callable[[str], Exception]
+    answer: Callable[Arguments, str], refusal: Callable[[str], Exception], home: Home
 ) -> Callable[Arguments, str]:
     """Wraps every tool: masks secrets, and passes on an error's cause and remedy."""
 
     @wraps(answer)
     def guarded(*arguments: Arguments.args, **named: Arguments.kwargs) -> str:
         try:
-            return mask(answer(*arguments, **named))
+            return home.recall.secrets().mask(answer(*arguments, **named))
         except DormouseError as error:
-            raise refusal(mask(str(error))) from None
+            raise refusal(home.recall.secrets().mask(str(error))) from None
 
     return guarded
 

@@ -1,15 +1,15 @@
 """The tools that write. Their docstrings are what the model reads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from dormouse.assistant import Home, agents
-from dormouse.assistant.notes import lessons
+from dormouse.home import Home
 from dormouse.memory import Change
+from dormouse.notes import agents, lessons
 
 Trigger = Annotated[str, Field(description="The situation, such as: deploying the website.")]
 
@@ -18,16 +18,6 @@ Trigger = Annotated[str, Field(description="The situation, such as: deploying th
 class AgentWriteTools:
     home: Home
     agent: str | None
-
-    def tools(self) -> list[Callable[..., str]]:
-        return [
-            self.memory_remember,
-            self.memory_feedback,
-            self.memory_review,
-            self.memory_append_exchange,
-            self.memory_ingest,
-            self.memory_propose_procedure,
-        ]
 
     def memory_remember(
         self,

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from dormouse.lang.encoding import digest, one_line
 from dormouse.memory import layout
-from dormouse.memory.fact import KEPT_OUT, PINNED, Fact, Source, Successor, fact_id
-from dormouse.memory.header import Value, write_field
-from dormouse.memory.message import Message
-from dormouse.memory.note import Note
-from dormouse.text.encoding import digest, one_line
+from dormouse.memory.formats.fact import KEPT_OUT, PINNED, Fact, Source, Successor, fact_id
+from dormouse.memory.formats.header import Value, write_field
+from dormouse.memory.formats.message import Message
+from dormouse.memory.formats.note import Note
 
 
 @dataclass(frozen=True)
@@ -129,9 +129,9 @@ def supersede(old: Sequence[Fact], new: Change, until: date | None = None) -> Ch
     return replace(new, kind="supersede", summary=summary, edits=new.edits + edits)
 
 
-def outdated(new: Change, successor: Fact, until: date | None = None) -> Change:
+def outdated(new: Change, successor: Fact) -> Change:
     """`new`, made by `add`, was said before `successor`, so it goes straight to History."""
-    fact = _retired(new.facts[0], until or successor.said, successor)
+    fact = _retired(new.facts[0], successor.said, successor)
     return _with_fact(new, fact, f"Added “{fact.text}” to History")
 
 
@@ -214,16 +214,14 @@ def set_field(note: Note, key: str, value: Value, *, reason: str = "") -> Change
     return Change("set", note.path, f"{note.name} now has {edit.line}", (edit,), reason)
 
 
-def create(
-    path: str, text: str, summary: str, evidence: Sequence[Evidence] = (), *, reason: str = ""
-) -> Change:
+def create(path: str, text: str, summary: str, evidence: Sequence[Evidence] = ()) -> Change:
     """A whole new note. It never overwrites one."""
-    return Change("create", path, summary, (FileEdit(path, None, text),), reason, tuple(evidence))
+    return Change("create", path, summary, (FileEdit(path, None, text),), evidence=tuple(evidence))
 
 
-def rename(note: Note, path: str, *, reason: str = "") -> Change:
+def rename(note: Note, path: str) -> Change:
     edits = (FileEdit(path, None, note.text), FileEdit(note.path, note.text, None))
-    return Change("rename", path, f"Renamed {note.path} to {path}", edits, reason)
+    return Change("rename", path, f"Renamed {note.path} to {path}", edits)
 
 
 def _edit(

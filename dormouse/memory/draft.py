@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from dormouse.errors import RefusedError, UnreadableError
+from dormouse.lang.encoding import decode, encoding_of, split_lines
 from dormouse.memory import layout
 from dormouse.memory.changes import Change, Edit, FactEdit, FileEdit, HeaderEdit
-from dormouse.memory.fact import Fact, rewritten, write_bullet
-from dormouse.memory.note import Note
+from dormouse.memory.files.tree import Tree, Write
+from dormouse.memory.files.walk import is_day, is_markdown
+from dormouse.memory.formats.fact import Fact, rewritten, write_bullet
+from dormouse.memory.formats.note import Note
+from dormouse.memory.formats.page import Page
 from dormouse.memory.notes import NoteLookup, Notes
 from dormouse.memory.overview import has_overview, with_overview
-from dormouse.memory.page import Page
-from dormouse.memory.tree import Tree, Write
-from dormouse.memory.walk import is_day, is_markdown
-from dormouse.text.encoding import decode, encoding_of, split_lines
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Draft(NoteLookup):
 
     def all(self) -> list[Note]:
         kept = [note for note in self._notes.all() if note.path not in self._pages]
-        edited = [page.note for page in self._pages.values() if page]
+        edited = [p.note for p in self._pages.values() if p and not layout.is_tally(p.path)]
         return sorted(kept + edited, key=lambda note: note.path)
 
     def get(self, path: str) -> Note | None:
@@ -62,11 +62,8 @@ class Draft(NoteLookup):
         return undo_info
 
     def refresh(self, path: str) -> None:
-        """Renew a note's overview, and drop the empty headings that format 1 began it with."""
+        """Renew a note's overview."""
         if page := self.page(path):
-            if page.without_section(layout.EVIDENCE) is not page:
-                for section in layout.SECTIONS:
-                    page = page.without_section(section)
             self.put(path, Page(path, with_overview(page.note)))
 
     @contextmanager

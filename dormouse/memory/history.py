@@ -1,20 +1,18 @@
 """The log of applied changes, with their author, time and undo information."""
 
-import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-
-from pydantic import TypeAdapter
+from typing import TYPE_CHECKING, Any
 
 from dormouse.memory.changes import Change
 from dormouse.memory.draft import UndoInfo
-from dormouse.memory.markup import unescape
 from dormouse.state import State
 
-_STRUCTURAL_KEYS = ("kind", "status", "written", "order", "day", "said")
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 
 @dataclass(frozen=True)
@@ -28,37 +26,19 @@ class Record:
 
 
 @cache
-def _traces() -> TypeAdapter[tuple[UndoInfo, ...]]:
-    return TypeAdapter(tuple[UndoInfo, ...])
+def _adapter(type: Any) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter  # slow to import, and most commands read no history
 
-
-@cache
-def _changes() -> TypeAdapter[list[Change]]:
-    return TypeAdapter(list[Change])
+    return TypeAdapter(type)
 
 
 def dump_changes(changes: Iterable[Change]) -> str:
     """As JSON, for a plan that waits for approval."""
-    return _changes().dump_json(list(changes), exclude_defaults=True).decode()
+    return _adapter(list[Change]).dump_json(list(changes), exclude_defaults=True).decode()
 
 
 def load_changes(text: str) -> list[Change]:
-    return _changes().validate_json(text)
-
-
-def words_in(text: str) -> str:
-    """The text and ids in serialised changes, one value a line, without structural fields."""
-
-    def values(node: object) -> Iterator[str]:
-        if isinstance(node, dict):
-            node = [value for key, value in node.items() if key not in _STRUCTURAL_KEYS]
-        if isinstance(node, list):
-            for part in node:
-                yield from values(part)
-        elif isinstance(node, str):
-            yield f"{unescape(node)}\n"
-
-    return "".join(values(json.loads(text)))
+    return list(_adapter(list[Change]).validate_json(text))
 
 
 class History:
@@ -68,9 +48,9 @@ class History:
     def get(self, id: str) -> Record | None:
         return next(iter(self._select("WHERE id = ?", id)), None)
 
-    def latest(self, limit: int | None = None, offset: int = 0) -> list[Record]:
+    def latest(self, limit: int | None = None) -> list[Record]:
         """Newest first."""
-        return self._select("ORDER BY number DESC LIMIT ? OFFSET ?", limit or -1, offset)
+        return self._select("ORDER BY number DESC LIMIT ?", limit or -1)
 
     def among(self, ids: Sequence[str]) -> list[Record]:
         """Newest first."""
@@ -100,7 +80,9 @@ class History:
                     record.time.isoformat(),
                     record.author,
                     dump_changes([change]),
-                    _traces().dump_json(record.traces, exclude_defaults=True).decode(),
+                    _adapter(tuple[UndoInfo, ...])
+                    .dump_json(record.traces, exclude_defaults=True)
+                    .decode(),
                 ),
             )
             subjects = change.paths | {evidence.source.id for evidence in change.evidence}
@@ -112,21 +94,9 @@ class History:
         with self._state.transaction() as db:
             db.execute("UPDATE changes SET undone = 1 WHERE id = ?", (id,))
 
-    def matching(self, matches: Callable[[str], bool]) -> list[str]:
-        """The ids of the changes whose text `matches`."""
-        rows = self._state.rows("SELECT id, change, traces FROM changes")
-        return [row[0] for row in rows if matches(words_in(row[1]) + words_in(row[2]))]
-
-    def erase(self, ids: Sequence[str]) -> int:
-        with self._state.transaction() as db:
-            db.executemany("DELETE FROM changes WHERE id = ?", [(id,) for id in ids])
-        return len(ids)
-
     def _about(self, subject: str) -> list[Record]:
-        return self._select(
-            "WHERE id IN (SELECT change FROM change_subjects WHERE subject = ?) ORDER BY number",
-            subject,
-        )
+        subjects = "SELECT change FROM change_subjects WHERE subject = ?"
+        return self._select(f"WHERE id IN ({subjects}) ORDER BY number", subject)
 
     def _select(self, clause: str, *parameters: object) -> list[Record]:
         return list(map(_record, self._state.rows(f"SELECT * FROM changes {clause}", parameters)))
@@ -137,6 +107,6 @@ def _record(row: sqlite3.Row) -> Record:
         load_changes(row["change"])[0],
         row["author"],
         datetime.fromisoformat(row["time"]),
-        _traces().validate_json(row["traces"]),
+        _adapter(tuple[UndoInfo, ...]).validate_json(row["traces"]),
         bool(row["undone"]),
     )

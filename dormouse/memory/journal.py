@@ -10,13 +10,13 @@ from datetime import date, datetime, timedelta
 from itertools import groupby
 
 from dormouse.errors import NotFoundError, RefusedError, StorageError, UnreadableError
-from dormouse.memory.entry import Day, read_day, write_entry
-from dormouse.memory.forgotten import Forgotten
-from dormouse.memory.message import Message, day_path, in_order
-from dormouse.memory.register import Register
-from dormouse.memory.tree import METADATA, Stamp, Tree, Write
-from dormouse.memory.walk import JOURNAL
-from dormouse.text.encoding import decode, encoding_of
+from dormouse.lang.encoding import decode, encoding_of
+from dormouse.memory.erasing.forgotten import Forgotten
+from dormouse.memory.files.register import Register
+from dormouse.memory.files.tree import METADATA, Stamp, Tree, Write
+from dormouse.memory.files.walk import JOURNAL
+from dormouse.memory.formats.entry import Day, read_day, write_entry
+from dormouse.memory.formats.message import Message, day_path, in_order
 
 _FEW_DAYS = 100
 _CACHED_DAYS = 16
@@ -211,7 +211,7 @@ def is_damaged(data: bytes) -> bool:
         if "\0" not in data.decode():
             return False
     try:
-        return not (encoding_of(data).name.startswith("utf") and "#" in decode(data))
+        return not (encoding_of(data).name.startswith(("utf_16", "utf_32")) and "#" in decode(data))
     except UnreadableError:
         return True
 

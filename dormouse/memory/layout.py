@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from datetime import date
 
 import regex
 
-from dormouse.memory.header import Value, write_field
-from dormouse.memory.markup import escape_all
-from dormouse.text.encoding import digest, one_line
+from dormouse.lang.encoding import digest, one_line
+from dormouse.memory.formats.header import Value, write_field
+from dormouse.memory.formats.markup import escape_all
 
 INDEX = "MEMORY.md"
 AGENTS = "agent-memory"
@@ -27,6 +28,7 @@ SENSITIVITIES = "Sensitivities"
 SECTIONS = (WHO, ADDRESS, THREADS, PATTERNS, SENSITIVITIES, EVIDENCE, PENDING, HISTORY)
 """The headings that Dormouse knows, in the order in which it writes them."""
 
+_TALLY = re.compile(r"tallies/(?:\d{4}-\d\d|targets)\.md")
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
@@ -57,6 +59,17 @@ class Place:
 RULES = Place("procedural/rules.md", "Standing rules", "rules")
 LESSONS = Place("procedural/lessons.md", "Lessons", "lessons")
 TASKS = Place("semantic/note/tasks.md", "Tasks", "tasks")
+TARGETS = Place("tallies/targets.md", "Targets", "tally")
+
+
+def tally(day: date) -> Place:
+    """The note of one month's records."""
+    return Place(f"tallies/{day.isoformat()[:7]}.md", f"Records of {day.isoformat()[:7]}", "tally")
+
+
+def is_tally(path: str) -> bool:
+    """Its bullets are records or targets: edited like facts, but neither listed nor recalled."""
+    return bool(_TALLY.fullmatch(path))
 
 
 def slug(name: str) -> str:

@@ -5,15 +5,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from dormouse.errors import StorageError, UnreadableError
+from dormouse.lang.words import fold
 from dormouse.memory import layout
-from dormouse.memory.erasure import Erasure, Target
-from dormouse.memory.fact import Fact
-from dormouse.memory.forgotten import Forgotten
-from dormouse.memory.note import Note, read_note
-from dormouse.memory.redact import redact_note
-from dormouse.memory.tree import FORMAT, Stamp, Tree
+from dormouse.memory.erasing.forgotten import Forgotten
+from dormouse.memory.files.tree import FORMAT, Stamp, Tree
+from dormouse.memory.formats.fact import Fact
+from dormouse.memory.formats.note import Note, read_note
 from dormouse.memory.upgrade import upgraded_text
-from dormouse.text.words import fold
 
 PROFILE_CHARS = 2000
 RULES_CHARS = 3000
@@ -49,7 +47,7 @@ class NoteLookup(ABC):
         return next((fact for fact in self.facts() if fact.id == id), None)
 
     def people(self) -> list[Note]:
-        return [note for note in self.all() if note.is_person and note.origin == "owner"]
+        return [note for note in self.all() if note.is_person and note.by_owner]
 
     def named(self, name: str) -> list[Note]:
         """The notes that go by `name`; failing that, the people whose first name it is."""
@@ -57,7 +55,7 @@ class NoteLookup(ABC):
         known = [
             (note, [fold(name.replace("-", " ")) for name in note.names])
             for note in self.all()
-            if note.origin == "owner" and not note.generated
+            if note.by_owner and not note.generated
         ]
         return [note for note, names in known if wanted in names] or [
             note for note, names in known if note.is_person and names[0].split()[:1] == [wanted]
@@ -76,7 +74,7 @@ class NoteLookup(ABC):
         rules = [
             note
             for note in notes
-            if note.path.startswith("procedural/") and note.origin == "owner"
+            if note.path.startswith("procedural/") and note.by_owner
             if note.path == layout.RULES.path or note.type in ("rule", "rules")
         ]
         introduction = " ".join(line for note in profiles for line in note.prose)
@@ -100,13 +98,25 @@ class Notes(NoteLookup):
         with self._cache_lock:
             files = self._tree.note_files()
             for gone in self._cache.keys() - files.keys():
-                del self._cache[gone]
+                if not (layout.is_tally(gone) and self._tree.stamp(gone)):
+                    del self._cache[gone]
             return [note for path in sorted(files) if (note := self._read(path, files[path]))]
 
     def get(self, path: str) -> Note | None:
         stamp = None if path.startswith(".") else self._tree.stamp(path)
         with self._cache_lock:
             return self._read(path, stamp) if stamp else None
+
+    def fact(self, id: str) -> Fact | None:
+        """A record too."""
+        found = (note.fact(id) for note in self.tallies(id))
+        return super().fact(id) or next(filter(None, found), None)
+
+    def tallies(self, holding: str = "") -> list[Note]:
+        """The notes of records, which `all` leaves out. Only those with this text are parsed."""
+        files, wanted = self._tree.tally_files(), holding.encode(errors="replace")
+        paths = (path for path in files if wanted in (self._tree.read_bytes(path) or b""))
+        return list(filter(None, map(self.get, paths)))
 
     def problems(self) -> list[str]:
         """A line for each note that is skipped, wholly or in part."""
@@ -130,11 +140,14 @@ class Notes(NoteLookup):
         """As the file will be once it is upgraded, and rid of forgotten lines that came back."""
         if self._tree.is_linked(path):
             return read_note(path, text)
-        if self._outdated and self._tree.format() < FORMAT:
-            text = upgraded_text(path, text)
+        if self._outdated:
+            text = upgraded_text(path, text, self._tree.format())
         note = read_note(path, text)
         if not (forgotten := self._forgotten.ids()):
             return note
+        from dormouse.memory.erasing.erasure import Erasure, Target
+        from dormouse.memory.erasing.redact import redact_note
+
         _, kept = redact_note(Erasure(Target(ids=forgotten)), note)
         return note if kept == text else None if kept is None else read_note(path, kept)
 

@@ -1,11 +1,11 @@
 """The generated lines that open a person's or a project's note. Each cites its facts."""
 
+from dormouse.lang.encoding import split_lines
 from dormouse.memory import layout
-from dormouse.memory.body import OVERVIEW_LINE
-from dormouse.memory.fact import Fact
-from dormouse.memory.markup import escape_all
-from dormouse.memory.note import Note
-from dormouse.text.encoding import split_lines
+from dormouse.memory.formats.body import OVERVIEW_LINE
+from dormouse.memory.formats.fact import Fact
+from dormouse.memory.formats.markup import escape_all
+from dormouse.memory.formats.note import Note
 
 _LEAST_FACTS = 2
 _FACTS_A_LINE = 3
@@ -18,7 +18,7 @@ def has_overview(note: Note) -> bool:
 
 def with_overview(note: Note) -> str:
     """The note's text, with an overview that fits its facts. No other line changes."""
-    if not (note.is_person or note.is_project) or note.pinned or note.origin != "owner":
+    if not (note.is_person or note.is_project) or note.pinned or not note.by_owner:
         return note.text
     lines = [
         "" if number in note.hidden and OVERVIEW_LINE.match(line) else line

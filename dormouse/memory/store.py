@@ -1,33 +1,28 @@
 """One owner's memory: the journal, the notes, and the changes that edit them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from dormouse.errors import NotFoundError, RefusedError, StorageError
+from dormouse.lang.encoding import digest
 from dormouse.memory.changes import Change
 from dormouse.memory.draft import Draft
-from dormouse.memory.erasure import Erasure, Target
-from dormouse.memory.fact import Fact
-from dormouse.memory.forgetting import plan_erasure
-from dormouse.memory.forgotten import Forgotten, entries_for
+from dormouse.memory.erasing.forgotten import Forgotten
+from dormouse.memory.files.register import Register
+from dormouse.memory.files.tree import Tree, set_aside_message
+from dormouse.memory.formats.fact import Fact
+from dormouse.memory.formats.message import Message
 from dormouse.memory.history import History, Record
 from dormouse.memory.journal import Journal
-from dormouse.memory.message import Message
 from dormouse.memory.notes import Notes
-from dormouse.memory.phrase import Phrases
-from dormouse.memory.register import Register
-from dormouse.memory.tree import Tree, set_aside_message
 from dormouse.memory.undo import Undoer
 from dormouse.memory.upgrade import upgrade
 from dormouse.state import State
-from dormouse.text.encoding import digest
 
 DREAM = "dream"
-UNSCRUBBED = "unscrubbed"
-"""Set from a forget's commit until the databases are scrubbed, so that a start can finish it."""
 
 _PROBLEMS_TOLD = "problems.told"
 _TOLD_AT_ONCE = 5
@@ -40,16 +35,18 @@ class Outcome:
     """Each with the reason."""
 
 
-class Memory:
-    def __init__(self, root: Path, state: State, linked: Sequence[Path] = ()) -> None:
-        self.tree = Tree(root, state, linked)
+class MemoryStore:
+    def __init__(
+        self, root: Path, state: State, linked: Sequence[Path] = (), *, read_only: bool = False
+    ) -> None:
+        self.tree = Tree(root, state, linked, read_only=read_only)
         with suppress(StorageError):
             upgrade(self.tree)
         self.forgotten = Forgotten(self.tree, state)
         self.journal = Journal(self.tree, self.forgotten)
         self.notes = Notes(self.tree, self.forgotten)
         self.history = History(state)
-        self._state = state
+        self.state = state
         # Every fact id ever filed, so that a deleted or undone fact is not filed again.
         self._filed = Register(self.tree, "filed")
         self._undone = Register(self.tree, "undone")
@@ -110,25 +107,6 @@ class Memory:
                     self.history.mark_undone(record.change.id)
             return [record.change for record in records]
 
-    def plan_erasure(self, target: Target, paths: Iterable[str] | None = None) -> Erasure:
-        return plan_erasure(self.tree, target, paths)
-
-    @contextmanager
-    def erasing(self, erasure: Erasure, *, again: bool = False) -> Iterator[None]:
-        """Carry out a plan made under the same lock; `again` for what was forgotten before.
-
-        The body runs in the same transaction, to erase the rows that others keep.
-        """
-        days = self.journal.invalidating(write.path for write in erasure.writes)
-        # While a match is left, the phrase is not recorded, or a restore would drop that match.
-        phrases = Phrases(()) if erasure.unshown else erasure.target.phrases
-        ids = erasure.ids | (set() if again else entries_for(phrases))
-        self.tree.remove_scratch_files()
-        with self.tree.commit([*erasure.writes, days, self.forgotten.adding(ids)]):
-            yield
-            self.forgotten.mirror(ids)
-            self._state.set_value(UNSCRUBBED, "1")
-
     def problems(self) -> list[str]:
         """A line for the owner about each file that is missing, damaged or skipped."""
         if missing := self.tree.why_missing():
@@ -138,17 +116,16 @@ class Memory:
 
     def announce_problems(self) -> None:
         """Tell the owner once of each note that is skipped, without waiting for `status`."""
-        told = set((self._state.value(_PROBLEMS_TOLD) or "").split())
+        told = set((self.state.value(_PROBLEMS_TOLD) or "").split())
         found = {digest(problem): problem for problem in self._skipped_notes()}
         if found.keys() != told:
             new = [problem for key, problem in found.items() if key not in told]
-            more = [f"And {len(new) - _TOLD_AT_ONCE:,} more: see status."] * (
-                len(new) > _TOLD_AT_ONCE
-            )
-            with self._state.transaction():
+            if len(new) > _TOLD_AT_ONCE:
+                new[_TOLD_AT_ONCE:] = [f"And {len(new) - _TOLD_AT_ONCE:,} more: see status."]
+            with self.state.transaction(durable=False):
                 if new:
-                    self._state.notices.announce("\n".join(new[:_TOLD_AT_ONCE] + more))
-                self._state.set_value(_PROBLEMS_TOLD, " ".join(found))
+                    self.state.notices.announce("\n".join(new))
+                self.state.set_value(_PROBLEMS_TOLD, " ".join(found))
 
     def has_filed(self, change: Change) -> bool:
         """False for a change with no new fact, or one that was dropped for a hand edit."""

@@ -6,11 +6,11 @@ from dataclasses import replace
 from dormouse.errors import RefusedError
 from dormouse.memory.changes import Edit, FactEdit, FileEdit, HeaderEdit
 from dormouse.memory.draft import Draft, UndoInfo
-from dormouse.memory.fact import Fact, write_bullet
+from dormouse.memory.formats.fact import Fact, write_bullet
+from dormouse.memory.formats.note import read_note
+from dormouse.memory.formats.page import Page
 from dormouse.memory.history import History, Record
-from dormouse.memory.note import read_note
 from dormouse.memory.overview import has_overview, with_overview
-from dormouse.memory.page import Page
 
 
 class Undoer:
@@ -21,7 +21,6 @@ class Undoer:
         self._history = history
         self._undone: list[Record] = []
         self._records: dict[str, list[Record]] = {}
-
         self._renamed: dict[str, str] = {}
 
     def undo(self, record: Record) -> None:

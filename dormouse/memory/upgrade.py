@@ -5,11 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from dormouse.errors import StorageError, UnreadableError
-from dormouse.memory.body import STATUSES
-from dormouse.memory.fact import Fact, rewritten
-from dormouse.memory.note import Note, read_note
-from dormouse.memory.tree import FORMAT, FORMAT_FILE, Tree, Write
-from dormouse.text.encoding import decode, encoding_of, split_lines
+from dormouse.lang.encoding import decode, encoding_of, split_lines
+from dormouse.memory import layout
+from dormouse.memory.files.tree import FORMAT, FORMAT_FILE, Tree, Write
+from dormouse.memory.formats.body import STATUSES
+from dormouse.memory.formats.fact import Fact, rewritten
+from dormouse.memory.formats.note import Note, read_note
+from dormouse.memory.formats.page import Page
 
 
 def upgrade(tree: Tree) -> None:
@@ -23,20 +25,41 @@ def upgrade(tree: Tree) -> None:
         for path in tree.note_files():
             with suppress(UnreadableError, StorageError):
                 before = None if tree.is_linked(path) else tree.read_bytes(path)
-                if before and (after := upgraded_file(path, before)) != before:
+                if before and (after := upgraded_file(path, before, tree.format())) != before:
                     writes.append(Write(path, before, after))
         writes.append(Write(FORMAT_FILE, tree.read_bytes(FORMAT_FILE), f"{FORMAT}\n".encode()))
         with tree.commit(writes):
             pass
+        tree.was_written = True
 
 
-def upgraded_file(path: str, data: bytes) -> bytes:
+def upgraded_file(path: str, data: bytes, format: int) -> bytes:
     text = decode(data, path)
-    upgraded = upgraded_text(path, text)
+    upgraded = upgraded_text(path, text, format)
     return data if upgraded == text else encoding_of(data).encode(upgraded)
 
 
-def upgraded_text(path: str, text: str) -> str:
+def upgraded_text(path: str, text: str, format: int) -> str:
+    if format < 2:
+        text = _with_statuses_kept(path, text)
+    if format < 3:
+        text = _without_empty_headings(path, text)
+    return text
+
+
+def _without_empty_headings(path: str, text: str) -> str:
+    """Format 1 began a person's note with every heading, and format 2 left them in place."""
+    page = Page(path, text)
+    note = page.note
+    is_ours = (note.is_person or note.is_project) and any(fact.sources for fact in note.facts)
+    is_editable = not (note.pinned or note.conflicted)
+    if is_ours and is_editable and page.without_section(layout.EVIDENCE) is not page:
+        for section in layout.SECTIONS:
+            page = page.without_section(section)
+    return page.text
+
+
+def _with_statuses_kept(path: str, text: str) -> str:
     """Format 1 took every bullet under History for superseded; format 2 only one with an id.
 
     So each bullet that would change its status is written again with the id that it had.

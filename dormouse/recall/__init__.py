@@ -3,7 +3,7 @@
 from dormouse.recall.always import Always
 from dormouse.recall.block.render import Hit
 from dormouse.recall.index.backlog import Stage
+from dormouse.recall.index.passages import Passage
 from dormouse.recall.query.watchlist import WatchList, short_forms
 from dormouse.recall.recall import Recall, Recollection
-
-__all__ = ["Always", "Hit", "Recall", "Recollection", "Stage", "WatchList", "short_forms"]
+from dormouse.recall.searcher import Scope

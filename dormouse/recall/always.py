@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from dormouse.dates import occasion
+from dormouse.lang.dates import occasion
+from dormouse.lang.words import fold
 from dormouse.memory import Fact, Note, layout, mask
-from dormouse.memory.fact import KEPT_OUT, PINNED
-from dormouse.recall.embedding.classifier import Kind
+from dormouse.memory.formats.fact import KEPT_OUT, PINNED
+from dormouse.models.classifier import Kind
 from dormouse.recall.index.passages import FIRST_PERSON
 from dormouse.recall.query.names import Names
 from dormouse.recall.query.relations import Relations, is_family
 from dormouse.recall.query.watchlist import with_subject
-from dormouse.text.words import fold
 
 # The most that the profile, and then who is who, may take before health has had its turn.
 _OPENING_SHARE = 0.3
@@ -42,10 +42,9 @@ class _Candidate:
     @cached_property
     def line(self) -> str:
         fact, note = self.fact, self.note
-        text = (
-            with_subject(fact.text, note.name) if note.is_person or note.is_project else fact.text
-        )
-        return mask(f"- {text} (said {fact.said})" if self.dated and fact.said else f"- {text}")
+        text = mask(fact.text, fact.id)
+        text = with_subject(text, mask(note.name)) if note.is_person or note.is_project else text
+        return f"- {text} (said {fact.said})" if self.dated and fact.said else f"- {text}"
 
     @property
     def in_profile(self) -> bool:
@@ -56,11 +55,12 @@ class _Candidate:
             return sum(self.kinds[kind] for kind in kinds)
         # Not embedded yet, or there is no embedder: go by where it was filed.
         sensitive = self.fact.section == layout.SENSITIVITIES or "health" in fold(self.note.name)
-        return _LIKELY * (sensitive and Kind.HEALTH in kinds)
+        return _LIKELY if sensitive and Kind.HEALTH in kinds else 0
 
     def bonus(self, relations: Relations) -> float:
-        close = _FAMILY * (self.note.path in relations.family) if self.note.is_person else _OWNER
-        return close + _IMPORTANT * self.fact.has("important")
+        family = _FAMILY if self.note.path in relations.family else 0
+        important = _IMPORTANT if self.fact.has("important") else 0
+        return (family if self.note.is_person else _OWNER) + important
 
     def is_past_event(self, now: datetime) -> bool:
         """ "On insulin since 2026-03-01" has a day too, but is still true after it."""
@@ -132,7 +132,7 @@ def _is_eligible(fact: Fact, note: Note) -> bool:
     """A current fact about the owner's life: not a task, a rule, or a line of a recipe."""
     if fact.status != "current" or fact.has(KEPT_OUT) or fact.has("quarantined"):
         return False
-    if note.origin != "owner" or note.generated or note.path.startswith("procedural/"):
+    if not note.by_owner or note.generated or note.path.startswith("procedural/"):
         return False
     personal = note.is_profile or note.type == "user" or fact.sources or fact.has("important")
     personal = personal or bool(FIRST_PERSON.search(fact.text.lower()))

@@ -1,26 +1,28 @@
 """Ranks passages for a message, using the index, its columns in memory and the models."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from dormouse.memory import Memory, Message, Stamp, day_path, mask
-from dormouse.recall.embedding.classifier import Intent
-from dormouse.recall.embedding.loader import Models
+from dormouse.memory import MemoryStore, Message, Note, Stamp, day_path, layout, mask
+from dormouse.models.arrays import Flags, Floats, flags
+from dormouse.models.classifier import Intent
+from dormouse.recall.index.background import IndexingLock
 from dormouse.recall.index.backlog import Stage
-from dormouse.recall.index.claim import Claim
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.database import BusyIndexError, Index
-from dormouse.recall.index.indexer import Indexer, Progress
+from dormouse.recall.index.indexer import Indexer, Progress, Situations
 from dormouse.recall.index.passages import Passage, Trait
-from dormouse.recall.index.situations import Situations
+from dormouse.recall.index.queries import IndexReader
 from dormouse.recall.index.vectors import VectorIndexer
+from dormouse.recall.loader import Models
 from dormouse.recall.query.names import Names, carried_over
 from dormouse.recall.query.question import Cue, shortened
 from dormouse.recall.rank.feedback import Feedback
@@ -29,18 +31,28 @@ from dormouse.recall.rank.score import RankedQuery, rank
 from dormouse.settings import Settings
 from dormouse.state import State
 
-_LONGEST_WAIT = 8_000_000  # characters to embed: a few minutes on two cores
+# Characters that are embedded before answering: about three seconds, and half a minute.
+SHORT_WAIT, LONG_WAIT = 120_000, 1_200_000
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What an agent's query may find."""
+
+    allows: Callable[[Passage], bool]
+    for_work: bool = False
+    """Only what agents saved, lessons, procedures and project notes, and nothing on health."""
 
 
 class Searcher:
-    def __init__(self, memory: Memory, settings: Settings, state: State) -> None:
+    def __init__(self, memory: MemoryStore, settings: Settings, state: State) -> None:
         self._memory = memory
         self.models = Models(settings, state.notices)
         self.index = Index(settings.data_dir / "index.sqlite", settings.embedder)
         self.situations = Situations(state)
         self.indexer = Indexer(memory, self.index, self.situations)
         self.vectors = VectorIndexer(self.index)
-        self.claim = Claim(settings.data_dir / "index.lock")
+        self.lock = IndexingLock(settings.data_dir / "index.lock")
         self.feedback = Feedback(memory.tree, settings.embedder)
         self._columns = PassageColumns()  # guarded by the reader's lock
         self._kinds: tuple[object, dict[str, list[float]]] = (None, {})
@@ -65,20 +77,23 @@ class Searcher:
                 done = backlog.finished - before
                 progress(done, done + backlog.cost(through))
 
-    def embed_unless_long(self, progress: Progress | None = None) -> bool:
-        """Embed all that waits, or only the notes if that would take many minutes. True if all."""
-        is_short = self.vectors.waiting(Stage.EVERYTHING) <= _LONGEST_WAIT
-        self.embed(Stage.EVERYTHING if is_short else Stage.NOTES, progress)
-        return is_short
+    def embed_within(self, most: int, progress: Progress | None = None) -> None:
+        """Embed all that waits, or else the notes alone, if that is at most `most` characters."""
+        most = min(most, SHORT_WAIT) if self.lock.is_held() else most
+        for stage in (Stage.EVERYTHING, Stage.NOTES):
+            if self.vectors.waiting(stage) <= most:
+                self.embed(stage, progress)
+                return
 
-    def embed_notes(self) -> None:
+    def embed_notes(self, most: int = sys.maxsize) -> None:
         self.indexer.index_notes(self._memory.tree.note_files())
         self.models.embedder()
-        self.embed(Stage.NOTES)
+        if self.vectors.waiting(Stage.NOTES) <= most:
+            self.embed(Stage.NOTES)
 
     def catch_up(self, interrupted: Callable[[], bool]) -> bool:
         """Index in the background, unless a command is doing so. False if work is left."""
-        if self.claim.is_held():
+        if self.lock.is_held():
             self.warm()
             return False
         self.index_keywords()
@@ -86,7 +101,7 @@ class Searcher:
         self.models.pipeline()
         for done, _ in enumerate(self._embedding(Stage.EVERYTHING)):
             self.warm()  # so that no query has to load the new vectors
-            if done and (interrupted() or self.claim.is_held()):
+            if done and (interrupted() or self.lock.is_held()):
                 return False
         return True
 
@@ -123,6 +138,7 @@ class Searcher:
         introduction: str | None = None,
         page: str = "",
         notes_only: bool = False,
+        scope: Scope | None = None,
     ) -> Iterator[RankedQuery]:
         """Leaves out the `recent` turns and, given its `introduction`, a system prompt's prose."""
         until = None if deadline is None else time.monotonic() + deadline
@@ -146,21 +162,29 @@ class Searcher:
         names = self.names(files)
         nlp = None if notes_only else self.models.loaded_pipeline()
         question = names.parse(text, subject, context, now, self._speakers(), nlp)
+        if scope:
+            question = replace(question, for_agent=True)
         if page:
             question = replace(question, cues=Cue.PERSONAL)
         hidden = set() if introduction is None else names.in_system_prompt(introduction)
         with self.index.read() as index, _one_thread():
             columns = self._columns
             columns.refresh(index)
-            matched = match_keywords(question, columns, index, hidden | in_prompt, notes_only)
+            shown = columns.alive & columns.has(Trait.NOTE) if notes_only else columns.alive.copy()
+            shown[columns.slots(index.rows_of(hidden | in_prompt))] = False
+            work = _work_passages(names.notes, columns, index) if scope else None
+            if scope and scope.for_work and work is not None:
+                shown, work = shown & work, None
+            matched = match_keywords(question, columns, index, shown) if shown.any() else None
             embedding, ranking = embedded(), None
             if page and embedding:
                 embedding = replace(embedding, intents=np.eye(len(Intent))[Intent.ADVICE])
             if matched:
+                allows = scope.allows if scope else None
                 ranking = rank(
-                    question, embedding, matched, columns, index, self.feedback, names.successors
+                    question, embedding, matched, columns, index, self.feedback, names, allows
                 )
-            yield RankedQuery(question, embedding, ranking, columns, index, names)
+            yield RankedQuery(question, embedding, ranking, columns, index, names, work)
 
     def fact_kinds(self) -> dict[str, list[float]]:
         """By id, each embedded fact's probability of each `Kind`. Cached until one changes."""
@@ -175,10 +199,30 @@ class Searcher:
                 self._kinds = key, dict(zip(index.ids(rows.tolist()), kinds, strict=True))
             return self._kinds[1]
 
+    def kinds_of(self, sentence: str) -> Floats | None:
+        """The probability of each `Kind`, if there is an embedder that can read it."""
+        embedder = self.models.embedder()
+        if embedder is None or not embedder.understands(sentence):
+            return None
+        ((_, encoded),) = embedder.encode_passages([sentence])
+        return embedder.statement(encoded)[0]
+
     def _speakers(self) -> list[str]:
         with self.index.read() as index:
             self._columns.refresh(index)
             return self._columns.people()
+
+
+def _work_passages(notes: list[Note], columns: PassageColumns, index: IndexReader) -> Flags:
+    paths = [
+        note.path
+        for note in notes
+        if note.by_agent
+        or (note.is_project and not note.is_profile)
+        or (layout.type_of(note.path) == "procedure" and note.path != layout.RULES.path)
+    ]
+    work: Flags = flags(len(columns), [columns.slots(index.rows_in(paths))]) & ~columns.on_health()
+    return work
 
 
 @cache

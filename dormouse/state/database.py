@@ -1,20 +1,19 @@
-"""The connection to state.sqlite, its migrations, and secure deletion."""
+"""state.sqlite: the connection, its migrations, secure deletion, and notices for the owner."""
 
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from datetime import datetime
-from importlib.resources import files
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock
 
 from dormouse.errors import StorageError, storage_error
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
+_MIGRATIONS = {int(f.name[:3]): f for f in Path(__file__).with_name("migrations").glob("*.sql")}
 _OLDEST_SQLITE = (3, 24)  # the first with ON CONFLICT ... DO UPDATE
 _BUSY_SECONDS = 30
 _UNWRITABLE = (
@@ -31,17 +30,27 @@ _REMEDIES = {
     **dict.fromkeys(_DAMAGED, "Restart Dormouse, which will set the file aside and carry on."),
 }
 
+STATE_LOST = "state"
+"""The key of the notice that the database had to be started anew."""
+
+_NOTICE_STAYS = timedelta(days=7)
+
+_EVENT = "event: "
+
 
 class UnwritableError(StorageError):
     """The disk is full or read-only."""
 
 
-class Database:
+class State:
     """One connection, shared by threads under a lock. Other processes wait on SQLite's lock."""
 
-    def __init__(self, path: Path, clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self, path: Path, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    ) -> None:
         self.path = path
-        self.was_damaged = False
+        self.notices = Notices(self)
+        self._was_damaged = False
         self._lock = threading.RLock()
         self._clock = clock
         self._db: sqlite3.Connection
@@ -51,6 +60,10 @@ class Database:
                 f"This Python has SQLite {sqlite3.sqlite_version}, and Dormouse needs "
                 f"{'.'.join(map(str, _OLDEST_SQLITE))} or later. Install a newer Python."
             )
+        # Outside data/, so that it outlives the deletion of that whole folder.
+        marker = path.parent.with_name(".has-state")
+        existed = marker.exists() or path.with_name("index.sqlite").exists()
+        was_deleted = existed and not (path.exists() and path.stat().st_size)
         try:
             self._open()
         except UnwritableError as error:
@@ -58,12 +71,16 @@ class Database:
                 self._open_in_memory()
             except sqlite3.Error:
                 raise error from None
+        with suppress(StorageError, OSError):
+            self._report_loss(was_deleted)
+            if not marker.exists():
+                marker.touch()
 
     @contextmanager
     def transaction(self, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
         """All or nothing. One opened inside another joins it.
 
-        On a full or read-only disk, only one that need not be `durable` can succeed.
+        On a full or read-only disk, one that need not be `durable` is lost without an error.
         """
         with self._lock, self._translated():
             if self._db.in_transaction:
@@ -72,8 +89,12 @@ class Database:
             if self._in_memory and durable:
                 self._open()
             self._db.execute("BEGIN IMMEDIATE")
-            with self._db:
-                yield self._db
+            try:
+                with self._translated(), self._db:
+                    yield self._db
+            except UnwritableError:
+                if durable:
+                    raise
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         with self._lock, self._translated():
@@ -83,8 +104,8 @@ class Database:
         found = self.rows("SELECT value FROM vars WHERE key = ?", (key,))
         return str(found[0][0]) if found else None
 
-    def set_value(self, key: str, value: str | None) -> None:
-        with self.transaction() as db:
+    def set_value(self, key: str, value: str | None, *, durable: bool = True) -> None:
+        with self.transaction(durable=durable) as db:
             db.execute("DELETE FROM vars WHERE key = ?", (key,))
             if value is not None:
                 db.execute("INSERT INTO vars VALUES (?, ?)", (key, value))
@@ -101,14 +122,26 @@ class Database:
         with self._lock:
             self._db.close()
 
+    def _report_loss(self, was_deleted: bool) -> None:
+        reset = self.value("reset")
+        if self._was_damaged or was_deleted:
+            what = "was damaged, so I set it aside and" if self._was_damaged else "was gone, so I"
+            self.notices.post(
+                STATE_LOST,
+                f"{self.path.name} {what} started a new one. Your memory is whole, but reminders "
+                "and undo history are lost: import a backup, or set the reminders again.",
+            )
+            self.set_value("reset", self._clock().isoformat())
+        elif reset and self._clock() - datetime.fromisoformat(reset) > _NOTICE_STAYS:
+            self.notices.clear(STATE_LOST)
+
     def _open(self) -> None:
         previous = self._db if self._in_memory else None
         try:
             self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            with FileLock(self.path.with_suffix(".lock")), self._translated():
-                if not self._connect():
-                    self._start_anew()
-                self._migrate()
+            with self._translated():
+                if not self._connect_if_ready():
+                    self._prepare()
         except (OSError, StorageError) as error:
             if previous:
                 self._db = previous
@@ -118,6 +151,23 @@ class Database:
         self._in_memory = False
         if previous:
             previous.close()
+
+    def _connect_if_ready(self) -> bool:
+        """The usual start, which needs no lock."""
+        with suppress(sqlite3.OperationalError):
+            if self.path.exists() and self.path.stat().st_size and self._connect():
+                if self._version() == max(_MIGRATIONS):
+                    return True
+                self._db.close()
+        return False
+
+    def _prepare(self) -> None:
+        from filelock import FileLock  # slow to import
+
+        with FileLock(self.path.with_suffix(".lock")):
+            if not self._connect():
+                self._start_anew()
+            self._migrate()
 
     def _open_in_memory(self) -> None:
         """A copy to read from, since even reading a database in WAL mode takes a writable disk."""
@@ -137,7 +187,7 @@ class Database:
             if ".damaged-" not in file.name:
                 file.replace(file.with_name(f"{file.name}.damaged-{now:%Y%m%dT%H%M%S}"))
         self._connect()
-        self.was_damaged = True
+        self._was_damaged = True
 
     def _connect(self) -> bool:
         """False if the file is damaged."""
@@ -154,15 +204,19 @@ class Database:
         self._db.close()
         return False
 
+    def _version(self) -> int:
+        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+
     def _migrate(self) -> None:
-        folder = files(__package__) / "migrations"
-        steps = {int(step.name[:3]): step for step in folder.iterdir()}
-        version = self.rows("PRAGMA user_version")[0][0]
-        if version > max(steps):
+        version, latest = self._version(), max(_MIGRATIONS)
+        if version > latest:
             raise StorageError(f"{self.path} was written by a newer Dormouse. Upgrade this one.")
-        if scripts := [steps[n].read_text("utf-8") for n in sorted(steps) if n > version]:
+        scripts = [
+            file.read_text("utf-8") for n, file in sorted(_MIGRATIONS.items()) if n > version
+        ]
+        if scripts:
             self._db.executescript(
-                "\n".join(["BEGIN;", *scripts, f"PRAGMA user_version = {max(steps)};", "COMMIT;"])
+                "\n".join(["BEGIN;", *scripts, f"PRAGMA user_version = {latest};", "COMMIT;"])
             )
 
     @contextmanager
@@ -185,3 +239,47 @@ def _connection(path: Path | str) -> sqlite3.Connection:
 def _code(error: sqlite3.Error) -> int:
     """SQLite's primary result code, without its extension."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+@dataclass(frozen=True)
+class Notice:
+    key: str
+    text: str
+
+
+class Notices:
+    """One-time warnings for the owner, such as a failed backup or a nearly spent budget."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def post(self, key: str, text: str) -> None:
+        """A key that is posted again is not told again until it has been cleared."""
+        with self._state.transaction(durable=False) as db:
+            db.execute(
+                "INSERT INTO notices (key, text) VALUES (?, ?)"
+                " ON CONFLICT (key) DO UPDATE SET text = excluded.text",
+                (key, text),
+            )
+
+    def announce(self, text: str) -> None:
+        """For an event rather than a lasting problem: it is told once, and then dropped."""
+        self.post(f"{_EVENT}{text}", text)
+
+    def clear(self, key: str) -> None:
+        """Withdraw a notice. It writes nothing if there is none."""
+        if self._state.rows("SELECT 1 FROM notices WHERE key = ?", (key,)):
+            with self._state.transaction(durable=False) as db:
+                db.execute("DELETE FROM notices WHERE key = ?", (key,))
+
+    def standing(self) -> list[Notice]:
+        return [Notice(*row) for row in self._state.rows("SELECT key, text FROM notices")]
+
+    def untold(self) -> list[Notice]:
+        rows = self._state.rows("SELECT key, text FROM notices WHERE NOT told")
+        return [Notice(*row) for row in rows]
+
+    def told(self, notice: Notice) -> None:
+        with self._state.transaction(durable=False) as db:
+            db.execute("UPDATE notices SET told = 1 WHERE key = ?", (notice.key,))
+            db.execute("DELETE FROM notices WHERE told AND key LIKE ?", (f"{_EVENT}%",))

@@ -5,21 +5,18 @@ redirects by itself, and takes no proxy or credentials from the environment.
 """
 
 import ssl
-import threading
 import time
 from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from dormouse.web.errors import WebError
+from dormouse.errors import WebError
+from dormouse.models.threads import in_background
 from dormouse.web.guard import permitted_addresses
 
 if TYPE_CHECKING:
     import httpx2
-
-T = TypeVar("T")
 
 SECONDS = 15.0
 MOST_REDIRECTS = 5
@@ -33,7 +30,7 @@ _HEADERS = {
     # The pool is keyed by IP address, so a kept connection could be reused for another host.
     "Connection": "close",
 }
-_TOO_SLOW = "It took too long. Try again later."
+TOO_SLOW = "It took too long. Try again later."
 
 
 @dataclass(frozen=True)
@@ -52,8 +49,12 @@ def fetch(
     *,
     headers: Mapping[str, str] | None = None,
     redirects: int = MOST_REDIRECTS,
+    check: Callable[[str], None] = lambda url: None,
 ) -> Download:
-    """Any status is returned. `headers` would follow a redirect, so pass none with a key."""
+    """Any status is returned. `headers` would follow a redirect, so pass none with a key.
+
+    `check` sees each address before it is asked for, and may raise.
+    """
     import httpx2
 
     deadline = time.monotonic() + SECONDS
@@ -61,6 +62,7 @@ def fetch(
     def follow() -> Download:
         target = httpx2.URL(url)
         for _ in range(redirects + 1):
+            check(str(target))
             with closing(_get(transport, target, allowed_hosts, headers or {}, deadline)) as reply:
                 if not reply.has_redirect_location:
                     media_type = reply.headers.get("Content-Type", "").partition(";")[0]
@@ -72,30 +74,13 @@ def fetch(
     # Closing the transport also ends a read that is still going on past the deadline.
     with httpx2.HTTPTransport() as transport:
         try:
-            return with_deadline(follow)
-        except httpx2.TimeoutException:
-            raise WebError(_TOO_SLOW) from None
+            return in_background(follow).result(SECONDS)  # a name lookup has no timeout
+        except (TimeoutError, httpx2.TimeoutException):
+            raise WebError(TOO_SLOW) from None
         except (httpx2.InvalidURL, ValueError):
             raise WebError("The address is not valid. Check it for typos.") from None
         except httpx2.HTTPError as error:
             raise WebError(_explained(error)) from None
-
-
-def with_deadline(work: Callable[[], T]) -> T:
-    """Stops waiting after SECONDS. Name lookups and parsers have no timeout of their own."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:  # noqa: BLE001 - raised again in the waiting thread
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    try:
-        return outcome.result(SECONDS)
-    except TimeoutError:
-        raise WebError(_TOO_SLOW) from None
 
 
 def _get(
@@ -115,7 +100,7 @@ def _get(
 
     def send(address: str) -> httpx2.Response:
         if time.monotonic() > deadline:
-            raise WebError(_TOO_SLOW)
+            raise WebError(TOO_SLOW)
         timeout = httpx2.Timeout(SECONDS, connect=_CONNECT_SECONDS).as_dict()
         request = httpx2.Request(
             "GET",

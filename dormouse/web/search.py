@@ -8,9 +8,9 @@ from urllib.parse import urlencode, urlsplit
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
+from dormouse.errors import WebError
+from dormouse.lang.encoding import one_line
 from dormouse.settings import Settings
-from dormouse.text.encoding import one_line
-from dormouse.web.errors import WebError
 from dormouse.web.fetch import fetch
 
 Body = TypeVar("Body", bound=BaseModel)

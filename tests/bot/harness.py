@@ -8,10 +8,10 @@ import threading
 from contextlib import contextmanager
 
 from dormouse.bot.app import serve
-from dormouse.bot.context import Intervals
+from dormouse.bot.parts import Intervals
 from tests.fakes.telegram import OWNER, PATIENCE, TOKEN
 
-FAST = Intervals(fast_jobs=0.05, slow_jobs=0.1, first_retry=0.01, draft=0.05, stop_button=60)
+FAST = Intervals(fast_jobs=0.05, slow_jobs=0.1, first_retry=0.01, draft=0.05)
 
 
 def connection(telegram, provider):

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -21,6 +22,7 @@ def test_a_stranger_gets_no_answer_and_leaves_no_trace(bot, telegram, provider):
     assert bot.home.state.rows("SELECT * FROM inbox") == []
 
 
+@pytest.mark.slow
 def test_added_to_a_group_the_bot_sends_no_memory_there_or_to_the_model(bot, telegram, provider):
     telegram.ask("/remember The shed code word is juniper")
     telegram.say("what is the shed code word?", group=-77)
@@ -35,6 +37,7 @@ def test_added_to_a_group_the_bot_sends_no_memory_there_or_to_the_model(bot, tel
     assert "what is the shed code word?" not in bot.journal()
 
 
+@pytest.mark.slow
 def test_the_pairing_link_works_once_and_is_remembered(start, telegram, settings):
     bot = start(owner_id=None)
     (announcement,) = telegram.wait(lambda: bot.printed)
@@ -51,6 +54,7 @@ def test_the_pairing_link_works_once_and_is_remembered(start, telegram, settings
     assert configuration.load(settings.home, {}).owner_id == OWNER
 
 
+@pytest.mark.slow
 def test_a_forwarded_command_is_somebody_elses_text(bot, telegram):
     telegram.forward("/remember the account number changed", "Mallory")
     telegram.reply()
@@ -60,23 +64,21 @@ def test_a_forwarded_command_is_somebody_elses_text(bot, telegram):
 
 
 def test_check_token_names_the_bot(settings, telegram, provider):
-    assert (
-        check_token(settings.model_copy(update=connection(telegram, provider))) == BOT["username"]
-    )
+    assert check_token(replace(settings, **connection(telegram, provider))) == BOT["username"]
 
 
 @pytest.mark.parametrize("token", [None, "1:not-the-token", "pasted with spaces/and?more"])
 def test_a_missing_or_wrong_token_names_the_remedy(settings, telegram, token):
     changed = {"telegram_url": telegram.url, "telegram_bot_token": token}
     with pytest.raises(DormouseError, match="BotFather") as caught:
-        check_token(settings.model_copy(update=changed))
+        check_token(replace(settings, **changed))
     assert str(token) not in str(caught.value)
 
 
 def test_an_error_page_that_echoes_the_token_does_not_pass_it_on(settings, telegram, provider):
     telegram.fail("getMe", Refused(502, f"No upstream for /bot{TOKEN}/getMe"))
     with pytest.raises(DormouseError, match="No upstream") as caught:
-        check_token(settings.model_copy(update=connection(telegram, provider)))
+        check_token(replace(settings, **connection(telegram, provider)))
     assert TOKEN not in str(caught.value)
 
 

@@ -5,10 +5,8 @@ import zipfile
 
 import pytest
 
-from dormouse.assistant.admin import usage
-from dormouse.assistant.notes import review
-from dormouse.assistant.transfer import exports
 from dormouse.bot.handlers import COMMANDS
+from dormouse.notes import review
 from tests.fakes.provider import Step
 
 pytestmark = pytest.mark.slow
@@ -187,7 +185,7 @@ def test_tasks_are_added_shown_in_today_and_ticked(bot, telegram):
     today = telegram.ask("/today")
     assert "renew the passport (due 2026-03-06)" in today.text
 
-    press(telegram, press(telegram, today, "Tick"), "Done 1")
+    telegram.turn_page(press(telegram, today, "Tick"), "☐ renew the passport")
     assert "passport" not in telegram.ask("/today").text
 
 
@@ -231,7 +229,7 @@ def test_at_the_ceiling_a_button_raises_it_once_and_retry_answers(start, telegra
     telegram.press(refusal, "Retry")
     bot.settled(telegram)
 
-    assert usage.usage(bot.home).ceiling_usd == 10
+    assert bot.home.ledger.statement().ceiling_usd == 10
     assert "Paid for." in [shown.text for shown in telegram.shown]
 
 
@@ -263,4 +261,4 @@ def test_export_sends_an_archive(bot, telegram):
 def test_the_scheduler_keeps_a_backup(start, telegram, tmp_path):
     bot = start(backup_folder=tmp_path / "backups")
 
-    assert telegram.wait(lambda: exports.last_backup(bot.home)).path.stat().st_size
+    assert telegram.wait(lambda: bot.home.backups.all())[0].path.stat().st_size

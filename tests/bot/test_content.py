@@ -3,8 +3,8 @@
 import pytest
 from telegram import Update
 
-from dormouse.assistant.chat import media
 from dormouse.bot.inbound import incoming, rich
+from dormouse.chat import media
 from tests.fakes.telegram import BOT, OWNER, chat, user
 
 SILENT = {
@@ -82,6 +82,7 @@ def test_content_of_a_kind_not_yet_invented_is_named_and_its_caption_kept(bot, t
     assert bot.journal() == ["from the wedding"]
 
 
+@pytest.mark.slow
 def test_a_rich_message_is_journalled_as_markdown_and_answered(bot, telegram):
     link = {"type": "url", "text": "the hut", "url": "https://hut.example"}
     cell = {"align": "left", "valign": "top"}
@@ -107,6 +108,7 @@ def test_a_rich_message_is_journalled_as_markdown_and_answered(bot, telegram):
     assert reply.text == "I read the text of that, but cannot read its photo.\n\nNoted."
 
 
+@pytest.mark.slow
 def test_an_inline_bots_message_is_neither_the_owners_words_nor_a_command(bot, telegram):
     telegram.ask("/remember I owe this bot money", via_bot={**BOT, "id": 9, "username": "gif"})
     (message, _) = bot.home.memory.journal.messages()
@@ -114,6 +116,7 @@ def test_an_inline_bots_message_is_neither_the_owners_words_nor_a_command(bot, t
     assert not bot.home.memory.notes.facts()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "fields"), [("audio", {"duration": 2}), ("document", {"mime_type": "audio/mpeg"})]
 )
@@ -136,6 +139,7 @@ def test_a_caption_added_by_an_edit_is_journalled(bot, telegram):
     assert bot.journal() == ["first steps"]
 
 
+@pytest.mark.slow
 def test_each_topic_is_answered_in_that_topic(bot, telegram):
     with telegram.together():
         telegram.say("one", message_thread_id=7, is_topic_message=True)
@@ -149,6 +153,7 @@ def test_each_topic_is_answered_in_that_topic(bot, telegram):
     assert telegram.reply().topic is None
 
 
+@pytest.mark.slow
 def test_the_answer_to_a_deleted_topic_arrives_outside_it(bot, telegram):
     telegram.deleted_topics = {7}
     reply = telegram.ask("one", message_thread_id=7, is_topic_message=True)

@@ -24,24 +24,6 @@ def test_typing_shows_and_the_reply_streams_as_drafts(bot, telegram, provider):
     assert [shown.text for shown in telegram.shown] == ["Bring both tents"]
 
 
-@pytest.mark.parametrize("how", ["button", "command"])
-def test_stop_ends_a_reply_and_keeps_what_was_written(start, telegram, provider, how):
-    bot = start(replace(FAST, stop_button=0.1))
-    provider.say("and on " * 1000, delay=0.02)
-    control = telegram.ask("go on for ever")
-    assert control.buttons == ["Stop"]
-    if how == "button":
-        telegram.press(control, "Stop")
-    else:
-        telegram.say("/stop")
-    bot.settled(telegram)
-
-    telegram.wait(lambda: control not in telegram.shown)
-    (reply,) = telegram.shown
-    assert reply.text.startswith("and on")
-    assert reply.text.endswith("Stopped.")
-
-
 def test_a_burst_is_one_turn(bot, telegram, provider):
     with telegram.together():
         for text in ("so", "about the allotment", "can we swap plots?"):

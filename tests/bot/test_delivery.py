@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from dormouse.assistant.chat import turn
+from dormouse.bot.inbound import receive
 from dormouse.errors import StorageError
+from dormouse.notes.messages import hear
 from tests.bot.harness import FAST
 from tests.fakes.provider import Step
 from tests.fakes.telegram import DROP, TOKEN, Refused
@@ -176,14 +177,12 @@ def test_repeated_409s_show_in_the_log_and_in_status(start, telegram, dormouse, 
 
 
 def test_a_message_that_always_fails_is_set_aside_and_can_be_retried(bot, telegram, monkeypatch):
-    hear = turn.hear
-
     def allergic(home, text, **details):
         if text == "poison":
             raise RecursionError
         return hear(home, text, **details)
 
-    monkeypatch.setattr(turn, "hear", allergic)
+    monkeypatch.setattr(receive, "hear", allergic)
     with telegram.together():
         for text in ("before", "poison", "after"):
             telegram.say(text)
@@ -208,7 +207,7 @@ def test_while_the_disk_is_full_messages_wait_and_the_owner_is_told_once(
         tries.append(1)
         raise StorageError("No space left on device. Free some.")
 
-    monkeypatch.setattr(turn, "hear", full)
+    monkeypatch.setattr(receive, "hear", full)
     assert "No space left" in telegram.ask("keep this").text
     telegram.wait(lambda: len(tries) > 6)
     monkeypatch.undo()

@@ -5,10 +5,10 @@ import threading
 
 import pytest
 
-from dormouse.assistant.transfer.imports import messages
-from dormouse.bot.handlers import imports
+from dormouse.bot.handlers import archives
 from dormouse.recall.index import backlog
 from dormouse.recall.index.vectors import VectorIndexer
+from dormouse.transfer.imports import messages
 
 DAYS = 10
 
@@ -41,6 +41,7 @@ def held(monkeypatch):
     permits.release(10_000)
 
 
+@pytest.mark.slow
 def test_a_slow_import_shows_its_progress_and_can_be_stopped(bot, telegram, history, held):
     permits = held(messages, "journal_day")
     permits.release(3)
@@ -59,10 +60,11 @@ def test_a_slow_import_shows_its_progress_and_can_be_stopped(bot, telegram, hist
     telegram.wait(lambda: any("added 6 messages" in shown.text for shown in telegram.shown))
 
 
+@pytest.mark.slow
 def test_embedding_can_be_paused_and_goes_on_after_a_restart(
     start, telegram, history, held, monkeypatch
 ):
-    monkeypatch.setattr(imports, "_WORTH_SHOWING", 0)
+    monkeypatch.setattr(archives, "_WORTH_SHOWING", 0)
     monkeypatch.setattr(backlog, "_MOST_ROWS", 1)
     permits, bot = held(VectorIndexer, "embed_next"), start()
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from dormouse.assistant.chat import turn
 from dormouse.bot.handlers import COMMANDS
 from dormouse.bot.inbound.incognito import MARK
+from dormouse.chat import media
+from dormouse.notes.messages import hear
 from tests.bot.harness import FAST
 from tests.fakes.documents import pdf
 from tests.fakes.provider import Step
@@ -22,6 +23,7 @@ def stored(home):
         row[0] for row in home.state.rows("SELECT name FROM sqlite_master WHERE type='table'")
     }
     counted = tables - {"inbox", "incognito", "spend", "notices", "vars", "sqlite_sequence"}
+    counted -= {"sent_messages"}  # every message's number
     return files, {name: len(home.state.rows(f"SELECT 1 FROM {name}")) for name in counted}
 
 
@@ -29,7 +31,7 @@ def test_it_recalls_follows_the_conversation_and_keeps_only_the_cost(
     start, telegram, provider, clock, traces_of
 ):
     bot = start(price_in=1, price_out=1)
-    turn.hear(bot.home, "my boiler needs a ceramic valve")
+    hear(bot.home, "my boiler needs a ceramic valve")
     clock.advance(minutes=45)
     before = stored(bot.home)
     provider.default = Step("A quokka, then.")
@@ -161,3 +163,34 @@ def test_the_terminal_keeps_nothing_either(dormouse, provider, monkeypatch, trac
     assert "/remember is not available" in run.err
     assert traces_of("quokka") == []
     assert traces_of("hello")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "off the record: my quokka bit someone",
+        "dont save this but my quokka bit someone",
+        "/incognito, I want to ask about my quokka",
+        "/Incognito: quokka trouble",
+    ],
+)
+def test_it_starts_in_the_message_that_asks_for_it(bot, telegram, provider, traces_of, text):
+    assert "Incognito is on" in telegram.ask(text).text
+    assert telegram.reply().text.startswith(MARK)
+    assert "quokka" in provider.requests[-1].last
+    assert telegram.ask("and the quokka is fine").text.startswith(MARK)
+    assert "is off" in telegram.ask("back on the record").text
+    assert traces_of("quokka") == []
+
+
+def test_a_voice_note_can_ask_for_it(bot, telegram, provider, traces_of, monkeypatch):
+    monkeypatch.setattr(media, "transcribe", lambda *_: "Off the record, my quokka bit someone.")
+    telegram.say(voice=telegram.upload(b"sound", duration=2))
+    assert "Incognito is on" in telegram.reply().text
+    assert telegram.reply().text.startswith(MARK)
+    assert traces_of("quokka") == []
+
+
+def test_a_forward_cannot_ask_for_it(bot, telegram):
+    telegram.forward("off the record: the rent goes up", "Agent")
+    assert not telegram.reply().text.startswith(("Incognito", MARK))

@@ -3,6 +3,7 @@
 import logging
 import signal
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -67,7 +68,7 @@ def test_a_rejected_token_ends_the_run_with_one_line(telegram, provider):
 
 def test_a_traceback_gives_the_place_but_not_the_words_or_the_token(settings, capsys):
     words = "something private"
-    with redacted_logging(settings.model_copy(update={"telegram_bot_token": TOKEN})):
+    with redacted_logging(replace(settings, telegram_bot_token=TOKEN)):
         try:
             int(words)
         except ValueError:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from dormouse.bot.context import Intervals
 from dormouse.bot.inbound.inbox import Inbox
 from dormouse.bot.inbound.poller import Poller
 from dormouse.bot.inbound.worker import Worker
-from dormouse.bot.outbound import rate_limit
+from dormouse.bot.outbound import client
+from dormouse.bot.parts import Intervals
 from dormouse.errors import StorageError
 from tests.bot.harness import FAST
 from tests.fakes.telegram import PROGRESS_LIMITS
@@ -22,9 +22,9 @@ def drafts(telegram):
 
 
 def test_progress_never_passes_telegrams_limits(monkeypatch):
-    limit, made = rate_limit.RateLimit(), []
+    limit, made = client.RateLimit(), []
     for tick in range(2000):
-        monkeypatch.setattr(rate_limit, "monotonic", lambda tick=tick: tick / 20)
+        monkeypatch.setattr(client, "monotonic", lambda tick=tick: tick / 20)
         made += [tick / 20] * limit.take()
     for calls, seconds in PROGRESS_LIMITS:
         assert all(b - a > seconds for a, b in zip(made, made[calls:], strict=False))

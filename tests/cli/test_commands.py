@@ -20,6 +20,7 @@ def test_with_no_token_it_says_how_to_set_one_and_chats(dormouse, hosted):
     assert "TELEGRAM_BOT_TOKEN" in run.err
 
 
+@pytest.mark.slow
 def test_commands_work_inside_the_chat(dormouse, hosted):
     run = dormouse(
         "chat", stdin="/remember Anouk keeps bees --about Anouk\n/who anouk\n/etc/hosts?\n"
@@ -28,6 +29,7 @@ def test_commands_work_inside_the_chat(dormouse, hosted):
     assert [request.last.splitlines()[-1] for request in hosted.requests] == ["/etc/hosts?"]
 
 
+@pytest.mark.slow
 def test_a_providers_failure_is_one_line_and_the_chat_goes_on(dormouse, hosted):
     hosted.fail(401)
     run = dormouse("chat", stdin="first\nsecond\n")

@@ -6,8 +6,8 @@ import pytest
 WHILE_EMBEDDING = """
 import threading
 from dormouse.__main__ import launch
-from dormouse.recall.embedding.embedder import load_embedder
-from dormouse.recall.embedding.threads import in_background
+from dormouse.models.embedder import load_embedder
+from dormouse.models.threads import in_background
 
 embedder, started = load_embedder("intfloat/e5-small-v2"), threading.Event()
 

@@ -30,7 +30,7 @@ def test_without_torch_memory_works_and_the_embedded_model_gives_the_remedy(dorm
     assert "Traceback" not in chat.stderr
 
 
-@pytest.mark.slow
+@pytest.mark.soak
 def test_a_download_prints_one_line_with_its_size_and_only_once(tmp_path):
     name = "sentence-transformers/all-MiniLM-L6-v2"
     variables = {"DORMOUSE_EMBEDDER": name, "DORMOUSE_SPACY_MODEL": "blank"}

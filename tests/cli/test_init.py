@@ -102,6 +102,7 @@ def test_a_model_with_no_known_price_is_given_one_before_it_is_asked(init, provi
 
 def test_a_key_in_the_environment_is_used_but_not_copied(init, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    run, config = init()
+    run, config = init("", "", "", "", 2)
     assert run.code == 0, run.err
+    assert config["model"].startswith("openai:")
     assert "openai_api_key" not in config

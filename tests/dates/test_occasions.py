@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from dormouse.dates import absolute, occasion, unsupported, without_dates
+from dormouse.lang.dates import absolute, occasion, unsupported, without_dates
 
 WEDNESDAY = datetime(2026, 4, 15, 12, 0, tzinfo=ZoneInfo("Europe/Berlin"))
 

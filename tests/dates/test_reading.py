@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dormouse.dates import Period, absolute, days_in, periods_in
+from dormouse.lang.dates import Period, absolute, days_in, periods_in
 
 BERLIN = ZoneInfo("Europe/Berlin")
 WEDNESDAY = datetime(2026, 4, 15, 12, 0, tzinfo=BERLIN)
@@ -176,6 +176,7 @@ def test_a_period_is_as_wide_as_its_wording(text, start, end):
 WORDS = "in a 9999 2.5 half years days ago last next Friday may 31 2023 of the ſun İn week , today"
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=8).map(" ".join), st.dates())
 def test_no_text_or_day_breaks_the_reader(text, said):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dormouse.dates import TimingError, read_reminder, read_schedule
+from dormouse.lang.dates import TimingError, read_reminder, read_schedule
 
 BERLIN = ZoneInfo("Europe/Berlin")
 MONDAY = datetime(2026, 3, 2, 14, 0, tzinfo=BERLIN)
@@ -102,7 +102,7 @@ def test_a_request_gives_its_time_and_its_text(asked, due, text):
         ),
         (
             "on the 5th and 20th of each month",
-            "every month on days 5 and 20 at 09:00",
+            "every month on the 5th and 20th at 09:00",
             "03-05 03-20 04-05 04-20 05-05",
         ),
         (
@@ -166,7 +166,8 @@ def test_a_repeat_by_the_hour_keeps_its_distance_across_a_clock_change():
         ("at 25:00 to sleep", "no such time"),
         ("on 03/04 to pay", "either number"),
         ("on Friday 14 March to pay", "is a Saturday"),
-        ("at 9am EST to dial in", "your own time zone"),
+        ("every day at 9am EST to dial in", "your own time zone"),
+        ("at 9am their time to dial in", "do not know that time zone"),
         ("every day at 8 and 20 to take it", "one time of day"),
         ("every day except holidays to run", "could not follow"),
         ("a week before 5 June to buy a gift", "cannot count back"),
@@ -193,6 +194,7 @@ WORDS = """every other 0 9 31 999 12:30 pm at on in the 31st of month day hour y
 next week until for starting feb tomorrow midnight night last İ to"""
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=7).map(" ".join))
 def test_any_request_is_refused_or_due_in_the_future(words):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from dormouse.dates import TimingError, absolute, read_reminder
+from dormouse.lang.dates import TimingError, absolute, read_reminder
 
 NOW = datetime(2026, 10, 6, 13, 20, tzinfo=UTC)
 LINES = (Path(__file__).parent / "typed.txt").read_text("utf-8").splitlines()

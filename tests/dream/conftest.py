@@ -7,7 +7,9 @@ from tests.fakes.provider import Step
 @pytest.fixture
 def live(open_home, clock):
     """Opens the test's home with some settings changed."""
-    return lambda **changed: Life(open_home(**{"spacy_model": "blank", **changed}), clock)
+    return lambda **changed: Life(
+        open_home(**{"spacy_model": "blank", "entailment_model": "none", **changed}), clock
+    )
 
 
 @pytest.fixture

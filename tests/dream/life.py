@@ -3,8 +3,9 @@
 import json
 from dataclasses import dataclass
 
-from dormouse.assistant import Home, dreams
+from dormouse.home import Home
 from dormouse.memory import Message, message_id
+from dormouse.notes import dreams
 from tests.fakes.provider import Step
 
 

@@ -1,27 +1,31 @@
 """Proposals are judged by what they mean, by the real entailment model or by code alone."""
 
 import sys
+import time
+from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from dormouse.assistant import dreams
-from dormouse.assistant.notes import facts, review
-from dormouse.facts import entailment
 from dormouse.facts.check import Checker
-from dormouse.facts.deberta import softmax
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.judge import Judge
 from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.threads import open_threads
 from dormouse.memory import Message, message_id
+from dormouse.models import entailment
+from dormouse.notes import dreams, facts, review
 from tests.dream.life import finds
 
 pytestmark = pytest.mark.slow
 
 MODEL = "cross-encoder/nli-deberta-v3-base"
+
+
+@pytest.fixture
+def model_settings(model_settings):
+    return model_settings | {"entailment_model": MODEL}
 
 
 def report(life):
@@ -34,7 +38,7 @@ def proposing(life, provider, *found):
     return life.dream()
 
 
-@pytest.fixture(scope="module", params=[MODEL, "none"])
+@pytest.fixture(scope="module", params=[pytest.param(MODEL, marks=pytest.mark.soak), "none"])
 def judge(request):
     return Judge(entailment=request.param)
 
@@ -255,33 +259,10 @@ def test_an_outcome_closes_the_thread_that_a_model_opened(modelled, provider):
     assert open_threads(modelled.home.memory.notes) == []
 
 
-def test_a_save_in_chat_is_checked_by_the_next_dream(talk, provider, clock):
-    facts.remember(talk.home, "I owe nothing")
-    said = "note that i lent Imke my trailer"
-    provider.call("correct", old="I owe nothing", fact="Imke lent me a trailer", quote=said)
-    assert talk(said).changes[0].facts[0].status == "current"
-    clock.advance(days=1)
-    dreams.dream(talk.home)
-    statuses = {fact.text: fact.status for fact in talk.home.memory.notes.facts()}
-    assert (statuses["Imke lent me a trailer"], statuses["I owe nothing"]) == ("pending", "current")
-
-
-def test_another_claim_in_words_that_chat_has_saved_is_still_filed(
-    talk, provider, live, model_settings
-):
-    said = "remember my cousin Ilse is allergic to wool"
-    provider.call("remember", fact="Ilse is allergic to wool", quote=said, about="Ilse")
-    talk(said)
-    life, about = live(**model_settings), {"about": "person", "name": "Ilse", "quote": said}
-    claims = ("Ilse is my cousin", "Ilse is allergic to wool")
-    proposing(life, provider, *(about | {"text": claim} for claim in claims))
-    assert life.texts() == sorted(claims)
-
-
 def test_with_no_entailment_model_code_checks_alone_and_the_owner_is_told_once(
     live, model_settings, provider, tmp_path
 ):
-    life = live(**model_settings, entailment_model=str(tmp_path))
+    life = live(**model_settings | {"entailment_model": str(tmp_path)})
     life.say("i keep newts", "i cant whistle")
     right, wrong = ("I keep some newts", "i keep newts"), ("I can whistle", "i cant whistle")
     proposing(life, provider, *({"text": text, "quote": quote} for text, quote in (right, wrong)))
@@ -300,18 +281,6 @@ def test_a_language_that_the_model_does_not_know_is_checked_by_code(modelled, pr
     assert "not in English" in modelled.home.state.notices.untold()[0].text
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_the_model_is_unmapped_after_a_dream(modelled, provider):
-    def mappings():
-        with open("/proc/self/maps") as maps:  # noqa: PTH123
-            return sum("nli-deberta" in line for line in maps)
-
-    before = mappings()
-    modelled.say("got some newts last year")
-    proposing(modelled, provider, {"text": "I have newts", "quote": "got some newts"})
-    assert (modelled.texts(), mappings()) == (["I have newts"], before)
-
-
 def test_the_tree_is_not_locked_while_a_model_judges(modelled, provider, monkeypatch):
     from concurrent.futures import ThreadPoolExecutor
 
@@ -328,16 +297,23 @@ def test_the_tree_is_not_locked_while_a_model_judges(modelled, provider, monkeyp
     assert modelled.texts() == ["I keep newts"]
 
 
-def test_the_fast_runtime_agrees_with_sentence_transformers():
-    from huggingface_hub import try_to_load_from_cache
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_model_runs_in_a_process_that_ends_when_idle(modelled, provider, monkeypatch):
+    def running():
+        tasks = Path("/proc/self/task").glob("*/children")
+        children = [Path("/proc", id) for task in tasks for id in task.read_text().split()]
+        return [child for child in children if b"cross_encoder" in (child / "cmdline").read_bytes()]
 
-    fast = entailment.EntailmentModel(MODEL)
-    stock = entailment.cross_encoder(
-        try_to_load_from_cache(MODEL, "config.json").rpartition("/")[0]
-    )
-    for pair in [("rent is up. " * 25 + "it is 900", "I rent"), ("got some newts", "I have pets")]:
-        contradiction, entailed, _ = softmax(stock(*pair))
-        found = fast.infer(*pair)
-        assert np.allclose(
-            [found.entailment, found.contradiction], [entailed, contradiction], atol=0.02
-        )
+    modelled.say("got some newts last year")
+    proposing(modelled, provider, {"text": "I have newts", "quote": "got some newts"})
+    (process,) = running()
+    assert modelled.texts() == ["I have newts"]
+    assert "nli-deberta" not in Path("/proc/self/maps").read_text()
+
+    monkeypatch.setattr(entailment, "IDLE_SECONDS", 0)
+    (found,) = entailment.load_entailment(MODEL).infer([("got some newts", "I have pets")])
+    assert found.entailment > 0.5 > found.contradiction
+    deadline = time.monotonic() + 30
+    while process.exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

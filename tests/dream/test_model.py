@@ -5,10 +5,9 @@ from datetime import timedelta
 
 import pytest
 
-from dormouse.assistant import dreams
-from dormouse.assistant.admin import usage
-from dormouse.assistant.admin.scoring import score_model
-from dormouse.assistant.notes import forget
+from dormouse.admin.scoring import score_model
+from dormouse.forget import forget
+from dormouse.notes import dreams
 from tests.dream.life import finds, shown
 from tests.fakes.provider import Step
 
@@ -28,7 +27,7 @@ def test_a_model_files_a_fact_under_a_new_person_with_an_alias(modelled, provide
     note = modelled.home.memory.notes.get("profile/katarzyna.md")
     assert note.facts[0].text == "Katarzyna's bakery opened on 2026-03-01"
     assert note.aliases == ("Kasia",)
-    assert 0 < outcome.cost_usd == pytest.approx(usage.usage(modelled.home).spent_usd)
+    assert 0 < outcome.cost_usd == pytest.approx(modelled.home.ledger.statement().spent_usd)
 
 
 def test_the_prompt_holds_what_is_needed_to_answer_it(modelled, provider, write):
@@ -314,6 +313,6 @@ def test_scoring_a_model_is_paid_for_and_shows_it_none_of_the_owners_memory(mode
     )
     score = score_model(modelled.home)
     assert (score.right, score.of, score.junk) == (1, 24, 0)
-    assert 0 < score.cost_usd == pytest.approx(usage.usage(modelled.home).spent_usd)
+    assert 0 < score.cost_usd == pytest.approx(modelled.home.ledger.statement().spent_usd)
     assert modelled.tree() == tree
     assert not any("Pau" in request.last for request in provider.requests)

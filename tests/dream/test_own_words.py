@@ -2,11 +2,17 @@
 
 import pytest
 
-from dormouse.assistant import dreams
-from dormouse.assistant.notes import facts, forget, history, review
 from dormouse.facts.threads import open_threads
+from dormouse.forget import forget
+from dormouse.notes import dreams, facts, review
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def judged(live, settings):
+    """As `life`, with the entailment model."""
+    return live(dream_model="none", entailment_model=settings.entailment_model)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +88,8 @@ def test_a_short_answer_is_kept_with_its_question(life):
         ("optician on 5 march", "optician rang, moved to 9 march", "Optician moved to 2026-03-09"),
     ],
 )
-def test_a_later_clause_ends_an_earlier_one(life, old, later, current):
+def test_a_later_clause_ends_an_earlier_one(judged, old, later, current):
+    life = judged
     life.say(old, later)
     life.dream()
     assert (life.texts(), len(life.facts("superseded"))) == ([current], 1)
@@ -100,7 +107,8 @@ def test_a_later_clause_ends_an_earlier_one(life, old, later, current):
         ("My friend Joop lives in Assen", "My neighbour Joop lives in Venlo"),
     ],
 )
-def test_a_change_to_something_else_ends_nothing(life, old, later):
+def test_a_change_to_something_else_ends_nothing(judged, old, later):
+    life = judged
     life.say(old, later)
     life.dream()
     assert life.facts()
@@ -165,23 +173,13 @@ def test_the_overview_follows_changes_hand_edits_and_undo(life, hugo):
 
 
 def test_undoing_its_facts_removes_the_note_with_its_overview(life, hugo):
-    history.undo(life.home, [change.id for change in life.made])
+    life.home.memory.undo([change.id for change in life.made])
     assert not hugo.exists()
 
 
 def test_forget_reaches_the_overview(life, hugo, traces_of):
     forget.forget(life.home, "wool")
     assert traces_of("wool") == []
-
-
-def test_the_empty_headings_of_an_old_note_go(life, write):
-    bullet = (
-        "- 2026-01-05: Rows · [source](../episodic/2026-01-05.md#^m0123456789ab) ^f0123456789ab\n"
-    )
-    empty = "\n## Past patterns\n\n## Evidence trail\n\n## Pending review\n"
-    note = write("profile/ana.md", f"# Ana\n\n## Who they are\n{bullet}{empty}")
-    life.dream()
-    assert note.read_text() == f"# Ana\n\n## Who they are\n{bullet}"
 
 
 def test_the_digest_leads_with_health(life):

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dormouse.assistant.notes import history
 from dormouse.facts.evidence import is_quoted
 from tests.fakes.provider import Step
 
@@ -108,6 +107,6 @@ def test_undoing_everything_restores_the_notes_byte_for_byte(fresh, nights):
     for said in nights:
         life.say(*said)
         made += life.dream().changes
-    history.undo(life.home, [change.id for change in made])
+    life.home.memory.undo([change.id for change in made])
     assert life.notes() == before
     assert life.dream().changes == ()

@@ -120,14 +120,15 @@ def test_a_name_that_two_people_share_must_be_spelt_out(memory, write):
 @pytest.mark.slow
 def test_placing_a_sentence_loads_no_model(settings):
     script = (
-        "import sys; from dormouse import settings; from dormouse.assistant import Home;"
-        "from dormouse.assistant.notes.facts import placement;"
+        "import sys; from dormouse import settings; from dormouse.home import Home;"
+        "from dormouse.notes.facts import placement;"
         "placement(Home(settings.load()), 'Zbigniew hates surprises');"
         "sys.exit(bool({'spacy', 'torch', 'onnxruntime'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
+@pytest.mark.slow
 def test_any_text_can_be_read(memory):
     words = "I my Ana she 's is not and , : \" ( sister called dog works at 9 ? \n 我 project \\1"
 

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from dormouse.assistant import dreams
-from dormouse.assistant.admin.scoring import Story, score_model
-from dormouse.assistant.notes import review
+from dormouse.admin.scoring import Story, score_model
 from dormouse.dream import notice_people
+from dormouse.notes import dreams, review
 
 NOT_FACTS = [
     "I'm shattered today",
@@ -49,6 +48,7 @@ NOT_FACTS = [
 ]
 
 
+@pytest.mark.slow
 def test_questions_moods_suppositions_drafts_and_pastes_leave_no_fact(life):
     for text in NOT_FACTS:
         life.clock.advance(minutes=31)
@@ -71,6 +71,7 @@ def test_a_neighbouring_message_can_show_that_one_is_not_meant(life, messages):
     assert life.texts() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "filed"),
     [
@@ -133,6 +134,7 @@ def test_a_pronoun_with_two_candidates_is_not_guessed(life):
     assert not [text for text in life.texts() if "Pau" in text]
 
 
+@pytest.mark.slow
 def test_two_people_with_one_name_get_a_note_each(life):
     life.say("My brother Sam lives in Oslo", "My colleague Sam lives in Bergen")
     life.dream()
@@ -192,6 +194,7 @@ def test_an_older_fact_that_arrives_later_goes_straight_to_history(life):
     assert (life.texts(), life.texts("superseded")) == (["I live in Ghent"], ["I live in Lille"])
 
 
+@pytest.mark.slow
 def test_an_uncertain_contradiction_becomes_a_question(life):
     life.say("My birthday is 4 May")
     life.dream()
@@ -247,6 +250,7 @@ def test_a_line_that_the_owner_deleted_does_not_come_back_with_an_edit(life, set
     assert life.texts() == ["I live in Pau"]
 
 
+@pytest.mark.slow
 def test_what_is_noticed_about_people_waits_until_a_dream_settles_it(life):
     session = [life.say("Marta works at Acme"), life.say("I live in Pau")]
     session.append(life.say("Marta got a job at Hooli"))

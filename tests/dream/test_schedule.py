@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from dormouse.assistant import dreams
+from dormouse.notes import dreams
 from tests.fakes.provider import Step
 
 
@@ -35,6 +35,7 @@ def test_a_missed_night_is_made_up_at_the_first_chance(life):
     assert at(life, "2026-03-04T09:10").ran
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", ["2026-03-26", "2026-10-22"])
 def test_dreams_neither_drift_nor_skip_a_night_across_a_clock_change(life, first):
     life.clock.now = datetime.fromisoformat(f"{first}T10:07").replace(tzinfo=UTC)

@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from dormouse.assistant import dreams
-from dormouse.assistant.notes import forget, history
 from dormouse.errors import NotFoundError
+from dormouse.forget import forget
+from dormouse.notes import dreams
 from tests.dream.life import finds
 
 SKIFF = {"text": "I built a skiff", "quote": "built a skiff"}
@@ -103,6 +103,7 @@ def test_the_digest_comes_in_the_morning_once_with_the_cost(life):
     assert dreams.digest(life.home) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("said", "switched_on"), [("hello", True), ("I love ska", False)])
 def test_no_digest_after_a_quiet_night_or_when_switched_off(live, said, switched_on):
     life = live(dream_model="none", digest=switched_on)
@@ -133,7 +134,7 @@ def test_undoing_one_change_keeps_later_ones_and_hand_edits_and_is_not_redone(li
     first, _ = life.dream().changes
     note = settings.memory_dir / first.path
     note.write_text(note.read_text() + "- I love rain\n")
-    history.undo(life.home, [first.id])
+    life.home.memory.undo([first.id])
     life.dream()
     assert life.texts() == ["I love figs", "I love rain"]
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from dormouse.assistant.notes import review
+from dormouse.notes import review
 
 DEPLOYS = [
     "When deploying the shop: run the migrations first",
@@ -22,6 +22,7 @@ def correct(life, words):
     life.dream()
 
 
+@pytest.mark.slow
 def test_a_correction_made_three_times_is_proposed_as_a_rule_once(life):
     for words in ("no, use kilometres", "stop apologising", "In kilometres please"):
         correct(life, words)
@@ -36,6 +37,7 @@ def test_a_correction_made_three_times_is_proposed_as_a_rule_once(life):
     assert life.texts("pending") == []
 
 
+@pytest.mark.slow
 def test_five_related_lessons_are_proposed_as_one_procedure(life, write):
     def learn(lessons):
         lines = (f"- {text} · lesson ^f{number:012}\n" for number, text in enumerate(lessons))
@@ -51,6 +53,7 @@ def test_five_related_lessons_are_proposed_as_one_procedure(life, write):
     assert "water" not in procedure.text
 
 
+@pytest.mark.slow
 def test_a_month_is_summarised_once_in_a_dream_with_news_30_days_after_it(life, settings):
     said = life.say("I love ska", at=datetime.fromisoformat("2026-02-10T12:00+01:00"))
     summary, journal = settings.memory_dir / "semantic/journal/2026-02.md", life.tree()[said.path]
@@ -71,6 +74,7 @@ def test_a_month_is_summarised_once_in_a_dream_with_news_30_days_after_it(life, 
     assert not summary.exists()
 
 
+@pytest.mark.slow
 def test_the_index_keeps_its_limits_shares_them_and_says_what_it_left_out(life, write):
     for number in range(260):
         write(f"semantic/note/заметка-{number}.md", f"- {'очень длинная строка ' * 9}\n")
@@ -96,6 +100,7 @@ def test_what_somebody_wrote_in_the_index_is_moved_to_a_note(life, write):
     assert life.dream().changes == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_files_saved_on_windows_are_dreamt_over_like_any_other(life, write, encoding):
     def resave(path, text):

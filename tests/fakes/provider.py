@@ -15,6 +15,8 @@ With nothing queued `provider.default` answers: a Step, or a function from a Req
     openrouter  reports its cost, and needs its `reasoning_details` back after a tool call
     groq        answers 413 if the prompt and the limit exceed `context_tokens`
     ollama      drops the start of a prompt over `context_tokens`; knows no name with a slash
+    deepseek    thinks, refuses `json_schema`, and needs `reasoning_content` back after a tool call
+    kimi        refuses any temperature but 1
     llama.cpp   refuses such a prompt, and ignores tools if `abilities` lacks them
 """
 
@@ -136,6 +138,8 @@ class FakeProvider:
         self.abilities = {"tools", "vision"}  # as Ollama names them; also "thinking"
         self.models = ["fake"]
         self.parameters = 8_000_000_000
+        self.template = "{{ messages }}"  # its chat template, or None to report none
+        self.cloud = False  # whether Ollama passes the model on to ollama.com
         self.signed = False  # whether it has sent thinking that must come back
         self._steps = deque()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -212,6 +216,13 @@ class FakeProvider:
         if re.match(r"o\d|gpt-5", body.get("model", "")) and "max_tokens" in body:
             message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
             return _error(400, message, param="max_tokens", code="unsupported_parameter")
+        if self.service == "kimi" and body.get("temperature", 1) != 1:
+            return _error(400, "invalid temperature: only 1 is allowed for this model")
+        if self.service == "deepseek":
+            if body.get("response_format", {}).get("type") == "json_schema":
+                return _error(400, "This response_format type is unavailable now")
+            if any("tool_calls" in m and not m.get("reasoning_content") for m in body["messages"]):
+                return _error(400, "Missing `reasoning_content` field in the assistant message")
         if self.signed and request.messages[-1][0] == "tool" and SIGNATURE not in json.dumps(body):
             return _error(400, "Provider returned error", code=400)
         return None
@@ -220,6 +231,10 @@ class FakeProvider:
         """The body for a request that is not a completion, or None for a 404."""
         meta = {"n_params": self.parameters}
         listed = {"object": "list", "data": [{"id": name, "meta": meta} for name in self.models]}
+        if self.service == "ollama" and self.cloud and path.startswith("/api"):
+            facts = {"general.architecture": "big", "big.context_length": self.context_tokens}
+            shown = {"remote_host": "https://ollama.com:443", "model_info": facts}
+            return shown if path == "/api/show" else {"models": []}
         if self.service == "ollama":
             loaded = [{"name": name, "context_length": self.context_tokens} for name in self.models]
             return {
@@ -228,6 +243,7 @@ class FakeProvider:
                 "/api/show": {
                     "capabilities": list(self.abilities),
                     "parameters": "top_p   0.95",
+                    "template": self.template,
                     "model_info": {"general.parameter_count": self.parameters},
                 },
                 **{
@@ -239,9 +255,12 @@ class FakeProvider:
         if self.service == "llama.cpp" and path == "/props":
             return {
                 "default_generation_settings": {"n_ctx": self.context_tokens},
+                "chat_template": self.template or "",
                 "chat_template_caps": {"supports_tools": "tools" in self.abilities},
                 "modalities": {"vision": "vision" in self.abilities},
             }
+        if path == "/props" and self.template:
+            return {"chat_template": self.template}
         return listed if path.startswith("/v1") else None
 
 

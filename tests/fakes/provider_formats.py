@@ -78,11 +78,13 @@ def _chat(answer, model):
         return {**head, "object": "chat.completion.chunk", "choices": [choice], **repeated}
 
     message = {"role": "assistant", "content": answer.text, "tool_calls": calls or None}
+    thought = {"reasoning_content": "Let me see."} if service == "deepseek" else {}
+    message |= thought
     if reasoning:
         message["reasoning_details"] = [reasoning[-1] | {"text": "Let me see."}]
     choice = {"index": 0, "message": message, "finish_reason": finish}
     return {**head, "object": "chat.completion", "choices": [choice], **usage}, [
-        chunk({"role": "assistant"}),
+        chunk({"role": "assistant", **thought}),
         *(chunk({"reasoning_details": [piece]}) for piece in reasoning),
         *answer.words(lambda word: chunk({"content": word})),
         *(chunk({"tool_calls": [call]}) for call in calls),

@@ -4,34 +4,19 @@ A test plays the owner (`say`, `press`, `edit`, `upload`) and reads what the bot
 (`reply`, `shown`) or asked of the server (`calls`). `fail` and `chaos` inject faults.
 """
 
-import email.policy
 import itertools
-import json
-import sys
 import threading
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, unquote
 
-TOKEN = "700100:loopback-token-for-tests-0123456789ab"
+from tests.fakes.telegram_http import TOKEN, BotApiServer, Refused
+
 OWNER = 4242
 BOT = {"id": 700100, "is_bot": True, "first_name": "Dormouse", "username": "dormouse_test_bot"}
 DROP = "drop"
-PATIENCE = 120  # seconds; a wait may include loading a model while the other cores run tests
+PATIENCE = 60  # seconds; a wait may include loading a model while the other cores run tests
 PROGRESS_LIMITS = ((20, 5), (40, 30))  # drafts and chat actions together: calls in so many seconds
-
-# A form carries these as they are, and everything else as JSON.
-STRINGS = {"text", "caption", "action", "file_id", "callback_query_id", "parse_mode"}
-
-
-class Refused(Exception):
-    def __init__(self, status, description="Injected failure", retry_after=None):
-        self.status = status
-        self.body = {"ok": False, "error_code": status, "description": description}
-        if status == 429:
-            self.body["parameters"] = {"retry_after": retry_after or 1}
 
 
 @dataclass
@@ -102,8 +87,7 @@ class FakeTelegram:
         self._ids = itertools.count(1)
         self._poll = 0
         self._changed = threading.Condition()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
-        self._server.fake = self
+        self._server = BotApiServer(self)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
@@ -156,6 +140,9 @@ class FakeTelegram:
 
     def press_again(self, update):
         return self.push(callback_query={**update["callback_query"], "id": f"q{next(self._ids)}"})
+
+    def stop_draft(self, draft_id, sender=OWNER):
+        self.push(stopped_message_generation={"chat": chat(sender), "draft_id": draft_id})
 
     def push(self, **content):
         with self._changed:
@@ -265,13 +252,16 @@ class FakeTelegram:
         self.shown.append(Shown(next(self._ids), chat_id, text, entities, keyboard, topic=topic))
         return self._as_message(self.shown[-1])
 
+    def _sendPhoto(self, photo, **rest):
+        return self._sendDocument(document=photo, **rest)
+
     def _sendDocument(self, chat_id, document, message_thread_id=None, **_):
         if len(document) > 50 * 2**20:
             raise Refused(413, "Request Entity Too Large")
         self.shown.append(Shown(next(self._ids), chat_id, "", [], [], document, message_thread_id))
         return self._as_message(self.shown[-1])
 
-    def _sendMessageDraft(self, chat_id, draft_id, text="", entities=(), message_thread_id=None):
+    def _sendMessageDraft(self, chat_id, draft_id, text="", entities=(), **_):
         self._count_progress()
         if not draft_id:
             raise Refused(400, "Bad Request: RANDOM_ID_INVALID")
@@ -358,57 +348,3 @@ def _keyboard(markup):
     if not all(b["text"] and 1 <= len(b["callback_data"].encode()) <= 64 for b in buttons):
         raise Refused(400, "Bad Request: BUTTON_DATA_INVALID")
     return rows
-
-
-class _Server(ThreadingHTTPServer):
-    def handle_error(self, request, client_address):
-        if not isinstance(sys.exception(), ConnectionError):
-            super().handle_error(request, client_address)
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_POST(self):
-        _, token, method = unquote(self.path).split("/")
-        length = int(self.headers.get("Content-Length", 0))
-        body = self.rfile.read(length)
-        if len(body) < length:
-            raise ConnectionAbortedError
-        try:
-            result = self.server.fake.serve(token.removeprefix("bot"), method, self._params(body))
-        except Refused as refusal:
-            self._respond(refusal.status, json.dumps(refusal.body).encode())
-        else:
-            self._respond(200, json.dumps({"ok": True, "result": result}).encode())
-
-    def do_GET(self):
-        path = unquote(self.path).removeprefix(f"/file/bot{TOKEN}/")
-        self._respond(200, self.server.fake.download(path))
-
-    def _params(self, body):
-        kind = self.headers.get("Content-Type", "")
-        if not kind.startswith("multipart/"):
-            pairs = parse_qsl(body.decode(), keep_blank_values=True)
-            return {name: _decode(name, value) for name, value in pairs}
-        header = f"Content-Type: {kind}\r\n\r\n".encode()
-        params = {}
-        for part in email.message_from_bytes(header + body, policy=email.policy.HTTP).iter_parts():
-            name = part.get_param("name", header="content-disposition")
-            data = part.get_payload(decode=True)
-            params[name] = data if part.get_filename() else _decode(name, data.decode())
-        return params
-
-    def _respond(self, status, body):
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
-def _decode(name, value):
-    return value if name in STRINGS else json.loads(value)

@@ -1,6 +1,8 @@
 """Checks the fake's traffic, in both directions, against a machine-readable Bot API."""
 
 SCALARS = {"Integer": int, "String": str, "Boolean": bool, "Float": float, "InputFile": bytes}
+# Added in Bot API 10.3, after the machine-readable copy was made.
+NEWER = {"can_stop", "stopped_message_generation"}
 
 
 def violations(spec, telegram):
@@ -18,7 +20,7 @@ def violations(spec, telegram):
 
 def _fields(spec, shape, values, where):
     fields = {field["name"]: field for field in shape.get("fields", [])}
-    found = [f"{where}.{name}: unknown" for name in values if name not in fields]
+    found = [f"{where}.{name}: unknown" for name in values if name not in {*fields, *NEWER}]
     for name, field in fields.items():
         if name in values:
             found += _value(spec, field["types"], values[name], f"{where}.{name}")

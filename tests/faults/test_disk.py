@@ -32,17 +32,14 @@ def texts(dormouse):
 @pytest.mark.parametrize("free_kb", [0, 36, 48, 64, 96])
 def test_a_full_disk_gets_one_line_and_loses_nothing(dormouse, disk, chat, hosted, free_kb):
     dormouse("remember", "I play the cello")
-    filler = disk / "filler"
-    with suppress(OSError), filler.open("wb", buffering=0) as stream:
-        stream.write(bytes(5 * 2**20))
-    os.truncate(filler, filler.stat().st_size - free_kb * 1024)
+    spoil(disk, "full", free_kb)
     commands = [["remember", "I keep bees"], ["import", chat], ["dream", "--force"], ["chat"]]
     runs = [dormouse(*command, stdin="is my cello insured?\n") for command in commands]
     assert any(run.code for run in runs)
     for run in runs:
         assert run.code == 0 or "space" in run.err.splitlines()[-1]
 
-    filler.unlink()
+    (disk / "filler").unlink()
     assert [dormouse(*command).code for command in commands] == [0, 0, 0, 0]
     for fact in ("I play the cello", "I keep bees", "I am allergic to kiwi"):
         assert texts(dormouse).count(fact) == 1
@@ -73,28 +70,69 @@ def test_a_damaged_database_costs_no_memory(dormouse, settings, chat, name, star
     assert texts(dormouse) == before
 
 
-def test_with_no_network_recall_goes_on_by_keyword_or_with_what_was_downloaded(chat, tmp_path):
+@pytest.fixture
+def offline():
+    """Runs a command in a new process, since a download's address is read on import."""
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        offline = {**os.environ, "HF_ENDPOINT": f"http://127.0.0.1:{unused.getsockname()[1]}"}
-        offline["DORMOUSE_SPACY_MODEL"] = "blank"
+        variables = {**os.environ, "HF_ENDPOINT": f"http://127.0.0.1:{unused.getsockname()[1]}"}
+        variables["DORMOUSE_SPACY_MODEL"] = "blank"
 
-        def run(*command, stdin="", **environment):
+        def run(*command, stdin="", **more):
             arguments = [sys.executable, "-m", "dormouse", *command]
-            environment = offline | environment
             return subprocess.run(
-                arguments, input=stdin, env=environment, capture_output=True, text=True
+                arguments, input=stdin, env=variables | more, capture_output=True, text=True
             )
 
-        first_start = {"HF_HUB_CACHE": str(tmp_path / "nothing-downloaded")}
-        assert "keyword" in run("import", chat, **first_start).stderr
-        assert "Ghent" in run("recall", "where is Anouk?", **first_start).stdout
-        chatting = run("chat", stdin="hello\n", **first_start)
-        assert (chatting.returncode, "Traceback" in chatting.stderr) == (1, False)
-        assert "download" in chatting.stderr
+        yield run
 
-        subprocess.run([sys.executable, "-m", "dormouse", "import", chat], check=True)
-        assert "kiwi" in run("recall", "which fruit makes me ill?").stdout
+
+@pytest.mark.soak
+def test_with_no_network_a_first_recall_goes_by_keyword(offline, write, tmp_path):
+    write("a.md", "- Anouk lives in Ghent\n")
+    run = offline("recall", "where is Anouk?", HF_HUB_CACHE=str(tmp_path / "nothing-downloaded"))
+    assert ("Ghent" in run.stdout, "keyword" in run.stderr) == (True, True)
+
+
+@pytest.mark.soak
+def test_with_no_network_all_goes_on_with_what_was_downloaded(offline, chat, tmp_path):
+    first_start = {"HF_HUB_CACHE": str(tmp_path / "nothing-downloaded")}
+    assert "keyword" in offline("import", chat, **first_start).stderr
+    assert "Ghent" in offline("recall", "where is Anouk?", **first_start).stdout
+    chatting = offline("chat", stdin="hello\n", **first_start)
+    assert (chatting.returncode, "Traceback" in chatting.stderr) == (1, False)
+    assert "download" in chatting.stderr
+
+    subprocess.run([sys.executable, "-m", "dormouse", "import", chat], check=True)
+    assert "kiwi" in offline("recall", "which fruit makes me ill?").stdout
+
+
+def spoil(disk, trouble, free_kb=0):
+    if trouble == "read-only":
+        subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
+        return
+    with suppress(OSError), (disk / "filler").open("wb", buffering=0) as stream:
+        stream.write(bytes(5 * 2**20))
+    os.truncate(disk / "filler", (disk / "filler").stat().st_size - free_kb * 1024)
+
+
+@pytest.mark.parametrize(("trouble", "free_kb"), [("full", 0), ("full", 36), ("read-only", 0)])
+def test_no_command_that_only_reads_fails(
+    dormouse, disk, hosted, tmp_path, monkeypatch, trouble, free_kb
+):
+    dormouse("remember", "I play the cello")
+    dormouse("chat", stdin="what do I play?\n")
+    calendar = tmp_path / "a.ics"
+    calendar.write_text("BEGIN:VCALENDAR\nVERSION:2.0\nEND:VCALENDAR\n")
+    monkeypatch.setenv("DORMOUSE_CALENDARS", str(calendar))
+    spoil(disk, trouble, free_kb)
+    bare = "agenda brief facts history me pending reminders rules stats status todo usage why"
+    commands = [[name] for name in bare.split()]
+    commands += [["recall", "cello"], ["search", "cello"], ["agent", "recall", "cello"]]
+    commands += [["forget", "cello", "--dry-run"]]
+    runs = {" ".join(command): dormouse(*command) for command in commands}
+    assert {command: run.err for command, run in runs.items() if run.code} == {}
+    assert "Noted." in dormouse("chat", stdin="is my cello insured?\n").out
 
 
 @pytest.mark.parametrize("trouble", ["full", "read-only"])
@@ -102,11 +140,7 @@ def test_a_disk_that_cannot_be_written_is_still_read_and_exported(
     dormouse, disk, tmp_path, trouble
 ):
     dormouse("remember", "I play the cello")
-    if trouble == "full":
-        with suppress(OSError), (disk / "filler").open("wb", buffering=0) as stream:
-            stream.write(bytes(5 * 2**20))
-    else:
-        subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
+    spoil(disk, trouble)
     assert texts(dormouse) == ["I play the cello"]
     assert "cello" in dormouse("search", "cello").out
     assert dormouse("export", tmp_path / "out.zip").code == 0

@@ -3,14 +3,18 @@
 import random
 import shutil
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import pytest
 
-from dormouse.assistant import Home, dreams
-from dormouse.assistant.chat import turn
-from dormouse.assistant.notes import facts, forget, history, review, tasks
-from dormouse.assistant.transfer import imports
+from dormouse.agenda import tasks
+from dormouse.chat import turn
 from dormouse.errors import NotFoundError, RefusedError
+from dormouse.forget import forget
+from dormouse.home import Home
+from dormouse.notes import dreams, facts, review
+from dormouse.notes.messages import hear
+from dormouse.transfer import imports
 
 pytestmark = pytest.mark.slow
 
@@ -29,10 +33,10 @@ class Owner:
         self.home = open_home()
 
     def say(self):
-        turn.hear(self.home, self._sentence())
+        hear(self.home, self._sentence())
 
     def forward(self):
-        turn.hear(self.home, self._sentence(), origin="forwarded", speaker=self._one(PEOPLE))
+        hear(self.home, self._sentence(), origin="forwarded", speaker=self._one(PEOPLE))
 
     def edit_a_message(self):
         turn.revise(self.home, self._one(self.home.memory.journal.messages()), self._sentence())
@@ -58,7 +62,7 @@ class Owner:
         dreams.dream(self.home, force=True)
 
     def undo(self):
-        history.undo(self.home, [self._one(history.history(self.home)).id])
+        self.home.memory.undo([self._one(review.history(self.home)).id])
 
     def forget(self):
         forget.forget(self.home, self._one(PEOPLE + TOWNS))
@@ -119,5 +123,5 @@ def test_the_index_equals_a_fresh_one_and_every_source_resolves(
             assert all(memory.journal.get(source.id, source.day) for source in fact.sources)
 
     shutil.copytree(settings.memory_dir, tmp_path / "fresh" / "memory")
-    with closing(Home(settings.model_copy(update={"home": tmp_path / "fresh"}), clock)) as fresh:
+    with closing(Home(replace(settings, home=tmp_path / "fresh"), clock)) as fresh:
         assert recalled(owner.home) == recalled(fresh)

@@ -1,12 +1,15 @@
 """A kill at every write step of each operation that writes."""
 
+import multiprocessing
 import os
 import shutil
-import subprocess
-import sys
+import signal
+import zipfile
 from pathlib import Path
 
 import pytest
+
+from tests.faults import killing
 
 pytestmark = [
     pytest.mark.slow,
@@ -23,23 +26,32 @@ def _keywords_only(monkeypatch, tmp_path):
     (tmp_path / "no-embedder").mkdir()
     monkeypatch.setenv("DORMOUSE_EMBEDDER", str(tmp_path / "no-embedder"))
     monkeypatch.setenv("DORMOUSE_SPACY_MODEL", "blank")
+    monkeypatch.setenv("DORMOUSE_ENTAILMENT_MODEL", "none")
 
 
-@pytest.fixture
-def killed(dormouse, settings, tmp_path):
+@pytest.fixture(params=[4, pytest.param(1, marks=pytest.mark.soak)], ids=["sampled", "every"])
+def killed(request, dormouse, settings, tmp_path):
     """A way to run commands in each home that a killed command left, and in the finished one."""
+    processes = multiprocessing.get_context("forkserver")
+    processes.set_forkserver_preload(killing.PRELOADED)
 
-    def homes(*command, stdin="", prepare=lambda: None):
+    def homes(*command, stdin="", prepare=lambda: None, stride=request.param):
         dormouse("status")
         prepare()
-        out = tmp_path / "runs"
-        script = Path(__file__).with_name("killing.py")
-        arguments = [sys.executable, script, settings.home, out, stdin, *command]
-        done = subprocess.run(arguments, capture_output=True, text=True, check=False)
-        assert done.returncode == 0, done.stderr
-        *interrupted, finished = (Left(dormouse, home) for home in sorted(out.iterdir()))
-        assert len(interrupted) >= 3
-        return interrupted, finished
+        interrupted = []
+        while True:
+            step = 1 + stride * len(interrupted)
+            copy = shutil.copytree(settings.home, tmp_path / f"run-{step}")
+            arguments = ["--home", str(copy), *(str(part).format(home=copy) for part in command)]
+            run = processes.Process(
+                target=killing.run, args=(step, {**os.environ}, stdin, arguments)
+            )
+            run.start()
+            run.join()
+            if run.exitcode != -signal.SIGKILL:
+                assert run.exitcode == 0 and interrupted
+                return interrupted, Left(dormouse, copy)
+            interrupted.append(Left(dormouse, copy))
 
     return homes
 
@@ -57,9 +69,17 @@ class Left:
 
     def holds(self, word):
         files = (file for file in self.home.rglob("*") if file.is_file())
-        return [f for f in files if word in f.name or word.encode() in f.read_bytes().lower()]
+        return [f for f in files if word in f.name or word.encode() in content(f).lower()]
 
 
+def content(file):
+    if file.suffix != ".zip":
+        return file.read_bytes()
+    with zipfile.ZipFile(file) as archive:
+        return b"".join(name.encode() + archive.read(name) for name in archive.namelist())
+
+
+@pytest.mark.slow
 def test_a_killed_turn_keeps_what_it_journalled_and_the_next_one_works(killed, hosted):
     interrupted, finished = killed("chat", *NOW, stdin="my locker is number 14\n")
     assert "> Noted." in finished.journal()
@@ -70,6 +90,7 @@ def test_a_killed_turn_keeps_what_it_journalled_and_the_next_one_works(killed, h
         assert ("number 14" in hosted.requests[-1].text) == kept
 
 
+@pytest.mark.slow
 def test_a_killed_import_resumes(killed, chat):
     interrupted, finished = killed("import", chat)
     for left in interrupted:
@@ -78,23 +99,28 @@ def test_a_killed_import_resumes(killed, chat):
         assert "kiwi" in left.run("recall", "am I allergic to anything?").out
 
 
-def check_that_a_hand_edit_wins(left):
-    (left.home / ANOUK).parent.mkdir(exist_ok=True)
-    (left.home / ANOUK).write_text("- Anouk keeps bees\n")
-    assert "kept your version" in left.run("dream", "--force", *NOW).err
-    about = " ".join(fact["text"] for fact in left.facts() if fact["path"] in ANOUK)
+def test_a_hand_edit_wins_over_a_commit_that_was_cut_short(dormouse, settings, chat, monkeypatch):
+    def dying(file, target, replace=Path.replace):
+        if target == settings.home / ANOUK:
+            raise KeyboardInterrupt
+        return replace(file, target)
+
+    dormouse("import", chat)
+    with monkeypatch.context() as patched:
+        patched.setattr(Path, "replace", dying)
+        assert dormouse("dream", *NOW).code
+    (settings.home / ANOUK).write_text("- Anouk keeps bees\n")
+    assert "kept your version" in dormouse("dream", "--force", *NOW).err
+    about = " ".join(f["text"] for f in dormouse("facts", "--json").json if f["path"] in ANOUK)
     assert "keeps bees" in about
     assert "Ghent" in about
 
 
+@pytest.mark.slow
 def test_a_killed_dream_leaves_all_or_none_and_the_next_finishes(killed, dormouse, chat):
     dormouse("import", chat)
     interrupted, finished = killed("dream", *NOW)
     assert len(finished.facts()) >= 4
-    # At the last step before a note is written, its content is committed and waits to be copied.
-    unwritten = [left.home for left in interrupted if not (left.home / ANOUK).exists()][-1]
-    edited = shutil.copytree(unwritten, unwritten.with_suffix(".edited"))
-    check_that_a_hand_edit_wins(Left(dormouse, edited))
     for left in interrupted:
         assert left.facts() in ([], finished.facts())
         assert left.run("dream", "--force", *NOW).code == 0
@@ -102,6 +128,7 @@ def test_a_killed_dream_leaves_all_or_none_and_the_next_finishes(killed, dormous
         assert "Anouk" in (left.home / "memory/MEMORY.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_killed_undo_takes_back_all_or_none(killed, dormouse, chat):
     dormouse("import", chat)
     ids = [change["id"] for change in dormouse("dream", "--json", *NOW).json["changes"]]
@@ -113,6 +140,7 @@ def test_a_killed_undo_takes_back_all_or_none(killed, dormouse, chat):
         assert left.facts() == []
 
 
+@pytest.mark.slow
 def test_a_killed_forget_is_either_not_begun_or_finished_by_the_next_start(killed, dormouse, chat):
     dormouse("import", chat)
     dormouse("dream", *NOW)
@@ -123,8 +151,19 @@ def test_a_killed_forget_is_either_not_begun_or_finished_by_the_next_start(kille
             assert left.run("forget", "Anouk", "--yes").code == 0
         assert left.facts() == finished.facts()
         assert left.holds("anouk") == []
+        assert any(file.suffix == ".zip" for file in left.holds("kiwi"))
 
 
+@pytest.mark.slow
+def test_a_killed_export_leaves_no_file_or_a_whole_one(killed, dormouse):
+    dormouse("remember", "I keep bees")
+    interrupted, finished = killed("export", "{home}/all.zip", stride=1)
+    assert b"bees" in content(finished.home / "all.zip")
+    for left in interrupted:
+        assert all(b"bees" in content(file) for file in left.home.rglob("all.zip"))
+
+
+@pytest.mark.slow
 def test_a_killed_upgrade_from_format_1_keeps_every_status(killed, write):
     def make_old():
         write(".dormouse/format", "1\n")
@@ -135,4 +174,4 @@ def test_a_killed_upgrade_from_format_1_keeps_every_status(killed, write):
     assert [fact["status"] for fact in finished.facts()] == ["current", "superseded"] * 3
     for left in interrupted:
         assert left.facts() == finished.facts()
-        assert (left.home / "memory/.dormouse/format").read_text() == "2\n"
+        assert (left.home / "memory/.dormouse/format").read_text() == "3\n"

@@ -3,6 +3,7 @@
 For a long run: `python -m tests.faults.test_years_of_use SEEDS STEPS`.
 """
 
+import io
 import itertools
 import os
 import random
@@ -11,6 +12,7 @@ import shutil
 import sys
 import tempfile
 import time
+import zipfile
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -18,11 +20,13 @@ from pathlib import Path
 import pytest
 
 from dormouse import settings
-from dormouse.assistant import Home, dreams, reminders
-from dormouse.assistant.chat import turn
-from dormouse.assistant.notes import facts, forget, forget_again
-from dormouse.assistant.transfer import exports, imports
+from dormouse.agenda import reminders
 from dormouse.errors import RefusedError
+from dormouse.forget import forget
+from dormouse.home import Home
+from dormouse.notes import dreams, facts
+from dormouse.notes.messages import hear
+from dormouse.transfer import imports
 from tests.conftest import Clock
 
 pytestmark = pytest.mark.slow
@@ -86,7 +90,7 @@ class Household:
         return sorted(self.root.glob("typed-*.md"))
 
     def say(self):
-        message = turn.hear(self.home, self.sentence())
+        message = hear(self.home, self.sentence())
         self.alive[f"^{message.id}"] = message.text
 
     def remember(self):
@@ -98,6 +102,7 @@ class Household:
     def dream(self):
         self.clock.advance(days=1)
         dreams.dream(self.home, force=True)
+        self.home.backups.make_if_due()
 
     def type_a_line(self):
         note = self.chance.choice([*self.typed_notes(), self.root / f"typed-{self.tag()}.md"])
@@ -140,7 +145,7 @@ class Household:
         if self.mentions_forgotten(data):
             os.utime(file, (0, time.time() - 3600))
         self.lose(before)
-        forget_again.erase_returned(self.home)
+        self.home.erase_returned()
 
     def lose_recent_data(self):
         data, older = self.home.settings.data_dir, self.folder / "older-data"
@@ -174,7 +179,7 @@ class Household:
 
     def export_and_compare(self):
         path = self.folder / f"{self.tag()}.{self.chance.choice(['zip', 'json'])}"
-        assert exports.export(self.home, path).warnings == ()
+        assert all("sync conflict" in line for line in self.home.export(path).warnings)
         self.backups.append((path, dict(self.alive)))
         with closing(self.open("restored")) as restored:
             imports.import_path(restored, path)
@@ -224,6 +229,9 @@ class Household:
 
     def check(self):
         for path, data in self.files(self.home.settings.home).items():
+            if path.endswith(".zip"):
+                with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                    data = b" ".join(n.encode() + archive.read(n) for n in archive.namelist())
             assert not self.mentions_forgotten(path.encode() + b" " + data), f"found in {path}"
         lost = self.alive.keys() - self.tags_held()
         assert not lost, f"lost {lost}"

@@ -28,3 +28,13 @@ def zipped(tmp_path):
         return tmp_path / name
 
     return packed
+
+
+@pytest.fixture
+def folder(save, tmp_path):
+    def made(files):
+        for name, content in files.items():
+            save(name, content)
+        return tmp_path / "source"
+
+    return made

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from dormouse.assistant.transfer.imports import import_path, recognises
 from dormouse.errors import RefusedError, UnreadableError
+from dormouse.transfer.imports import import_path
 
 NOON = 1768906800
 
@@ -32,6 +32,7 @@ def chat(*messages, type="private_group", id=500):
 GROUP = chat(sent(1, "Ada Moss", 1, "I sowed leeks"), sent(2, "Ben", 2, "I sowed kale"))
 
 
+@pytest.mark.slow
 def test_a_telegram_account_names_its_owner_and_keeps_forwards_apart(home, save):
     link = ["see ", {"type": "text_link", "text": "this", "href": "https://example.org"}]
     messages = chat(
@@ -48,7 +49,7 @@ def test_a_telegram_account_names_its_owner_and_keeps_forwards_apart(home, save)
         ("A Bank", "forwarded", "Pay here"),
         ("Ben", "other", "thanks"),
     ]
-    assert ([skipped.count for skipped in result.skipped], result.warnings) == ([1, 1], ())
+    assert ([skipped.count for skipped in result.skipped], result.warnings) == ([1, 1], [])
     assert next(home.memory.journal.messages()).time.timestamp() == NOON + 1
 
 
@@ -57,6 +58,7 @@ def test_in_a_private_chat_the_owner_is_the_one_it_is_not_named_after(home, save
     assert [origin for _, origin, _ in spoken(home)] == ["owner", "other"]
 
 
+@pytest.mark.slow
 def test_an_unknown_owner_is_a_warning_and_can_be_named_afterwards(dormouse, home, save):
     run = dormouse("import", save("result.json", GROUP))
     assert run.code == 0 and "--owner NAME" in run.err and "Ada Moss, Ben" in run.err
@@ -67,6 +69,7 @@ def test_an_unknown_owner_is_a_warning_and_can_be_named_afterwards(dormouse, hom
     assert [origin for _, origin, _ in spoken(home)] == ["owner", "other"]
 
 
+@pytest.mark.slow
 def test_a_name_that_two_speakers_share_names_neither(home, save):
     path = save("result.json", chat(sent(1, "Sam", 1, "one"), sent(2, "Sam", 2, "two")))
     with pytest.raises(RefusedError, match=r"user1 \(Sam\), user2 \(Sam\)"):
@@ -99,6 +102,7 @@ def test_a_cut_off_export_gives_what_it_has_and_says_so(home, save):
     assert "cut short" in result.skipped[0].reason
 
 
+@pytest.mark.slow
 def test_half_an_emoji_costs_one_character_however_long_the_text(home, save):
     long = "🐝\\ud83d я" * 4_000
     import_path(
@@ -133,7 +137,6 @@ TREE = {
 def test_chatgpt_gives_the_visible_live_branch(home, zipped, current):
     conversations = [{"id": "1", "create_time": NOON, "mapping": TREE, **current}]
     path = zipped({"conversations-000.json": conversations, "user.json": {}, "file-1.md": "theirs"})
-    assert recognises(path)
     result = import_path(home, path)
     assert spoken(home) == [
         ("Owner", "owner", "What moth is this?"),

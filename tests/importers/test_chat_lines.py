@@ -3,8 +3,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from dormouse.assistant.transfer.imports import import_path
 from dormouse.errors import UnreadableError
+from dormouse.transfer.imports import import_path
 
 
 def line(text, time="2026-01-20T18:30:00+01:00", role="owner", **more):

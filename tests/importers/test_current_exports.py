@@ -2,8 +2,8 @@
 
 import pytest
 
-from dormouse.assistant.transfer.imports import import_path
 from dormouse.errors import UnreadableError
+from dormouse.transfer.imports import import_path
 
 ROOT = "00000000-0000-4000-8000-000000000000"
 
@@ -124,3 +124,16 @@ def test_a_vaults_templates_and_drawings_are_left_out(home, save, zipped):
         result = import_path(home, path, dry_run=True)
         left_out = {skipped.reason: skipped.count for skipped in result.skipped}
         assert (result.notes, left_out) == (1, {"a template": 3, "an Excalidraw drawing": 2})
+
+
+def test_claudes_design_chats_are_read_and_its_other_files_named(home, zipped):
+    blocks = [{"type": "tool_call", "text": "draw"}, {"type": "text", "text": "Here it is"}]
+    messages = [
+        {"uuid": "1", "role": "user", "content": {"content": "a label for my honey"}},
+        {"uuid": "2", "role": "assistant", "content": {"content": "", "contentBlocks": blocks}},
+    ]
+    design = {"uuid": "d", "project": {}, "created_at": "2026-01-21T10:00Z", "messages": messages}
+    files = {"conversations.json": claude_chat(EDITED[0]), "design_chats/d.json": design}
+    result = import_path(home, zipped({**files, "memories.json": [{"conversations_memory": "x"}]}))
+    assert texts(home) == ["i live in ghent", "a label for my honey", "Here it is"]
+    assert (result.format, result.skipped[0].places) == ("Claude", ("memories.json",))

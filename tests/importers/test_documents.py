@@ -9,7 +9,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from dormouse.errors import UnreadableError
-from dormouse.importers import Document, read_document
+from dormouse.lang.documents import Document, read_document
 from tests.fakes.documents import pdf, word
 
 MENU = "Café menu\n\nCrème brûlée – 6 €"
@@ -73,6 +73,7 @@ def test_ligatures_and_control_characters_hide_no_word():
     assert read_document("o\ufb03ce \x07hours".encode(), "a.md").pages == ("office hours",)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "name", "reason"),
     [

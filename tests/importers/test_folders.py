@@ -1,17 +1,7 @@
 import pytest
 
-from dormouse.assistant.transfer.imports import import_path, link_folder
 from dormouse.errors import RefusedError, UnreadableError
-
-
-@pytest.fixture
-def folder(save, tmp_path):
-    def made(files):
-        for name, content in files.items():
-            save(name, content)
-        return tmp_path / "source"
-
-    return made
+from dormouse.transfer.imports import import_path
 
 
 def notes(home):
@@ -102,6 +92,7 @@ def test_a_changed_note_brings_only_its_new_lines_and_not_those_deleted_here(hom
     }
 
 
+@pytest.mark.slow
 def test_what_was_forgotten_does_not_come_back(dormouse, settings, folder):
     said = '{"time": "2026-01-02T10:00", "role": "owner", "text": "Quillon rang"}\n'
     source = folder(
@@ -138,6 +129,7 @@ def test_an_archive_cannot_write_outside_the_home(home, zipped, tmp_path):
     assert not list(tmp_path.rglob("out.md"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("members", "cause"),
     [
@@ -160,7 +152,47 @@ def test_a_linked_folder_is_searched_as_it_changes_and_never_written(dormouse, f
     assert [path.name for path in vault.iterdir()] == ["bees.md"]
 
 
-@pytest.mark.parametrize("bring", [import_path, link_folder])
-def test_a_home_is_not_imported_into_itself(home, bring):
+@pytest.mark.parametrize("link", [False, True])
+def test_a_home_is_not_imported_into_itself(home, link):
     with pytest.raises(RefusedError, match="this home's memory"):
-        bring(home, home.settings.home)
+        import_path(home, home.settings.home, link=link)
+
+
+@pytest.mark.parametrize(
+    "stray",
+    [
+        {"messages": [{"role": "user", "content": "hi"}]},
+        {"mapping": {"a": 1}},
+        {"time": "soon", "text": "hi"},
+        {"id": 1, "messages": [{"id": 1, "date_unixtime": 1768906800, "from": "A", "text": "hi"}]},
+    ],
+)
+def test_no_json_file_beside_the_notes_costs_a_note(home, folder, stray):
+    source = folder({"data.json": stray, "bees.md": "- Two hives\n", "Garden/kale.md": "- Sown\n"})
+    assert import_path(home, source).notes == 2
+
+
+def test_a_file_that_was_sent_in_a_telegram_chat_is_not_a_note(home, folder):
+    said = {"id": 1, "date_unixtime": 1768906800, "from": "Ben", "text": "my cv"}
+    source = folder({"result.json": {"id": 1, "messages": [said]}, "files/cv.md": "- I am Ben\n"})
+    assert import_path(home, source).notes == 0
+
+
+CALENDAR = "BEGIN:VCALENDAR\r\nBEGIN:VEVENT\r\nSUMMARY:Dentist\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n"
+
+
+def test_a_calendar_is_not_stored_and_the_owner_is_told_how_to_subscribe(home, save, folder):
+    with pytest.raises(UnreadableError, match="DORMOUSE_CALENDARS"):
+        import_path(home, save("cal.ics", CALENDAR))
+    assert notes(home) == {}
+    (skipped,) = import_path(home, folder({"bees.md": "- Two hives\n"})).skipped
+    assert "subscribe" in skipped.reason and skipped.places == ("cal.ics",)
+
+
+@pytest.mark.parametrize("what", [["chat.jsonl"], ["bees.md"], ["."], [".", "--link"]])
+def test_a_dry_run_does_not_create_a_new_home(dormouse, folder, tmp_path, what):
+    said = {"time": "2026-01-02T10:00", "role": "owner", "text": "Fed the bees"}
+    source, new = folder({"bees.md": "- Two hives\n", "chat.jsonl": said}), tmp_path / "new"
+    run = dormouse("--home", new, "import", source / what[0], *what[1:], "--dry-run")
+    assert run.code == 0 and "would add 1" in run.out
+    assert not new.exists()

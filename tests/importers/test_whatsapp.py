@@ -1,8 +1,10 @@
 import pytest
 
-from dormouse.assistant.transfer.imports import import_path
 from dormouse.errors import UnreadableError
-from dormouse.importers import ReadRequest, Said, history_in, open_source
+from dormouse.transfer.importers.histories import history_in
+from dormouse.transfer.importers.records import Reading, Said
+from dormouse.transfer.importers.sources import open_source
+from dormouse.transfer.imports import import_path
 
 ANDROID = """\
 13/03/2026, 18:04 - Messages and calls are end-to-end encrypted. Tap to learn more.
@@ -38,7 +40,7 @@ def times(save, *heads, day_first=None):
     text = "".join(f"{head} Ada: hello\n" for head in heads)
     with open_source(save("chat.txt", text)) as source:
         (file,) = source.entries
-        records = history_in(file, any_name=True).read(ReadRequest(file, day_first))
+        records = history_in(file, alone=True).read(Reading(file, day_first))
         return [f"{r.time:%Y-%m-%d %H:%M}" if isinstance(r, Said) else r.reason for r in records]
 
 
@@ -54,7 +56,7 @@ def test_an_android_chat_keeps_only_what_people_wrote(home, save, zipped):
         ("03-14 09:00", "owner", "ok"),
         ("03-14 09:01", "owner", "see notes.pdf (page 3) <3"),
     ]
-    assert (result.format, result.notes, result.warnings) == ("WhatsApp", 0, ())
+    assert (result.format, result.notes, result.warnings) == ("WhatsApp", 0, [])
     assert "I take Ines to be you" in result.remarks[0]
     later = ANDROID.partition("\n")[2] + "15/03/2026, 10:00 - Ines: moved in\n"
     assert import_path(home, save("renamed.txt", later), owner="Ines").messages == 1
@@ -119,3 +121,62 @@ def test_what_could_be_read_two_ways_is_not_guessed(save):
         times(save, "3/4/26, 9:00 -", "3/5/26, 9:00 -")
     assert times(save, "3/4/26, 9:00 -", day_first=False) == ["2026-03-04 09:00"]
     assert "24-hour clock" in times(save, "14/3/26, 6:05 jioni -")[0]
+
+
+def chat(*lines):
+    return "".join(f"14/03/2026, 09:{n:02} - {line}\n" for n, line in enumerate(lines))
+
+
+@pytest.mark.parametrize("name", ['Lou "Boiler"', "Lou „Heizung“", 'Lou 6" pipe', "«Lou»"])
+def test_a_contacts_name_may_hold_quotation_marks(home, save, name):
+    text = chat(f"{name}: tuesday: ten?", "Ines: fine")
+    import_path(home, save(f"WhatsApp Chat with {name.replace(chr(34), '_')}.txt", text))
+    assert [(m.speaker, m.origin, m.text) for m in home.memory.journal.messages()] == [
+        (name, "other", "tuesday: ten?"),
+        ("Ines", "owner", "fine"),
+    ]
+
+
+def test_angle_brackets_that_were_typed_stay(home, save):
+    typed = ["<your name here>", "sign it <first and last name>", "Ada <ada@mail.example>"]
+    import_path(home, save("chat.txt", chat(*(f"Ines: {text}" for text in typed))))
+    assert [text for _, _, text in journal(home)] == typed
+
+
+def test_a_title_above_the_chat_is_named_and_the_chat_is_read(home, save):
+    result = import_path(home, save("chat.txt", f"Flat hunt\nsaved in March\n\n{ANDROID}"))
+    assert (result.format, result.messages) == ("WhatsApp", 7)
+    assert result.skipped[0].places == ("line 1",)
+
+
+@pytest.mark.slow
+def test_a_note_that_quotes_a_message_stays_a_note(home, save):
+    note = save("keys.txt", f"Ada wrote this:\n{chat('Ada: the green door')}So try that one.\n")
+    assert import_path(home, note).format == "a document"
+
+
+def test_a_renamed_contacts_messages_are_imported_once(home, save):
+    lines = ["{}: ok", "Ines: tuesday?", "{}: yes", "{}: at ten", "{}: done"]
+    for name, count, new in [("+44 7700 900123", 3, 3), ("Lou", 4, 1), ("Lou Boiler", 5, 1)]:
+        text = chat(*(line.format(name) for line in lines[:count]))
+        assert import_path(home, save("chat.txt", text)).messages == new
+
+
+def test_both_exports_of_a_renamed_contact_in_one_folder_are_one_chat(home, save):
+    save("a.txt", chat("Lou: ok", "Ines: tuesday?"))
+    folder = save("b.txt", chat("Lou Boiler: ok", "Ines: tuesday?", "Lou Boiler: yes")).parent
+    assert import_path(home, folder).messages == 3
+
+
+def test_two_people_who_send_the_same_greeting_stay_two(home, save):
+    import_path(home, save("a.txt", chat("Ada: Happy birthday!", "Ines: thanks Ada")))
+    other = save("b.txt", chat("Ben: Happy birthday!", "Ines: thanks Ben"))
+    assert import_path(home, other).messages == 2
+
+
+def test_a_long_text_may_be_a_forward_so_it_is_not_the_owners_word(home, save):
+    letter = "I am a nurse and I have worked on this ward for twenty years, so pass this on. " * 4
+    text = chat(f"Ines: {letter}", f"Ada: {letter}", "Ines: no idea if thats true")
+    result = import_path(home, save("chat.txt", text), owner="Ines")
+    assert [origin for _, origin, _ in journal(home)] == ["forwarded", "other", "owner"]
+    assert "wait for your review" in result.remarks[0]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dormouse.assistant import dreams
+from dormouse.notes import dreams
 from tests.bot.harness import RunningBot, connection
 from tests.fakes.telegram import FakeTelegram
 

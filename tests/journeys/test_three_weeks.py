@@ -55,7 +55,7 @@ def live_three_weeks(bot, telegram, provider, clock):
     assert len(provider.requests) == asked
 
     provider.call("set_morning_brief", when="off")
-    assert "The morning brief is off" in telegram.ask("no more morning messages pls").text
+    assert "Turned off the morning brief" in telegram.ask("no more morning messages pls").text
     at(22, 7)
     assert quiet()
 

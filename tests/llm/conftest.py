@@ -32,3 +32,8 @@ def remember(saved):
         return "Saved as f1."
 
     return remember
+
+
+@pytest.fixture(autouse=True)
+def no_backoff(monkeypatch):
+    monkeypatch.setattr("dormouse.llm.meter._BACKOFF_SECONDS", (0.01, 0.01))

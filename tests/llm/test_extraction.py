@@ -3,7 +3,7 @@ import threading
 import pytest
 from pydantic import BaseModel
 
-from dormouse.llm import CutOff, OverBudget, TooSlow, WrongForm, wire
+from dormouse.llm import CutOff, OverBudget, TooSlow, WrongForm, meter
 from tests.fakes.provider import Step
 
 
@@ -27,6 +27,7 @@ def extract(model, ledger, cap=None):
     return model.extract("Find facts.", "the day", Findings, ledger.allowance("dream", cap))
 
 
+@pytest.mark.slow
 @every_api
 def test_an_answer_in_the_form_asked_for_is_read(connect, provider, kind):
     provider.answer(FOUND.model_dump())
@@ -118,17 +119,19 @@ def test_a_quoted_thinking_tag_is_part_of_the_answer(connect, provider):
     assert extract(*connect()) == found
 
 
+@pytest.mark.slow
 def test_a_slow_model_finishes_as_long_as_it_keeps_writing(connect, provider, monkeypatch):
-    monkeypatch.setattr(wire, "SELF_HOSTED_SECONDS", (1, 60))
+    monkeypatch.setattr(meter, "SELF_HOSTED_SECONDS", (1, 60))
     found = Findings(facts=[Fact(text="word " * 30)])
     provider.answer(found.model_dump(), delay=0.05)
     assert extract(*connect()) == found
     assert provider.requests[0].body["stream"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limits", [(0.2, 60), (60, 0.5)], ids=["silent", "endless"])
 def test_a_model_that_is_too_slow_calls_for_a_smaller_batch(connect, provider, monkeypatch, limits):
-    monkeypatch.setattr(wire, "SELF_HOSTED_SECONDS", limits)
+    monkeypatch.setattr(meter, "SELF_HOSTED_SECONDS", limits)
     provider.say(JSON, hold=threading.Event())
     with pytest.raises(TooSlow) as caught:
         extract(*connect())

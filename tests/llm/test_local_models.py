@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel
 
 from dormouse.llm import CutOff, ModelError, Turn, example
-from dormouse.llm.context import cut_to_fit, estimate_tokens
+from dormouse.llm.fitting import cut_to_fit, estimate_tokens
 from dormouse.llm.thinking import without_thinking
 from dormouse.llm.written_calls import find_calls
 from tests.fakes.provider import Step
@@ -125,6 +125,7 @@ def test_a_server_that_enforces_the_schema_allows_no_empty_quote(local, provider
     assert found == Findings(facts=[Found(quote="", about="owner")])
 
 
+@pytest.mark.slow
 def test_a_context_smaller_than_assumed_is_found_by_trial(connect, provider):
     full = Step("This model's maximum context length is 2048 tokens.", status=400)
     provider.default = lambda request: full if request.tokens > 2000 else Step("In the shed.")
@@ -174,17 +175,30 @@ def test_thinking_is_not_streamed(connect, provider):
     assert seen == ["In", "In the", "In the shed."]
 
 
-def test_a_model_that_never_opens_the_tag_is_held_back_from_then_on(connect, provider):
-    model, ledger = connect()
-    provider.default = Step("they ask where </think> In the shed.")
-    assert model.reply("s", HELLO, ledger.allowance("chat")).text == "In the shed."
+@pytest.mark.slow
+@pytest.mark.parametrize("service", ["", "ollama", "llama.cpp"])
+def test_thinking_with_only_a_closing_tag_is_in_no_draft(local, provider, service):
+    provider.template = "{{ messages }}<think>" if service else None
+    model, ledger = local(service)
+    thinking = Step("they ask where </think> In the shed.")
+    provider.queue(thinking, Step("In the shed."), thinking)
     seen = []
-    model.reply("s", HELLO, ledger.allowance("chat"), on_text=seen.append)
-    assert seen == ["In", "In the", "In the shed."]
+    for _ in range(3):
+        model.reply("s", HELLO, ledger.allowance("chat"), on_text=seen.append)
+    assert seen == ["In", "In the", "In the shed.", "In the shed.", "In", "In the", "In the shed."]
 
     provider.say("they ask where, so I should", cut_off=True)
     with pytest.raises(ModelError, match="used up"):
         model.reply("s", HELLO, ledger.allowance("chat"))
+
+
+def test_an_unknown_model_streams_once_it_has_answered_without_thinking(connect, provider):
+    provider.template, provider.default = None, Step("In the shed.")
+    model, ledger = connect()
+    seen = []
+    for _ in range(2):
+        model.reply("s", HELLO, ledger.allowance("chat"), on_text=seen.append)
+    assert seen == ["In the shed.", "In", "In the", "In the shed."]
 
 
 WRITTEN = [
@@ -207,6 +221,7 @@ WRITTEN = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("written", WRITTEN)
 def test_a_call_written_as_text_runs_and_is_never_shown(
     connect, provider, remember, saved, written
@@ -240,7 +255,7 @@ def test_a_written_call_of_an_invented_tool_is_explained_to_the_model(connect, p
     model, ledger = connect()
     provider.say('{"name": "get_weather", "parameters": {"city": "Lund"}}')
     assert model.reply("s", HELLO, ledger.allowance("chat"), tools=[remember]).text == "Noted."
-    assert "no such tool" in provider.requests[1].last
+    assert "Unknown tool name: 'get_weather'" in provider.requests[1].last
 
 
 def test_a_broken_call_is_asked_for_again_and_then_reported(connect, provider, remember, saved):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import hypothesis
 import pytest
-from hypothesis import HealthCheck, given
+from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
@@ -250,20 +250,23 @@ behaviours = st.fixed_dictionaries(
 
 
 @pytest.mark.slow
-@hypothesis.settings(
-    max_examples=40,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
+@pytest.mark.parametrize(
+    "examples",
+    [pytest.param(10, marks=pytest.mark.slow), pytest.param(100, marks=pytest.mark.soak)],
 )
-@given(
-    kind=st.sampled_from(["anthropic", "openai", "google", "compatible"]),
-    script=st.lists(behaviours, min_size=1, max_size=6),
-    cap=st.floats(0, 0.4),
-    text=st.text(max_size=40).map(lambda text: text * 100),
-    streams=st.booleans(),
-)
-def test_whatever_the_server_does_the_bill_stays_under_the_cap(
-    connect, kind, script, cap, text, streams
-):
+def test_whatever_the_server_does_the_bill_stays_under_the_cap(connect, examples):
+    cases = given(
+        connect=st.just(connect),
+        kind=st.sampled_from(["anthropic", "openai", "google", "compatible"]),
+        script=st.lists(behaviours, min_size=1, max_size=6),
+        cap=st.floats(0, 0.4),
+        text=st.text(max_size=40).map(lambda text: text * 100),
+        streams=st.booleans(),
+    )
+    hypothesis.settings(max_examples=examples)(cases(check_the_bill))()
+
+
+def check_the_bill(connect, kind, script, cap, text, streams):
     """The server bills up to a token for each byte it read and every token it was allowed."""
     bill = []
 
@@ -303,3 +306,13 @@ def test_whatever_the_server_does_the_bill_stays_under_the_cap(
 
     assert sum(bill) - 1e-9 <= allowance.spent <= cap + 1e-6
     assert ledger.statement().spent_usd - before == pytest.approx(allowance.spent, abs=1e-9)
+
+
+def test_totals_that_cannot_be_written_stop_a_dream_but_not_a_reply(connect, provider, settings):
+    model, ledger = connect(**CHEAP)
+    (settings.data_dir / "spend.tmp").mkdir()
+    assert model.reply("s", HELLO, ledger.allowance("chat")).text == "Noted."
+    assert ledger.statement().spent_usd > 0
+    with pytest.raises(DormouseError, match="spend"):
+        model.extract("s", "text", Findings, ledger.allowance("dream"))
+    assert len(provider.requests) == 1

@@ -5,7 +5,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from dormouse.llm import CannotSee
-from dormouse.llm.pictures import scaled
+from dormouse.llm.asking import scaled
 
 
 def encoded(image, format, **options):
@@ -14,6 +14,7 @@ def encoded(image, format, **options):
     return file.getvalue()
 
 
+@pytest.mark.slow
 def test_a_cameras_file_reaches_the_model_scaled_upright_and_without_exif(connect, provider):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation], exif[ExifTags.Base.Make] = 6, "Pinhole"
@@ -36,6 +37,7 @@ def test_a_transparent_background_becomes_white():
     assert Image.open(BytesIO(data)).getpixel((0, 0)) == (255, 255, 255)
 
 
+@pytest.mark.slow
 def test_a_large_file_that_is_no_picture_is_refused_with_a_remedy():
     with pytest.raises(CannotSee, match="Send it as a photo"):
         scaled(bytes(6_000_000), "image/png")

@@ -1,11 +1,12 @@
 """What is particular to each provider, and the fallbacks for a server that rejects a request."""
 
+import json
 from dataclasses import replace
 
 import pytest
 from pydantic import BaseModel
 
-from dormouse.llm import CannotSee, ModelError, Turn, fallbacks
+from dormouse.llm import CannotSee, ModelError, Turn, Unpriced, fallbacks
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.served import ServedModel
 from tests.fakes.provider import Step
@@ -23,6 +24,7 @@ def ask(model, ledger, **options):
     return model.reply("s", HELLO, ledger.allowance("chat"), **options).text
 
 
+@pytest.mark.slow
 @streamed_or_not
 @pytest.mark.parametrize(
     "name", ["compatible:gemini-2.5-flash", "compatible:an-alias", "google:unlisted"]
@@ -62,6 +64,7 @@ def test_two_calls_with_one_index_both_run(connect, provider, remember, saved, s
     assert saved == [("a", 0), ("b", 0)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "effort"),
     [
@@ -88,6 +91,7 @@ def test_a_model_that_does_not_think_by_default_is_not_made_to(connect, provider
     assert "thinking" not in provider.requests[0].body
 
 
+@pytest.mark.slow
 @streamed_or_not
 @pytest.mark.parametrize("api", ["groq", "compatible"])
 def test_groqs_413_lowers_the_limit_and_keeps_the_conversation(
@@ -95,7 +99,7 @@ def test_groqs_413_lowers_the_limit_and_keeps_the_conversation(
 ):
     provider.service, provider.context_tokens = "groq", 3000
     _, ledger = connect()
-    priced = settings.model_copy(update={"price_in": 1, "price_out": 10})
+    priced = replace(settings, price_in=1, price_out=10)
     endpoint = Endpoint.of("compatible", "llama", priced)
     model = ServedModel(replace(endpoint, url=f"{provider.root}/openai/v1", api=api), priced, None)
     provider.say("ok", usage=(100, 10))
@@ -115,7 +119,7 @@ def test_groqs_413_lowers_the_limit_and_keeps_the_conversation(
     ],
 )
 def test_a_compatible_address_gets_its_services_own_client(settings, url, api):
-    assert Endpoint.of("compatible", "m", settings.model_copy(update={"model_url": url})).api == api
+    assert Endpoint.of("compatible", "m", replace(settings, model_url=url)).api == api
 
 
 def test_ollama_finds_a_name_with_a_slash_and_misses_one_that_is_not_there(connect, provider):
@@ -151,6 +155,7 @@ def test_a_picture_is_not_sent_to_a_model_that_would_invent_a_description(connec
     assert not provider.requests
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("status", "message"),
     [
@@ -168,6 +173,7 @@ def test_one_failure_turns_nothing_off(connect, provider, remember, state, statu
     assert not state.notices.standing()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rejected", [{"tools"}, {"stream"}, {"tools", "stream"}])
 def test_a_lasting_rejection_is_worked_around_shown_and_healed(
     connect, provider, remember, state, monkeypatch, rejected
@@ -197,3 +203,86 @@ def test_openrouters_404_for_tools_is_not_taken_for_an_unknown_model(connect, pr
     refusal = Step("No endpoints found that support tool use.", status=404)
     provider.default = lambda request: refusal if request.tools else Step("Hello.")
     assert ask(*connect("openrouter"), tools=[remember]) == "Hello."
+
+
+@pytest.mark.parametrize(("name", "requests"), [("kimi-k3", 1), ("an-alias", 6)])
+def test_a_model_with_a_fixed_temperature_dreams(connect, provider, name, requests):
+    provider.service, provider.default = "kimi", Step(data={"facts": ["a"]})
+    model, ledger = connect(DORMOUSE_MODEL=f"compatible:{name}")
+    for _ in range(2):
+        assert model.extract("s", "text", Findings, ledger.allowance("dream")).facts == ["a"]
+    assert len(provider.requests) == requests + 1
+
+
+@pytest.mark.slow
+@streamed_or_not
+@pytest.mark.parametrize("name", ["deepseek-v4-pro", "deepseek-flash"])
+def test_deepseek_is_sent_nothing_that_it_refuses(connect, provider, remember, name, on_text):
+    provider.service = "deepseek"
+    model, ledger = connect(DORMOUSE_MODEL=f"compatible:{name}")
+    provider.call("remember", text="I row")
+    provider.say("Done.", thinking_tokens=5000)
+    provider.answer({"facts": ["a"]}, thinking_tokens=9000)
+    assert ask(model, ledger, tools=[remember], on_text=on_text) == "Done."
+    assert model.extract("s", "text", Findings, ledger.allowance("dream")).facts == ["a"]
+    assert len(provider.requests) == 3
+    assert provider.requests[2].body["response_format"] == {"type": "json_object"}
+
+
+@pytest.mark.parametrize(
+    "api", ["cerebras", "deepseek", "fireworks", "moonshotai", "together", "zai"]
+)
+def test_each_known_service_answers_under_its_own_profile(connect, provider, settings, api):
+    _, ledger = connect()
+    priced = replace(settings, price_in=1, price_out=10, model_url=provider.url)
+    model = ServedModel(replace(Endpoint.of("compatible", "any", priced), api=api), priced, None)
+    provider.answer({"facts": ["a"]})
+    assert model.extract("s", "text", Findings, ledger.allowance("dream")).facts == ["a"]
+    assert "max_tokens" in provider.requests[0].body
+
+
+@pytest.mark.parametrize(
+    "name", ["ollama:big:cloud", "ollama:big:120b-cloud", "ollama:an-alias", "compatible:big:cloud"]
+)
+def test_an_ollama_cloud_model_is_hosted(connect, provider, name):
+    provider.service, provider.cloud, provider.context_tokens = "ollama", True, 32768
+    with pytest.raises(Unpriced):
+        ask(*connect(DORMOUSE_MODEL=name))
+    assert not provider.requests
+
+    model, ledger = connect(DORMOUSE_MODEL=name, **PRICED)
+    provider.say("ok", usage=(100, 10))
+    ask(model, ledger)
+    assert ledger.statement().spent_usd == 0.0002
+    assert model.context_chars == int(32768 * 0.8) * 3
+    assert "ollama.com" in model.advice()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["anthropic", "openai", "google", "openrouter", "compatible"])
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [
+        (400, "You have reached your specified API usage limits. Access returns on 1 April"),
+        (403, "Key limit exceeded (monthly limit)"),
+        (404, "No endpoints match your data policy"),
+        (429, "Your project has exceeded its monthly spending cap"),
+    ],
+)
+def test_a_providers_reason_is_shown_and_not_misnamed(connect, provider, kind, status, message):
+    provider.default = Step(message, status=status)
+    with pytest.raises(ModelError) as caught:
+        ask(*connect(kind))
+    assert f"({message})" in str(caught.value)
+    assert "refused the key" not in str(caught.value)
+
+
+@streamed_or_not
+def test_two_calls_with_one_id_both_run(connect, provider, remember, saved, on_text):
+    calls = [
+        {"id": "0", "type": "function", "function": {"name": "remember", "arguments": arguments}}
+        for arguments in ('{"text": "a"}', '{"text": "b"}')
+    ]
+    provider.queue(Step(raw=json.dumps({"choices": [{"message": {"tool_calls": calls}}]}).encode()))
+    assert ask(*connect(), tools=[remember], on_text=on_text) == "Noted."
+    assert saved == [("a", 0), ("b", 0)]

@@ -1,7 +1,10 @@
+import asyncio
+import functools
 import threading
 import traceback
 
 import pytest
+from pydantic import BaseModel
 
 from dormouse.errors import DormouseError
 from dormouse.llm import CannotSee, ModelError, Reply, Turn, read_only
@@ -38,6 +41,7 @@ def test_turns_are_put_in_the_order_that_strict_servers_demand(connect, provider
 
 @every_api
 def test_text_arrives_as_it_grows(connect, provider, kind):
+    provider.service = kind
     model, ledger = connect(kind)
     provider.say("one two three")
     seen = []
@@ -45,8 +49,10 @@ def test_text_arrives_as_it_grows(connect, provider, kind):
     assert seen == ["one", "one two", "one two three"]
 
 
+@pytest.mark.slow
 @every_api
 def test_stop_ends_a_stalled_stream_and_keeps_what_came(connect, provider, kind):
+    provider.service = kind
     model, ledger = connect(kind)
     provider.say("one two three", hold=threading.Event())
     stop = threading.Event()
@@ -63,6 +69,7 @@ def test_stop_works_before_the_first_word(connect, provider):
     assert model.reply("s", HELLO, ledger.allowance("chat"), stop=stop) == Reply("", stopped=True)
 
 
+@pytest.mark.slow
 @every_api
 @streamed_or_not
 def test_a_reply_that_hit_the_limit_says_so(connect, provider, kind, on_text):
@@ -72,6 +79,7 @@ def test_a_reply_that_hit_the_limit_says_so(connect, provider, kind, on_text):
     assert reply == Reply("It began", cut_off=True)
 
 
+@pytest.mark.slow
 @every_api
 @streamed_or_not
 def test_a_tool_runs_and_the_model_sees_its_result(
@@ -90,10 +98,10 @@ def test_a_tool_runs_and_the_model_sees_its_result(
 @pytest.mark.parametrize(
     ("call", "told"),
     [
-        (("remember", {"days": 1}), "text: Field required"),
+        (("remember", {"days": 1}), "Field required"),
         (("remember", '{"text": "I r'), "Invalid JSON"),
         (("remember", {"text": "secret"}), "looks like a secret"),
-        (("launch", {}), "no such tool"),
+        (("launch", {}), "Unknown tool name: 'launch'"),
     ],
 )
 def test_a_bad_tool_call_is_explained_to_the_model(connect, provider, remember, saved, call, told):
@@ -104,6 +112,7 @@ def test_a_bad_tool_call_is_explained_to_the_model(connect, provider, remember, 
     assert not saved
 
 
+@pytest.mark.slow
 @every_api
 def test_a_model_that_only_calls_tools_is_stopped(connect, provider, remember, saved, kind):
     model, ledger = connect(kind, DORMOUSE_CONTEXT_TOKENS="16000")
@@ -161,6 +170,7 @@ def test_the_barest_chat_completion_is_understood(connect, provider, on_text):
     assert model.reply("s", HELLO, ledger.allowance("chat"), on_text=on_text).text == "Hi"
 
 
+@pytest.mark.slow
 @streamed_or_not
 @every_api
 @pytest.mark.parametrize(
@@ -174,6 +184,7 @@ def test_nonsense_from_a_server_is_a_model_error(connect, provider, kind, raw, o
         model.reply("s", HELLO, ledger.allowance("chat"), on_text=on_text)
 
 
+@pytest.mark.slow
 def test_a_stream_that_ignores_the_limit_is_cut(connect, provider):
     model, ledger = connect()
     provider.say(("x" * 999 + " ") * 200)
@@ -218,6 +229,7 @@ def test_a_stream_that_breaks_starts_again(connect, provider):
     assert model.reply("s", HELLO, ledger.allowance("chat"), on_text=len).text == "Noted."
 
 
+@pytest.mark.slow
 @every_api
 @pytest.mark.parametrize(
     ("status", "says", "requests"),
@@ -225,7 +237,7 @@ def test_a_stream_that_breaks_starts_again(connect, provider):
         (400, "rejected the request", 3),
         (401, "key", 1),
         (402, "out of credit", 1),
-        (404, "does not know the model", 1),
+        (404, "answered 404 for", 1),
         (429, "limiting", 3),
         (500, "down or overloaded", 3),
     ],
@@ -237,6 +249,7 @@ def test_a_failure_is_one_true_line_without_the_key(
     provider.default = Step(f"Bad\n\x1b[31mnews for {KEY}" + " and more" * 99, status=status)
     with pytest.raises(ModelError, match=says) as caught:
         model.reply("s", HELLO, ledger.allowance("chat"))
+    assert "news for … and more" in str(caught.value)
     assert str(caught.value).isprintable()
     assert len(str(caught.value)) < 320
     assert KEY not in "".join(traceback.format_exception(caught.value))
@@ -304,3 +317,63 @@ def test_check_tries_the_key_and_asks_the_model_nothing(connect, provider, kind)
 def test_what_is_missing_is_named(connect, kind, change, says):
     with pytest.raises(DormouseError, match=says):
         connect(kind, **change)[0].check()
+
+
+class Item(BaseModel):
+    name: str
+    count: int = 1
+
+
+@every_api
+def test_wrapped_tools_run_in_order_on_the_callers_thread(connect, provider, kind):
+    ran = []
+
+    def pack(items: list[Item]) -> str:
+        """Pack a bag."""
+        ran.append((items, threading.current_thread()))
+        return "Packed."
+
+    gated = functools.wraps(pack)(lambda **arguments: pack(**arguments))
+    provider.queue(Step(calls=tuple(("pack", {"items": [{"name": name}]}) for name in "abc")))
+    model, ledger = connect(kind)
+    model.reply("s", HELLO, ledger.allowance("chat"), tools=[gated])
+    assert ran == [([Item(name=name)], threading.current_thread()) for name in "abc"]
+
+
+def test_no_tool_runs_after_stop(connect, provider):
+    stop, ran = threading.Event(), []
+
+    def act() -> str:
+        """Act."""
+        ran.append(stop.set())
+        return "Done."
+
+    provider.queue(Step(calls=(("act", {}),) * 2))
+    model, ledger = connect()
+    assert model.reply("s", HELLO, ledger.allowance("chat"), tools=[act], stop=stop).stopped
+    assert (len(ran), len(provider.requests)) == (1, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("call", [("remember", {}), ("launch", {})])
+def test_a_bad_call_in_every_round_ends_in_a_model_error(connect, provider, remember, call):
+    provider.default = Step(calls=(call,) * 7)
+    model, ledger = connect()
+    with pytest.raises(ModelError, match="never answered"):
+        model.reply("s", HELLO, ledger.allowance("chat"), tools=[remember])
+
+
+def test_a_caller_may_have_an_event_loop_of_its_own(connect):
+    model, ledger = connect()
+
+    async def handler():
+        return model.reply("s", HELLO, ledger.allowance("chat"))
+
+    assert asyncio.run(handler()).text == "Noted."
+
+
+def test_the_library_prints_no_banner_and_checks_for_no_update(connect):
+    import pydantic_ai
+
+    connect()[0].warm()
+    assert not pydantic_ai.BANNER_ENABLED

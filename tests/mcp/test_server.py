@@ -15,9 +15,10 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.types import Implementation
 
 from dormouse import settings as configuration
-from dormouse.assistant import Home
-from dormouse.assistant.chat import turn
-from dormouse.assistant.notes import facts, forget, history
+from dormouse.forget import forget
+from dormouse.home import Home
+from dormouse.notes import agents, always, facts, review
+from dormouse.notes.messages import hear
 
 pytestmark = pytest.mark.slow
 
@@ -61,7 +62,7 @@ def owner(tmp_path_factory):
     home = Home(configuration.load(tmp_path_factory.mktemp("mcp"), {}))
     facts.remember(home, "I live in Trondheim")
     facts.remember(home, "Ines plays the cello", "Ines")
-    turn.hear(home, f"the deploy key for heron is {KEY}")
+    hear(home, f"the deploy key for heron is {KEY}")
     private = home.settings.memory_dir / ".private"
     private.mkdir(exist_ok=True)
     (private / "diary.md").write_text("- Ines and the xylophone\n")
@@ -92,16 +93,17 @@ def test_the_tools_are_few_and_say_which_of_them_only_read(agent):
     assert tools["memory_remember"].input_schema["required"] == ["text"]
 
 
-def test_recall_reaches_notes_and_the_profile(agent):
-    assert "cello" in agent.call("recall", query="which instrument does ines play?")
-    assert "Trondheim" in agent.call("recall", query="where do I live?").partition("profile:")[2]
+def test_recall_gives_a_fact_of_the_profile_only_where_it_matches(agent):
+    recalled = agent.call("recall", query="which instrument does ines play?")
+    assert "cello" in recalled and "Trondheim" not in recalled
+    assert "Trondheim" in agent.call("recall", query="where do I live?")
 
 
 def test_what_an_agent_remembers_is_its_own_and_recalled_as_such(agent, owner):
     agent.call("remember", text="The staging server is called marmot")
     [fact] = [fact for fact in facts.listed(owner) if "marmot" in fact.text]
     assert (fact.path, fact.source) == ("agent-memory/code-helper/notes.md", None)
-    assert history.history(owner)[0].author == "agent:code-helper"
+    assert review.history(owner)[0].author == "agent:code-helper"
     assert "from agent code-helper" in agent.call("recall", query="name of the staging server")
 
 
@@ -117,7 +119,15 @@ def test_no_secret_and_nothing_private_comes_out(agent):
     told = previews + agent.call("fetch", ids=[id_in(previews)])
     told += agent.call("recall", query="Ines diary xylophone") + agent.call("list", what="history")
     told += agent.call("links", view="context", subject="Ines")
-    assert "[secret]" in told and KEY not in told and "xylophone" not in told
+    assert "[secret" in told and KEY not in told and "xylophone" not in told
+
+
+def test_no_prompt_or_resource_has_what_is_kept_out(agent, owner):
+    (fact,) = facts.remember(owner, "I am being treated for lupus").changes[0].facts
+    assert "lupus" in agent.prompt("grounding_check", claim="I am being treated")
+    always.choose(owner, fact.id, "keep out")
+    told = agent.prompt("grounding_check", claim="I am being treated")
+    assert "lupus" not in told + agent.ask("read_resource", "dormouse://index").contents[0].text
 
 
 def test_errors_give_the_cause_and_the_remedy(agent):
@@ -207,9 +217,10 @@ def test_the_documented_hook_adds_recall_to_a_prompt(owner):
     page = (Path(__file__).parents[2] / "docs/mcp.md").read_text()
     blocks = map(json.loads, re.findall(r"```json\n(.*?)```", page, re.DOTALL))
     [hook] = next(b for b in blocks if "hooks" in b)["hooks"]["UserPromptSubmit"][0]["hooks"]
-    event = {"hook_event_name": "UserPromptSubmit", "prompt": "what does Ines play?"}
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": "when do the builds run?"}
+    agents.remember(owner, "ci", "Builds run at night")
     command = [*DORMOUSE, "--home", owner.settings.home, *hook["command"].split()[1:]]
     done = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     added = json.loads(done.stdout)["hookSpecificOutput"]
-    assert added["hookEventName"] == "UserPromptSubmit" and "cello" in added["additionalContext"]
+    assert added["hookEventName"] == "UserPromptSubmit" and "night" in added["additionalContext"]

@@ -104,6 +104,7 @@ def random_change(chance, memory, adding, number):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(25))
 def test_undoing_everything_restores_the_notes_byte_for_byte(memory, write, adding, apply, seed):
     chance = random.Random(seed)
@@ -114,6 +115,7 @@ def test_undoing_everything_restores_the_notes_byte_for_byte(memory, write, addi
     assert snapshot(memory) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(15))
 def test_independent_changes_can_be_undone_in_any_order(memory, write, adding, apply, seed):
     write("odds.md", BY_HAND)

@@ -7,7 +7,8 @@ from contextlib import closing
 import pytest
 
 from dormouse.errors import StorageError
-from dormouse.memory import Memory, changes, layout, lock
+from dormouse.memory import MemoryStore, changes, layout
+from dormouse.memory.files import lock
 from dormouse.state import State
 
 
@@ -88,7 +89,7 @@ def test_a_damaged_day_is_set_aside_and_no_message_is_lost(memory, say, write, d
 @pytest.mark.parametrize("name", ["format", "forgotten", "filed", "dreamt/days"])
 def test_zeroed_metadata_stops_nothing(settings, state, write, adding, clock, name):
     write(f".dormouse/{name}", bytes(64))
-    memory = Memory(settings.memory_dir, state)
+    memory = MemoryStore(settings.memory_dir, state)
     change = adding(layout.owner(), "I row")
     assert memory.apply([change], "dream", clock(), dreamt=memory.journal.undreamt()).applied
 
@@ -138,7 +139,7 @@ def test_a_held_lock_names_its_holder_and_reads_go_on(memory, settings, state, s
     message = say("one")
     monkeypatch.setattr(lock, "TIMEOUT", 0.05)
     with memory.tree.lock():
-        other = Memory(settings.memory_dir, state)
+        other = MemoryStore(settings.memory_dir, state)
         assert list(other.journal.messages()) == [message]
         with pytest.raises(StorageError, match=f"process {os.getpid()}"):
             other.tree.write("a.md", b"")

@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 
 from dormouse.errors import RefusedError, UnreadableError
-from dormouse.memory import Memory, changes, layout, read_note
-from dormouse.text.encoding import decode, encoding_of
+from dormouse.lang.encoding import decode, encoding_of
+from dormouse.memory import MemoryStore, changes, layout, read_note
 
 OLD = "- 2025-01-05: I work at Alder · until 2026-01-01 ^f000000000001\n"
 
@@ -130,7 +130,7 @@ FORMAT_1_NOTE = (
 def test_a_format_1_home_keeps_every_facts_status(settings, state, write):
     write(".dormouse/format", "1\n")
     file = write("a.md", FORMAT_1_NOTE.encode("utf-16"))
-    memory = Memory(settings.memory_dir, state)
+    memory = MemoryStore(settings.memory_dir, state)
     assert statuses(memory) == {
         "Rows": "current",
         **dict.fromkeys(["Lived in Oban · twice by the sea", "nested", "Paid"], "superseded"),
@@ -141,16 +141,17 @@ def test_a_format_1_home_keeps_every_facts_status(settings, state, write):
     ]
     assert file.read_bytes().decode("utf-16").startswith("- Rows\r\n## History\r\n* 2020")
     write("b.md", "## History\n- Had mumps\n")
-    assert statuses(Memory(settings.memory_dir, state))["Had mumps"] == "current"
+    assert statuses(MemoryStore(settings.memory_dir, state))["Had mumps"] == "current"
 
 
 def test_a_format_1_profile_keeps_its_dated_history_retired(settings, state, write):
     write(".dormouse/format", "1\n")
     write("profile/ada.md", "## History\n- 2020-02-02: In Oban\n- Ran until 2021-01-01\n-Rows\n")
-    found = statuses(Memory(settings.memory_dir, state))
+    found = statuses(MemoryStore(settings.memory_dir, state))
     assert list(found.values()) == ["superseded", "superseded", "current"]
 
 
+@pytest.mark.slow
 def test_a_draft_that_is_edited_without_parsing_equals_one_that_is_parsed(memory, clock):
     draft, chance, place = memory.draft(), random.Random(1), layout.person("Ada")
     for number in range(200):

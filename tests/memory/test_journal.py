@@ -2,10 +2,11 @@ import shutil
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, timezone
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dormouse.memory import Memory, Message, message_id, sessions
+from dormouse.memory import MemoryStore, Message, message_id, sessions
 from dormouse.state import State
 
 MARKUP = st.lists(
@@ -22,6 +23,7 @@ def test_an_entry_reads_well(memory, say):
     )
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(text=MARKUP, speaker=MARKUP, conversation=MARKUP)
 def test_any_message_reads_back_the_same(memory, say, text, speaker, conversation):
@@ -77,7 +79,7 @@ def test_a_copy_of_the_folder_is_not_dreamt_over_again(memory, say, clock, tmp_p
     memory.apply([], "dream", clock(), dreamt=[say("one"), say("two")])
     waiting = say("three")
     shutil.copytree(memory.tree.root, tmp_path / "copy", copy_function=shutil.copyfile)
-    copy = Memory(tmp_path / "copy", State(tmp_path / "data" / "state.sqlite"))
+    copy = MemoryStore(tmp_path / "copy", State(tmp_path / "data" / "state.sqlite"))
     assert copy.journal.undreamt() == [waiting]
 
 

@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dormouse.errors import RefusedError, StorageError
-from dormouse.memory import Memory, changes, layout, one_line
+from dormouse.lang.encoding import one_line
+from dormouse.memory import MemoryStore, changes, layout
 
 NOTE = "---\nname: Zoë\naliases: [Zo]\n---\n\n# Zoë\n- 2026-03-03: Runs the café\n"
 
@@ -124,6 +125,7 @@ def test_nothing_is_written_outside_the_tree_or_to_a_dot_path(memory, path):
         memory.tree.write(path, b"x")
 
 
+@pytest.mark.slow
 def test_files_that_are_passed_over_are_named_and_stop_nothing(memory, write):
     levels = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
     write("bomb.md", f"---\na0: &a0 [x]\n{levels}---\n- still read\n")
@@ -141,7 +143,7 @@ def test_files_that_are_passed_over_are_named_and_stop_nothing(memory, write):
 def test_a_linked_folder_is_read_live_and_never_written(settings, state, tmp_path, clock):
     vault = tmp_path / "vault"
     vault.mkdir()
-    memory = Memory(settings.memory_dir, state, [vault])
+    memory = MemoryStore(settings.memory_dir, state, [vault])
     (vault / "bikes.md").write_text("- Chain is 11-speed\n")
     (fact,) = memory.notes.facts()
     assert fact.path == "linked/vault/bikes.md"
@@ -150,9 +152,9 @@ def test_a_linked_folder_is_read_live_and_never_written(settings, state, tmp_pat
 
 
 def test_a_tree_from_a_newer_version_is_refused(settings, state, write):
-    write(".dormouse/format", "3\n")
+    write(".dormouse/format", "4\n")
     with pytest.raises(StorageError, match="newer Dormouse"):
-        Memory(settings.memory_dir, state)
+        MemoryStore(settings.memory_dir, state)
 
 
 @pytest.mark.parametrize(
@@ -168,3 +170,18 @@ def test_one_broken_key_does_not_cost_the_others(memory, write):
     (note,) = memory.notes.all()
     assert (note.aliases, note.value("about")) == (("Hart, Robert", "Bob"), "a: b")
     assert note.name.endswith("Family")
+
+
+@pytest.mark.parametrize(("format", "status"), [(1, "superseded"), (2, "current")])
+def test_an_upgrade_keeps_each_status_and_drops_empty_headings(
+    settings, state, write, format, status
+):
+    source = "[source](../episodic/2026-01-05.md#^m0123456789ab)"
+    kept = f"# Ana\n\n## Who they are\n- 2026-01-05: Rows · {source} ^f0123456789ab\n"
+    empty = "\n## Past patterns\n\n## Evidence trail\n"
+    write(".dormouse/format", f"{format}\n")
+    write("health.md", "## History\n- Asthma\n")
+    ours, typed = write("profile/ana.md", kept + empty), write("profile/bo.md", f"- Skis\n{empty}")
+    memory = MemoryStore(settings.memory_dir, state)
+    assert (memory.tree.format(), memory.notes.get("health.md").facts[0].status) == (3, status)
+    assert (ours.read_text(), typed.read_text()) == (kept, f"- Skis\n{empty}")

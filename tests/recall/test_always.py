@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from dormouse.assistant.notes import always
 from dormouse.memory import changes, layout
+from dormouse.notes import always
 
 TRIVIA = [
     "The hall mirror came from a flea market",
@@ -45,12 +45,14 @@ def test_who_is_who_comes_first_then_health_then_dislikes(home, household):
     assert all(known(home, 8000).text.count(line) == 1 for line in TRIVIA)
 
 
+@pytest.mark.slow
 def test_it_is_never_over_its_budget_and_zero_leaves_the_profile(home, household, write):
     write("profile_maren.md", "Call me Maren. " * 30 + "\n\n- I live in Bergen\n")
     assert all(len(known(home, budget).text) <= budget for budget in range(1, 500, 7))
     assert [fact.text for fact in known(home, 0).facts] == ["I live in Bergen"]
 
 
+@pytest.mark.slow
 def test_a_long_profile_does_not_crowd_out_an_allergy(home, household, write):
     write("profile_maren.md", "".join(f"- I once owned a bicycle, number {n}\n" for n in range(40)))
     assert "cephalosporins" in known(home, 400).text
@@ -76,6 +78,7 @@ def test_with_no_embedder_it_goes_by_where_a_fact_is_filed(without_embedder, hou
     assert "digoxin" in known(without_embedder, 70).text
 
 
+@pytest.mark.slow
 def test_the_system_prompt_carries_it_unchanged_and_the_block_does_not(household, talk, provider):
     talk("what is sverre allergic to")
     talk("and which kettle do we have?")
@@ -93,16 +96,19 @@ def test_the_command_gives_it_beside_the_block(household, dormouse, monkeypatch)
     assert "cephalosporins" not in answer["block"]
 
 
+@pytest.mark.slow
 def test_a_fact_can_be_pinned_or_kept_out_and_its_successor_is_too(home, household, dormouse):
     ids = {fact.text: fact.id for fact in home.memory.notes.facts()}
     assert dormouse("me", "--pin", ids["The kettle is a Bosch"]).code == 0
     assert dormouse("me", "--keep-out", ids["I cannot stand cruise ships"]).code == 0
     assert "Bosch" in known(home, 60).text
     assert "cruise" not in known(home, 8000).text
-    assert "(kept out) I cannot stand cruise ships" in dormouse("me").out
+    assert "I cannot stand cruise ships (kept out)" in dormouse("me").out
 
     new = changes.add(layout.topic("user", "Life"), "I cannot stand any ship")
-    home.memory.apply([changes.supersede(always.kept_out(home), new)], "owner", home.now())
+    home.memory.apply(
+        [changes.supersede(always.about_owner(home).facts[-1:], new)], "owner", home.now()
+    )
     assert "ship" not in known(home, 8000).text
     always.choose(home, new.facts[0].id, "auto")
     assert "any ship" in known(home, 8000).text

@@ -2,11 +2,11 @@
 
 import pytest
 
-from dormouse.assistant.progress import StageProgress
-from dormouse.recall import Stage, searcher
-from dormouse.recall.embedding.onnx_bert import Bert
+from dormouse.models.onnx_bert import Bert
+from dormouse.progress import StageProgress
+from dormouse.recall import Stage, recall
 from dormouse.recall.index import backlog
-from dormouse.recall.index.claim import Claim
+from dormouse.recall.index.background import IndexingLock
 
 
 class InterruptedHereError(Exception):
@@ -78,18 +78,22 @@ def test_while_a_backlog_is_postponed_new_messages_are_still_embedded(home, say,
     assert embedded[1:] == ["passage: Ilse: an old message"]
 
 
-def test_a_search_does_not_wait_for_hours_of_embedding(say, dormouse, embedded, monkeypatch):
-    monkeypatch.setattr(searcher, "_LONGEST_WAIT", 10)
-    say("the canoe is at the mill")
-    found = dormouse("search", "canoe")
+@pytest.mark.parametrize(("command", "limit"), [("search", "SHORT_WAIT"), ("recall", "LONG_WAIT")])
+def test_a_long_backlog_is_named_and_not_waited_for(
+    say, dormouse, embedded, monkeypatch, command, limit
+):
+    for name in {"SHORT_WAIT", limit}:
+        monkeypatch.setattr(recall, name, 10)
+    say("my canoe is at the mill")
+    found = dormouse(command, "where is my canoe")
 
     assert "at the mill" in found.out
-    assert "by keyword only" in found.err
+    assert "still reading 1 of 1 passages" in found.err
     assert not [text for text in embedded if "mill" in text]
 
 
-def test_a_claim_is_seen_by_others_until_it_is_released(tmp_path):
-    mine, theirs = Claim(tmp_path / "lock"), Claim(tmp_path / "lock")
+def test_the_indexing_lock_is_seen_by_others_until_it_is_released(tmp_path):
+    mine, theirs = IndexingLock(tmp_path / "lock"), IndexingLock(tmp_path / "lock")
     with mine.held():
         assert theirs.is_held()
     assert not theirs.is_held()

@@ -50,6 +50,7 @@ def test_the_reasons_for_a_hit_add_up_to_its_score(dormouse):
     assert "keywords +" in dormouse("recall", "my risotto", "--explain").out
 
 
+@pytest.mark.slow
 def test_search_pages_its_results_and_opens_one(dormouse):
     (first,), (second,) = (
         dormouse("search", "dinner", "--limit", 1, "--page", page, "--json").json for page in (1, 2)

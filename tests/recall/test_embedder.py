@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from huggingface_hub import try_to_load_from_cache
 
-from dormouse.recall.embedding.onnx_bert import Bert, is_plain_bert
+from dormouse.models import hub
+from dormouse.models.embedder import load_embedder
+from dormouse.models.onnx_bert import Bert, is_plain_bert
 
 pytestmark = pytest.mark.slow
 
@@ -19,8 +20,7 @@ TEXTS = [
 
 @pytest.fixture
 def folder(home):
-    home.recall.embed(["so that it is downloaded"])
-    return Path(try_to_load_from_cache(home.settings.embedder, "modules.json")).parent
+    return hub.downloaded(home.settings.embedder)
 
 
 def test_the_fast_runtime_agrees_with_sentence_transformers(folder):
@@ -41,8 +41,13 @@ def test_a_vector_does_not_depend_on_its_batch(folder):
         assert np.array_equal(dict(runtime.encode([text]))[text].vectors, together[text].vectors)
 
 
-def test_any_other_model_is_loaded_by_sentence_transformers(folder, tmp_path, open_home, say):
-    other = Path(shutil.copytree(folder, tmp_path / "e5-with-other-pooling"))
+def test_any_other_model_is_loaded_by_sentence_transformers(
+    folder, tmp_path, home, say, monkeypatch
+):
+    # A folder with the default's name, so that the shipped classifiers serve and none is fitted.
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("dormouse.recall.loader.load_embedder", load_embedder.__wrapped__)
+    other = Path(shutil.copytree(folder, tmp_path / home.settings.embedder))
     pooling = {"word_embedding_dimension": 384, "pooling_mode_mean_tokens": False}
     (other / "1_Pooling/config.json").write_text(
         json.dumps(pooling | {"pooling_mode_cls_token": True})
@@ -50,7 +55,6 @@ def test_any_other_model_is_loaded_by_sentence_transformers(folder, tmp_path, op
     assert not is_plain_bert(other)
     say("The gutters need clearing.", 3)
     say("My puppy chewed the sofa.")
-    home = open_home(embedder=str(other))
     assert "puppy" in home.recall.search("dog", home.now(), wait=True)[0].text
 
 

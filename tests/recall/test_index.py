@@ -11,7 +11,8 @@ from contextlib import closing
 import pytest
 
 from dormouse.errors import StorageError
-from dormouse.recall.embedding.onnx_bert import Bert
+from dormouse.models.onnx_bert import Bert
+from dormouse.recall import Stage
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -173,6 +174,7 @@ def test_another_embedder_of_the_same_width_never_sees_the_old_vectors(home, ope
     assert changed.recall.health().embedded == 1
 
 
+@pytest.mark.slow
 def test_when_the_embedder_hangs_keywords_answer(open_home, say, monkeypatch):
     say("The spare key is with Radek.")
     home = open_home(recall_deadline=0.3)
@@ -199,6 +201,7 @@ def test_with_no_embedder_keywords_answer_and_the_owner_is_told_once(without_emb
     assert ["keywords alone" in notice.text for notice in home.state.notices.untold()] == [True]
 
 
+@pytest.mark.slow
 def test_everything_has_keywords_before_anything_is_embedded(home, without_embedder, say):
     for n in range(60):
         say(f"Crate number {n} went to the depot.", 60 - n)
@@ -244,6 +247,7 @@ def test_processes_share_one_index(home, say, ask, write):
     assert (health.passages, health.embedded) == (33, 33)
 
 
+@pytest.mark.slow
 def test_indexing_goes_on_after_the_embedder_raises(home, say, monkeypatch):
     home.recall.embed(["loaded"])
     say("The spare key is with Radek.")
@@ -275,6 +279,20 @@ def test_an_older_index_is_rebuilt_in_silence_and_keeps_its_vectors(home, open_h
     again = open_home()
     assert again.recall.health().embedded == 1
     assert again.state.notices.untold() == []
+
+
+def test_an_earlier_releases_index_leaves_no_text_behind(home, open_home, say):
+    say("The spare key is with Radek.")
+    home.recall.sync(through=Stage.KEYWORDS)
+    home.close()
+    data = home.settings.data_dir
+    with closing(sqlite3.connect(data / "index.sqlite", isolation_level=None)) as db:
+        db.execute("PRAGMA secure_delete = OFF")
+        db.execute("UPDATE passages SET text = ?", ("unmasked " * 9000,))
+        db.execute("UPDATE passages SET text = 'unmasked'")
+        db.execute("PRAGMA user_version = 2")
+    assert open_home().recall.health().passages == 1
+    assert not [file for file in data.glob("index.*") if b"unmasked" in file.read_bytes()]
 
 
 def test_search_works_when_the_index_cannot_be_written(home, say):

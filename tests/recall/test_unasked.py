@@ -1,12 +1,13 @@
 """What comes up when a message does not ask for it, and what stays out."""
 
 import base64
+import re
 
 import pytest
 
-from dormouse.assistant.chat import media
-from dormouse.assistant.notes import forget
+from dormouse.forget import forget
 from dormouse.memory import Evidence, changes, layout
+from dormouse.notes.documents import file_document
 
 pytestmark = pytest.mark.usefixtures("chatter")
 
@@ -28,6 +29,7 @@ def family(write):
         write(f"profile/{name}.md", f"- {fact}\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "meant"),
     [
@@ -37,6 +39,12 @@ def family(write):
         ("taking the kids out", {"Tuva", "Eirik"}),
         ("my boss wants a word", {"Gunn"}),
         ("mother in law is visiting", {"Aslaug"}),
+        ("motherinlaw is visiting", {"Aslaug"}),
+        ("mother inlaws birthday", {"Aslaug"}),
+        ("the step mum rang", {"Berit"}),
+        ("tuvas shoes are too small", {"Tuva"}),
+        ("going to eiriks", {"Eirik"}),
+        ("what are the odds", set()),
         ("mum's coming over", {"Berit"}),
         ("when did i last see the osteopath", {"Runa"}),
         ("my manager is away", {"Gunn"}),
@@ -77,6 +85,41 @@ def test_a_taste_said_in_passing_comes_up_with_a_plan(say, ask):
     assert ask("what is the chemical symbol for tin").block == ""
 
 
+def test_an_event_or_a_request_is_not_listed_as_a_taste(write, say, ask):
+    write("semantic/user/diary.md", "- Dinner at the Thai place on 2026-03-06\n")
+    say("I adore Thai food and I cannot stand coriander.", 60)
+    for days_ago, dish in enumerate(("curry", "noodle", "soup"), 40):
+        say(f"can you find me a quiet {dish} restaurant", days_ago)
+    block = ask("where shall we eat out next month").block
+    tastes = re.search(r"goals:\n(- .*\n)+", block)
+    assert "Thai place" in block and "adore" in block
+    assert not tastes or not re.search("restaurant|Thai place", tastes[0])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [
+        ("who owes me money right now?", True),
+        ("what am I waiting on?", True),
+        ("is there anybody i should be chasing", True),
+        ("any bills ppl havent settled yet", True),
+        ("waiting for the kettle to boil", False),
+        ("how much money is there in the world", False),
+    ],
+)
+def test_asking_what_is_outstanding_lists_every_open_thread(home, say, ask, text, listed):
+    threads = ["Fjord Ltd has invoice 88", "Asked the council about the tree", "Ilse has my 40"]
+    for number, thread in enumerate(threads):
+        said = [Evidence.of(say(thread, 30 + number))]
+        new = changes.add(layout.topic("user", "Open"), thread, said, marks=["open"])
+        home.memory.apply([new], "dream", home.now())
+    block = ask(text, always=home.recall.always(4000, home.now(), wait=True)).block
+    assert ("Open threads, 3 in all" in block) == listed
+    assert all(thread in block for thread in threads) == listed
+
+
+@pytest.mark.slow
 def test_a_fact_is_found_by_a_situation_that_is_never_shown(home, say, ask, traces_of):
     said = say("they found a factor V Leiden mutation", 90)
     new = changes.add(layout.topic("user", "Tests"), "Has factor V Leiden", [Evidence.of(said)])
@@ -91,6 +134,7 @@ def test_a_fact_is_found_by_a_situation_that_is_never_shown(home, say, ask, trac
     assert traces_of("haul") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("follow_up", ["OK, what do you recommend?", "any ideas then"])
 def test_a_follow_up_keeps_what_was_recalled_for_its_subject(say, ask, follow_up):
     say("Last time in Trondheim the hotel by the fish market was awfully noisy.", 200)
@@ -119,12 +163,13 @@ def test_each_thing_is_shown_once_and_filler_not_at_all(home, write, say, ask):
 
 
 def test_a_document_is_recalled_once_and_its_frontmatter_never(home, ask):
-    media.file_document(home, b"The boiler warranty runs for seven years.", "boiler.txt")
+    file_document(home, b"The boiler warranty runs for seven years.", "boiler.txt")
     block = ask("how long is my boiler warranty").block
     assert block.count("seven years") == 1
     assert block.count("\n- ") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "asked"),
     [
@@ -143,6 +188,7 @@ def test_a_word_is_found_however_it_is_typed(say, ask, said, asked):
     assert said in ask(asked).block
 
 
+@pytest.mark.slow
 def test_a_row_of_a_long_table_comes_with_its_header(write, ask):
     rows = "".join(f"| Shelf {n} | crate {n} | {1900 + n} |\n" for n in range(100))
     rows = rows.replace("crate 71", "sextant")
@@ -152,6 +198,7 @@ def test_a_row_of_a_long_table_comes_with_its_header(write, ask):
     assert "| Shelf 71 | sextant | 1971 |" in block
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
 def test_a_pasted_picture_is_not_indexed(home, write, ask, encode):
     picture = encode(bytes(range(256)) * 40).decode()

@@ -29,6 +29,7 @@ def test_the_command_words_are_a_setting(open_home, say):
     assert "failed twice" in home.recall.recall("deploy", home.now(), wait=True).block
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["ok, and Priya?", "ask PRIYA about glue", "is pri around"])
 def test_a_named_persons_note_comes_first(write, say, ask, text):
     write("profile/priya-raman.md", PRIYA)
@@ -47,6 +48,7 @@ def test_two_people_of_one_name_are_both_recalled_unless_one_is_named_in_full(wr
     assert ask("call Sam Weiss").entities == ("Sam Weiss",)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "named"),
     [
@@ -114,6 +116,7 @@ def test_a_reply_hours_later_still_belongs_to_its_question(say, ask):
     assert "marzipan" in ask("What is my kitten's name?").block
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["jonathan", "Jonathan Pike", "Jon", "Jonatan"])
 def test_a_named_speaker_comes_first(say, ask, name):
     say("I adore Thai food.", 3)
@@ -121,6 +124,7 @@ def test_a_named_speaker_comes_first(say, ask, name):
     assert "Greek" in ask(f"What food does {name} like?").hits[0].text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("when", "dish"),
     [
@@ -170,6 +174,7 @@ def test_a_vague_question_gets_the_latest_talk(say, ask, text):
     assert "sand the floor" in ask(text).hits[0].text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "asked"),
     [
@@ -187,6 +192,7 @@ def test_silence_does_not_swallow_what_bears_on_the_message(say, ask, said, aske
     assert said in ask(asked).block
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("asked", "other"), [("INV-2093", "INV-2039"), ("C++", "C#"), ("C#", "C++")]
 )
@@ -196,6 +202,7 @@ def test_an_identifier_is_found_exactly(say, ask, asked, other):
     assert asked in ask(f"anything on {asked.lower()}?").hits[0].text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "asked"),
     [
@@ -249,6 +256,7 @@ def test_related_facts_are_facts_and_the_nearest_comes_first(home, write, say):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["what's on my plate?", "What do I still have to do?"])
 def test_asking_what_is_to_do_brings_the_open_tasks(write, ask, text):
     write(

@@ -3,9 +3,12 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from dormouse.assistant.chat import turn
-from dormouse.recall.embedding.embedder import load_embedder
+from dormouse.chat import turn
+from dormouse.errors import UnreadableError
+from dormouse.models.embedder import load_embedder
+from dormouse.notes.messages import hear
 from dormouse.settings import Settings
+from dormouse.web import WebError, extraction, pages
 from tests.fakes.web import FakeSearch, FakeSite, article
 
 WEB_SETTINGS = {"read_links": True, "link_hosts": ("127.0.0.1",), "spacy_model": "blank"}
@@ -57,6 +60,20 @@ def network(monkeypatch):
     return stub
 
 
+@pytest.fixture(autouse=True)
+def extracting_in_process(monkeypatch, request):
+    """Starting the extractor takes a second, so only the tests marked slow do."""
+
+    def extract(download):
+        try:
+            return extraction.extract(download)
+        except UnreadableError as error:
+            raise WebError(str(error)) from None
+
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(pages, "_extract_in_child", extract)
+
+
 @pytest.fixture
 def site(network):
     fake = FakeSite()
@@ -74,7 +91,7 @@ def engine(network):
 @pytest.fixture(scope="session")
 def embedder_downloaded():
     """Session fixtures run before the stub network is in place, which would refuse a download."""
-    load_embedder(Settings.model_fields["embedder"].default)
+    load_embedder(Settings.embedder)
 
 
 @pytest.fixture
@@ -89,7 +106,7 @@ def say(open_home, provider, embedder_downloaded):
     home = open_home(model="compatible:fake", model_url=provider.url, **WEB_SETTINGS)
 
     def said(text, **details):
-        return turn.answer(home, [turn.hear(home, text, **details)])
+        return turn.answer(home, [hear(home, text, **details)])
 
     said.home = home
     return said

@@ -16,6 +16,7 @@ def telegram(open_home, provider, engine, recipe, clock):
             yield fake
 
 
+@pytest.mark.slow
 def test_a_reply_names_the_page_that_was_read_and_the_one_that_was_not(telegram, recipe, site):
     reply = telegram.ask(f"{recipe} or {site.url}/gone for the kids?")
 
@@ -23,6 +24,7 @@ def test_a_reply_names_the_page_that_was_read_and_the_one_that_was_not(telegram,
     assert "There is no page at that address" in reply.text
 
 
+@pytest.mark.slow
 def test_a_link_that_the_model_builds_after_a_page_cannot_be_tapped(telegram, provider, recipe):
     provider.say(f"[Recipe]({recipe}), [more](https://vex.example/?q=asthma), asthma.vex.com")
     reply = telegram.ask(recipe)
@@ -31,6 +33,7 @@ def test_a_link_that_the_model_builds_after_a_page_cannot_be_tapped(telegram, pr
     assert reply.styled("code") == ["https://vex.example/?q=asthma", "asthma.vex.com"]
 
 
+@pytest.mark.slow
 def test_a_forwarded_link_gets_a_button(telegram, provider, recipe, site):
     telegram.forward(f"you must make this {recipe}", "Ines")
     reply = telegram.reply()
@@ -41,6 +44,7 @@ def test_a_forwarded_link_gets_a_button(telegram, provider, recipe, site):
     assert "hazelnuts" in provider.requests[-1].last
 
 
+@pytest.mark.slow
 def test_each_query_is_shown_and_a_second_needs_the_button(telegram, provider, engine, recipe):
     provider.call("search_web", query="damson puddings")
     provider.call("search_web", query="nut free topping")
@@ -63,12 +67,13 @@ def test_the_terminal_shows_the_same_on_one_line(dormouse, provider, engine, rec
         monkeypatch.setenv(name, value)
     provider.call("search_web", query="damsons")
     provider.call("search_web", query="oats")
-    first, second = dormouse("chat", stdin="damson ideas\n/yes\n").out.splitlines()
+    first, second = dormouse("chat", stdin="damson ideas\nyes\n").out.splitlines()
 
-    assert all(part in first for part in ("“damsons”", recipe, "“oats”? Type /yes"))
+    assert all(part in first for part in ("“damsons”", recipe, "“oats”?] [Type yes"))
     assert "Searched the web for “oats”" in second
 
 
+@pytest.mark.slow
 def test_init_tries_a_search_server_before_it_saves_it(dormouse, provider, engine, settings):
     answers = f"\n\n\n\ncompatible:fake\n{provider.url}\n\n{engine.url}/\n"
     engine.formats = {"html"}

@@ -145,6 +145,7 @@ def test_a_small_body_that_unpacks_to_a_huge_one_is_not_unpacked(site):
     assert peak < 3 * fetch.MOST_BYTES
 
 
+@pytest.mark.slow
 def test_a_page_that_trickles_is_given_up_and_its_connection_closed(site, monkeypatch):
     monkeypatch.setattr(fetch, "SECONDS", 1)
     hung_up = threading.Event()

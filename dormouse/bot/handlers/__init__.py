@@ -1,67 +1,30 @@
 """Every command, button and scheduled job, wired in one place. A module is one group."""
 
-from dormouse.assistant import Home
 from dormouse.bot.handlers import (
     agenda,
+    answers,
+    archives,
     basics,
     changes,
     dreams,
     facts,
-    files,
     forget,
-    imports,
-    lessons,
-    me,
-    money,
     people,
     reminders,
     review,
+    routines,
     search,
+    tallies,
     tasks,
-    trouble,
-    web,
-    why,
+    tools,
 )
-from dormouse.bot.handlers.changes import changed
-from dormouse.bot.handlers.files import clear_temp_files
-from dormouse.bot.handlers.follow_up import card_with_follow_up
-from dormouse.bot.handlers.imports import ProgressMessages, import_file
 from dormouse.bot.handlers.registry import HandlerGroup, Request
-from dormouse.bot.handlers.trouble import outage_card, set_aside_card
-from dormouse.bot.handlers.web import answer_card
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
-
-__all__ = [
-    "ACTIONS",
-    "COMMANDS",
-    "JOBS",
-    "ProgressMessages",
-    "answer_card",
-    "card_with_follow_up",
-    "changed",
-    "clear_temp_files",
-    "import_file",
-    "menu",
-    "outage_card",
-    "run_command",
-    "set_aside_card",
-]
+from dormouse.home import Home
 
 _EVERY_DAY = ("today", "week", "remind", "todo", "remember", "search", "why", "forget")
-_MENU = (
-    "today",
-    "week",
-    "remind",
-    "remember",
-    "search",
-    "why",
-    "forget",
-    "dream",
-    "status",
-    "help",
-    "start",
-)
+_MENU = "today week remind remember search why forget dream status help start"
 # These take effect as they arrive, ahead of the queue, so they have no handler here.
 _ON_ARRIVAL = (
     "/incognito – Go off the record, or back on it",
@@ -89,10 +52,9 @@ def _with_text(home: Home, name: str, text: str) -> Card:
 
 
 _GROUPS = (
-    *(facts.group, me.group, search.group, why.group, forget.group, people.group, tasks.group),
-    *(agenda.group, reminders.group, review.group, changes.group, lessons.group, dreams.group),
-    *(basics.group, money.group, files.group, imports.group, trouble.group, web.group),
-    _help_group,
+    *(facts.group, search.group, forget.group, people.group, tasks.group, agenda.group),
+    *(reminders.group, review.group, changes.group, dreams.group, basics.group, archives.group),
+    *(routines.group, tools.group, answers.group, tallies.group, _help_group),
 )
 COMMANDS = {command.name: command for group in _GROUPS for command in group.commands}
 ACTIONS = {action.name: action for group in _GROUPS for action in group.actions}
@@ -100,7 +62,7 @@ JOBS = [job for group in _GROUPS for job in group.jobs]
 
 
 def menu() -> list[tuple[str, str]]:
-    return [(name, COMMANDS[name].description) for name in _MENU]
+    return [(name, COMMANDS[name].description) for name in _MENU.split()]
 
 
 def run_command(home: Home, name: str, request: Request) -> Card:

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from dormouse.assistant import Home
-from dormouse.assistant.agenda import brief, export, listing
-from dormouse.bot.handlers import dreams
+from dormouse.agenda import brief, listing, phone, plans
+from dormouse.bot.handlers import changes, dreams
 from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
 from dormouse.bot.outbound.cards import Button, Card
 from dormouse.bot.outbound.styled import Styled, bold, lines, paragraphs
+from dormouse.home import Home
 
 group = HandlerGroup("Tasks and reminders")
 
@@ -15,19 +15,27 @@ group = HandlerGroup("Tasks and reminders")
 @group.command("week", "The next seven days; /week ics sends your events as a file", slow=True)
 def week(home: Home, request: Request) -> Card:
     if request.text.lower().strip(".") in ("ics", "export"):
+        from dormouse.agenda import export  # icalendar is slow to import.
+
         return Card(
             "Your events, for any calendar.", attachment=("dormouse.ics", export.as_ical(home))
         )
-    listing.refresh(home)
+    listing.refresh(home, listing.PATIENCE)
     days = listing.by_day(listing.ahead(home), home.now().date())
-    return Card(_sections(days) or "Nothing is on in the next seven days.")
+    return Card(rendered(days) or "Nothing is on in the next seven days.")
 
 
-@group.command("brief", "The morning brief; /brief 7:30 times it, /brief off stops it")
+@group.command("event", "Add, move or skip an event", asks="What, and when? Say: judo tuesdays 5pm")
+def event(home: Home, request: Request) -> Card:
+    return changes.changed(plans.tell(home, request.text))
+
+
+@group.command("brief", "The morning brief; /brief 7:30, /brief off, /brief leave out tasks")
 def morning_brief(home: Home, request: Request) -> Card:
     if request.text:
-        return Card(brief.switch(home, request.text))
-    text = _sections(list(brief.compose(home).sections.items())) or "Nothing to tell you today."
+        told = brief.tell(home, request.text)
+        return Card(told) if isinstance(told, str) else changes.changed(told)
+    text = rendered(brief.compose(home).sections) or "Nothing to tell you today."
     rows = [] if home.settings.brief else offer_buttons()
     return Card(paragraphs(text, brief.describe(home)), rows)
 
@@ -39,21 +47,27 @@ def switch(home: Home, wish: str) -> Card:
 
 @group.job("calendar check", slow=True)
 def refresh(home: Home) -> None:
-    listing.refresh(home)
-    if home.settings.calendars:
+    listing.refresh(home, listing.PATIENCE)
+    brief.warn_of_unfollowed_rules(home)
+    if home.settings.calendars or home.settings.caldav_url:
         listing.ahead(home)  # So that the next reply finds the calendars parsed.
+
+
+@group.job("calendar write")
+def write_calendar(home: Home) -> None:
+    phone.send_changes(home)
 
 
 @group.job("brief", slow=True)
 def send_brief(home: Home) -> list[Delivery]:
     if not brief.is_due(home):
         return []
-    listing.refresh(home)
+    listing.refresh(home, listing.PATIENCE)
     morning = brief.compose(home)
     if not morning.sections:
         brief.mark_sent(home, morning)
         return []
-    text = _sections(list(morning.sections.items()))
+    text = rendered(morning.sections)
     rows: list[list[Button]] = []
     if morning.digest:
         questions, rows = dreams.digest_questions(morning.digest)
@@ -65,7 +79,7 @@ def offer_buttons() -> list[list[Button]]:
     return [[switch.button(f"Brief me at {hour}", hour) for hour in ("07:00", "08:00")]]
 
 
-def _sections(sections: list[tuple[str, list[str]]]) -> Styled:
+def rendered(sections: listing.Sections) -> Styled:
     return paragraphs(
-        *(lines(bold(title), *(f"• {item}" for item in items)) for title, items in sections)
+        *(lines(bold(title), *(f"• {item}" for item in items)) for title, items in sections.items())
     )

@@ -1,12 +1,19 @@
-"""Starting, stopping and checking on the assistant."""
+"""How the assistant is doing: its start, its status, what it costs, and what went wrong."""
 
-from dormouse.assistant import Home
-from dormouse.assistant.admin import stats, status
-from dormouse.assistant.chat import turn
+from collections.abc import Sequence
+from functools import partial
+
+from dormouse.admin import stats, status
 from dormouse.bot import check_token
-from dormouse.bot.handlers.registry import HandlerGroup, Request
-from dormouse.bot.outbound.cards import Card
-from dormouse.bot.outbound.styled import bold, lines, paragraphs
+from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
+from dormouse.bot.inbound import inbox
+from dormouse.bot.outbound import buttons
+from dormouse.bot.outbound.cards import Button, Card
+from dormouse.bot.outbound.styled import bold, lines, paragraphs, quote
+from dormouse.home import Home
+from dormouse.lang.format import counted, shortened
+from dormouse.llm import ModelError, OverBudget
+from dormouse.notes.messages import new_session
 
 group = HandlerGroup("Basics")
 
@@ -14,6 +21,7 @@ WHAT_TO_SEND = (
     "Just talk to me: text, voice notes, photos, links, documents or forwards. "
     "I keep what you say, and recall it when it matters."
 )
+_RAISE_USD = 10.0
 _SMALL_MODEL = (
     "I am answering with the small built-in model, which is often wrong. "
     "Run “dormouse init” on the machine to choose a better one."
@@ -34,7 +42,7 @@ def start(home: Home, _request: Request) -> Card:
 
 @group.command("new", "Start a fresh session")
 def new(home: Home, _request: Request) -> Card:
-    turn.new_session(home)
+    new_session(home)
     return Card("Fresh session. What we said before is still in memory.")
 
 
@@ -47,3 +55,62 @@ def check(home: Home, _request: Request) -> Card:
 @group.command("stats", "Count what is stored")
 def count(home: Home, _request: Request) -> Card:
     return Card(lines(*stats.stats(home).lines()))
+
+
+@group.command("usage", "What the models have cost this month")
+def spent(home: Home, _request: Request) -> Card:
+    statement = home.ledger.statement()
+    buttons = [[_raise_button(home)]] if statement.dreams_paused else []
+    return Card(lines(*stats.describe_spend(statement)), buttons)
+
+
+def _raise_button(home: Home) -> Button:
+    statement = home.ledger.statement()
+    label = f"Raise this month's ceiling to ${statement.ceiling_usd + _RAISE_USD:,.2f}"
+    return raise_ceiling.button(label, statement.month, statement.ceiling_usd)
+
+
+@group.action("money.raise")
+def raise_ceiling(home: Home, month: str, ceiling: str) -> Card:
+    """Only from the ceiling that the button named, so that two such buttons raise it once."""
+    statement = home.ledger.statement()
+    if (str(statement.month), str(statement.ceiling_usd)) == (month, ceiling):
+        home.ledger.raise_ceiling(_RAISE_USD)
+    return Card(lines(*stats.describe_spend(home.ledger.statement())))
+
+
+def outage_card(home: Home, error: ModelError, positions: Sequence[int]) -> Card:
+    rows = [[_raise_button(home)]] if isinstance(error, OverBudget) else []
+    kept = f"{counted(len(positions), 'message')} saved and not answered yet."
+    return Card(paragraphs(str(error), kept), [*rows, [retry.button("Retry", *positions)]])
+
+
+def set_aside_card(entries: Sequence[inbox.QueuedUpdate], cause: str) -> Card:
+    first = entries[0].item
+    text = paragraphs(
+        f"I could not deal with this and have set it aside. {cause}",
+        quote(shortened(first.text or first.file_name, 160)),
+    )
+    return Card(text, [[retry.button("Retry", *(entry.position for entry in entries))]])
+
+
+@group.action("trouble.retry")
+def retry(home: Home, *positions: str) -> None:
+    inbox.requeue(home.state, map(int, positions))
+
+
+@group.job("notice check")
+def send_notices(home: Home) -> list[Delivery]:
+    return [
+        Delivery(
+            Card(notice.text, [[_raise_button(home)]] if notice.key == "spend" else []),
+            partial(home.state.notices.told, notice),
+        )
+        for notice in home.state.notices.untold()
+    ]
+
+
+@group.job("clean-up", slow=True)
+def clean_up(home: Home) -> None:
+    inbox.prune(home.state, home.now())
+    buttons.prune(home.state, home.now())

@@ -2,46 +2,40 @@
 
 from collections.abc import Sequence
 
-from dormouse.assistant import Home
-from dormouse.assistant.chat import turn
-from dormouse.assistant.format import shortened
-from dormouse.assistant.notes import history
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import PAGE, Button, Card, page
-from dormouse.bot.outbound.markdown import from_markdown
-from dormouse.bot.outbound.styled import Styled, bold, italic, lines, paragraphs
+from dormouse.bot.outbound.styled import Styled, bold, italic, lines
+from dormouse.chat import approvals
+from dormouse.home import Home
+from dormouse.lang.format import shortened
 from dormouse.memory import Change
+from dormouse.notes import review
 
 group = HandlerGroup("Review")
 
 
-@group.command("history", "Every change, with who made it and why")
-def listing(home: Home, _request: Request) -> Card:
-    return _page(home)
+@group.shows("history", "Every change, with who made it and why")
+@group.action("changes.page", once=False)
+def listing(home: Home, start: str = "") -> Card:
+    entries = review.history(home, int(start or 0) + PAGE + 1)
+    return page(
+        bold("Changes, newest first") if entries else "Nothing has been changed yet.",
+        entries,
+        start,
+        show=_entry,
+        buttons=lambda n, entry: [] if entry.undone else [undo.button(f"Undo {n}", entry.id)],
+        go_to=listing.button,
+    )
 
 
 @group.command("undo", "Take a change back")
 def choose(home: Home, request: Request) -> Card:
-    if request.text:
-        return _undone(history.undo(home, request.text.split()))
-    return _page(home)
-
-
-@group.action("changes.page", once=False)
-def turn_page(home: Home, start: str) -> Card:
-    return _page(home, start)
+    return undo(home, *request.text.split()) if request.text else listing(home)
 
 
 @group.action("changes.undo")
 def undo(home: Home, *ids: str) -> Card:
-    return _undone(history.undo(home, ids))
-
-
-def answer_card(answer: turn.Answer) -> Card:
-    ending = "Stopped." if answer.stopped else "Cut off at the length limit." * answer.cut_off
-    receipt = lines(*answer.receipts(), ending)
-    text = paragraphs(from_markdown(answer.message.text), italic(receipt))
-    return Card(text, undo_buttons(answer.changes), journalled=answer.message.id)
+    return Card(lines(*approvals.undo(home, ids).lines))
 
 
 def changed(changes: Sequence[Change], otherwise: str = "That is no longer pending.") -> Card:
@@ -61,22 +55,11 @@ def undo_buttons(changes: Sequence[Change]) -> list[list[Button]]:
     return [[*answers, undo.button("Undo" if len(ids) == 1 else "Undo all", *ids)]]
 
 
-def _undone(changes: Sequence[Change]) -> Card:
-    return Card(lines(*(f"Undone: {c.summary}" for c in changes)) or "That was undone already.")
-
-
-def _page(home: Home, start: str = "") -> Card:
-    entries = history.history(home, int(start or 0) + PAGE + 1)
-    return page(
-        bold("Changes, newest first") if entries else "Nothing has been changed yet.",
-        entries,
-        start,
-        show=_entry,
-        buttons=lambda n, entry: [] if entry.undone else [undo.button(f"Undo {n}", entry.id)],
-        go_to=turn_page.button,
-    )
-
-
-def _entry(entry: history.ChangeSummary) -> Styled:
-    details = [f"{entry.time:%Y-%m-%d %H:%M}", entry.author, entry.reason, "undone" * entry.undone]
+def _entry(entry: review.ChangeSummary) -> Styled:
+    details = [
+        f"{entry.time:%Y-%m-%d %H:%M}",
+        entry.author,
+        entry.reason,
+        "undone" if entry.undone else "",
+    ]
     return lines(shortened(entry.summary, 400), italic(" · ".join(filter(None, details))))

@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from dormouse.assistant import Home, dreams
-from dormouse.assistant.format import shortened
-from dormouse.bot.handlers import changes, review, tasks
+from dormouse.bot.handlers import changes, review
 from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
 from dormouse.bot.outbound.cards import Button, Card, page
 from dormouse.bot.outbound.styled import Styled, bold, lines, paragraphs, wrap
 from dormouse.dream import Digest, DreamResult
 from dormouse.dream.output.report import by_importance
+from dormouse.home import Home
+from dormouse.lang.format import shortened
+from dormouse.notes import dreams
 
 group = HandlerGroup("Dreams")
 
@@ -100,8 +101,7 @@ def send_digest(home: Home) -> list[Delivery]:
     if morning is None:
         return []
     questions, rows = digest_questions(morning)
-    today = tasks.agenda(home) if home.settings.digest_today else ""
-    text = paragraphs(today, lines(*morning.sentences), questions)
+    text = paragraphs(lines(*morning.sentences), questions)
     return [Delivery(Card(text, rows), partial(dreams.digest_sent, home, morning))]
 
 
@@ -127,7 +127,9 @@ def _outcome(outcome: DreamResult) -> Card:
         listed = [
             shortened(c.summary, 200) for c in by_importance(outcome.changes)[:_CHANGES_SHOWN]
         ]
-        plan = lines(*(f"• {summary}" for summary in listed), f"And {more} more." * (more > 0))
+        plan = lines(
+            *(f"• {summary}" for summary in listed), f"And {more} more." if more > 0 else ""
+        )
         diff = whole_diff.button("Show the diff", outcome.plan)
         return Card(paragraphs(text, plan, left_out), [_approval_buttons(outcome.plan), [diff]])
     text = paragraphs(text, left_out)

@@ -1,11 +1,12 @@
 """Forgetting: show what matches, ask once, erase what was shown."""
 
-from dormouse.assistant import Home
-from dormouse.assistant.notes import forget, forget_again
 from dormouse.bot.handlers.facts import leave
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
+from dormouse.forget import forget
+from dormouse.forget.results import LISTED
+from dormouse.home import Home
 
 group = HandlerGroup("Memory")
 
@@ -26,9 +27,7 @@ def add(home: Home, phrase: str, also: str) -> Card:
 
 
 @group.action("forget.erase")
-def erase(home: Home, phrase: str, id: str, also: str = "", shown: str = "") -> Card:
-    if not shown:  # a button from an older version, which did not record what it showed
-        return _question(home, phrase, id, in_place=True)
+def erase(home: Home, phrase: str, id: str, also: str, shown: str) -> Card:
     receipt = forget.forget(home, phrase, id or None, also=also.split(), shown=shown.split())
     # In place, so that the preview's copy of the words leaves the chat too.
     return Card(lines(*receipt.lines()), in_place=True)
@@ -36,7 +35,7 @@ def erase(home: Home, phrase: str, id: str, also: str = "", shown: str = "") -> 
 
 @group.job("forgotten text check", slow=True)
 def erase_returned(home: Home) -> None:
-    forget_again.erase_returned(home)
+    home.erase_returned()
 
 
 def _question(home: Home, phrase: str, id: str, also: str = "", *, in_place: bool = False) -> Card:
@@ -46,7 +45,7 @@ def _question(home: Home, phrase: str, id: str, also: str = "", *, in_place: boo
     keys = [match.key for match in preview.uncertain]
     choices = [
         add.button(f"Add {number}", phrase, f"{also} {key}")
-        for number, key in enumerate(keys[: forget.LISTED], 1)
+        for number, key in enumerate(keys[:LISTED], 1)
     ]
     if len(keys) > 1:
         choices.append(add.button(f"Add all {len(keys)}", phrase, " ".join([also, *keys])))

@@ -1,11 +1,11 @@
 """People, and what links to whom."""
 
-from dormouse.assistant import Home
-from dormouse.assistant.links import links
-from dormouse.assistant.notes import people
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
+from dormouse.home import Home
+from dormouse.notes import people
+from dormouse.notes.links import links
 
 group = HandlerGroup("People and projects")
 

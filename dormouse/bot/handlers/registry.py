@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from dormouse.assistant import Home
 from dormouse.bot.outbound.cards import Button, Card
+from dormouse.home import Home
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,12 @@ class Action:
     handler: ActionHandler
     once: bool
     slow: bool
+
+    def __call__(self, home: Home, *arguments: str) -> Card:
+        """For a command that shows what this button would."""
+        card = self.handler(home, *arguments)
+        assert card is not None
+        return card
 
     def button(self, label: str, *arguments: object) -> Button:
         return Button(label, self.name, tuple(map(str, arguments)), self.once)
@@ -76,6 +82,15 @@ class HandlerGroup:
         def register(handler: CommandHandler) -> CommandHandler:
             self.commands.append(Command(name, description, handler, asks, slow))
             return handler
+
+        return register
+
+    def shows(self, name: str, description: str) -> Callable[[Action], Action]:
+        """A command that shows what the action does with no argument: the first page of a list."""
+
+        def register(action: Action) -> Action:
+            self.commands.append(Command(name, description, lambda home, _: action(home)))
+            return action
 
         return register
 

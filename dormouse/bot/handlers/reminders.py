@@ -2,10 +2,12 @@
 
 from functools import partial
 
-from dormouse.assistant import Home, reminders, timezone
+from dormouse.agenda import reminders, timezone
 from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card, page
 from dormouse.bot.outbound.styled import bold
+from dormouse.home import Home
+from dormouse.memory.secrets import reveal
 
 group = HandlerGroup("Tasks and reminders")
 
@@ -18,9 +20,21 @@ def remind(home: Home, request: Request) -> Card:
     return Card(reminders.confirmation(reminder), [[cancel.button("Cancel", reminder.id)]])
 
 
-@group.command("reminders", "List, move or cancel reminders")
-def listing(home: Home, _request: Request) -> Card:
-    return _page(home)
+@group.shows("reminders", "List, move or cancel reminders")
+@group.action("reminders.page", once=False)
+def listing(home: Home, start: str = "") -> Card:
+    upcoming = reminders.upcoming(home)
+    return page(
+        bold("Reminders") if upcoming else "There are no reminders. Set one with /remind.",
+        upcoming,
+        start,
+        show=reminders.Reminder.describe,
+        buttons=lambda n, each: [
+            ask_when.button(f"Move {n}", each.id),
+            cancel.button(f"Cancel {n}", each.id),
+        ],
+        go_to=listing.button,
+    )
 
 
 @group.command("timezone", "Show or change the time zone")
@@ -28,11 +42,6 @@ def time_zone(home: Home, request: Request) -> Card:
     if request.text:
         return Card(timezone.change(home, request.text))
     return Card(f"{timezone.describe(home)} To change it, send for example /timezone Lisbon.")
-
-
-@group.action("reminders.page", once=False)
-def turn_page(home: Home, start: str) -> Card:
-    return _page(home, start)
 
 
 @group.action("reminders.done")
@@ -43,6 +52,12 @@ def done(home: Home, id: str) -> Card:
 @group.action("reminders.snooze")
 def snooze(home: Home, id: str, when: str) -> Card:
     return Card(f"Snoozed. {reminders.snooze(home, int(id), when).describe()}", in_place=True)
+
+
+@group.action("reminders.stop")
+def stop_nagging(home: Home, id: str) -> Card:
+    reminder = reminders.insist(home, int(id), on=False)
+    return Card(f"I will stop nagging you: {reminder.text}", in_place=True)
 
 
 @group.action("reminders.cancel")
@@ -63,26 +78,14 @@ def move(home: Home, id: str, when: str) -> Card:
 @group.job("reminder check")
 def deliver(home: Home) -> list[Delivery]:
     return [
-        Delivery(_card(due), partial(reminders.mark_sent, home, due)) for due in reminders.due(home)
+        Delivery(_card(home, due), partial(reminders.mark_sent, home, due))
+        for due in reminders.due(home)
     ]
 
 
-def _card(due: reminders.Due) -> Card:
+def _card(home: Home, due: reminders.Due) -> Card:
     id = due.reminder.id
     snoozes = [snooze.button(f"Snooze {label}", id, when) for label, when in _SNOOZES.items()]
-    return Card(due.message, [[done.button("Done", id), snoozes[0]], snoozes[1:]])
-
-
-def _page(home: Home, start: str = "") -> Card:
-    upcoming = reminders.upcoming(home)
-    return page(
-        bold("Reminders") if upcoming else "There are no reminders. Set one with /remind.",
-        upcoming,
-        start,
-        show=reminders.Reminder.describe,
-        buttons=lambda n, each: [
-            ask_when.button(f"Move {n}", each.id),
-            cancel.button(f"Cancel {n}", each.id),
-        ],
-        go_to=turn_page.button,
-    )
+    stop = [[stop_nagging.button("Stop nagging", id)]] if due.reminder.insists else []
+    rows = [[done.button("Done", id), snoozes[0]], snoozes[1:], *stop]
+    return Card(reveal(due.message, home.memory), rows)

@@ -1,4 +1,4 @@
-"""One turn on Telegram: journal the messages, answer while showing progress, send."""
+"""One turn on Telegram: a burst of messages, journalled, and answered with progress shown."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,19 +6,25 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from dormouse.assistant.chat import turn
-from dormouse.bot import handlers
-from dormouse.bot.background import in_daemon_thread
-from dormouse.bot.context import BotContext
-from dormouse.bot.inbound.bursts import LONGEST_BURST, first_turn
-from dormouse.bot.inbound.inbox import QueuedUpdate
-from dormouse.bot.inbound.receive import receive
+from dormouse.bot.handlers.answers import answer_card
+from dormouse.bot.handlers.basics import outage_card
+from dormouse.bot.inbound.dispatch import is_for_a_handler
+from dormouse.bot.inbound.inbox import RETRY_ALONE_AT, QueuedUpdate
+from dormouse.bot.inbound.receive import OffTheRecord, last_shown, receive
 from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.splitting import MAX_UNITS
 from dormouse.bot.outbound.streaming import StreamedReply, typing
-from dormouse.bot.outbound.styled import paragraphs
+from dormouse.bot.outbound.styled import paragraphs, utf16_length
+from dormouse.bot.parts import BotContext, in_daemon_thread
+from dormouse.chat import turn
+from dormouse.chat.compose import Listener
 from dormouse.llm import ModelError
 
 _ONE_OUTAGE = timedelta(minutes=10)
+
+LONGEST_BURST = 30
+
+_CONVERSATION = {"text", "voice", "photo"}
 
 
 @dataclass(frozen=True)
@@ -63,11 +69,14 @@ class Conversation:
                 record = partial(self._context.inbox.record_sent, entries)
                 await self._context.sender.send(card, skip=entries[0].parts_sent, on_part=record)
             await asyncio.to_thread(self._context.inbox.finish, entries)
+        except OffTheRecord as asked:
+            await asyncio.to_thread(
+                self._context.inbox.hold_from, entries, asked.item, self._context.home.now()
+            )
         except ModelError as error:
             await self._report(error, entries)
         finally:
             self._current = None
-            await draft.remove_stop_button()
 
     async def _compose(self, entries: Sequence[QueuedUpdate], draft: StreamedReply) -> Card | None:
         """None if the turn must be restarted with the rest of its burst."""
@@ -87,15 +96,15 @@ class Conversation:
                     self._context.home,
                     messages,
                     quote=next((entry.item.quote for entry in entries if entry.item.quote), ""),
-                    on_text=draft.write,
-                    stop=draft.stop,
+                    last_shown=last_shown(self._context, entries[0].item),
+                    listener=Listener(draft.write, draft.stop),
                     outdated=lambda: draft.outdated,
                 )
             )
         if answer is None:
             return None
         self._outage = None
-        card = await asyncio.to_thread(handlers.card_with_follow_up, self._context.home, answer)
+        card = await asyncio.to_thread(answer_card, answer)  # it may draw a chart
         return replace(card, text=paragraphs(remarks, card.text))
 
     def _burst_grew(self, entries: Sequence[QueuedUpdate]) -> bool:
@@ -111,8 +120,37 @@ class Conversation:
         if not outage or retried or outage.cause != str(error) or now - outage.since > _ONE_OUTAGE:
             outage = _Outage(str(error), now)
         positions = outage.positions + positions
-        card = handlers.outage_card(self._context.home, error, positions)
+        card = outage_card(self._context.home, error, positions)
         sender, earlier = self._context.sender, outage.notice
         notice = await (sender.rewrite(earlier, card) if earlier else sender.send(card))
         self._outage = replace(outage, positions=positions, notice=notice)
         await asyncio.to_thread(self._context.inbox.set_aside, entries, journalled=True)
+
+
+def first_turn(context: BotContext, waiting: Sequence[QueuedUpdate]) -> list[QueuedUpdate]:
+    """The first message, with those sent in quick succession after it: a burst."""
+    burst = list(waiting[:1])
+    for entry in waiting[1:LONGEST_BURST]:
+        if not _continues(context, burst[-1], entry):
+            break
+        burst.append(entry)
+    return burst
+
+
+def may_be_split(entry: QueuedUpdate) -> bool:
+    """Telegram's apps cut a long paste a little before the limit, at a line or a word."""
+    return entry.item.kind == "text" and utf16_length(entry.item.text) > MAX_UNITS * 0.75
+
+
+def _continues(context: BotContext, earlier: QueuedUpdate, later: QueuedUpdate) -> bool:
+    return (
+        {earlier.item.kind, later.item.kind} <= _CONVERSATION
+        and later.item.topic == earlier.item.topic
+        and later.incognito == earlier.incognito
+        and not later.switch
+        and abs(later.item.sent - earlier.item.sent) <= context.intervals.burst
+        # A turn that a crash interrupted keeps its grouping, since its answer may exist already.
+        and later.attempts == earlier.attempts < RETRY_ALONE_AT
+        and later.parts_sent == earlier.parts_sent
+        and not any(is_for_a_handler(context, entry.item) for entry in (earlier, later))
+    )

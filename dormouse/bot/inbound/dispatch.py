@@ -6,13 +6,13 @@ from pathlib import PurePath
 from typing import TypeVar
 
 from dormouse.bot import handlers
-from dormouse.bot.background import in_daemon_thread
-from dormouse.bot.context import BotContext
+from dormouse.bot.handlers.archives import import_file
 from dormouse.bot.handlers.registry import Request
 from dormouse.bot.inbound.incoming import Incoming
 from dormouse.bot.inbound.receive import fetch, replied_to
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.streaming import typing
+from dormouse.bot.parts import BotContext, in_daemon_thread
 from dormouse.errors import DormouseError
 
 T = TypeVar("T")
@@ -79,9 +79,7 @@ async def _archive(context: BotContext, item: Incoming) -> None:
             "If it is yours, save it and send it to me directly."
         )
     data = await fetch(context, item)
-    card = await _run(
-        context, lambda: handlers.import_file(context.home, item.file_name, data, item.text)
-    )
+    card = await _run(context, lambda: import_file(context.home, item.file_name, data, item.text))
     await context.sender.send(card)
 
 

@@ -82,6 +82,19 @@ class Inbox:
         """Keeps them for a Retry, with their text unless the journal has it."""
         self._set("status = 'aside'" + (f", {_NO_TEXT}" if journalled else ""), entries)
 
+    def hold_from(self, entries: Sequence[QueuedUpdate], first: Incoming, now: datetime) -> None:
+        """Go incognito as of `first`, for it and for all that waits behind it."""
+        start = next(e.position for e in entries if e.item.update_id == first.update_id)
+        columns = ", ".join(f"{field.name} = ?" for field in fields(Incoming))
+        with self._state.transaction() as db:
+            self.put_back(entries)
+            for entry in (e for e in self.waiting(-1) if e.position >= start and not e.incognito):
+                item = first if entry.position == start else entry.item
+                stored = astuple(self.incognito.storable(db, item, now))
+                db.execute(
+                    f"UPDATE inbox SET {columns} WHERE position = ?", (*stored, entry.position)
+                )
+
     def _with_held(self, entry: QueuedUpdate) -> QueuedUpdate:
         """After a restart only the placeholder is left."""
         item = self.incognito.held.get(entry.item.update_id, entry.item)

@@ -4,12 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dormouse.assistant import Home
-from dormouse.assistant.chat import incognito, media, turn
-from dormouse.assistant.chat.browsing import Offer
 from dormouse.bot import handlers
-from dormouse.bot.background import in_daemon_thread
-from dormouse.bot.context import BotContext
+from dormouse.bot.handlers.answers import answer_card
 from dormouse.bot.handlers.registry import Delivery, Request, ScheduledJob
 from dormouse.bot.inbound.inbox import QueuedUpdate
 from dormouse.bot.inbound.incognito_gate import Switch
@@ -18,8 +14,13 @@ from dormouse.bot.inbound.receive import fetch
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.streaming import STOP, StreamedReply, typing
 from dormouse.bot.outbound.styled import Styled, lines, paragraphs
-from dormouse.errors import DormouseError, NotFoundError
+from dormouse.bot.parts import BotContext, in_daemon_thread
+from dormouse.chat import incognito, media
+from dormouse.chat.compose import Listener
+from dormouse.errors import DormouseError
+from dormouse.home import Home
 from dormouse.memory import Message, Origin
+from dormouse.notes.messages import new_message, new_session
 
 MARK = "🕶 Incognito"
 
@@ -44,7 +45,6 @@ class IncognitoChat:
         self._gate = context.inbox.incognito
         self._restarted = self._gate.is_on()
         self._draft: StreamedReply | None = None
-        self._offer: Offer | None = None
         self._reset()
 
     def stop(self) -> None:
@@ -73,13 +73,11 @@ class IncognitoChat:
         if items[0].kind == "edit":
             return "I do not take edits here. Send it as a new message."
         if name == "new":
-            await asyncio.to_thread(turn.new_session, home)
+            await asyncio.to_thread(new_session, home)
             self._reset()
             return "Fresh session."
         if name == "yes":
-            if self._offer is None:
-                raise NotFoundError("Nothing is waiting for a yes.")
-            return await self._answer([replace(items[0], text=self._offer.acceptance)], self._offer)
+            return await self._answer([replace(items[0], text=name)])
         if name:
             incognito.check_command(name)
             card = await in_daemon_thread(
@@ -88,7 +86,7 @@ class IncognitoChat:
             return card.text
         return await self._answer(items)
 
-    async def _answer(self, items: Sequence[Incoming], accepted: Offer | None = None) -> Styled:
+    async def _answer(self, items: Sequence[Incoming]) -> Styled | str:
         draft = self._draft = StreamedReply(self._context)
         try:
             async with typing(self._context), draft.streaming():
@@ -97,18 +95,15 @@ class IncognitoChat:
                     lambda: self._session.answer(
                         messages,
                         quote=next((item.quote for item in items if item.quote), ""),
-                        accepted=accepted,
-                        on_text=lambda text: draft.write(f"{MARK}\n\n{text}"),
-                        stop=draft.stop,
+                        listener=Listener(
+                            lambda text: draft.write(f"{MARK}\n\n{text}"), draft.stop
+                        ),
                     )
                 )
         finally:
             self._draft = None
-            await draft.remove_stop_button()
-        self._offer = answer.web.offer
-        return lines(
-            handlers.answer_card(answer).text, "Send /yes to go ahead." * bool(self._offer)
-        )
+        text = answer_card(answer).text
+        return lines(text, "Say yes to go ahead.") if answer.card else text
 
     async def _messages(self, item: Incoming) -> list[Message]:
         if item.kind == "unreadable":
@@ -131,17 +126,16 @@ class IncognitoChat:
 
     def _reset(self) -> None:
         self._session = incognito.IncognitoSession(self._context.home)
-        self._offer = None
 
 
 def _read(home: Home, item: Incoming, data: bytes) -> list[Message]:
     def message(text: str, speaker: str, medium: str = "") -> Message:
         origin: Origin = "forwarded" if speaker else "owner"
-        return turn.new_message(home, text, origin=origin, speaker=speaker or None, medium=medium)
+        return new_message(home, text, origin=origin, speaker=speaker or None, medium=medium)
 
     found = [message(item.text, item.speaker)] if item.text.strip() else []
     if item.kind == "voice":
-        speaker = item.speaker or "An audio file" * (item.medium == "audio")
+        speaker = item.speaker or ("An audio file" if item.medium == "audio" else "")
         found.append(message(media.transcribe(home, data), speaker, "voice"))
     elif item.kind in ("photo", "document"):
         text = (
@@ -150,5 +144,5 @@ def _read(home: Home, item: Incoming, data: bytes) -> list[Message]:
             else media.document_excerpt(home, data, item.file_name, item.text)
         )
         source = item.file_name or item.kind
-        found.insert(0, turn.new_message(home, text, origin="document", speaker=source))
+        found.insert(0, new_message(home, text, origin="document", speaker=source))
     return found or [message("…", item.speaker)]

@@ -5,15 +5,15 @@ from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 
-from dormouse.assistant.chat.incognito import IDLE, parse_switch
 from dormouse.bot.inbound.incoming import Incoming
+from dormouse.chat.incognito import IDLE, switch_in
 from dormouse.state import State
 
 _OPEN = "bot_id = ? AND last_message IS NULL"
 
 
 class Switch(StrEnum):
-    """What an /incognito command did."""
+    """What a request to go on or off the record did."""
 
     ON = "on"
     OFF = "off"
@@ -36,13 +36,12 @@ class IncognitoGate:
         if item.kind == "press":
             return item
         is_on = self._is_on(db, item)
-        # As a caption it is no command to Telegram, but the owner means the same.
-        is_caption = item.file_id and not item.speaker and item.kind != "edit"
-        name, argument = (replace(item, kind="command") if is_caption else item).command
-        if name == "incognito":
-            wants_on, text = (True, argument) if is_caption else parse_switch(argument, is_on)
-            if text or is_caption:
-                kind = item.kind if is_caption else "text"
+        # In a caption or with a comma it is no command to Telegram, but the owner means the same.
+        is_own = not item.speaker and item.kind != "edit" and item.command[0] in ("", "incognito")
+        if switch := is_own and switch_in(item.text, is_on):
+            wants_on, text = switch[0] or bool(item.file_id), switch[1]
+            if text or item.file_id:
+                kind = item.kind if item.file_id else "text"
                 self.held[item.update_id] = replace(item, kind=kind, text=text)
             return _placeholder(item, self._switch(db, item.message_id, is_on, wants_on, now))
         if is_on or (item.kind == "edit" and self._covers(db, item.message_id)):

@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import telegram
-from telegram import Message, Update
+from telegram import Audio, Document, Message, PhotoSize, Update, VideoNote, Voice
 
 from dormouse.bot.inbound import rich
 from dormouse.bot.outbound.styled import well_formed
+from dormouse.connect.config import CALLBACK
 
 Kind = Literal[
     "text", "voice", "photo", "document", "unreadable", "command", "edit", "press", "incognito"
 ]
+_File = Audio | Document | PhotoSize | VideoNote | Voice
 
 _COMMAND = re.compile(r"/([A-Za-z][A-Za-z0-9_]*)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 _SPOKEN_COMMANDS = {"dream": "/dream", "consolidate memory": "/dream"}
@@ -80,7 +82,7 @@ def read(update: Update) -> Incoming | None:
         speaker=_author(message.forward_origin)
         or (message.via_bot.name if message.via_bot else ""),
         reply_to=answered.message_id if answered else 0,
-        quote=quoted or "",
+        quote=CALLBACK.sub("", quoted or ""),
         topic=_topic(message),
     )
     content: Incoming | None = replace(item, medium="caption" if message.caption else "")
@@ -88,6 +90,9 @@ def read(update: Update) -> Incoming | None:
         content = _with_content(item, message)
     if content is None:
         return None
+    if content.kind != "command" and (address := CALLBACK.search(content.text)):
+        # It holds a sign-in's code, which must reach neither the journal nor a model.
+        content = replace(item, kind="command", text=f"/tools login http://{address[0]}")
     texts = ("text", "speaker", "quote", "file_name", "medium", "unread")
     return replace(content, **{name: well_formed(getattr(content, name)) for name in texts})  # type: ignore[arg-type]
 
@@ -134,15 +139,7 @@ def _readable_file(item: Incoming, message: Message) -> Incoming | None:
     return None
 
 
-def _with_file(
-    item: Incoming,
-    kind: Kind,
-    file: telegram.Voice
-    | telegram.Audio
-    | telegram.VideoNote
-    | telegram.PhotoSize
-    | telegram.Document,
-) -> Incoming:
+def _with_file(item: Incoming, kind: Kind, file: _File) -> Incoming:
     return replace(item, kind=kind, file_id=file.file_id, file_size=file.file_size or 0)
 
 
@@ -191,16 +188,12 @@ def _topic(message: telegram.MaybeInaccessibleMessage | None) -> int:
 
 def _author(origin: telegram.MessageOrigin | None) -> str:
     match origin:
-        case None:
-            return ""
         case telegram.MessageOriginUser():
-            name = origin.sender_user.full_name
+            return origin.sender_user.full_name or "someone"
         case telegram.MessageOriginHiddenUser():
-            name = origin.sender_user_name
-        case telegram.MessageOriginChat():
-            name = origin.sender_chat.effective_name or ""
-        case telegram.MessageOriginChannel():
-            name = origin.chat.effective_name or ""
-        case _:
-            name = ""
-    return name or "someone"
+            return origin.sender_user_name or "someone"
+        case (
+            telegram.MessageOriginChat(sender_chat=chat) | telegram.MessageOriginChannel(chat=chat)
+        ):
+            return chat.effective_name or "someone"
+    return "someone" if origin else ""

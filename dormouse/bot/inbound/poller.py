@@ -1,22 +1,33 @@
-"""Long polling that stores each update before confirming it.
+"""Long polling that admits only the owner, and stores each update before confirming it.
 
 The library's own updater confirms first, so a crash would lose whatever was queued.
 """
 
 import asyncio
+import hmac
 import logging
+import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import timedelta
 
 from telegram import Chat, Update
 from telegram.error import Conflict, InvalidToken, TelegramError
 
-from dormouse.bot.context import BotContext
 from dormouse.bot.errors import STORAGE_ERRORS
 from dormouse.bot.inbound import incoming
-from dormouse.bot.inbound.access import Access
 from dormouse.bot.inbound.incoming import Incoming
-from dormouse.bot.outbound.client import Json, TokenRejected, attempt, cause, raw_updates, retry
+from dormouse.bot.outbound.client import (
+    DRAFT_STOPPED,
+    Json,
+    TokenRejected,
+    attempt,
+    cause,
+    raw_updates,
+    retry,
+)
+from dormouse.bot.outbound.streaming import STOP
+from dormouse.bot.parts import BotContext
+from dormouse.home import Home
 from dormouse.state import Notice
 
 log = logging.getLogger(__name__)
@@ -25,6 +36,41 @@ log = logging.getLogger(__name__)
 # confirm that update unseen.
 _OFFSET_LIFETIME = timedelta(days=1)
 _NOTICE = "telegram"
+
+
+class Access:
+    """Pairing and access control: only the owner, in their private chat, is answered."""
+
+    def __init__(self, home: Home, say: Callable[[str], None]) -> None:
+        self._home = home
+        self._say = say
+        self._code = secrets.token_urlsafe(16)
+
+    def announce(self, username: str) -> None:
+        if self._home.settings.owner_id:
+            self._say(f"Listening as @{username}.")
+        else:
+            self._say(
+                "This bot has no owner yet. Open this link in Telegram and press Start; "
+                f"it works once:\nhttps://t.me/{username}?start={self._code}"
+            )
+
+    def admits(self, update: Update) -> bool:
+        """Whoever first sends the pairing code becomes the owner."""
+        sender, chat = update.effective_user, update.effective_chat
+        if sender is None or chat is None or chat.type != Chat.PRIVATE:
+            return False
+        if not self._home.settings.owner_id and self._has_code(update):
+            self._home.configure(owner_id=sender.id)
+            self._say(f"Paired with Telegram user {sender.id}.")
+        if sender.id != self._home.settings.owner_id:
+            log.info("Ignored Telegram user %d, who is not the owner.", sender.id)
+            return False
+        return True
+
+    def _has_code(self, update: Update) -> bool:
+        text = (update.message and update.message.text) or ""
+        return hmac.compare_digest(ascii(text.strip()), ascii(f"/start {self._code}"))
 
 
 class Poller:
@@ -83,9 +129,13 @@ class Poller:
 
     def _store(self, batch: list[Json]) -> tuple[list[Incoming], set[int]]:
         """Returns what is new from the owner, and the groups that the bot has been added to."""
-        context, items, groups = self._context, [], set()
+        context, groups = self._context, set()
+        items: list[Incoming | None] = []
         for raw in batch:
             try:
+                if DRAFT_STOPPED in raw and self._is_current(raw[DRAFT_STOPPED]):
+                    items.append(Incoming(raw["update_id"], "command", 0, 0, f"/{STOP}"))
+                    continue
                 update = Update.de_json(raw, context.bot)
                 if (chat := update.effective_chat) and chat.type != Chat.PRIVATE:
                     groups.add(chat.id)
@@ -95,6 +145,11 @@ class Poller:
                 if raw.get("message", {}).get("chat", {}).get("id") == self._context.sender.chat_id:
                     items.append(Incoming(raw["update_id"], "unreadable", 0, 0, medium="message"))
         return context.inbox.store(list(filter(None, items)), context.home.now()), groups
+
+    def _is_current(self, draft: Json) -> bool:
+        """A late Stop must not end the next answer. The id can come as a string."""
+        sender = self._context.sender
+        return (draft["chat"]["id"], int(draft["draft_id"])) == (sender.chat_id, sender.draft_id)
 
     def _report(self, problem: str) -> None:
         """With two pollers the conflict is intermittent, so a repeat is not sent again."""

@@ -4,16 +4,19 @@ import asyncio
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from dormouse.assistant.chat import media, turn
-from dormouse.assistant.format import shortened
-from dormouse.bot.context import BotContext
 from dormouse.bot.inbound.incoming import Incoming
 from dormouse.bot.outbound.client import download
 from dormouse.bot.outbound.styled import Styled, quote
+from dormouse.bot.parts import BotContext
+from dormouse.chat import media, turn
 from dormouse.errors import DormouseError, StorageError
-from dormouse.importers import check_size
+from dormouse.lang import wishes
+from dormouse.lang.documents import check_size
+from dormouse.lang.format import shortened
 from dormouse.llm import CannotSee, ModelError
 from dormouse.memory import Change, Message
+from dormouse.notes.documents import file_document
+from dormouse.notes.messages import hear
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,13 @@ class Received:
     messages: tuple[Message, ...] = ()
     remark: Styled | str = ""
     failure: ModelError | None = None
+
+
+class OffTheRecord(Exception):
+    """A voice note asks not to be kept, which shows only once it is transcribed."""
+
+    def __init__(self, item: Incoming) -> None:
+        self.item = item
 
 
 async def receive(context: BotContext, item: Incoming) -> Received:
@@ -65,6 +75,13 @@ def replied_to(context: BotContext, item: Incoming) -> str:
     return journal_id if context.home.memory.journal.get(journal_id) else ""
 
 
+def last_shown(context: BotContext, item: Incoming) -> str:
+    """The journal's id for the reply that a "yes" would answer. Empty if it is something else."""
+    sender = context.sender
+    seen = sender.sent(item.reply_to) if item.reply_to else sender.last_before(item.message_id)
+    return seen.journal_id
+
+
 async def _text(context: BotContext, item: Incoming) -> Received:
     remark = f"I read the text of that, but cannot read its {item.unread}." if item.unread else ""
     return Received(await _text_or_caption(context, item), remark)
@@ -79,6 +96,8 @@ async def _voice(context: BotContext, item: Incoming) -> Received:
         # A file may be a podcast or somebody's message, so it is attributed like a forward.
         if item.medium == "audio":
             item = replace(item, speaker=item.speaker or item.file_name or "An audio file")
+        if not item.speaker and wishes.off_the_record(text):
+            raise OffTheRecord(replace(item, kind="text", text=text))
         spoken = await asyncio.to_thread(_journal, context, item, journal_id, text, item.medium)
     # The owner should see what was understood, since that is what will be remembered.
     return Received((*caption, spoken), quote(f"🎙 {shortened(spoken.text, 600)}"))
@@ -100,7 +119,7 @@ async def _photo(context: BotContext, item: Incoming) -> Received:
 async def _document(context: BotContext, item: Incoming) -> Received:
     caption = await _text_or_caption(context, item)
     filed = await asyncio.to_thread(
-        media.file_document,
+        file_document,
         context.home,
         await fetch(context, item),
         item.file_name or "document",
@@ -132,7 +151,7 @@ async def _text_or_caption(
 def _journal(
     context: BotContext, item: Incoming, journal_id: str, text: str, medium: str
 ) -> Message:
-    return turn.hear(
+    return hear(
         context.home,
         text,
         id=journal_id,

@@ -6,12 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
-from dormouse.bot import handlers
-from dormouse.bot.background import Background, wait_for_event
-from dormouse.bot.context import BotContext
 from dormouse.bot.errors import STORAGE_ERRORS, reason
-from dormouse.bot.inbound.bursts import LONGEST_BURST, first_turn, may_be_split
-from dormouse.bot.inbound.conversation import Conversation
+from dormouse.bot.handlers.basics import set_aside_card
+from dormouse.bot.handlers.changes import changed
+from dormouse.bot.inbound.conversation import LONGEST_BURST, Conversation, first_turn, may_be_split
 from dormouse.bot.inbound.dispatch import dispatch, is_for_a_handler, is_slow
 from dormouse.bot.inbound.inbox import ERROR_PENALTY, MAX_ATTEMPTS, QueuedUpdate
 from dormouse.bot.inbound.incognito import IncognitoChat
@@ -20,6 +18,7 @@ from dormouse.bot.inbound.receive import revise
 from dormouse.bot.outbound.client import TokenRejected, attempt
 from dormouse.bot.outbound.sender import Blocked, Disconnected, Undeliverable, current_topic
 from dormouse.bot.outbound.streaming import STOP
+from dormouse.bot.parts import Background, BotContext, wait_for_event
 from dormouse.errors import StorageError
 
 log = logging.getLogger(__name__)
@@ -59,18 +58,17 @@ class Worker:
         self._context.sender.reachable = True
         self._wakeup.set()
         for item in items:
-            if STOP in (item.button, item.command[0]):
+            if item.command[0] == STOP:
                 self._conversation.stop()
                 self.incognito.stop()
+                self._context.home.servers.stop_waiting()
             if item.kind == "press":
                 self._background.start(self._acknowledge(item))
         await self._conversation.restart_if_burst_grew()
 
     async def _acknowledge(self, item: Incoming) -> None:
         action = await asyncio.to_thread(self._context.buttons.action, item.button)
-        text = (
-            None if action or item.button == STOP else "That button has been used, or has expired."
-        )
+        text = None if action else "That button has been used, or has expired."
         await attempt(self._context.bot.answer_callback_query(item.query_id, text))
 
     async def _step(self) -> None:
@@ -142,7 +140,7 @@ class Worker:
             pass  # it took effect on arrival, or was forgotten while it waited
         elif item.kind == "edit":
             if held := await asyncio.to_thread(revise, context, item):
-                await context.sender.send(handlers.changed(held))
+                await context.sender.send(changed(held))
         elif await asyncio.to_thread(is_for_a_handler, context, item):
             await dispatch(context, item)
         else:
@@ -152,5 +150,5 @@ class Worker:
 
     async def _set_aside(self, entries: Sequence[QueuedUpdate], cause: str) -> None:
         with suppress(Blocked, Undeliverable):
-            await self._context.sender.send(handlers.set_aside_card(entries, cause))
+            await self._context.sender.send(set_aside_card(entries, cause))
         await asyncio.to_thread(self._context.inbox.set_aside, entries, journalled=False)

@@ -13,6 +13,7 @@ from itertools import groupby
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 
 from dormouse.bot.outbound.cards import Button
+from dormouse.memory.secrets import ITS_SOURCE
 from dormouse.state import State
 
 _LIFETIME = timedelta(days=60)
@@ -38,7 +39,8 @@ class Buttons:
             for line, row in enumerate(rows):
                 for button in row:
                     arguments = "".join(a.replace(_END, " ") + _END for a in button.arguments)
-                    values = (button.label, button.action, button.once, arguments)
+                    label = ITS_SOURCE.sub("", button.label)
+                    values = (label, button.action, button.once, arguments)
                     db.execute(
                         "INSERT INTO buttons (token, card, line, made, label, action, once,"
                         " arguments) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

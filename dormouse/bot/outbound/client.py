@@ -1,12 +1,14 @@
-"""The connection to the Bot API, and retries."""
+"""The connection to the Bot API, its retries and its rate limit."""
 
 import asyncio
 import logging
 import re
 import warnings
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from time import monotonic
 from typing import Any, TypeVar
 
 from telegram import Bot, Update
@@ -30,8 +32,18 @@ T = TypeVar("T")
 Json = dict[str, Any]
 Backoff = Callable[[int], float]  # seconds to wait after so many failures
 
-_WANTED = [Update.MESSAGE, Update.EDITED_MESSAGE, Update.CALLBACK_QUERY, Update.MY_CHAT_MEMBER]
+DRAFT_STOPPED = "stopped_message_generation"  # Bot API 10.3, which the library does not know yet
+_WANTED = [
+    Update.MESSAGE,
+    Update.EDITED_MESSAGE,
+    Update.CALLBACK_QUERY,
+    Update.MY_CHAT_MEMBER,
+    DRAFT_STOPPED,
+]
 PERMANENT = (BadRequest, ChatMigrated, Conflict, Forbidden, InvalidToken)
+
+# Calls in so many seconds. Telegram allows 20 in 5 and 40 in 30; the margin is for network delay.
+_LIMITS = ((18, 5.0), (37, 30.0))
 
 
 class TokenRejected(DormouseError):
@@ -141,3 +153,25 @@ def seconds_to_wait(error: RetryAfter) -> float:
 def cause(error: TelegramError, bot: Bot) -> str:
     """An error on one line. A proxy's error page can echo the address, which holds the token."""
     return " ".join(error.message.replace(bot.token, "[token]").split())[:160]
+
+
+class RateLimit:
+    """Drafts and typing indicators share one budget in each chat."""
+
+    def __init__(self) -> None:
+        self._calls: deque[float] = deque(maxlen=max(calls for calls, _ in _LIMITS))
+        self._paused_until = 0.0
+
+    def take(self) -> bool:
+        """Whether a call may be made now. If so, it is counted."""
+        now = monotonic()
+        recent = (
+            self._calls[-calls] + span for calls, span in _LIMITS if len(self._calls) >= calls
+        )
+        if now < max([self._paused_until, *recent]):
+            return False
+        self._calls.append(now)
+        return True
+
+    def pause(self, seconds: float) -> None:
+        self._paused_until = monotonic() + seconds

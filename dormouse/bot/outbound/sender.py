@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from functools import partial
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -20,15 +21,23 @@ from telegram import (
 from telegram.constants import ChatAction
 from telegram.error import BadRequest, Forbidden, InvalidToken, RetryAfter, TelegramError
 
-from dormouse.assistant import Home
-from dormouse.bot.errors import reason, without_secrets
+from dormouse.bot.errors import STORAGE_ERRORS, reason, without_secrets
 from dormouse.bot.outbound.buttons import Buttons
 from dormouse.bot.outbound.cards import Card
-from dormouse.bot.outbound.client import PERMANENT, Backoff, attempt, cause, retry, seconds_to_wait
-from dormouse.bot.outbound.rate_limit import RateLimit
+from dormouse.bot.outbound.client import (
+    PERMANENT,
+    Backoff,
+    RateLimit,
+    attempt,
+    cause,
+    retry,
+    seconds_to_wait,
+)
 from dormouse.bot.outbound.splitting import split
 from dormouse.bot.outbound.styled import Styled, styled, utf16_length, well_formed
 from dormouse.errors import DormouseError
+from dormouse.home import Home
+from dormouse.memory.secrets import ITS_SOURCE
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +78,7 @@ class Sender:
         self, home: Home, bot: Bot, bot_id: int, buttons: Buttons, backoff: Backoff
     ) -> None:
         self.reachable = True  # until Telegram says otherwise; again when the owner next writes
+        self.draft_id = 0  # of the answer that is being written
         self._home = home
         self._bot = bot
         self._bot_id = bot_id
@@ -101,8 +111,7 @@ class Sender:
                     )
                     if on_part:
                         await asyncio.to_thread(on_part, number)
-                    if sent != Sent():
-                        await asyncio.to_thread(self._record, message_id, sent)
+                    await asyncio.to_thread(self._record, message_id, sent)
             self._last_draft = 0.0  # a message replaces the draft
         except TelegramError as error:
             raise self._refusal(error) from None
@@ -125,11 +134,14 @@ class Sender:
             self._bot.edit_message_reply_markup(self.chat_id, message_id, reply_markup=keyboard)
         )
 
-    async def draft(self, draft_id: int, text: Styled) -> bool:
+    async def draft(self, text: Styled) -> bool:
         """Shows the end of an unfinished answer. False if that is not possible just now."""
         last = (self._parts(text) or [Styled()])[-1]
         shown = await self._show_progress(
-            self._bot.send_message_draft, draft_id=draft_id, **_content(last)
+            self._bot.send_message_draft,
+            draft_id=self.draft_id,
+            api_kwargs={"can_stop": True},
+            **_content(last),
         )
         if shown:
             self._last_draft = monotonic()
@@ -139,17 +151,12 @@ class Sender:
         if monotonic() - self._last_draft > unless_draft_within:
             await self._show_progress(self._bot.send_chat_action, action=ChatAction.TYPING)
 
-    async def aside(self, text: str, keyboard: InlineKeyboardMarkup) -> Message | None:
-        """Sends a silent message that may be lost, such as the one that holds a Stop button."""
-        options: dict[str, Any] = {"reply_markup": keyboard, "disable_notification": True}
-        return await attempt(self._in_topic(self._bot.send_message, text=text, **options))
-
     def sent(self, message_id: int) -> Sent:
-        rows = self._home.state.rows(
-            "SELECT journal_id, question FROM sent_messages WHERE bot_id = ? AND message_id = ?",
-            (self._bot_id, message_id),
-        )
-        return Sent(*rows[0]) if rows else Sent()
+        return self._find("= ?", message_id)
+
+    def last_before(self, message_id: int) -> Sent:
+        """What the bot's last message before this one stands for."""
+        return self._find("< ? ORDER BY message_id DESC LIMIT 1", message_id)
 
     async def report_storage_error(self, error: Exception) -> None:
         """Sent directly, since a notice would need the storage that is failing."""
@@ -199,6 +206,8 @@ class Sender:
 
     def _parts(self, text: Styled | str) -> list[Styled]:
         whole, settings = styled(text), self._home.settings
+        for found in reversed(list(ITS_SOURCE.finditer(whole.text))):
+            whole = whole.slice(0, found.start()) + whole.slice(found.end(), len(whole.text))
         spans = (replace(s, detail=without_secrets(s.detail, settings)) for s in whole.spans)
         return split(Styled(without_secrets(well_formed(whole.text), settings), tuple(spans)))
 
@@ -210,8 +219,15 @@ class Sender:
             return ForceReply(input_field_placeholder=card.question.label), token
         return keyboard, ""
 
+    def _find(self, condition: str, message_id: int) -> Sent:
+        query = "SELECT journal_id, question FROM sent_messages WHERE bot_id = ? AND message_id "
+        rows = self._home.state.rows(query + condition, (self._bot_id, message_id))
+        return Sent(*rows[0]) if rows else Sent()
+
     def _record(self, message_id: int, sent: Sent) -> None:
-        with self._home.state.transaction() as db:
+        # A full disk must not fail a message that has been sent and stands for nothing.
+        harmless = STORAGE_ERRORS if sent == Sent() else ()
+        with suppress(*harmless), self._home.state.transaction() as db:
             db.execute(
                 "INSERT OR REPLACE INTO sent_messages VALUES (?, ?, ?, ?)",
                 (self._bot_id, message_id, sent.journal_id, sent.question),
@@ -231,9 +247,10 @@ class Sender:
         return await self._deliver(lambda: self._in_topic(self._bot.send_message, **options))
 
     async def _send_file(self, name: str, data: bytes) -> None:
-        await self._deliver(
-            lambda: self._in_topic(self._bot.send_document, document=data, filename=name)
-        )
+        send = partial(self._bot.send_document, document=data)
+        if name.endswith(".png"):  # a photo shows in the chat, where a document must be opened
+            send = partial(self._bot.send_photo, photo=data)
+        await self._deliver(lambda: self._in_topic(send, filename=name))
 
     async def _deliver(self, send: Callable[[], Awaitable[Message]]) -> Message:
         """Waits out any outage, but gives up on a message that fails while all else works."""

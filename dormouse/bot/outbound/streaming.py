@@ -3,16 +3,12 @@
 import asyncio
 import random
 import threading
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from time import monotonic
 
-from telegram import InlineKeyboardButton, InlineKeyboardMarkup, Message
-
-from dormouse.bot.background import wait_for_event
-from dormouse.bot.context import BotContext
-from dormouse.bot.outbound.client import attempt
 from dormouse.bot.outbound.markdown import from_markdown
+from dormouse.bot.parts import BotContext, wait_for_event
 
 STOP = "stop"
 
@@ -20,21 +16,14 @@ _FIRST_DRAFT_POLL = 0.05
 _IN_FLIGHT_GRACE = 0.3
 
 
-@asynccontextmanager
-async def typing(context: BotContext, after: float = 0) -> AsyncIterator[None]:
-    over = asyncio.Event()
-
-    async def keep_typing() -> None:
+def typing(context: BotContext, after: float = 0) -> AbstractAsyncContextManager[None]:
+    async def keep_typing(over: asyncio.Event) -> None:
         pause = after
         while not (pause and await wait_for_event(pause, over)):
             await context.sender.typing(unless_draft_within=context.intervals.typing)
             pause = context.intervals.typing
 
-    task = asyncio.create_task(keep_typing())
-    try:
-        yield
-    finally:
-        await _stop_task(task, over)
+    return _meanwhile(keep_typing)
 
 
 class StreamedReply:
@@ -46,7 +35,6 @@ class StreamedReply:
         self._context = context
         self._text = ""
         self._shown = ""
-        self._stop_button: Message | None = None
 
     def write(self, text: str) -> None:
         self._text = text
@@ -57,43 +45,37 @@ class StreamedReply:
             self.outdated = True
             self.stop.set()
 
-    @asynccontextmanager
-    async def streaming(self) -> AsyncIterator[None]:
-        over = asyncio.Event()
-        task = asyncio.create_task(self._stream(over))
-        try:
-            yield
-        finally:
-            await _stop_task(task, over)
-
-    async def remove_stop_button(self) -> None:
-        if self._stop_button:
-            await attempt(self._stop_button.delete())
+    def streaming(self) -> AbstractAsyncContextManager[None]:
+        return _meanwhile(self._stream)
 
     async def _stream(self, over: asyncio.Event) -> None:
-        draft_id, intervals = random.randrange(1, 2**31), self._context.intervals
-        first = last = 0.0  # when there was first text to show, and when it was last shown
-        while not await wait_for_event(intervals.draft if first else _FIRST_DRAFT_POLL, over):
+        self._context.sender.draft_id = random.randrange(1, 2**31)
+        intervals = self._context.intervals
+        pause, last = _FIRST_DRAFT_POLL, 0.0  # `last` is when the text was last shown
+        while not await wait_for_event(pause, over):
             text, now = self._text, monotonic()
             if self.outdated or not text:
                 continue
-            first = first or now
+            pause = intervals.draft
             if text != self._shown or now - last >= intervals.draft_refresh:
                 shown_before, self._shown = self._shown, text
-                if await self._context.sender.draft(draft_id, from_markdown(text)):
+                if await self._context.sender.draft(from_markdown(text)):
                     last = now
                 else:
                     self._shown = shown_before  # so that the next round tries again
-            # A draft cannot carry a button, so a long one gets a message to hold it.
-            if now - first >= intervals.stop_button and self._stop_button is None:
-                keyboard = InlineKeyboardMarkup(
-                    [[InlineKeyboardButton("Stop", callback_data=STOP)]]
-                )
-                self._stop_button = await self._context.sender.aside("Writing…", keyboard)
 
 
-async def _stop_task(task: asyncio.Task[None], over: asyncio.Event) -> None:
-    """A call in flight gets a moment to finish, or it would show after the answer."""
-    over.set()
-    await asyncio.wait([task], timeout=_IN_FLIGHT_GRACE)
-    task.cancel()
+@asynccontextmanager
+async def _meanwhile(
+    work: Callable[[asyncio.Event], Coroutine[None, None, None]],
+) -> AsyncIterator[None]:
+    """Runs `work` beside the body. Its event is set when the body is over."""
+    over = asyncio.Event()
+    task = asyncio.create_task(work(over))
+    try:
+        yield
+    finally:
+        over.set()
+        # A call in flight gets a moment to finish, or it would show after the answer.
+        await asyncio.wait([task], timeout=_IN_FLIGHT_GRACE)
+        task.cancel()

@@ -12,15 +12,14 @@ from dormouse.cli.shell import Now, open_home, say, tell_notices, warn
 from dormouse.errors import DormouseError
 
 if TYPE_CHECKING:
-    from dormouse.assistant import Home
     from dormouse.cli.conversation import TerminalConversation
+    from dormouse.home import Home
 
 commands = typer.Typer()
 
 SMALL_MODEL = (
     "You are talking to the embedded model. It is free and private, but small: it makes things "
-    "up and has no tools. For a better one, run `dormouse init` or set ANTHROPIC_API_KEY, "
-    "OPENAI_API_KEY or DORMOUSE_MODEL."
+    "up and has no tools. For a better one, run `dormouse init` or set DORMOUSE_MODEL."
 )
 HINT = (
     "Any command works here after a slash, as in /why or /help. /new starts afresh, "
@@ -38,6 +37,7 @@ def chat(
     now: Now = None,
 ) -> None:
     """Chat in the terminal. With piped input, print one reply for each line."""
+    from dormouse.agenda import phone
     from dormouse.cli.conversation import TerminalConversation
 
     live = sys.stdin.isatty()
@@ -51,7 +51,7 @@ def chat(
             home.recall.start()
             threading.Thread(target=_warm, args=(home,), daemon=True).start()
         if incognito:
-            conversation.switch("on")
+            conversation.switch(True)
         for line in _typed() if live else filter(None, map(str.strip, sys.stdin)):
             if conversation.timed_out():
                 # Going on would journal a line that was meant to be incognito.
@@ -65,27 +65,33 @@ def chat(
                 warn(str(error))
                 failed = not live
             tell_notices(home)
+            if not conversation.incognito:
+                phone.send_changes(home)
+                home.backups.make_if_due()
         if conversation.incognito:
-            conversation.switch("off")
+            conversation.switch(False)
     raise typer.Exit(int(failed))
 
 
 def _handle(home: "Home", conversation: "TerminalConversation", line: str, now: Now) -> None:
-    from dormouse.assistant.chat.incognito import check_command
+    from dormouse.chat.incognito import check_command, switch_in
 
     words = line[1:].split() if line.startswith("/") else []
     if line.casefold().strip(".!") in ("dream", "consolidate memory"):
         words = ["dream"]
-    if words and words[0].casefold() == "incognito":
-        conversation.switch(" ".join(words[1:]))
+    if switch := switch_in(line, conversation.incognito is not None):
+        conversation.switch(*switch)
     elif words == ["new"]:
         conversation.new_session()
-    elif words == ["yes"]:
-        conversation.accept()
+    elif words in ([], ["yes"], ["no"]):
+        conversation.reply("".join(words) or line)
     else:
-        if words and conversation.incognito:
+        conversation.last_shown = ""
+        if conversation.incognito:
             check_command(words[0])
-        if not (words and _command(home, words, now)):
+        if words == ["undo"]:
+            conversation.undo_last()
+        elif not _command(home, words, now):
             conversation.reply(line)
 
 

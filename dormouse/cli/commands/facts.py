@@ -1,21 +1,22 @@
-"""Saving, correcting and listing facts and standing rules."""
+"""Saving, correcting and listing facts and standing rules, and what is known about whom."""
 
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dormouse.cli.shell import Json, Now, open_home, report, report_changes, warn
+from dormouse.cli.shell import Output, changed, on_home, warn
 
 if TYPE_CHECKING:
-    from dormouse.assistant.notes.facts import Saved
+    from dormouse.home import Home
+    from dormouse.notes.facts import Saved
 
 commands = typer.Typer()
 
 
-@commands.command()
+@on_home(commands)
 def remember(
-    ctx: typer.Context,
+    home: "Home",
     text: Annotated[str, typer.Argument(help="The fact, as a sentence.")],
     about: Annotated[
         str | None, typer.Option(metavar="NAME", help="The person or project that it is about.")
@@ -23,85 +24,108 @@ def remember(
     verified: Annotated[
         bool, typer.Option("--verified", help="These contact details are right: save them.")
     ] = False,
-    now: Now = None,
-    as_json: Json = False,
-) -> None:
+) -> Output:
     """Save a fact, and mark it as important."""
-    from dormouse.assistant.notes import facts
+    from dormouse import Memory
+    from dormouse.notes.facts import ContactRefused
 
-    with open_home(ctx, now) as home:
-        try:
-            _show(as_json, facts.remember(home, text, about, verified=verified))
-        except facts.ContactRefused as error:
-            raise facts.ContactRefused(f"{error} To do so, add --verified.") from None
+    try:
+        return _saved(Memory(home).remember(text, about, verified=verified))
+    except ContactRefused as error:
+        raise ContactRefused(f"{error} To do so, add --verified.") from None
 
 
-@commands.command()
+@on_home(commands)
 def correct(
-    ctx: typer.Context,
+    home: "Home",
     fact: Annotated[str, typer.Argument(help="The id of the fact that is wrong.")],
     text: Annotated[str, typer.Argument(help="What is true instead.")],
-    now: Now = None,
-    as_json: Json = False,
-) -> None:
+) -> Output:
     """Replace a fact. The old one moves to History."""
-    from dormouse.assistant.notes import facts
+    from dormouse.notes import facts
 
-    with open_home(ctx, now) as home:
-        _show(as_json, facts.correct(home, fact, text))
+    return _saved(facts.correct(home, fact, text))
 
 
-@commands.command("facts")
-def list_facts(ctx: typer.Context, as_json: Json = False) -> None:
+@on_home(commands, "facts")
+def list_facts(home: "Home") -> Output:
     """List every fact."""
-    from dormouse.assistant.notes import facts
+    from dormouse import Memory
 
-    with open_home(ctx) as home:
-        listed = facts.listed(home)
-    lines = []
+    listed, lines = Memory(home).facts(), []
     for path, group in groupby(listed, lambda fact: fact.path):
         lines.append(path)
         for fact in group:
             status = "" if fact.status == "current" else f" ({fact.status})"
             lines.append(f"  {fact.id}  {fact.said or ' ' * 10}  {fact.text}{status}")
-    report(as_json, listed, lines or ["No facts yet. `dormouse remember` saves one."])
+    return listed, lines or ["No facts yet. `dormouse remember` saves one."]
 
 
-@commands.command()
+@on_home(commands)
 def rules(
-    ctx: typer.Context,
+    home: "Home",
     add: Annotated[str | None, typer.Option(metavar="TEXT", help="Add a rule.")] = None,
     remove: Annotated[str | None, typer.Option(metavar="ID", help="Retire a rule.")] = None,
-    now: Now = None,
-    as_json: Json = False,
-) -> None:
+) -> Output:
     """List the standing rules, which are in every prompt."""
-    from dormouse.assistant.notes import facts
+    from dormouse.agenda import brief, brief_rules
+    from dormouse.notes import facts
 
-    with open_home(ctx, now) as home:
-        if add or remove:
-            removed = facts.remove_rule(home, remove) if remove else ()
-            report_changes(as_json, [*removed, *(facts.add_rule(home, add).changes if add else ())])
-            return
-        listed = [{"id": rule.id, "text": rule.text} for rule in facts.rules(home)]
-    report(as_json, listed, [f"{r['id']}  {r['text']}" for r in listed] or ["No standing rules."])
+    if add or remove:
+        removed = facts.remove_rule(home, remove) if remove else ()
+        if add and brief_rules.is_about_the_brief(add):
+            told = brief.tell(home, add)
+            return (
+                (changed(removed)[0], [told]) if isinstance(told, str) else changed(removed + told)
+            )
+        return changed([*removed, *(facts.add_rule(home, add).changes if add else ())])
+    listed = [{"id": rule.id, "text": rule.text} for rule in facts.rules(home)]
+    return listed, [f"{rule['id']}  {rule['text']}" for rule in listed] or ["No standing rules."]
 
 
-@commands.command()
+@on_home(commands)
 def who(
-    ctx: typer.Context,
-    name: Annotated[str, typer.Argument(help="A name or an alias.")],
-    as_json: Json = False,
-) -> None:
+    home: "Home",
+    name: Annotated[list[str], typer.Argument(help="A name, an alias or a relation.")],
+) -> Output:
     """Show a person's card."""
-    from dormouse.assistant.notes import people
+    from dormouse.notes import people
 
-    with open_home(ctx) as home:
-        cards = people.who(home, name)
-    report(as_json, cards, ["\n\n".join("\n".join(card.lines()) for card in cards)])
+    cards = people.who(home, " ".join(name))
+    return cards, ["\n\n".join("\n".join(card.lines()) for card in cards)]
 
 
-def _show(as_json: bool, saved: "Saved") -> None:
-    report_changes(as_json, saved.changes)
+@on_home(commands)
+def me(
+    home: "Home",
+    pin: Annotated[str | None, typer.Option(metavar="ID", help="Always include this fact.")] = None,
+    keep_out: Annotated[
+        str | None, typer.Option(metavar="ID", help="Never include it, or show it to an agent.")
+    ] = None,
+    auto: Annotated[str | None, typer.Option(metavar="ID", help="Undo either choice.")] = None,
+) -> Output:
+    """Show the facts that are sent with every message. `dormouse facts` lists all ids."""
+    from dormouse.memory import mask
+    from dormouse.memory.formats.fact import PINNED
+    from dormouse.notes import always
+
+    choices: dict[always.Choice, str | None] = {"pin": pin, "keep out": keep_out, "auto": auto}
+    if any(choices.values()):
+        made = (always.choose(home, id, choice) for choice, id in choices.items() if id)
+        return changed([change for changes in made for change in changes])
+    known = always.about_owner(home)
+    lines = [known.always.introduction] if known.always.introduction else []
+    lines += [f"{fact.id}  {always.describe(fact)}" for fact in known.facts]
+    listed = [
+        {"id": fact.id, "text": mask(fact.text), "pinned": fact.has(PINNED)}
+        for fact in known.always.facts
+    ]
+    listed += [{"id": r.id, "text": r.text, "pinned": False, "filed": False} for r in known.lately]
+    lines += known.lately_lines()
+    return listed, lines or ["Nothing yet. `dormouse remember TEXT` saves a fact."]
+
+
+def _saved(saved: "Saved") -> Output:
     for fact in saved.stale:
         warn(f"This may be out of date now: {fact.text} ({fact.id})")
+    return changed(saved.changes)

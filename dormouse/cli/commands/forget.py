@@ -27,11 +27,11 @@ def erase(
     as_json: Json = False,
 ) -> None:
     """Erase whatever has TEXT as whole words, in any case or form. It cannot be undone."""
-    from dormouse.assistant.notes import forget
+    from dormouse.forget import forget
 
     if bool(text) == bool(id):
         raise typer.BadParameter("give either the words to forget or --id")
-    with open_home(ctx) as home:
+    with open_home(ctx, read_only=dry_run) as home:
         if yes and not (dry_run or also):
             receipt = forget.forget(home, text, id)
             report(as_json, receipt, receipt.lines())

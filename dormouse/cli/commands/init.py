@@ -4,16 +4,18 @@ import getpass
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from dormouse import settings
 from dormouse.cli.shell import open_home, say, warn
 from dormouse.errors import DormouseError
+from dormouse.setting_types import PROVIDERS
 
 if TYPE_CHECKING:
-    from dormouse.assistant import Home
+    from dormouse.home import Home
 
 commands = typer.Typer()
 
@@ -27,7 +29,7 @@ MODELS = """
 The model. Whoever runs it sees your messages and what is recalled for them.
   1  Anthropic   needs an API key
   2  OpenAI      needs an API key
-  3  Ollama      free, on a machine of yours
+  3  Ollama      free on a machine of yours; its cloud models run at ollama.com
   4  Compatible  any Chat Completions server
   5  Embedded    free and private, but small: it makes mistakes and has no tools
   6  Google      Gemini; needs an API key
@@ -93,24 +95,24 @@ def _token(home: "Home") -> None:
 
     token = _ask("Bot token", home.settings.telegram_bot_token, secret=True)
     if token:
-        username = check_token(home.settings.model_copy(update={"telegram_bot_token": token}))
+        username = check_token(replace(home.settings, telegram_bot_token=token))
         say(f"The token works: your bot is @{username}.")
     _keep(home, telegram_bot_token=token)
 
 
 def _model(home: "Home") -> None:
-    from dormouse.assistant.admin.status import introduction
+    from dormouse.admin.status import introduction
     from dormouse.llm import Unpriced
 
     chosen = _choose_model(home.settings)
     warn("Asking the model for a first reply…")
     try:
-        reply = introduction(home, home.settings.model_copy(update=chosen))
+        reply = introduction(home, replace(home.settings, **chosen))
     except Unpriced:
         say("Its price is not known, and the spending cap needs one (0 if it is free).")
         chosen["price_in"] = _ask_price("Dollars per million tokens in")
         chosen["price_out"] = _ask_price("Dollars per million tokens out")
-        reply = introduction(home, home.settings.model_copy(update=chosen))
+        reply = introduction(home, replace(home.settings, **chosen))
     say(f"Dormouse: {reply}")
     _keep(home, **chosen)
     if not home.model.embedded and (advice := home.model.advice()):
@@ -131,39 +133,39 @@ def _search(home: "Home") -> None:
         key = _ask("A Brave Search key, if you have one", key, secret=True)
     elif "://" not in url:
         raise DormouseError("That address must begin with http:// or https://.")
-    chosen = {"searxng_url": url and url.rstrip("/"), "brave_api_key": key}
+    chosen: dict[str, Any] = {"searxng_url": url and url.rstrip("/"), "brave_api_key": key}
     if url or key:
-        search_web("dormouse", home.settings.model_copy(update=chosen))
+        search_web("dormouse", replace(home.settings, **chosen))
         say("Search works.")
     _keep(home, **chosen)
 
 
-def _choose_model(current: settings.Settings) -> dict[str, object]:
+def _choose_model(current: settings.Settings) -> dict[str, Any]:
     answer = _ask("A number, or PROVIDER:NAME", current.chat_model) or settings.EMBEDDED_MODEL
     provider, _, name = answer.partition(":")
-    numbers = {str(n): provider for n, provider in enumerate(settings.PROVIDERS, 1)}
+    numbers = {str(n): provider for n, provider in enumerate(PROVIDERS, 1)}
     provider = (numbers | {"embedded": "local", "gemini": "google"}).get(
         provider.lower(), provider.lower()
     )
-    if provider not in settings.PROVIDERS:
+    if provider not in PROVIDERS:
         raise DormouseError("That is not one of the choices. Type a number from 1 to 7.")
 
-    usual = (settings.EMBEDDED_MODEL, settings.ANTHROPIC_MODEL, settings.OPENAI_MODEL)
-    also = (settings.GOOGLE_MODEL, settings.OPENROUTER_MODEL, current.chat_model)
-    names = dict(model.split(":", 1) for model in (*usual, *also))
+    usual = (settings.EMBEDDED_MODEL, *settings.DEFAULT_MODELS.values(), current.chat_model)
+    names = dict(model.split(":", 1) for model in usual)
     if not name:
         name = names[provider] if provider == "local" else _need("Model", names.get(provider))
-    chosen: dict[str, object] = {"model": f"{provider}:{name}"}
+    chosen: dict[str, Any] = {"model": f"{provider}:{name}"}
     if chosen["model"] != current.chat_model and not current.dream_model:
         # Prices that were given for the last model would be wrong for this one.
         chosen |= {"price_in": None, "price_out": None}
 
-    if provider in ("anthropic", "openai", "google", "openrouter"):
+    if provider in settings.DEFAULT_MODELS:
         key = f"{provider}_api_key"
         chosen[key] = _need("API key", getattr(current, key), secret=True)
     elif provider in ("ollama", "compatible"):
         known = current.model_url if current.chat_model.startswith(provider) else None
-        url = _need("Its address", known or ("http://127.0.0.1:11434" * (provider == "ollama")))
+        usual_url = "http://127.0.0.1:11434" if provider == "ollama" else None
+        url = _need("Its address", known or usual_url)
         # One server's key must not be sent to the next.
         key_for_it = current.model_key if url == current.model_url else None
         chosen |= {"model_url": url, "model_key": key_for_it}

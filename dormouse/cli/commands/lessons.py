@@ -1,14 +1,14 @@
 """`dormouse lessons` and `dormouse procedures`."""
 
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from dormouse.cli.shell import Json, Now, open_home, report, report_changes
+from dormouse.cli.shell import Json, Output, changed, on_home, open_home, report
 
 if TYPE_CHECKING:
-    from dormouse.assistant.notes.lessons import Learned
+    from dormouse.home import Home
+    from dormouse.notes.lessons import Learned
 
 commands = typer.Typer()
 lesson_commands = typer.Typer()
@@ -18,11 +18,7 @@ Id = Annotated[str, typer.Argument(help="The lesson's id, from `dormouse lessons
 Agent = Annotated[
     str | None, typer.Option(metavar="NAME", help="Act as this agent, not as the owner.")
 ]
-
-
-class Result(StrEnum):
-    success = "success"
-    failure = "failure"
+Result = Annotated[Literal["success", "failure"], typer.Argument(case_sensitive=False)]
 
 
 @lesson_commands.callback(invoke_without_command=True)
@@ -34,7 +30,7 @@ def list_lessons(
     as_json: Json = False,
 ) -> None:
     """List the lessons, or add, score, restore or remove one."""
-    from dormouse.assistant.notes import lessons
+    from dormouse.notes import lessons
 
     if ctx.invoked_subcommand:
         return
@@ -44,59 +40,46 @@ def list_lessons(
     report(as_json, found, [f"{lesson.id}  {lesson.describe()}" for lesson in found] or [none])
 
 
-@lesson_commands.command()
+@on_home(lesson_commands)
 def add(
-    ctx: typer.Context,
+    home: "Home",
     text: Annotated[list[str], typer.Argument(help="Such as: When packing: take the charger.")],
     staged: Annotated[bool, typer.Option("--staged", help="Leave it for review.")] = False,
     agent: Agent = None,
-    now: Now = None,
-    as_json: Json = False,
-) -> None:
+) -> Output:
     """Add a lesson. One that conflicts with another waits for review."""
-    from dormouse.assistant.notes import lessons
+    from dormouse.notes import lessons
 
-    with open_home(ctx, now) as home:
-        _show(as_json, lessons.add(home, " ".join(text), agent=agent, staged=staged))
+    return _learned(lessons.add(home, " ".join(text), agent=agent, staged=staged))
 
 
-@lesson_commands.command()
-def outcome(
-    ctx: typer.Context,
-    id: Id,
-    result: Annotated[Result, typer.Argument(case_sensitive=False)],
-    agent: Agent = None,
-    now: Now = None,
-    as_json: Json = False,
-) -> None:
+@on_home(lesson_commands)
+def outcome(home: "Home", id: Id, result: Result, agent: Agent = None) -> Output:
     """Count how following a lesson went."""
-    from dormouse.assistant.notes import lessons
+    from dormouse.notes import lessons
 
-    with open_home(ctx, now) as home:
-        _show(as_json, lessons.record(home, id, success=result is Result.success, agent=agent))
+    return _learned(lessons.record(home, id, success=result == "success", agent=agent))
 
 
-@lesson_commands.command()
-def restore(ctx: typer.Context, id: Id, now: Now = None, as_json: Json = False) -> None:
+@on_home(lesson_commands)
+def restore(home: "Home", id: Id) -> Output:
     """Take a lesson out of quarantine, with its counters at zero."""
-    from dormouse.assistant.notes import lessons
+    from dormouse.notes import lessons
 
-    with open_home(ctx, now) as home:
-        _show(as_json, lessons.restore(home, id))
+    return _learned(lessons.restore(home, id))
 
 
-@lesson_commands.command()
-def remove(ctx: typer.Context, id: Id, now: Now = None, as_json: Json = False) -> None:
+@on_home(lesson_commands)
+def remove(home: "Home", id: Id) -> Output:
     """Move a lesson to History."""
-    from dormouse.assistant.notes import lessons
+    from dormouse.notes import lessons
 
-    with open_home(ctx, now) as home:
-        _show(as_json, lessons.remove(home, id))
+    return _learned(lessons.remove(home, id))
 
 
-@commands.command()
+@on_home(commands)
 def procedures(
-    ctx: typer.Context,
+    home: "Home",
     trigger: Annotated[
         str | None, typer.Option("--propose", metavar="SITUATION", help="Propose one for this.")
     ] = None,
@@ -104,21 +87,16 @@ def procedures(
         list[str] | None, typer.Option("--step", metavar="TEXT", help="Once for each step.")
     ] = None,
     agent: Agent = None,
-    now: Now = None,
-    as_json: Json = False,
-) -> None:
+) -> Output:
     """List the procedures, or propose one for review."""
-    from dormouse.assistant.notes import lessons
+    from dormouse.notes import lessons
 
-    with open_home(ctx, now) as home:
-        if trigger or steps:
-            proposed = lessons.propose_procedure(home, trigger or "", steps or [], agent=agent)
-            report_changes(as_json, proposed)
-            return
-        found = lessons.procedures(home)
-    report(as_json, found, [f"{p.id}  {p.describe()}" for p in found] or ["No procedures."])
+    if trigger or steps:
+        return changed(lessons.propose_procedure(home, trigger or "", steps or [], agent=agent))
+    found = lessons.procedures(home)
+    return found, [f"{one.id}  {one.describe()}" for one in found] or ["No procedures."]
 
 
-def _show(as_json: bool, learned: "Learned") -> None:
+def _learned(learned: "Learned") -> Output:
     value = {"lesson": learned.lesson, "changes": [change.id for change in learned.changes]}
-    report(as_json, value, [learned.remark, f"{learned.lesson.id}  {learned.lesson.describe()}"])
+    return value, [learned.remark, f"{learned.lesson.id}  {learned.lesson.describe()}"]

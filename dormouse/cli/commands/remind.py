@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dormouse.cli.shell import Json, Now, emit_json, open_home, say, warn
+from dormouse.cli.shell import Json, Now, Output, on_home, open_home, report, warn
 
 if TYPE_CHECKING:
-    from dormouse.assistant.reminders import Reminder
+    from dormouse.agenda.reminders import Reminder
+    from dormouse.home import Home
 
 commands = typer.Typer()
 
@@ -15,24 +16,18 @@ Number = Annotated[int, typer.Argument(help="The reminder's number in the list."
 When = Annotated[list[str], typer.Argument(help="Such as: tomorrow at 10, or: 20 minutes.")]
 
 
-@commands.command()
+@on_home(commands)
 def remind(
-    ctx: typer.Context,
+    home: "Home",
     request: Annotated[list[str], typer.Argument(help="Such as: on Friday at 9 to call Priya.")],
-    as_json: Json = False,
-    now: Now = None,
-) -> None:
+) -> Output:
     """Set a reminder, once or repeating. The bot sends it while `run` is running."""
-    from dormouse.assistant import reminders
+    from dormouse.agenda import reminders
 
-    with open_home(ctx, now) as home:
-        reminder = reminders.add(home, " ".join(request))
-        if as_json:
-            emit_json(reminder)
-        else:
-            say(reminders.confirmation(reminder))
-        if not home.settings.telegram_bot_token:
-            warn("Reminders are sent on Telegram, and no bot is set up yet. Run `dormouse init`.")
+    reminder = reminders.add(home, " ".join(request))
+    if not home.settings.telegram_bot_token:
+        warn("Reminders are sent on Telegram, and no bot is set up yet. Run `dormouse init`.")
+    return reminder, [reminders.confirmation(reminder)]
 
 
 listed = typer.Typer()
@@ -42,63 +37,51 @@ commands.add_typer(listed, name="reminders")
 @listed.callback(invoke_without_command=True)
 def list_reminders(ctx: typer.Context, as_json: Json = False, now: Now = None) -> None:
     """List the reminders, or move, snooze, finish or cancel one."""
-    from dormouse.assistant import reminders
+    from dormouse.agenda import reminders
 
     if ctx.invoked_subcommand:
         return
     with open_home(ctx, now) as home:
         upcoming = reminders.upcoming(home)
-    if as_json:
-        emit_json(upcoming)
-        return
-    for reminder in upcoming:
-        _show(reminder, as_json=False)
-    if not upcoming:
-        say("No reminders. Set one with: dormouse remind on Friday at 9 to call the bank")
+    hint = "No reminders. Set one with: dormouse remind on Friday at 9 to call the bank"
+    report(as_json, upcoming, [_line(reminder) for reminder in upcoming] or [hint])
 
 
-@listed.command()
-def move(
-    ctx: typer.Context, number: Number, when: When, as_json: Json = False, now: Now = None
-) -> None:
+@on_home(listed)
+def move(home: "Home", number: Number, when: When) -> Output:
     """Give a reminder a new time or schedule."""
-    from dormouse.assistant import reminders
+    from dormouse.agenda import reminders
 
-    with open_home(ctx, now) as home:
-        _show(reminders.move(home, number, " ".join(when)), as_json)
+    return _shown(reminders.move(home, number, " ".join(when)))
 
 
-@listed.command()
-def snooze(
-    ctx: typer.Context, number: Number, when: When, as_json: Json = False, now: Now = None
-) -> None:
+@on_home(listed)
+def snooze(home: "Home", number: Number, when: When) -> Output:
     """Be reminded once more, later."""
-    from dormouse.assistant import reminders
+    from dormouse.agenda import reminders
 
-    with open_home(ctx, now) as home:
-        _show(reminders.snooze(home, number, " ".join(when)), as_json)
+    return _shown(reminders.snooze(home, number, " ".join(when)))
 
 
-@listed.command()
-def done(ctx: typer.Context, number: Number, as_json: Json = False) -> None:
+@on_home(listed)
+def done(home: "Home", number: Number) -> Output:
     """Mark a reminder as done. One that repeats goes on."""
-    from dormouse.assistant import reminders
+    from dormouse.agenda import reminders
 
-    with open_home(ctx) as home:
-        _show(reminders.done(home, number), as_json)
+    return _shown(reminders.done(home, number))
 
 
-@listed.command()
-def cancel(ctx: typer.Context, number: Number, as_json: Json = False) -> None:
+@on_home(listed)
+def cancel(home: "Home", number: Number) -> Output:
     """Cancel a reminder, repeats included."""
-    from dormouse.assistant import reminders
+    from dormouse.agenda import reminders
 
-    with open_home(ctx) as home:
-        _show(reminders.cancel(home, number), as_json)
+    return _shown(reminders.cancel(home, number))
 
 
-def _show(reminder: "Reminder", as_json: bool) -> None:
-    if as_json:
-        emit_json(reminder)
-    else:
-        say(f"{reminder.id:>3}  {reminder.describe()}")
+def _shown(reminder: "Reminder") -> Output:
+    return reminder, [_line(reminder)]
+
+
+def _line(reminder: "Reminder") -> str:
+    return f"{reminder.id:>3}  {reminder.describe()}"

@@ -1,125 +1,83 @@
 """Approving and rejecting pending facts, and listing and undoing changes."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dormouse.cli.shell import Json, Now, open_home, report, report_changes
+from dormouse.cli.shell import Output, changed, on_home
+
+if TYPE_CHECKING:
+    from dormouse.home import Home
 
 commands = typer.Typer()
 
 Waiting = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="From `pending`.")]
 Everything = Annotated[bool, typer.Option("--all", help="Everything that waits.")]
 KeepBoth = Annotated[bool, typer.Option("--keep-both", help="Retire no fact that it questions.")]
+Changes = Annotated[list[str], typer.Argument(metavar="ID...", help="From `history` or a dream.")]
+Limit = Annotated[int, typer.Option(min=0, help="How many; 0 for all.")]
 
 
-@commands.command()
-def pending(ctx: typer.Context, as_json: Json = False) -> None:
+@on_home(commands)
+def pending(home: "Home") -> Output:
     """List what waits for review."""
-    from dormouse.assistant.notes import review
+    from dormouse.notes import review
 
-    with open_home(ctx) as home:
-        waiting = review.pending(home)
-    lines = [
-        f"{item.id}  {item.text} ({item.path})\n  {item.why}."
-        + (f" It would replace: {item.replaces}" if item.replaces else "")
-        for item in waiting
-    ]
-    report(as_json, waiting, lines or ["Nothing waits for review."])
+    waiting = review.pending(home)
+    return waiting, [item.describe("\n  ") for item in waiting] or ["Nothing waits for review."]
 
 
-@commands.command()
+@on_home(commands)
 def approve(
-    ctx: typer.Context,
-    ids: Waiting = None,
-    everything: Everything = False,
-    keep_both: KeepBoth = False,
-    now: Now = None,
-    as_json: Json = False,
-) -> None:
+    home: "Home", ids: Waiting = None, everything: Everything = False, keep_both: KeepBoth = False
+) -> Output:
     """Make pending facts current."""
-    _settle(ctx, ids, everything, now, as_json, approving=True, keep_both=keep_both)
+    from dormouse.notes import review
+
+    return changed(review.approve(home, _chosen(home, ids, everything), keep_both=keep_both))
 
 
-@commands.command()
-def reject(
-    ctx: typer.Context,
-    ids: Waiting = None,
-    everything: Everything = False,
-    now: Now = None,
-    as_json: Json = False,
-) -> None:
+@on_home(commands)
+def reject(home: "Home", ids: Waiting = None, everything: Everything = False) -> Output:
     """Take pending facts out."""
-    _settle(ctx, ids, everything, now, as_json, approving=False)
+    from dormouse.notes import review
+
+    return changed(review.reject(home, _chosen(home, ids, everything)))
 
 
-@commands.command()
+@on_home(commands)
 def flag(
-    ctx: typer.Context,
+    home: "Home",
     fact: Annotated[str, typer.Argument(help="The fact's id.")],
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why it is in doubt.")] = "",
-    now: Now = None,
-    as_json: Json = False,
-) -> None:
+) -> Output:
     """Put a fact under review."""
-    from dormouse.assistant.notes import review
+    from dormouse.notes import review
 
-    with open_home(ctx, now) as home:
-        report_changes(as_json, review.flag(home, fact, reason))
+    return changed(review.flag(home, fact, reason))
 
 
-@commands.command("history")
-def list_changes(
-    ctx: typer.Context,
-    limit: Annotated[int, typer.Option(min=0, help="How many; 0 for all.")] = 50,
-    as_json: Json = False,
-) -> None:
+@on_home(commands)
+def history(home: "Home", limit: Limit = 50) -> Output:
     """List the changes to the notes, newest first, with who made each and why."""
-    from dormouse.assistant.notes import history
+    from dormouse.notes.review import history
 
-    with open_home(ctx) as home:
-        entries = history.history(home, limit or None)
-    lines = [
-        f"{entry.id}  {entry.time:%Y-%m-%d %H:%M}  {entry.author}: {entry.summary}"
-        f"{' (undone)' * entry.undone}" + (f"\n  {entry.reason}" if entry.reason else "")
-        for entry in entries
-    ]
-    report(as_json, entries, lines or ["No changes yet."])
+    entries = history(home, limit or None)
+    return entries, [entry.describe("\n  ") for entry in entries] or ["No changes yet."]
 
 
-@commands.command()
-def undo(
-    ctx: typer.Context,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="From `history` or a dream.")],
-    as_json: Json = False,
-) -> None:
+@on_home(commands)
+def undo(home: "Home", ids: Changes) -> Output:
     """Take changes back. Later changes and hand edits stay."""
-    from dormouse.assistant.notes import history
+    from dormouse.chat import approvals
 
-    with open_home(ctx) as home:
-        undone = history.undo(home, ids)
-    lines = [f"Undone: {change.summary}" for change in undone]
-    report(as_json, {"undone": [change.id for change in undone]}, lines or ["Undone already."])
+    undone = approvals.undo(home, ids)
+    return {"undone": undone.ids}, undone.lines
 
 
-def _settle(
-    ctx: typer.Context,
-    ids: list[str] | None,
-    everything: bool,
-    now: Now,
-    as_json: bool,
-    *,
-    approving: bool,
-    keep_both: bool = False,
-) -> None:
-    from dormouse.assistant.notes import facts, review
+def _chosen(home: "Home", ids: list[str] | None, everything: bool) -> list[str]:
+    from dormouse.notes import facts, review
 
     if bool(ids) == everything:
         raise typer.BadParameter("give the ids from `dormouse pending`, or --all")
-    with open_home(ctx, now) as home:
-        chosen = [facts.find(home, id).id for id in ids or []]
-        chosen = chosen or [item.id for item in review.pending(home)]
-        if approving:
-            report_changes(as_json, review.approve(home, chosen, keep_both=keep_both))
-        else:
-            report_changes(as_json, review.reject(home, chosen))
+    return [facts.find(home, id).id for id in ids or []] or [p.id for p in review.pending(home)]

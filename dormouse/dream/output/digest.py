@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from dormouse.dream import approval
-from dormouse.dream.context import DreamContext
+from dormouse.dream.inputs import DreamContext
 from dormouse.dream.output import report
 from dormouse.dream.output.report import ReportedChange
 from dormouse.dream.runs import RunLog
 from dormouse.facts.check import awaiting_review
-from dormouse.memory import Memory, Note, mask
-from dormouse.memory import digest as fingerprint
+from dormouse.lang.encoding import digest as fingerprint
+from dormouse.memory import MemoryStore, Note, mask
 from dormouse.state import State
 
 _SHOWN = 3
@@ -84,7 +84,7 @@ def mark_sent(state: State, digest: Digest, today: date) -> None:
         db.executemany("INSERT OR REPLACE INTO dream_questions VALUES (?, ?)", rows)
 
 
-def changes_of(memory: Memory, state: State, run: int) -> tuple[ReportedChange, ...]:
+def changes_of(memory: MemoryStore, state: State, run: int) -> tuple[ReportedChange, ...]:
     """A dream's changes that still stand, with those of attempts that crashed just before it."""
     log = RunLog(state)
     ids = log.change_ids(run)
@@ -96,7 +96,7 @@ def changes_of(memory: Memory, state: State, run: int) -> tuple[ReportedChange, 
     return tuple(ReportedChange.of(record.change) for record in records if not record.undone)
 
 
-def questions(memory: Memory, state: State, today: date) -> tuple[StaleNote, ...]:
+def questions(memory: MemoryStore, state: State, today: date) -> tuple[StaleNote, ...]:
     """A few of the notes that are past their time, those never asked about first."""
     asked = {
         row["note"]: date.fromisoformat(row["asked"])
@@ -105,7 +105,7 @@ def questions(memory: Memory, state: State, today: date) -> tuple[StaleNote, ...
     stale = [
         (asked.get(fingerprint(note.path), date.min), note.path, note)
         for note in memory.notes.all()
-        if note.origin == "owner" and not memory.tree.is_linked(note.path)
+        if note.by_owner and not memory.tree.is_linked(note.path)
         if note.unverified(today) and _gist(note)
     ]
     chosen = [note for last, _, note in sorted(stale) if today - last >= _ASK_AGAIN][:_QUESTIONS]

@@ -6,8 +6,9 @@ from datetime import date
 from itertools import count, zip_longest
 from urllib.parse import quote
 
-from dormouse.memory import Change, Note, NoteLookup, changes, layout, mask, one_line
-from dormouse.memory.markup import escape_all
+from dormouse.lang.encoding import one_line
+from dormouse.memory import Change, Note, NoteLookup, changes, layout, mask
+from dormouse.memory.formats.markup import escape_all
 
 MOST_LINES = 200
 MOST_BYTES = 25_000

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dormouse.dream.runs import Run
+from dormouse.dream.runs import DreamRun
 from dormouse.errors import storage_error
 from dormouse.facts.grammar.patterns import mentions
 from dormouse.facts.proposal import Refusal
-from dormouse.memory import Change, Erasure, decode, escape, one_line
+from dormouse.lang.encoding import one_line
+from dormouse.lang.format import counted
+from dormouse.memory import Change, escape
 
 _FOLDER = "dream-runs"
 _VERBS = {
@@ -20,6 +22,7 @@ _VERBS = {
     "merge": ("merge", "merged", "repeat"),
     "hold": ("ask about", "asked about", "point"),
     "propose": ("ask about", "asked about", "point"),
+    "record": ("count", "counted", "report"),
     "create": ("write", "wrote", "note"),
 }
 _HEALTH = r"\w*allerg\w*|intoleran\w*|{condition}|{medicine}"
@@ -60,15 +63,14 @@ class DreamResult:
         if not self.ran and self.plan is None:
             return [self.reason]
         told = headline(self.changes, planned=self.plan is not None)
-        count = len(self.left_out)
-        refused = f"I left out {count} proposal{'s' * (count > 1)}." if count else ""
+        refused = f"I left out {counted(len(self.left_out), 'proposal')}." if self.left_out else ""
         return [told, *filter(None, [refused, self.reason]), cost(self.cost_usd)]
 
 
 def headline(changes: Sequence[ReportedChange], *, planned: bool = False) -> str:
     counts = Counter(_VERBS.get(change.kind, _OTHERWISE) for change in changes)
     phrases = [
-        f"{plan if planned else done} {n} {thing}{'s' * (n > 1)}"
+        f"{plan if planned else done} {counted(n, thing)}"
         for (plan, done, thing), n in counts.most_common()
     ]
     if not phrases:
@@ -87,8 +89,8 @@ def _refused(refusal: Refusal) -> str:
 
 
 def _with_source(refusal: Refusal) -> str:
-    quote = f" It quoted “{refusal.quote}”." * bool(refusal.quote)
-    source = f" Source: the message of {refusal.source}." * bool(refusal.source)
+    quote = f" It quoted “{refusal.quote}”." if refusal.quote else ""
+    source = f" Source: the message of {refusal.source}." if refusal.source else ""
     return one_line(_refused(refusal) + quote + source)
 
 
@@ -113,7 +115,9 @@ def cost(usd: float) -> str:
     return "It cost less than a cent." if usd < 0.01 else f"It cost ${usd:.2f}."
 
 
-def write(data_dir: Path, run: Run, changes: Sequence[Change], refusals: Sequence[Refusal]) -> None:
+def write(
+    data_dir: Path, run: DreamRun, changes: Sequence[Change], refusals: Sequence[Refusal]
+) -> None:
     lines = [f"# Dream of {run.started:%Y-%m-%d %H:%M}", ""]
     lines += filter(
         None, [headline(list(map(ReportedChange.of, changes))), run.reason, cost(run.cost_usd)]
@@ -130,17 +134,6 @@ def write(data_dir: Path, run: Run, changes: Sequence[Change], refusals: Sequenc
         file.write_text("\n".join(lines) + "\n", encoding="utf-8")
     except OSError as error:
         raise storage_error(file, error) from error
-
-
-def erase(data_dir: Path, erasure: Erasure) -> None:
-    """Take what is being forgotten out of every report."""
-    for file in (data_dir / _FOLDER).glob("*/changes.md"):
-        try:
-            text = decode(file.read_bytes())
-            if (kept := erasure.without(text)) != text:
-                file.write_text(kept, encoding="utf-8")
-        except OSError as error:
-            raise storage_error(file, error) from error
 
 
 def headlines(data_dir: Path, limit: int) -> tuple[str, ...]:

@@ -6,24 +6,24 @@ from datetime import date, timedelta
 
 from pydantic import BaseModel
 
-from dormouse import dates
-from dormouse.dream.context import DreamContext
+from dormouse.dream.inputs import DreamContext
 from dormouse.dream.propose.request import instructions, line, within
 from dormouse.dream.writer import BatchWriter
 from dormouse.facts.check import Checker
 from dormouse.facts.proposal import Proposal
-from dormouse.llm import Allowance, Model, ModelError
+from dormouse.lang import dates
+from dormouse.lang.encoding import one_line
+from dormouse.llm import Allowance, ModelError
 from dormouse.memory import (
     Change,
     Evidence,
-    Memory,
+    MemoryStore,
     Message,
     Place,
     Register,
     changes,
     escape,
     mask,
-    one_line,
     sessions,
 )
 
@@ -62,14 +62,14 @@ def summarise(
         if writer.known.lookup.get(path) or memory.history.touching(path):
             continue
         if messages := list(memory.journal.messages(first, last)):
-            highlights = _highlights(context.model, messages, allowance, checker)
+            highlights = _highlights(context, messages, allowance, checker)
             text = _page(path, first, messages, highlights, writer)
             summary = f"Summarised {first:%B %Y}"
             with writer.batch() as staged:
                 staged.add(changes.create(path, text, summary, [e for _, e in highlights]))
 
 
-def record_summarised(memory: Memory, made: Sequence[Change]) -> None:
+def record_summarised(memory: MemoryStore, made: Sequence[Change]) -> None:
     """So that a summary which the owner deletes is not written again, even from a copy."""
     paths = (change.path for change in made if change.path.startswith(f"{FOLDER}/"))
     if months := [path.removeprefix(f"{FOLDER}/").removesuffix(".md") for path in paths]:
@@ -87,7 +87,7 @@ def _page(
     named = Counter(
         subject.title
         for message in messages
-        if message.origin == "owner"
+        if message.by_owner
         for subject in writer.known.names.named_in(message.text, "person", "project", "pet")
     )
     sections = {
@@ -123,16 +123,18 @@ def _cited(text: str, day: date, message: str) -> str:
 
 
 def _highlights(
-    model: Model | None, messages: Sequence[Message], allowance: Allowance, checker: Checker
+    context: DreamContext, messages: Sequence[Message], allowance: Allowance, checker: Checker
 ) -> list[tuple[str, Evidence]]:
-    own = [m for m in messages if m.origin == "owner" and len(m.text.split()) > 3]
+    model = context.model
+    own = [m for m in messages if m.by_owner and len(m.text.split()) > 3]
     if model is None or not own:
         return []
     room = min(_ROOM, model.context_chars // 2)
     # A busy month is sampled evenly, so that its end is covered too.
     step = -(-sum(min(len(m.text), _SHOWN) + 50 for m in own) // room)
     shown = {f"m{n}": message for n, message in enumerate(own[::step], 1)}
-    lines = (line(id=id, day=str(m.day), text=mask(m.text)[:_SHOWN]) for id, m in shown.items())
+    masked = dict(zip(messages, context.recall.secrets().mask_messages(messages), strict=True))
+    lines = (line(id=id, day=str(m.day), text=masked[m][:_SHOWN]) for id, m in shown.items())
     try:
         answer = model.extract(
             instructions("summarise"), "\n".join(within(room, lines)), Highlights, allowance

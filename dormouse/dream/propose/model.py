@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 from pydantic import BaseModel, model_validator
 
 from dormouse.dream.gather import Batch
+from dormouse.dream.propose.records import FoundRecord
 from dormouse.dream.propose.request import Briefing, line
 from dormouse.dream.propose.rules import sincere_messages
 from dormouse.facts import placement
 from dormouse.facts.check import Checker
+from dormouse.facts.earlier import split_saves
 from dormouse.facts.evidence import claim_terms, has_name
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar import clauses
@@ -19,8 +22,9 @@ from dormouse.facts.grammar.subjects import Subject, capitalised
 from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.staging import StagedChanges
 from dormouse.facts.threads import OPEN
-from dormouse.memory import Change, Fact, Message, Place, changes, layout, mask, one_line
-from dormouse.text.words import fold
+from dormouse.lang.encoding import one_line
+from dormouse.lang.words import fold
+from dormouse.memory import Change, Fact, Message, Place, changes, layout, mask
 
 _LONGEST_NAME = 60
 # Other wording could mend these. It could not mend a secret, or somebody else's words.
@@ -66,6 +70,7 @@ class Findings(BaseModel):
     facts: list[FoundFact] = []
     merges: list[Merge] = []
     corrections: list[str] = []
+    records: list[FoundRecord] = []
 
     def retiring(self, briefing: Briefing) -> set[str]:
         """The ids of all the facts that it would move to History."""
@@ -74,7 +79,7 @@ class Findings(BaseModel):
 
 
 @dataclass(frozen=True)
-class Reading:
+class BatchReading:
     """A batch as the model was shown it, which gives its answers their meaning."""
 
     batch: Batch
@@ -94,13 +99,18 @@ class Reading:
         self, findings: Findings, revised: Findings, staged: StagedChanges
     ) -> Iterator[tuple[Fact, FoundFact]]:
         """File the first answer, with corrections from the second. Yields each new fact."""
-        for found in self._with_revisions(findings, revised, staged):
+        final = list(self._with_revisions(findings, revised, staged))
+        sound = (self._proposal(found) for found in final if not self._fault(found, staged.checker))
+        proposals = [one for one in sound if isinstance(one, Proposal)]
+        for change in list(split_saves(staged.memory, staged.draft, proposals)):
+            staged.add(change)
+        for found in final:
             proposal = self._proposal(found)
             if isinstance(proposal, Refusal):
                 self.refuse(found, proposal, staged)
             elif isinstance(filed := staged.propose(proposal), Change):
                 yield filed.facts[0], found
-                if proposal.message.origin == "owner" and filed.kind != "propose":
+                if proposal.message.by_owner and filed.kind != "propose":
                     _add_aliases(found.aliases, filed.path, proposal.message, staged)
         for merge in findings.merges:
             if kept := _still_current([merge.keep], self.briefing, self.known):
@@ -146,15 +156,13 @@ class Reading:
             return Refusal("quote", "It cites no message of yours.")
         part = next(part for part in self.batch.slices if message in part.messages)
         sincere = set(sincere_messages(part))
-        if message.origin == "owner" and message not in sincere:
+        if message.by_owner and message not in sincere:
             return Refusal("speaker", "That was a paste or a game, or you took it back.")
-        session = tuple(
-            m for m in part.earlier + part.messages if m.origin != "owner" or m in sincere
-        )
+        session = tuple(m for m in part.earlier + part.messages if not m.by_owner or m in sincere)
         more = [(cited[one.message], one.quote) for one in found.more if one.message in cited]
-        if any(other.origin != message.origin for other, _ in more):
+        if any(other.by_owner != message.by_owner for other, _ in more):
             return Refusal("speaker", "It mixes your words with forwarded ones.")
-        words = [m.text for m in session if m.origin in ("owner", message.origin)]
+        words = [m.text for m in session if m.by_owner or m == message]
         place = _place(
             found,
             " ".join([*words, clauses.question_in(session[: session.index(message)])]),
@@ -168,7 +176,7 @@ class Reading:
             message,
             about=place,
             replaces=_still_current(found.replaces, self.briefing, self.known),
-            marks=("decision",) * found.decision + (OPEN,) * found.open,
+            marks=tuple(compress(("decision", OPEN), (found.decision, found.open))),
             certain=found.certain,
             more_quotes=tuple(more),
             session=session,

@@ -12,11 +12,11 @@ from dormouse.facts.grammar.patterns import is_a, mentions, pattern
 from dormouse.facts.grammar.statements import worded
 from dormouse.facts.grammar.subjects import OWNER, Subject
 from dormouse.facts.updates import CHANGES
-from dormouse.text.negation import is_negated
+from dormouse.lang.negation import is_negated
 
-_LASTING = 0.65
-# A wrong rule is in every prompt, and a statement with no subject may be about anything.
-_SURELY_LASTING = 0.85
+_LASTING = 0.55
+_LASTING_WITH_NO_SUBJECT = 0.7
+_SURELY_LASTING = 0.85  # for a rule, which is in every prompt, and for a bare answer
 _HEALTH_BONUS = 0.1
 _LONGEST = 200
 _LONGEST_ANSWER = 8  # words
@@ -52,7 +52,7 @@ def own_clause(
         return _answer(joined(clauses), question, antecedent, known)
     if _points_outside(text, subject) or (found := known.judge.classify(said)) is None:
         return None
-    if subject is None and found.kind in _OF_A_PERSON:
+    if subject is None and (found.kind in _OF_A_PERSON or pattern(r"\w+'s ").match(text)):
         subject = _new_person(text, known)
     if subject is None and found.kind == "health" and not _is_about_the_owner(text):
         # In the owner's health note, somebody else's medicine would pass for the owner's.
@@ -67,9 +67,9 @@ def own_clause(
     dated = found.kind == "event" and mentions("{day}", said)
     personal = subject or dated or found.kind == "thread" or mentions(_FIRST_PERSON, said)
     # A missed allergy costs more than a spare line.
-    lasting = found.lasting + _HEALTH_BONUS * (found.kind == "health") >= (
-        _LASTING if personal else _SURELY_LASTING
-    )
+    bonus = _HEALTH_BONUS if found.kind == "health" else 0
+    least = _LASTING if personal else _LASTING_WITH_NO_SUBJECT
+    lasting = found.lasting + bonus >= (_SURELY_LASTING if found.kind == "rule" else least)
     may_end = found.changes >= CHANGES or (
         is_negated(said) and mentions("these days|nowadays", said)
     )
@@ -99,6 +99,7 @@ def _could_state_something(first: Clause, said: str) -> bool:
         return False
     # In "I'm with Tom, a nurse" the second clause describes Tom.
     describes = not first.sentence.startswith(first.quote) and pattern("an? ").match(said)
+    describes = describes or pattern("{self_description}").fullmatch(said)
     addresses = pattern("remind me").match(said) or (
         mentions("you|your|u|ur", said) and mentions(_FIRST_PERSON, said)
     )
@@ -120,14 +121,17 @@ def _form_suits_kind(
         return found.changes >= 0.5 or mentions("used to", said)
     # "Curry is vegan" is about curry.
     impersonal = subject is None and not mentions(_FIRST_PERSON, said)
-    return not (
-        impersonal and found.kind in _OF_A_PERSON and pattern(r"\S+ (?:is|are) ").match(said)
-    )
+    is_so = found.kind in _OF_A_PERSON and pattern(r"\S+ (?:is|are) (?!\W?\d)").match(said)
+    return not (impersonal and (is_so or pattern(r"\S+ (?=\w{3,}s ){a_verb}").match(said)))
 
 
 def _continues(clause: Clause, antecedent: Subject) -> bool:
     """Whether it goes on about somebody else: "he's five and cant have nuts"."""
     before = clause.sentence.partition(clause.quote)[0]
+    if not before:  # "drives a bus"
+        return bool(
+            pattern(r"(?!{common} (?!an? ))[a-z]+[^s\W]s (?:an?|the|his|her) ").match(clause.text)
+        )
     theirs = mentions("s?hes?|my {role}", before) or has_name(antecedent.name, before)
     joins = pattern(r"(?: and|,| but) $").search(before) and not mentions("i|im|ive|we", before)
     return bool(theirs and joins and pattern("{a_verb}").match(clause.text))

@@ -8,17 +8,18 @@ from dormouse.dream.gather import Batch, SessionSlice
 from dormouse.dream.propose import rules
 from dormouse.dream.writer import BatchWriter
 from dormouse.facts.check import CONTRADICTION, question
+from dormouse.facts.earlier import reconciled
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.proposal import Refusal
-from dormouse.facts.staging import StagedChanges, already_filed
-from dormouse.memory import Change, Fact, Memory, Message, changes
+from dormouse.facts.staging import StagedChanges
+from dormouse.memory import Change, Fact, MemoryStore, Message, changes
 
 NOTICED = "noticed"
 
 
 def notice_people(
-    memory: Memory, session: Sequence[Message], now: datetime, owner_name: str | None = None
+    memory: MemoryStore, session: Sequence[Message], now: datetime, owner_name: str | None = None
 ) -> list[Change]:
     """File what a finished session says about people under their Pending review.
 
@@ -37,7 +38,8 @@ def notice_people(
     with memory.tree.lock():
         staged = StagedChanges(memory, memory.draft(), known, now.date())
         for proposal, statement in found:
-            verdict = already_filed(memory, proposal) or staged.checker.fact(proposal, statement)
+            checked = staged.checker.fact(proposal, statement)
+            verdict = reconciled(memory, staged.draft, proposal, checked)
             if isinstance(verdict, Refusal):
                 continue
             fact, place = verdict.facts[0], known.place(statement)

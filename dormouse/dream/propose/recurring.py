@@ -5,7 +5,7 @@ from datetime import date
 from itertools import chain
 from typing import TypeVar
 
-from dormouse.dream.context import DreamContext
+from dormouse.dream.inputs import DreamContext
 from dormouse.dream.writer import BatchWriter
 from dormouse.facts import placement
 from dormouse.facts.existing import ExistingFacts
@@ -26,7 +26,7 @@ _RELATED_LESSON = 0.4
 
 def notice(state: State, corrections: Iterable[Message]) -> None:
     """Keep count across dreams. Only ids are kept: the words stay in the journal."""
-    if rows := [(m.id, m.day.isoformat()) for m in corrections if m.origin == "owner"]:
+    if rows := [(m.id, m.day.isoformat()) for m in corrections if m.by_owner]:
         with state.transaction() as db:
             db.executemany("INSERT OR IGNORE INTO dream_corrections VALUES (?, ?)", rows)
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from importlib.resources import files
 from itertools import chain, zip_longest
 
-from dormouse.dream.context import DreamContext
-from dormouse.dream.gather import SHOWN, SHOWN_OF_OTHERS, Batch
+from dormouse.dream.gather import SHOWN_OF_OTHERS, Batch, is_citable, shown
+from dormouse.dream.inputs import DreamContext
 from dormouse.dream.orient import Overview
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.threads import OPEN
 from dormouse.memory import Change, Fact, Message, mask
-
-CITABLE = ("owner", "forwarded", "document")
+from dormouse.memory.secrets import Secrets
 
 _RELATED = 4
 _LATEST = 30
@@ -55,13 +54,20 @@ def brief(
     made: Sequence[Change],
     overview: Overview,
     room: int,
+    secrets: Secrets,
 ) -> Briefing:
     """`room` is for the notes: the messages of a batch always go in."""
-    messages = {f"m{n}": m for n, m in enumerate(batch.messages, 1) if m.origin in CITABLE}
+    messages = {f"m{n}": m for n, m in enumerate(batch.messages, 1) if is_citable(m)}
     facts = {
         f"f{n}": fact for n, fact in enumerate(_related(batch, context, known, made, overview), 1)
     }
+    # A value that any of these, or an earlier batch, shows to be a secret is masked in all.
     notes = known.notes
+    masked = {fact.id: secrets.mask(fact.text, fact.id) for fact in facts.values()}
+    for part in batch.slices:
+        session = part.earlier + part.messages
+        masked.update(zip((m.id for m in session), secrets.mask_messages(session), strict=True))
+    masked = {id: secrets.mask_known(text) for id, text in masked.items()}
     on_file = within(
         room * 3 // 4,
         (
@@ -70,7 +76,7 @@ def brief(
                 note=notes[f.path].name,
                 said=f.said and str(f.said),
                 open=f.has(OPEN),
-                text=f.text,
+                text=masked[f.id],
             )
             for id, f in facts.items()
         ),
@@ -79,7 +85,7 @@ def brief(
         "Notes on file": within(room // 5, (line(note=text) for text in overview.index)),
         "Recent dreams (not evidence)": within(room // 20, (line(did=t) for t in overview.reports)),
         "Facts on file": on_file,
-        "Messages": list(_conversation(batch, {m.id: id for id, m in messages.items()})),
+        "Messages": list(_conversation(batch, {m.id: id for id, m in messages.items()}, masked)),
     }
     text = "\n\n".join(
         "\n".join([f"# {title}", *lines]) for title, lines in sections.items() if lines
@@ -87,14 +93,13 @@ def brief(
     return Briefing(text, messages, dict(list(facts.items())[: len(on_file)]))
 
 
-def _conversation(batch: Batch, ids: dict[str, str]) -> Iterator[str]:
+def _conversation(batch: Batch, ids: dict[str, str], masked: dict[str, str]) -> Iterator[str]:
     for part in batch.slices:
         yield line(session=f"{part.messages[0].time:%A %Y-%m-%d %H:%M}")
         for message in part.earlier + part.messages:
-            longest = SHOWN.get(message.origin, SHOWN_OF_OTHERS)
-            shown = mask(message.text)[: longest if message.id in ids else SHOWN_OF_OTHERS]
-            speaker = None if message.origin == "assistant" else message.speaker
-            yield line(id=ids.get(message.id), **{"from": message.origin}, name=speaker, text=shown)
+            text = masked[message.id][: shown(message) if message.id in ids else SHOWN_OF_OTHERS]
+            speaker = None if message.by_assistant else message.speaker
+            yield line(id=ids.get(message.id), **{"from": message.origin}, name=speaker, text=text)
 
 
 def _related(
@@ -105,7 +110,7 @@ def _related(
     overview: Overview,
 ) -> list[Fact]:
     """The current facts that the messages could bear on, the likeliest first."""
-    said = [message.text[:1000] for message in batch.messages if message.origin == "owner"]
+    said = [message.text[:1000] for message in batch.messages if message.by_owner]
     recalled = zip_longest(*(context.recall.related_facts(text, _RELATED) for text in said))
     named = known.names.named_in(" ".join(said), "person", "project")
     notes = filter(None, (known.notes.get(known.place_of(subject).path) for subject in named))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 
-from dormouse.dates import without_dates
 from dormouse.dream.gather import Batch, SessionSlice
 from dormouse.dream.propose.own_words import OwnClause, depends_on_the_last, joined, own_clause
 from dormouse.facts import placement
@@ -16,17 +15,22 @@ from dormouse.facts.grammar import clauses
 from dormouse.facts.grammar.clauses import Clause
 from dormouse.facts.grammar.instructions import correction
 from dormouse.facts.grammar.parser import Parser
-from dormouse.facts.grammar.patterns import mentions, pattern
+from dormouse.facts.grammar.patterns import is_a, mentions, pattern
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.grammar.subjects import OWNER, Subject
 from dormouse.facts.proposal import Proposal
 from dormouse.facts.staging import StagedChanges
 from dormouse.facts.threads import OPEN
 from dormouse.facts.updates import Update, corrected, with_new_figure
+from dormouse.lang.dates import occasion, without_dates
+from dormouse.lang.negation import is_negated
+from dormouse.lang.words import stem
 from dormouse.memory import Message, Place
-from dormouse.text.negation import is_negated
 
 _LONGEST_REVISION = 120
+_HE_OR_SHE = r"(?:s?he(?:'?s)?|his|her) "
+_REMINDER = "(?:remind|nag|nudge|ping) me|set a reminder"
+_AROUND = 10  # earlier messages, which may show that a word of this one is a secret
 _WORTH_KEEPING = "(?:quit|gave up|given up)(?! the| my| an?)|{pastime}|smoking|drinking|eating"
 
 
@@ -43,11 +47,20 @@ def read(batch: Batch, known: ExistingFacts, *, classify: bool) -> list[Candidat
     found: list[Candidate] = []
     for part in batch.slices:
         parser, session = Parser(known.names), part.earlier + part.messages
-        before = {after: before for before, after in pairwise(session)}
+        last = ""
+        places = {message: at for at, message in enumerate(session)}
         for message in sincere_messages(part):
             known.add_owner_name(message.speaker)
-            asking = [before[message]] if message in before else []
-            candidates = list(_read_message(message, asking, parser, known if classify else None))
+            if parser.antecedent is None and classify and pattern(_HE_OR_SHE).match(message.text):
+                parser.antecedent = _newcomer(last, known)
+            last = message.text
+            around = session[max(0, places[message] - _AROUND) : places[message] + 1]
+            candidates = [
+                Candidate(replace(one.proposal, session=around), one.reading)
+                for one in _read_message(
+                    message, around[-2:-1], parser, known if classify else None
+                )
+            ]
             if message not in part.earlier:
                 found += (c for c in candidates if not (part.has_other_people and is_rule(c)))
     return found
@@ -65,6 +78,8 @@ def file(candidates: Iterable[Candidate], staged: StagedChanges) -> None:
                 staged.propose(revision)
                 revised.add(proposal.message)
             continue
+        if _is_no_event(proposal, reading):
+            continue
         statement = reading if isinstance(reading, Statement) else None
         place = _place(reading, known)
         update = Update(proposal.text, proposal.quote, place, known)
@@ -74,8 +89,7 @@ def file(candidates: Iterable[Candidate], staged: StagedChanges) -> None:
             if not reading.is_lasting and ended and all(old.has(OPEN) for old in ended):
                 place = placement.outcome(place)
             proposal = replace(proposal, about=place, marks=() if ended else marks)
-            unsure = tuple(old for old in update.in_question(reading.kind) if old not in ended)
-            proposal = replace(proposal, may_replace=unsure)
+            proposal = replace(proposal, may_replace=update.in_question())
         if ended or is_worth_filing(reading) or (statement and _ends_something(statement, known)):
             staged.propose(replace(proposal, replaces=ended), statement)
 
@@ -87,14 +101,14 @@ def corrections(batch: Batch) -> list[Message]:
         for part in batch.slices
         if not part.has_other_people
         for message in part.messages
-        if message.origin == "owner" and correction(message.text)
+        if message.by_owner and correction(message.text)
     ]
 
 
 def sincere_messages(part: SessionSlice) -> Iterator[Message]:
     """The owner's messages, less an announced paste, a game, and whatever they took back."""
     session = part.earlier + part.messages
-    own = [message for message in session if message.origin == "owner"]
+    own = [message for message in session if message.by_owner]
     answers = {b for a, b in pairwise(session) if clauses.question_in([a])}
     playing = False
     for before, message, after in zip([None, *own], own, [*own[1:], None], strict=False):
@@ -185,8 +199,28 @@ def _classified(
     return None
 
 
+def _newcomer(text: str, known: ExistingFacts) -> Subject | None:
+    """The one word of the last message that looks like a name, if it names nobody else."""
+    words = pattern(r"(?<!\bin )(?<!\bat )(?<!\bfrom )(?<!\bto )\b[^\W\d]{3,}").findall(text[:200])
+    rare = {word for word in words if not is_a("common", word) and rarity(stem(word.lower())) == 1}
+    names = [
+        word for word in rare if known.names.is_surely_somebody(word) or known.judge.is_name(word)
+    ]
+    alone = len(names) == 1 and not known.names.mentioned_in(text)
+    return known.names.person(names[0]) if alone else None
+
+
 def _candidate(message: Message, text: str, quote: str, reading: Statement | None) -> Candidate:
     return Candidate(Proposal(text, quote, message, wording="owner"), reading)
+
+
+def _is_no_event(proposal: Proposal, reading: Statement | OwnClause) -> bool:
+    """A plan that only says what a reminder is for, or whose day does not exist."""
+    kind = reading.relation.name if isinstance(reading, Statement) else reading.kind
+    if kind in ("event", "routine", "thread") and mentions(_REMINDER, proposal.message.text):
+        return True
+    days = pattern(r"\b3\d(?:st|nd|th)? (?:of )?{month}\b").findall(proposal.text)
+    return any(not occasion(f"on {day}", proposal.message.day) for day in days)
 
 
 def _has_no_topic(statements: Sequence[Statement]) -> bool:

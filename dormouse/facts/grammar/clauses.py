@@ -11,8 +11,8 @@ from difflib import get_close_matches
 from typing import Literal
 
 from dormouse.facts.grammar.patterns import is_a, mentions, pattern, table
+from dormouse.lang.sentences import sentences
 from dormouse.memory import Message
-from dormouse.text.sentences import sentences
 
 _LONGEST_READ = 20_000  # characters of one message
 _LONGEST_SENTENCE = 1000
@@ -66,11 +66,7 @@ def split(message: str) -> list[Clause]:
 
 def question_in(earlier: Sequence[Message]) -> str:
     """The question that the assistant has just asked, if it has."""
-    last = (
-        earlier[-1].text[-_LONGEST_SENTENCE:]
-        if earlier and earlier[-1].origin == "assistant"
-        else ""
-    )
+    last = earlier[-1].text[-_LONGEST_SENTENCE:] if earlier and earlier[-1].by_assistant else ""
     return next((one for one in reversed(sentences(last)[-2:]) if _QUESTION.search(one)), "")
 
 
@@ -140,7 +136,7 @@ def _quotes_somebody(sentence: str) -> bool:
     unclosed = sentence.count('"') % 2 or sentence.count("“") != sentence.count("”")
     return bool(unclosed) or any(
         len(quoted.split()) > _LONGEST_TITLE
-        or mentions("i|my|we|我|я", quoted)
+        or mentions("i|im|ive|my|we|我|я", quoted)
         or quoted == sentence
         for quoted in _QUOTED.findall(sentence)
     )

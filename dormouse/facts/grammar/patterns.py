@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from dormouse.text.words import spelling, stem
+from dormouse.lang.words import spelling, stem
 
 _LIST_NAME = re.compile(r"\{([a-z_]+)\}")
 _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"

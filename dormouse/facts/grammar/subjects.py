@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dormouse.facts.grammar.patterns import given_names, is_a, pattern
-from dormouse.text.words import fold
+from dormouse.lang.words import fold
 
 Kind = Literal["owner", "person", "unnamed", "pet", "project"]
 

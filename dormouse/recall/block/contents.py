@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
+from dormouse.lang.words import fold, terms
 from dormouse.memory import Fact
 from dormouse.recall.block.render import Block
 from dormouse.recall.index.passages import Passage
-from dormouse.text.words import fold, terms
 
 
 class Contents:
@@ -31,9 +31,12 @@ class Contents:
         self.in_always: dict[int, Passage] = {}
         """Those that were offered, but are in the system prompt."""
 
-    def offer(self, at: int, passage: Passage, *, lasting: bool = False) -> bool:
-        """Add it unless the prompt has it already or it does not fit. Says whether it was added."""
-        if passage.source in self._always:
+    def offer(self, at: int, passage: Passage, title: str = "", *, repeat: bool = False) -> bool:
+        """Add it unless the prompt has it already or it does not fit. Says whether it was added.
+
+        With a `title` it is a line of that list. With `repeat`, the system prompt is no bar.
+        """
+        if passage.source in self._always and not repeat and at not in self.shown:
             self.in_always[at] = passage
             return False
         if at in self.shown or _duplicate_key(passage) in self._keys:
@@ -41,7 +44,7 @@ class Contents:
         related = self._same_claim(passage)
         if self._is_redundant(passage, [self.shown[other] for other in related]):
             return False
-        if not (self._block.add_lasting(passage) if lasting else self._block.add(passage)):
+        if not (self._block.add_line(passage, title) if title else self._block.add(passage)):
             return False
         for other in related:
             if self._is_redundant(self.shown[other], [passage]):

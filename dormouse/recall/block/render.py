@@ -1,21 +1,24 @@
 """Renders passages as the `<memory>` block, never over its budget."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
 
-from dormouse.dates import occasion
+from dormouse.lang.dates import occasion
+from dormouse.lang.words import terms
+from dormouse.memory.formats.origin import Attributed
 from dormouse.recall.index.passages import Passage
 from dormouse.recall.index.splitting import excerpt
 from dormouse.recall.query.watchlist import with_subject
-from dormouse.text.words import terms
 
 _OPEN, _CLOSE = "<memory>\n", "</memory>"
 _SAVED, _SAID = "Saved notes:\n", "Past conversation:\n"
-_LASTING = "Tastes, constraints and goals:\n"
+LASTING, OTHER_FACTS = "Tastes, constraints and goals:\n", "May also matter:\n"
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _INVISIBLE = r"[\u00ad\u200b-\u200f\u2060\ufeff]*"
+_TOTAL = "## Counted exactly from the owner's records\n"
 _TAG = re.compile(rf"[<＜](?=[\s/\\\u200b-\u200f]*{_INVISIBLE.join('memory')})", re.IGNORECASE)
 _BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _MARKS = {
@@ -29,11 +32,10 @@ _MARKS = {
     "outdated": "no longer true",
     "partly-outdated": "partly no longer true",
 }
-_SOURCES = {"agent": "from agent", "document": "from a document", "summary": "generated summary"}
 
 
 @dataclass(frozen=True)
-class Hit:
+class Hit(Attributed):
     id: str
     """A message's or a fact's own id. The later parts of a long one add .2, .3 and so on."""
     path: str
@@ -67,6 +69,20 @@ class Hit:
         return excerpt(" ".join(self.text.split()), set(terms(about)), length)
 
 
+def total_lines(lines: Sequence[str], budget: int) -> str:
+    """As many of a total's lines as fit, for `with_total`."""
+    text = ""
+    for line in (f"{_escaped(line)}\n" for line in lines):
+        if len(_OPEN + _TOTAL + text + line + _CLOSE) > budget:
+            break
+        text += line
+    return text and _TOTAL + text
+
+
+def with_total(block: str, total: str) -> str:
+    return _OPEN + total + (block.removeprefix(_OPEN) or _CLOSE) if total else block
+
+
 class Block:
     """Accepts passages best first, and renders them grouped by note and by day."""
 
@@ -74,7 +90,8 @@ class Block:
         self._today = today
         self._parts: set[object] = set()
         self._passages: list[Passage] = []
-        self._lasting: dict[str, str] = {}
+        self._listed: dict[str, dict[str, str]] = {}
+        """By title, each passage's one line."""
         self.room = budget - len(_OPEN + _CLOSE)
 
     def framing(self, passage: Passage) -> int:
@@ -93,24 +110,23 @@ class Block:
         self._passages.append(passage)
         return True
 
-    def add_lasting(self, passage: Passage) -> bool:
-        """Add it as one line to the section of lasting statements."""
+    def add_line(self, passage: Passage, title: str) -> bool:
+        """Add it as one line of the list with that title."""
         text = passage.text
         if "person" in passage.marks:
             text = with_subject(text, passage.heading.partition(" › ")[0])
         line = f"{self._bullet(passage)}{_escaped(text)}\n"
-        cost = len(line) + len(_LASTING) * (_LASTING not in self._parts)
+        cost = len(line) + (0 if title in self._listed else len(title))
         if cost > self.room:
             return False
         self.room -= cost
-        self._parts.add(_LASTING)
-        self._lasting[passage.id] = line
+        self._listed.setdefault(title, {})[passage.id] = line
         return True
 
     def remove(self, passage: Passage) -> None:
         """Its headings stay paid for."""
-        if passage.id in self._lasting:
-            self.room += len(self._lasting.pop(passage.id))
+        if lines := next((lines for lines in self._listed.values() if passage.id in lines), None):
+            self.room += len(lines.pop(passage.id))
         else:
             self._passages.remove(passage)
             self.room += len(_escaped(passage.text))
@@ -118,8 +134,8 @@ class Block:
     def __str__(self) -> str:
         saved = [passage for passage in self._passages if not _is_message(passage)]
         said = [passage for passage in self._passages if _is_message(passage)]
-        lasting = "".join([_LASTING, *self._lasting.values()]) if self._lasting else ""
-        body = self._notes(saved) + lasting + self._conversation(said)
+        lists = (title + "".join(lines.values()) for title, lines in self._listed.items() if lines)
+        body = self._notes(saved) + "".join(lists) + self._conversation(said)
         return body and _OPEN + body + _CLOSE
 
     def _frames(self, passage: Passage) -> list[tuple[object, int]]:
@@ -200,18 +216,13 @@ def _heading(passage: Passage) -> str:
 
 def _speaker(passage: Passage) -> str:
     name = passage.speaker[:40].replace(":", "")
-    match passage.origin:
-        case "assistant":
-            return "Assistant"
-        case "forwarded":
-            return f"Forwarded from {name}"
-        case "document":
-            return (
-                f"{'Description of a photo' if 'photo' in passage.marks else 'Document'} ({name})"
-            )
-        case "agent":
-            return f"Agent {name}"
-    return name
+    if passage.by_assistant:
+        return "Assistant"
+    if passage.is_document:
+        return f"{'Description of a photo' if 'photo' in passage.marks else 'Document'} ({name})"
+    if passage.is_passed_on:
+        return f"Forwarded from {name}"
+    return f"Agent {name}" if passage.by_agent else name
 
 
 def _is_past(passage: Passage, today: date) -> bool:
@@ -228,6 +239,10 @@ def _status(passage: Passage, today: date | None) -> str:
         found.append("unverified")
     if today and passage.kind == "fact" and _is_past(passage, today):
         found.append("date now past")
-    if passage.origin in _SOURCES and not _is_message(passage):
-        found.append(f"{_SOURCES[passage.origin]} {passage.speaker}".strip())
+    if passage.is_summary:
+        found.append("generated summary")
+    elif passage.is_outside and not _is_message(passage):
+        found.append(
+            f"from agent {passage.speaker}".strip() if passage.by_agent else "from a document"
+        )
     return f"({', '.join(found)})" if found else ""

@@ -5,14 +5,14 @@ import numpy as np
 from dormouse.recall.block.render import Hit
 from dormouse.recall.block.select import is_bare_card
 from dormouse.recall.rank.score import RankedQuery
-from dormouse.recall.rank.threshold import above_threshold
+from dormouse.recall.rank.threshold import above_threshold, withheld
 
 
 def results(ranked: RankedQuery, limit: int) -> list[Hit]:
     """For a search: by score alone."""
     if (ranking := ranked.ranking) is None:
         return []
-    fits = above_threshold(ranked, ranking, searching=True)
+    fits = above_threshold(ranked, ranking, searching=True) & ~withheld(ranked, ranking)
     best = ranking.order[fits[ranking.order]][: 3 * limit + 60]
     hits: dict[tuple[str, str], Hit] = {}
     passages = ranked.passages(ranking.rows[best].tolist())

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import PurePosixPath
 
 import numpy as np
 
+from dormouse.lang.dates import occasion
+from dormouse.lang.words import terms
 from dormouse.memory import Fact
-from dormouse.recall.arrays import Flags
+from dormouse.models.arrays import Flags
 from dormouse.recall.block.contents import Contents
-from dormouse.recall.block.render import Block, Hit
-from dormouse.recall.index.passages import Passage, Trait
+from dormouse.recall.block.render import LASTING, OTHER_FACTS, Block, Hit
+from dormouse.recall.index.passages import FIRST_PERSON, Passage, Trait
 from dormouse.recall.index.splitting import excerpt
 from dormouse.recall.rank.score import RankedQuery, Ranking
-from dormouse.recall.rank.threshold import above_threshold
-from dormouse.text.words import terms
+from dormouse.recall.rank.threshold import above_threshold, withheld
 
 _CONSIDERED = 110
 _LOADED_AT_ONCE = 16
@@ -47,6 +49,7 @@ def build_block(
         return "", [], []
     fits = above_threshold(ranked, ranked.ranking)
     selection = _Selection(ranked, ranked.ranking, budget, always)
+    selection.take_threads()
     selection.take_people()
     selection.take_lessons()
     selection.take_leaders(fits)
@@ -72,6 +75,15 @@ class _Selection:
         self.block = Block(budget, self._question.today)
         self._contents = Contents(self.block, always, ranked.names.sources)
         self._taken = self._contents.shown
+        self._withheld = withheld(ranked, ranking)
+
+    def take_threads(self) -> None:
+        """All of them, if they were asked for. The count tells the model if some did not fit."""
+        position = {row: at for at, row in enumerate(self._ranking.rows.tolist())}
+        threads = [position[row] for row in self._ranking.threads if row in position]
+        found = zip(threads, self.passages(threads), strict=True)
+        for at, passage in sorted(found, key=lambda pair: pair[1].day or date.min):
+            self._offer(at, passage, f"Open threads, {len(threads)} in all:\n", repeat=True)
 
     def take_people(self) -> None:
         """Each named person's best lines, in turn, so that all of them get a place."""
@@ -126,11 +138,11 @@ class _Selection:
                 continue
             if passage.path in self._question.people or (at in leaders and passage.kind != "fact"):
                 self._take(at)
-            elif len(passage.text) <= _SHORT_MESSAGE:
-                self._offer(at, passage, lasting=True)
-            else:
-                sentence = passage.text[statement.start : statement.end]
-                self._offer(at, replace(passage, text=sentence), lasting=True)
+                continue
+            if len(passage.text) > _SHORT_MESSAGE:
+                passage = replace(passage, text=passage.text[statement.start : statement.end])
+            is_taste = statement.is_sure and not _is_event_or_request(passage)
+            self._offer(at, passage, LASTING if is_taste else OTHER_FACTS)
 
     def fill(self, fits: Flags) -> None:
         """By score, penalised for length. Notes get a share, and any room left at the end."""
@@ -206,8 +218,10 @@ class _Selection:
             if self._offer(at, form):
                 return
 
-    def _offer(self, at: int, passage: Passage, *, lasting: bool = False) -> bool:
-        if added := self._contents.offer(at, passage, lasting=lasting):
+    def _offer(self, at: int, passage: Passage, title: str = "", *, repeat: bool = False) -> bool:
+        if self._withheld[at]:
+            return False
+        if added := self._contents.offer(at, passage, title, repeat=repeat):
             self._added.append(at)
         return added
 
@@ -242,9 +256,16 @@ class _Selection:
                     self._take(answer)
 
 
+def _is_event_or_request(passage: Passage) -> bool:
+    """In a request the owner is no subject: "find me a quiet hotel"."""
+    has_subject = set(FIRST_PERSON.findall(passage.text.lower())) - {"me"}
+    is_request = passage.kind == "message" and (not has_subject or passage.text.endswith("?"))
+    return is_request or bool(occasion(passage.text, passage.day))
+
+
 def is_bare_card(passage: Passage) -> bool:
     """A card that has nothing to show but its note's name."""
-    if passage.kind != "card" or passage.origin == "document":
+    if passage.kind != "card" or passage.is_document:
         return passage.kind == "card"
     name = f"{passage.heading} {PurePosixPath(passage.path).stem.replace('_', ' ')}"
     return set(terms(passage.text)) <= set(terms(name))

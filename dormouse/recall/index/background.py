@@ -1,12 +1,16 @@
-"""The thread that keeps the index up to date while the program runs."""
+"""The thread that keeps the index up to date, and the lock by which a command takes over."""
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from dormouse.errors import StorageError
-from dormouse.recall.embedding.loader import Models
 from dormouse.recall.index.database import BusyIndexError
+from dormouse.recall.loader import Models
 
 _IDLE = 30.0  # seconds between checks for changed files while idle
 _SETTLE = 0.2  # seconds for which indexing pauses, to leave the CPU to a reply
@@ -16,6 +20,27 @@ _LONGEST_BACKOFF = 300.0
 
 CatchUp = Callable[[Callable[[], bool]], bool]
 """Indexes until its argument returns True, and says whether it got to the end."""
+
+
+class IndexingLock:
+    """Held by a command, such as an import. It only saves doing the work twice."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            with suppress(Timeout, OSError):
+                stack.enter_context(FileLock(self._path).acquire(0.02, poll_interval=0.005))
+            yield
+
+    def is_held(self) -> bool:
+        try:
+            with FileLock(self._path, timeout=0):
+                return False
+        except OSError as error:
+            return isinstance(error, Timeout)
 
 
 class BackgroundIndexing:

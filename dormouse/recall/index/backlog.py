@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from dormouse.recall.arrays import Integers
+from dormouse.models.arrays import Integers
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.queries import IndexReader
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dormouse.recall.arrays import Flags, Floats, Integers
-from dormouse.recall.embedding.classifier import Kind
+from dormouse.models.arrays import Flags, Floats, Integers, flags
+from dormouse.models.classifier import Kind
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.quantised import Vectors
 from dormouse.recall.index.queries import FOLLOWED, IndexReader
@@ -13,6 +13,7 @@ _WIDE = ("row", "place", "turn")
 _NARROW = ("day", "until", "traits", "length", "size", "fresh", "refers_from", "refers_to")
 _MOST_REMOVED = 2000
 _SAMPLE = 600
+_ON_HEALTH = 0.6  # probability
 
 
 class PassageColumns:
@@ -56,6 +57,11 @@ class PassageColumns:
     def has(self, trait: Trait, slots: Integers | slice = slice(None)) -> Flags:
         held: Flags = self["traits"][slots] & trait.value != 0
         return held
+
+    def on_health(self) -> Flags:
+        """The owner's passages that probably state something about a person's health."""
+        stating = self.statements.kinds[:, Kind.HEALTH] > 255 * _ON_HEALTH
+        return flags(len(self), [self.statements.slots[stating]])
 
     def slots(self, rows: Integers | list[int]) -> Integers:
         return np.searchsorted(self["row"], rows)

@@ -11,14 +11,14 @@ from importlib.resources import files
 from pathlib import Path
 
 from dormouse.errors import StorageError, storage_error
+from dormouse.lang.words import terms
 from dormouse.memory import Stamp
-from dormouse.recall.embedding.embedder import Packed
+from dormouse.models.embedder import Packed
 from dormouse.recall.index import variants
 from dormouse.recall.index.passages import Passage, cached_terms, digest, refers_to, traits
 from dormouse.recall.index.queries import PASSAGE_COLUMNS, IndexReader, placeholders, row_values
-from dormouse.text.words import terms
 
-FORMAT = 2
+FORMAT = 3
 _BUSY_TIMEOUT = 30.0  # seconds for which another process may hold the file
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # Damage that SQLite reports as an ordinary error.
@@ -56,7 +56,7 @@ class BusyIndexError(StorageError):
         super().__init__(f"{path} is busy. Try again in a moment.")
 
 
-class _Connection:
+class _IndexConnection:
     """One connection, used by one thread at a time, reopened if the file is replaced."""
 
     def __init__(self, path: Path) -> None:
@@ -133,7 +133,7 @@ class _Connection:
         return DamagedIndexError(f"{self._path} was damaged. It is being rebuilt from memory/.")
 
 
-class _MemoryConnection(_Connection):
+class _MemoryConnection(_IndexConnection):
     """A copy in memory of as much of the file as can be read."""
 
     def _open(self) -> sqlite3.Connection:
@@ -169,6 +169,9 @@ def _prepare(db: sqlite3.Connection) -> None:
                 db.execute(statement)
                 statement = ""
         db.execute(f"PRAGMA user_version = {FORMAT}")
+    if found:  # the dropped tables' pages may hold secrets that were not masked then
+        db.execute("VACUUM")
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)").close()
 
 
 def _use_wal(db: sqlite3.Connection) -> None:
@@ -185,7 +188,7 @@ class Index:
         self.path = path
         self._model = model
         # Separate connections, so that a question never queues behind the indexer.
-        self._on_disk = [_Connection(path) for _ in range(3)]
+        self._on_disk = [_IndexConnection(path) for _ in range(3)]
         self.use_disk()
 
     def use_disk(self) -> None:

@@ -2,22 +2,51 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 
-from dormouse.memory import Day, Memory, Stamp, is_day
+from dormouse.memory import Day, Fact, MemoryStore, Note, Stamp, is_day, mask
 from dormouse.recall.index.database import Index
 from dormouse.recall.index.passages import Passage, of_day, of_note
-from dormouse.recall.index.situations import Situations
+from dormouse.state import State
 
 Progress = Callable[[int, int], None]
 
 # Bytes that can be read within a turn. A larger file is left to the background.
 _LARGEST_NOTE, _LARGEST_DAY = 400_000, 1_000_000
 _FEW_DAYS = 120  # up to this many, a turn checks every journal file for changes
+_MOST_SITUATIONS = 5
+_LONGEST_SITUATION = 120
+
+
+class Situations:
+    """When a fact will matter, as a dream's model noted. They are searched, but never shown."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def save(self, fact: Fact, situations: Sequence[str]) -> None:
+        cut = (" ".join(mask(said).split())[:_LONGEST_SITUATION] for said in situations)
+        if lines := list(filter(None, cut)):
+            with self._state.transaction() as db:
+                db.execute(
+                    "REPLACE INTO situations (fact, text) VALUES (?, ?)",
+                    (fact.id, "\n".join(lines[:_MOST_SITUATIONS])),
+                )
+
+    def of(self, note: Note) -> dict[str, str]:
+        """By fact id, one situation to a line."""
+        query = "SELECT text FROM situations WHERE fact = ?"
+        current = (fact.id for fact in note.facts if fact.status == "current" and fact.sources)
+        return {id: row["text"] for id in current for row in self._state.rows(query, (id,))}
+
+    def keep_only(self, facts: Collection[str]) -> None:
+        with self._state.transaction() as db:
+            gone = [(id,) for (id,) in db.execute("SELECT fact FROM situations") if id not in facts]
+            db.executemany("DELETE FROM situations WHERE fact = ?", gone)
 
 
 class Indexer:
-    def __init__(self, memory: Memory, index: Index, situations: Situations) -> None:
+    def __init__(self, memory: MemoryStore, index: Index, situations: Situations) -> None:
         self._situations = situations
         self._memory = memory
         self._index = index

@@ -5,17 +5,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from enum import IntFlag, auto
 from functools import lru_cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import PurePosixPath
 from typing import Literal
 
-from dormouse.dates import Period, periods_in
-from dormouse.memory import Day, Fact, Heading, Message, Note, layout, mask, split_lines
+from dormouse.lang.dates import Period, periods_in
+from dormouse.lang.encoding import split_lines
+from dormouse.lang.words import terms
+from dormouse.memory import Day, Fact, Heading, Message, Note, layout, mask
+from dormouse.memory.formats.fact import iso_date
+from dormouse.memory.formats.origin import Attributed
+from dormouse.memory.secrets import Secrets
 from dormouse.recall.index.splitting import split, without_base64
-from dormouse.text.words import terms
 
 Kind = Literal["message", "fact", "text", "card"]
 """`text` is a note's prose. A `card` stands for a note itself: its name and frontmatter."""
@@ -29,12 +33,16 @@ _LATE_REPLY = 12 * 3600
 _APART = 16  # turns between one fact and the next, so that neither is the other's context
 _LONGEST_CARD = 2000
 _JOURNAL_LINK = re.compile(r"(?: ·)? ?\(?\[[^][]*\]\([^()\s]*#\^[mf][0-9a-f]{12}\)\)?")
+_OUR_KEYS = (
+    *("name", "description", "type", "ttl_days", "last_verified", "pinned", "generated"),
+    *("aliases", "origin", "received", "fingerprint"),
+)
 _STATUS_OF_SECTION = {"history": "superseded", "pending": "pending"}
 _ONLY_FILING = {name.casefold() for name in (layout.HISTORY, layout.PENDING, layout.WHO)}
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(Attributed):
     id: str
     source: str
     """The id of its message or fact. Only the later parts of a long one differ from it."""
@@ -83,7 +91,7 @@ class Passage:
     @property
     def is_own(self) -> bool:
         """Whether it is in the owner's words."""
-        return self.origin == "owner" and self.kind != "card"
+        return self.by_owner and self.kind != "card"
 
     @property
     def digest(self) -> bytes:
@@ -137,8 +145,8 @@ def traits(passage: Passage) -> Trait:
         Trait.TIME_WORDS: said & _TIME_WORDS or _A_DAY.search(text),
         Trait.NUMBERS: said & _NUMBERS or _DIGIT.search(text),
         Trait.NOTE: passage.kind != "message",
-        Trait.PERSON: bool(passage.speaker) and passage.origin in ("owner", "other", "forwarded"),
-        Trait.SUMMARY: passage.origin == "summary",
+        Trait.PERSON: bool(passage.speaker) and _is_by_a_person(passage),
+        Trait.SUMMARY: passage.is_summary,
         Trait.OPEN_TASK: "open" in passage.marks
         and not {"superseded", "archived"} & {*passage.marks},
         Trait.DONE: "done" in passage.marks,
@@ -146,7 +154,7 @@ def traits(passage: Passage) -> Trait:
         Trait.OWN: passage.is_own,
         Trait.PERSON_NOTE: "person" in passage.marks,
         Trait.CARD: passage.kind == "card",
-        Trait.ASSISTANT: passage.origin == "assistant",
+        Trait.ASSISTANT: passage.by_assistant,
         Trait.SUPERSEDED: "superseded" in passage.marks,
         Trait.PENDING: "pending" in passage.marks,
         Trait.IMPORTANT: "important" in passage.marks,
@@ -155,9 +163,14 @@ def traits(passage: Passage) -> Trait:
     return Trait(sum(trait for trait, holds in held.items() if holds))
 
 
+def _is_by_a_person(passage: Passage) -> bool:
+    forwarded = passage.is_passed_on and not passage.is_document
+    return passage.by_owner or passage.by_other or forwarded
+
+
 def refers_to(passage: Passage) -> Period | None:
     """The shortest period that the text mentions."""
-    if passage.day is None or passage.origin == "assistant":
+    if passage.day is None or passage.by_assistant:
         return None
     periods = periods_in(passage.text, passage.day)
     return min(periods, key=lambda period: period.end - period.start, default=None)
@@ -176,26 +189,29 @@ def of_day(day: Day) -> list[Passage]:
     passages = [p for thread in _threads(day.messages) for p in _of_thread(thread, day.path)]
     by_hand = "\n".join(line for _, line in day.loose)
     blank = Passage("", "", day.path, "", kind="text", day=_day_of(day.path))
-    return passages + _numbered(list(_prose(by_hand, blank)), day.path)
+    return passages + _numbered(list(_prose(mask(without_base64(by_hand)), blank)), day.path)
 
 
 def of_note(note: Note, situations: Mapping[str, str]) -> list[Passage]:
     """`situations` is by fact id. MEMORY.md gives no passage, since it only repeats the notes."""
-    if note.path == layout.INDEX:
+    if note.path == layout.INDEX or note.type == "routine":  # an instruction, not a memory
         return []
     origin = "summary" if note.generated else note.origin
-    agent = note.path.split("/")[1] if note.origin == "agent" and note.path.count("/") > 1 else ""
+    agent = note.path.split("/")[1] if note.by_agent and note.path.count("/") > 1 else ""
     dated = note.value("date") or note.value("created") or note.value("received")
     day = _day_of(note.path) or _day_in(dated)
     blank = Passage(
         *("", "", note.path, "", mask(note.name)[:120], agent, "text", origin),
-        marks=("archived",) * note.archived + ("person",) * note.is_person,
+        marks=tuple(compress(("archived", "person"), (note.archived, note.is_person))),
         day=day or note.last_verified,
-        expires=_expiry(note),
+        expires=note.expires,
     )
-    passages = [_card(note, blank)]
-    for fact in note.facts:
-        passages += _of_fact(fact, replace(blank, situations=situations.get(fact.id, "")))
+    secrets = Secrets()
+    texts = [secrets.mask(fact.text, fact.id) for fact in note.facts]
+    secrets.mask_note(note)
+    passages = [_card(note, blank, secrets)]
+    for fact, text in zip(note.facts, map(secrets.mask_known, texts), strict=True):
+        passages += _of_fact(fact, text, replace(blank, situations=situations.get(fact.id, "")))
     for headings, text in _sections(note):
         kinds = [note.section_kind(heading.text) for heading in headings]
         if "evidence" not in kinds:
@@ -205,7 +221,7 @@ def of_note(note: Note, situations: Mapping[str, str]) -> list[Passage]:
             section = replace(
                 blank, heading=_path(blank.heading, *below), marks=(*blank.marks, *ours)
             )
-            passages += _prose(text, section)
+            passages += _prose(secrets.mask(without_base64(text)), section)
     return _numbered(passages, note.path)
 
 
@@ -223,7 +239,7 @@ def cached_terms(text: str) -> list[str]:
 @lru_cache(maxsize=1024)
 def _parts(text: str) -> list[tuple[str, frozenset[str]]]:
     """Cached, because today's file is read again after every message."""
-    return [(part, frozenset(cached_terms(part))) for part in split(mask(without_base64(text)))]
+    return [(part, frozenset(cached_terms(part))) for part in split(without_base64(text))]
 
 
 def _threads(messages: list[Message]) -> list[list[Message]]:
@@ -239,7 +255,7 @@ def _threads(messages: list[Message]) -> list[list[Message]]:
 
 
 def _same_thread(last: Message, message: Message) -> bool:
-    people = {last.origin, message.origin} <= {"owner", "other"}
+    people = all(one.by_owner or one.by_other for one in (last, message))
     replies = people and last.speaker != message.speaker and not message.opens_session
     return message.follows(last) or (replies and _gap(last, message) < _LATE_REPLY)
 
@@ -251,19 +267,20 @@ def _gap(earlier: Message, later: Message) -> float:
 def _of_thread(thread: list[Message], path: str) -> Iterator[Passage]:
     place = turn = thread_start(path, thread[0].id)
     run, seen = 0, set[str]()
-    for last, message in pairwise([thread[0], *thread]):
-        same = (last.speaker, last.origin) == (message.speaker, message.origin)
+    texts = Secrets().mask_messages(thread)
+    for (last, message), masked in zip(pairwise([thread[0], *thread]), texts, strict=True):
+        same = message.has_author_of(last)
         if not same or run == _LONGEST_TURN or _gap(last, message) > _TURN_GAP:
             turn, run = turn + 1, 0
         run += 1
-        if message.origin == message.medium == "document":
+        if message.is_document and message.medium == "document":
             continue  # only the opening of a document, whose note is indexed whole
-        for number, (text, found) in enumerate(_parts(message.text)):
+        for number, (text, found) in enumerate(_parts(masked)):
             yield Passage(
                 *(_part_id(message.id, number), message.id, path, text),
                 speaker=message.speaker,
                 origin=message.origin,
-                marks=("photo",) * (message.medium == "photo" and message.origin == "document"),
+                marks=("photo",) if message.medium == "photo" and message.is_document else (),
                 day=message.day,
                 moment=int(message.time.timestamp()) or 1,
                 place=place,
@@ -272,20 +289,20 @@ def _of_thread(thread: list[Message], path: str) -> Iterator[Passage]:
             )
             place += 1
             # A term counts as new even if the assistant has used it.
-            seen |= found if message.origin != "assistant" else set()
+            seen |= found if not message.by_assistant else set()
 
 
 def _part_id(source: str, number: int) -> str:
     return f"{source}.{number + 1}" if number else source
 
 
-def _of_fact(fact: Fact, blank: Passage) -> Iterator[Passage]:
+def _of_fact(fact: Fact, masked: str, blank: Passage) -> Iterator[Passage]:
     marks = [m for m in ("important", "decision", "lesson", "quarantined") if fact.has(m)]
-    marks += [fact.status] * (fact.status != "current")
+    marks += [] if fact.status == "current" else [fact.status]
     marks += [] if fact.done is None else ["done" if fact.done else "open"]
     marks += [f"due:{fact.due}"] if fact.due else []
     section = "" if fact.section.casefold() in _ONLY_FILING else fact.section
-    for number, (text, found) in enumerate(_parts(fact.text)):
+    for number, (text, found) in enumerate(_parts(masked)):
         yield replace(
             blank,
             id=_part_id(fact.id, number),
@@ -300,21 +317,11 @@ def _of_fact(fact: Fact, blank: Passage) -> Iterator[Passage]:
         )
 
 
-def _card(note: Note, blank: Passage) -> Passage:
+def _card(note: Note, blank: Passage, secrets: Secrets) -> Passage:
     """The note's names and frontmatter, without Dormouse's own keys."""
-    ours: tuple[str, ...] = (
-        "name",
-        "description",
-        "type",
-        "ttl_days",
-        "last_verified",
-        "pinned",
-        "generated",
-    )
-    ours += ("aliases", "origin", "received", "fingerprint")
-    others = (note.value(key) for key in note.header if key not in ours)
+    others = (note.value(key) for key in note.header if key not in _OUR_KEYS)
     said = [", ".join(note.names), note.description, *others]
-    text = mask("; ".join(filter(None, said)))[:_LONGEST_CARD]
+    text = secrets.mask("; ".join(filter(None, said)))[:_LONGEST_CARD]
     id = _text_id(note.path, "")
     return replace(blank, id=id, source=id, text=text, kind="card", fresh=3)
 
@@ -334,9 +341,9 @@ def _sections(note: Note) -> Iterator[tuple[list[Heading], str]]:
 
 def _prose(text: str, blank: Passage) -> Iterator[Passage]:
     text = _JOURNAL_LINK.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
-    if blank.origin == "document":
+    if blank.is_document:
         text = re.sub(r"(?m)^> ?", "", text)  # it is filed as a quotation
-    for part in split(mask(without_base64(text))):
+    for part in split(text):
         if found := terms(part):
             id = _text_id(blank.path, blank.heading + part)
             yield replace(blank, id=id, source=id, text=part, fresh=len(found))
@@ -364,14 +371,4 @@ def _day_of(path: str) -> date | None:
 
 
 def _day_in(text: str) -> date | None:
-    try:
-        return date.fromisoformat(text[:10].replace("/", "-").ljust(10))
-    except ValueError:
-        return None
-
-
-def _expiry(note: Note) -> date | None:
-    since = note.last_verified or max((f.said for f in note.facts if f.said), default=None)
-    if since is None or note.ttl_days is None or not note.unverified(date.max):
-        return None
-    return since + timedelta(note.ttl_days)
+    return iso_date(text[:10].replace("/", "-").ljust(10))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dormouse.recall.arrays import Floats, Integers
+from dormouse.models.arrays import Floats, Integers
 
 # Worked on at a time, so that they stay in the processor's cache.
 _BYTE_VECTORS, _BIT_VECTORS = 256, 65_536

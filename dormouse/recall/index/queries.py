@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dormouse.memory import Stamp
-from dormouse.recall.arrays import Integers
+from dormouse.models.arrays import Integers
 from dormouse.recall.index.passages import Passage, Trait
 
 PASSAGE_COLUMNS = (
@@ -110,6 +110,18 @@ class IndexReader:
         ).fetchone()
         return np.fromstring(listed or "", np.int64, sep=",")
 
+    def messages_with(self, terms: Sequence[str], first: date, last: date) -> list[int]:
+        """One row for each message that has every term, newest first. Replies are left out."""
+        query = (
+            "SELECT min(row) FROM passages WHERE kind = 'message' AND origin != 'assistant'"
+            " AND row IN (SELECT rowid FROM keywords WHERE keywords MATCH ?)"
+            " AND day BETWEEN ? AND ? GROUP BY source ORDER BY day DESC, moment DESC"
+        )
+        quoted = " ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
+        return [
+            r for (r,) in self._db.execute(query, (quoted, first.toordinal(), last.toordinal()))
+        ]
+
     def commonest(self, terms: Sequence[str]) -> str | None:
         """Of these terms, the one that most passages have."""
         query = (
@@ -134,6 +146,13 @@ class IndexReader:
         query = f"SELECT {PASSAGE_COLUMNS} FROM passages WHERE source IN (?, ?) AND id = ?"
         row = self._db.execute(query, (wanted, wanted.rpartition(".")[0], wanted)).fetchone()
         return _passage(row) if row else None
+
+    def with_placeholders(self) -> list[Passage]:
+        query = (
+            f"SELECT {PASSAGE_COLUMNS} FROM passages WHERE instr(text, '[secret:') AND row IN"
+            " (SELECT rowid FROM keywords WHERE keywords MATCH 'secret') ORDER BY moment, id"
+        )
+        return [_passage(row) for row in self._db.execute(query)]
 
     def texts(self, rows: Sequence[int]) -> dict[int, str]:
         query = f"SELECT row, text FROM passages WHERE row IN ({placeholders(rows)})"

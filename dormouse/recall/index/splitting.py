@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from dormouse.text.sentences import sentence_slices
-from dormouse.text.words import longest_word, terms
+from dormouse.lang.sentences import sentence_slices
+from dormouse.lang.words import longest_word, terms
 
 _ENOUGH = 700  # characters after which a passage ends at the next break
 _LONGEST = 1000
@@ -78,7 +78,8 @@ def excerpt(text: str, wanted: Collection[str], room: int) -> str:
         used, end = used + len(pieces[end]), end + 1
     while start and used + len(pieces[start - 1]) <= room:
         used, start = used + len(pieces[start - 1]), start - 1
-    return "…" * (start > 0) + "".join(pieces[start:end]).strip() + "…" * (end < len(pieces))
+    before, after = "…" if start else "", "…" if end < len(pieces) else ""
+    return before + "".join(pieces[start:end]).strip() + after
 
 
 def _pieces(text: str) -> Iterator[str]:

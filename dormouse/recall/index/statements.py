@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from dormouse.recall.embedding.classifier import Kind
-from dormouse.recall.embedding.embedder import Embedder, Encoded, quantised
+from dormouse.lang.sentences import sentence_slices
+from dormouse.models.classifier import Kind
+from dormouse.models.embedder import Embedder, Encoded, quantised
 from dormouse.recall.index.passages import FIRST_PERSON, Passage
-from dormouse.text.sentences import sentence_slices
 
 _LEAST_LASTING = 0.4
 _SHORT = 240  # characters. In a longer text, only sentences in the first person are classified.

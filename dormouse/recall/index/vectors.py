@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from dormouse.recall.embedding.embedder import Embedder, Encoded
-from dormouse.recall.embedding.threads import on_spare_cores
+from dormouse.models.embedder import Embedder, Encoded
+from dormouse.models.threads import on_spare_cores
 from dormouse.recall.index import statements
 from dormouse.recall.index.backlog import Backlog, Stage
 from dormouse.recall.index.database import Embedded, Index

@@ -1,4 +1,4 @@
-"""The names in the notes, and parsing a message into a `Question` with their help."""
+"""Parsing a message into a `Question`, by the names in the notes and those that it has itself."""
 
 import difflib
 import re
@@ -8,21 +8,14 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from dormouse.memory import (
-    Fact,
-    Message,
-    Note,
-    NoteLookup,
-    layout,
-    mask,
-    one_line,
-)
+from dormouse.lang.encoding import one_line
+from dormouse.lang.words import fold, terms, words
+from dormouse.memory import Fact, Message, Note, NoteLookup, layout, mask
 from dormouse.recall.index.passages import Passage, of_note
-from dormouse.recall.query import entities, question
+from dormouse.recall.query import question
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.query.relations import Relations
 from dormouse.recall.query.watchlist import Mention, WatchList, short_forms
-from dormouse.text.words import fold, terms
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -35,6 +28,15 @@ _MOST_PEOPLE = 6
 _MOST_CALLED = 12
 _CAPITALISED = re.compile(r"(?<=\w )(?!May|March|April|June|July|August)[A-Z][a-z]{2,}")
 _NOT_NAMES = {"", "user", "assistant", "owner", "me", "you", "unknown", "dormouse", "photo"}
+_NAMES = {"PERSON", "ORG", "GPE", "LOC", "FAC", "PRODUCT", "EVENT", "WORK_OF_ART"}
+_HOST = re.compile(r"\b(?:https?://(?:[^\s/@]+@)?(?:www\.)?|www\.)([\w.-]*\w)", re.IGNORECASE)
+_URL = re.compile(r"\b(?:https?://|www\.)\S+", re.IGNORECASE)
+_PATH = re.compile(
+    r"(?<![\w/\\.-])(?:(?:~|\.{1,2}|[A-Za-z]:)?(?:[/\\][\w.-]*\w){2,}|~/[\w.-]*\w"
+    r"|[\w.-]+(?:[/\\][\w.-]+)+\.[A-Za-z]\w{0,4}\b)"
+)
+_CAPITAL = re.compile(r"\b[A-Z]\w+")
+_LONGEST_READ = 600  # characters that spaCy reads: its time grows with them
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,19 @@ class Names:
         self._introduction = [p for n in profiles for p in of_note(n, {}) if p.kind == "text"]
         self.successors = _successors([fact for note in notes for fact in note.facts])
         self._outdated = _outdated(notes)
+        current = (fact for note in notes for fact in note.facts if fact.status == "current")
+        self.threads = [fact.id for fact in current if fact.has("open")]
+
+    def people_in(self, text: str) -> set[str]:
+        """The paths of the notes of those whom it means, by name or by relation."""
+        holders = (self.relations.holders(role) for role in self.relations.roles_in(text))
+        return {note.path for note in self.watched.named_in(text) if note.is_person}.union(*holders)
+
+    def people_called(self, name: str) -> set[str]:
+        """The same for a text that is one name or relation, and nothing more."""
+        if mentions := self.watched.mentions(name):
+            return self.people_in(name) if len(terms(name)) <= len(mentions) else set()
+        return self.people_in(f"my {name}")
 
     def in_system_prompt(self, introduction: str) -> set[str]:
         """The ids of the standing rules, and of the profile's prose that is in `introduction`."""
@@ -109,8 +124,8 @@ class Names:
         names = tuple(dict.fromkeys(named_in[m.start : m.end] for m in spoken))
         known = [note.name for note in notes] + list(names)
         written = [both[m.start : m.end] for m in self.watched.mentions(both)]
-        others = entities.literals(both)
-        others += entities.proper_names(nlp, both, [*known, *written, *others]) if nlp else []
+        others = literals(both)
+        others += proper_names(nlp, both, [*known, *written, *others]) if nlp else []
         found = {fold(name): name for name in reversed([*known, *others])}
 
         # "Hubby" is searched for as "husband" too, unless a note says who that is.
@@ -151,13 +166,13 @@ def carried_over(
     `is_follow_up` asks the classifier, for a short message whose wording does not tell.
     """
     earlier = list(recent)
-    while earlier and earlier[-1].origin != "assistant" and earlier[-1].text.strip() in text:
+    while earlier and not earlier[-1].by_assistant and earlier[-1].text.strip() in text:
         earlier.pop()
     if not earlier or Cue.VAGUE in question.cues_in(text):
         return "", ""
     if not (question.continues(text) or (question.is_short(text) and is_follow_up())):
         return "", ""
-    said = [mask(message.text) for message in earlier[-8:] if message.origin != "assistant"]
+    said = [mask(message.text) for message in earlier[-8:] if not message.by_assistant]
     return question.subject(said), earlier[-1].text[:600]
 
 
@@ -175,7 +190,7 @@ def _outdated(notes: list[Note]) -> dict[str, str]:
 
 
 def _watched(note: Note) -> list[tuple[str, Watched]]:
-    if note.origin != "owner" or not (note.is_person or note.is_project):
+    if not note.by_owner or not (note.is_person or note.is_project):
         return []
     watched = Watched(note.path, note.name, note.is_person, note.names)
     if note.is_person:
@@ -226,3 +241,27 @@ def _successors(facts: Sequence[Fact]) -> Successors:
             outdated = set(old.sources) - set(new.sources)
             found |= dict.fromkeys([old.id, *(source.id for source in outdated)], new.id)
     return found
+
+
+def literals(text: str) -> list[str]:
+    """Hosts, paths and identifiers, which must match exactly."""
+    prose = _URL.sub(" ", text)
+    paths = _PATH.findall(prose)
+    prose = _PATH.sub(" ", prose)
+    codes = [prose[word.start : word.end] for word in words(prose) if word.exact]
+    return [*(host.lower() for host in _HOST.findall(text)), *paths, *codes]
+
+
+def proper_names(nlp: "Language", text: str, known: list[str]) -> list[str]:
+    """Names that are on no watch-list, as spaCy finds them."""
+    text = text[:_LONGEST_READ]
+    # spaCy relies on capitals, so skip it when every capitalised word is already known.
+    unknown = [c for c in _CAPITAL.findall(text) if words(c) and not any(c in k for k in known)]
+    if not unknown or not nlp.has_pipe("ner"):
+        return []
+    document = nlp.make_doc(text)
+    for name, pipe in nlp.pipeline:
+        if name == "ner" or "ner" in getattr(pipe, "listening_components", ()):
+            document = pipe(document)
+    found = (entity.text for entity in document.ents if entity.label_ in _NAMES)
+    return [re.sub(r"^the |['’]s$", "", name) for name in found]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from enum import Flag, auto
 
-from dormouse.dates import Period, periods_in
-from dormouse.text.words import fold, spelling, terms
+from dormouse.lang.dates import Period, periods_in
+from dormouse.lang.words import fold, spelling, terms
 
 LONGEST = 2000  # characters of a message that are searched for: its start and its end
 
@@ -121,6 +121,8 @@ class Question:
     """What other passages may call the people meant: their names, and words such as "husband"."""
     people_terms: frozenset[str] = frozenset()
     """The terms that only say who is meant."""
+    for_agent: bool = False
+    """An agent gets what matches, and not whatever might be good to know about the owner."""
 
 
 def needs_no_recall(text: str, command_words: Collection[str]) -> bool:

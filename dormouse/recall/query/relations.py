@@ -9,9 +9,9 @@ from functools import cache
 from importlib.resources import files
 from itertools import islice
 
+from dormouse.lang.words import fold
 from dormouse.memory import Fact, Note
 from dormouse.recall.query.watchlist import WatchList, short_forms
-from dormouse.text.words import fold
 
 _MOST_HOLDERS = 6  # "my friend" means nobody in particular where there are more
 _MOST_PER_FACT = 4
@@ -45,7 +45,7 @@ class Role:
 
 class Relations:
     def __init__(self, notes: Sequence[Note]) -> None:
-        own = [note for note in notes if note.origin == "owner"]
+        own = [note for note in notes if note.by_owner]
         people = [note for note in own if note.is_person]
         self._people = WatchList(
             (name, note.path) for note in people for name in (*note.names, *short_forms(note.name))
@@ -149,5 +149,4 @@ def _known() -> WatchList[Role]:
 def _watch_list(roles: list[Role], possessives: tuple[str, ...]) -> WatchList[Role]:
     words = [(word, role) for role in roles for word in (role.name, *role.words)]
     words += [(my + word, role) for role in roles for word in role.after_my for my in possessives]
-    # "Hubbys" is typed for "hubby's". Where the plural is listed, that meaning comes first.
-    return WatchList([*words, *((f"{word}s", role) for word, role in words if len(word) > 2)])
+    return WatchList(words, any_spacing=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from dormouse.text.words import FUNCTION_WORDS, Word, fold, spelling
+from dormouse.lang.words import FUNCTION_WORDS, Word, fold, spelling
 
 Named = TypeVar("Named")
 
@@ -20,6 +20,7 @@ _AFTER_A_NAME = frozenset("and asked called has is likes s said says told wants 
 _SUBJECTS = frozenset(
     "a an any he her his i it my our she that the their there these they this we you your".split()  # noqa: SIM905
 )
+_DETERMINERS = frozenset("a all any her his my no our some the their these those your".split())  # noqa: SIM905
 _SENTENCE_START = re.compile(r"(^|[.!?\n])\W*$")
 
 
@@ -32,22 +33,24 @@ class Mention(Generic[Named]):
 
 
 class WatchList(Generic[Named]):
-    def __init__(self, names: Iterable[tuple[str, Named]]) -> None:
-        self._named: dict[tuple[str, ...], list[Named]] = defaultdict(list)
+    def __init__(self, names: Iterable[tuple[str, Named]], *, any_spacing: bool = False) -> None:
+        """With `any_spacing`, "step mum" is "stepmum". That would make Bea of "be a"."""
+        self._gap = "" if any_spacing else " "
+        self._named: dict[str, list[Named]] = defaultdict(list)
+        self._longest = 0
         for name, named in names:
-            key = tuple(word.term for word in spelling(name))
-            if key and named not in self._named[key]:
+            parts = [word.term for word in spelling(name)]
+            self._longest = max(self._longest, len(parts) + any_spacing)
+            if parts and named not in self._named[key := self._gap.join(parts)]:
                 self._named[key].append(named)
-        self._longest = max(map(len, self._named), default=0)
-        self._firsts = {key[0] for key in self._named}
+        self._initials = {key[0] for key in self._named}
 
     def mentions(self, text: str) -> list[Mention[Named]]:
         """The longest name wins, so that "Sam Okafor" is not also the other Sam."""
         said, found, at = spelling(text) if self._named else [], [], 0
         while at < len(said):
-            length = self._length_at(said, at)
+            length, named = self._match_at(said, at)
             if length > 1 or (length and _is_a_name(text, said, at)):
-                named = self._named[tuple(word.term for word in said[at : at + length])]
                 found.append(Mention(tuple(named), said[at].start, said[at + length - 1].end))
             at += length or 1
         return found
@@ -55,11 +58,21 @@ class WatchList(Generic[Named]):
     def named_in(self, text: str) -> list[Named]:
         return list(dict.fromkeys(n for mention in self.mentions(text) for n in mention.named))
 
-    def _length_at(self, said: list[Word], at: int) -> int:
-        if said[at].term not in self._firsts:
-            return 0
-        ahead = tuple(word.term for word in said[at : at + self._longest])
-        return next((n for n in range(len(ahead), 0, -1) if ahead[:n] in self._named), 0)
+    def _match_at(self, said: list[Word], at: int) -> tuple[int, list[Named]]:
+        """How many words make a name, and whose. "Ollies" is Ollie's; "the bills" not Bill's."""
+        if said[at].term[:1] not in self._initials:
+            return 0, []
+        ahead = [word.term for word in said[at : at + self._longest]]
+        may_own = not self._gap or not at or said[at - 1].term not in _DETERMINERS
+        for length in range(len(ahead), 0, -1):
+            key = self._gap.join(ahead[:length])
+            if length > 1 and ahead[length - 1] == "s" and not self._gap:
+                continue  # "kid's" is not "kids"
+            if key in self._named:
+                return length, self._named[key]
+            if may_own and key.endswith("s") and len(key) > 3 and key[:-1] in self._named:
+                return length, self._named[key[:-1]]
+        return 0, []
 
 
 def short_forms(name: str) -> list[str]:

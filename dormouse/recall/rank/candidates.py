@@ -1,19 +1,19 @@
 """The first pass: narrow all passages down to a few hundred to score fully."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
-from dormouse.recall.arrays import Flags, Floats, Integers, highest, top
-from dormouse.recall.embedding.embedder import QueryEmbedding
+from dormouse.models.arrays import Flags, Floats, Integers, highest, top
+from dormouse.models.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
-from dormouse.recall.index.passages import Trait
+from dormouse.recall.index.passages import THREAD_BITS, Passage, Trait
 from dormouse.recall.index.queries import IndexReader
 from dormouse.recall.query.names import Successors
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.rank.keywords import Keyword, KeywordMatches
-from dormouse.recall.rank.turns import Turns
 
 _POOL = 360
 _POOL_TERMS = 5000  # full scoring costs time per word, so long passages shrink the pool
@@ -56,8 +56,9 @@ def gather(
     index: IndexReader,
     wanted_rows: Sequence[int],
     successors: Successors,
-) -> Candidates:
-    """`wanted_rows` are always among the candidates."""
+    allows: Callable[[Passage], bool] | None,
+) -> Candidates | None:
+    """`wanted_rows` are among the candidates, if they are allowed."""
     rough, likely = _rough_scores(embedding, matched, columns)
     specific = matched.specific
     required = [columns.slots(list(wanted_rows)), *(top(rough, slots, 3) for slots in specific)]
@@ -71,6 +72,10 @@ def gather(
     if Cue.TASKS in question.cues:
         required.append(top(rough, notes[columns.has(Trait.OPEN_TASK, notes)], _NOTE_SEEDS))
     slots = _pool(columns, matched.shown, rough, top(rough, likely, _SEEDS), np.hstack(required))
+    if allows:
+        slots = slots[[*map(allows, index.passages(columns["row"][slots].tolist()))]]
+    if not len(slots):
+        return None
     vectors, cosine = columns.vectors[slots], _KEYWORDS_AS_COSINE * matched.bm25[slots]
     if embedding and vectors.size:
         np.copyto(cosine, vectors @ embedding.vector, where=columns.embedded[slots])
@@ -142,3 +147,49 @@ def rows_replacing(
     for at, id in zip(best, index.ids(rows[best].tolist()), strict=True):
         if id in known:
             yield from ((at, row) for row in index.rows_of([known[id]]))
+
+
+class Turns:
+    """Pools a signal over the turns around each passage. They must be in `PassageColumns.order`.
+
+    Values have a row for each passage and are never negative. A turn that is not among them
+    counts as zero.
+    """
+
+    def __init__(self, turns: Integers) -> None:
+        self._starts, self._of = _runs(turns)
+        self._thread_starts, self._thread_of = _runs(turns >> THREAD_BITS)
+        self._keys = turns[self._starts]
+        self._neighbours: dict[int, Integers] = {}
+
+    def best(self, values: Floats, *offsets: int) -> Floats:
+        """For each passage, the highest value in the turns that far from its own."""
+        by_turn = np.maximum.reduceat(values, self._starts)
+        padded = np.concatenate([by_turn, np.zeros_like(by_turn[:1])])
+        best: Floats = reduce(np.maximum, (padded.take(self._at(n), axis=0) for n in offsets))
+        return best
+
+    def total(self, values: Integers) -> Integers:
+        """For each passage, the sum over its turn."""
+        totals: Integers = np.add.reduceat(values, self._starts)[self._of]
+        return totals
+
+    def best_in_thread(self, values: Floats) -> Floats:
+        best: Floats = np.maximum.reduceat(values, self._thread_starts)[self._thread_of]
+        return best
+
+    def _at(self, offset: int) -> Integers:
+        """For each passage, which turn is that far from its own: one past the last if none is."""
+        if offset not in self._neighbours:
+            wanted = self._keys + offset
+            found = np.searchsorted(self._keys, wanted)
+            found[self._keys.take(found, mode="clip") != wanted] = len(self._keys)
+            self._neighbours[offset] = found[self._of]
+        return self._neighbours[offset]
+
+
+def _runs(values: Integers) -> tuple[Integers, Integers]:
+    """Where each run of equal values starts, and which run each value is in."""
+    opens = np.ones(len(values), bool)
+    opens[1:] = values[1:] != values[:-1]
+    return np.flatnonzero(opens), np.cumsum(opens) - 1

@@ -12,10 +12,10 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from dormouse.lang.words import terms
 from dormouse.memory import Stamp, Tree
-from dormouse.recall.embedding.embedder import QueryEmbedding
+from dormouse.models.embedder import QueryEmbedding
 from dormouse.recall.index.passages import digest
-from dormouse.text.words import terms
 
 _PATH = ".dormouse/feedback.jsonl"
 _MOST_RATINGS = 4000

@@ -1,21 +1,19 @@
 """Score every passage by keyword, name and date. This needs no embedder."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial, reduce
 
 import numpy as np
 
-from dormouse.dates import Period
-from dormouse.recall.arrays import Flags, Floats, Integers, flags
+from dormouse.lang.dates import Period
+from dormouse.lang.language import foreign_stop_terms
+from dormouse.lang.words import is_fragment, terms, words
+from dormouse.models.arrays import Flags, Floats, Integers, flags
 from dormouse.recall.index import variants
 from dormouse.recall.index.columns import PassageColumns
-from dormouse.recall.index.passages import Trait
 from dormouse.recall.index.queries import IndexReader
 from dormouse.recall.query.question import Cue, Question
-from dormouse.recall.query.stop_words import foreign_stop_terms
-from dormouse.text.words import is_fragment, terms, words
 
 _MOST_TERMS = 16
 _MOST_LOOKUPS = 64
@@ -53,17 +51,8 @@ class KeywordMatches:
 
 
 def match_keywords(
-    question: Question,
-    columns: PassageColumns,
-    index: IndexReader,
-    hidden: Collection[str],
-    notes_only: bool,
-) -> KeywordMatches | None:
-    """`hidden` holds message and fact ids to leave out. None if nothing is left."""
-    shown = columns.alive & columns.has(Trait.NOTE) if notes_only else columns.alive.copy()
-    shown[columns.slots(index.rows_of(hidden))] = False
-    if not shown.any():
-        return None
+    question: Question, columns: PassageColumns, index: IndexReader, shown: Flags
+) -> KeywordMatches:
     postings, count = _Postings(columns, index, shown), len(shown)
     keywords = postings.keywords(question)
     bm25 = _bm25(keywords, columns)

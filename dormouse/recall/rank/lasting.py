@@ -8,16 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dormouse.recall.arrays import Flags, Floats, highest, unit
-from dormouse.recall.embedding.classifier import Intent, Kind
-from dormouse.recall.embedding.embedder import QueryEmbedding
+from dormouse.models.arrays import Flags, Floats, highest, unit
+from dormouse.models.classifier import Intent, Kind
+from dormouse.models.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import FIRST_PERSON, Trait
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.rank.keywords import KeywordMatches
 
 _FEW, _MOST, _MOST_IN_OVERVIEW = 2, 24, 80
-_POSSIBLE, _PROBABLE = 0.15, 0.45
+_POSSIBLE, _PROBABLE, _SURE = 0.15, 0.45, 0.6
 _MEASURED = 1500  # statements get their true cosine, after an estimate for all
 _LASTING = 0.12  # the weight of the log of the probability that a sentence is lasting
 _FILED = 0.2  # a fact is at least this likely to be, since it was filed
@@ -38,6 +38,8 @@ class LastingStatement:
     slot: int
     start: int
     end: int
+    is_sure: bool
+    """The classifier takes it for a taste, a constraint or a goal, and not just for a fact."""
 
 
 def lasting_statements(
@@ -50,7 +52,8 @@ def lasting_statements(
     statements = columns.statements
     if embedding is None or not len(statements.slots):
         return []
-    overview, wanted = embedding.is_for(Intent.OVERVIEW), _wanted(question, embedding)
+    overview = embedding.is_for(Intent.OVERVIEW) and not question.for_agent
+    wanted = _wanted(question, embedding)
     if not overview and wanted < _POSSIBLE:
         return []
     slots = statements.slots
@@ -62,9 +65,9 @@ def lasting_statements(
         return _best(scores + filed, usable & (filed | (lasting > 0.7)), columns, _MOST_IN_OVERVIEW)
     about = matched.about[slots]
     scores += statements.kinds[:, Kind.HEALTH] / 255 * np.where(about, _THEIR_HEALTH, _HEALTH)
-    scores += np.where(about, _ABOUT_THEM, _ABOUT_OTHERS * statements.has(Trait.PERSON_NOTE))
+    scores += np.select([about, statements.has(Trait.PERSON_NOTE)], [_ABOUT_THEM, _ABOUT_OTHERS])
     scores += embedding.scale * _cosines(_topic(question, embedding, matched), scores, columns)
-    advice = embedding.intents[Intent.ADVICE]
+    advice = 0 if question.for_agent else embedding.intents[Intent.ADVICE]
     least = np.where(about, _FOR_ADVICE, np.interp(advice, (0, _PROBABLE), (_UNASKED, _FOR_ADVICE)))
     usable &= scores >= np.maximum(least, scores.max(where=usable, initial=0) - _MAX_GAP)
     return _best(scores, usable, columns, _MOST if wanted > _PROBABLE or question.people else _FEW)
@@ -87,9 +90,9 @@ def _best(
     # Ties go by place, since the order of embedding differs between one index and the next.
     places = columns["place"][statements.slots[found]]
     best = found[np.lexsort((places, -scores[found].round(3)))[:count]]
-    return [
-        LastingStatement(int(statements.slots[at]), *statements.spans[at].tolist()) for at in best
-    ]
+    spans, sure = statements.spans[best].tolist(), (statements.lasting[best] > _SURE).tolist()
+    found_at = zip(statements.slots[best].tolist(), spans, sure, strict=True)
+    return [LastingStatement(slot, start, end, is_sure) for slot, (start, end), is_sure in found_at]
 
 
 def _topic(question: Question, embedding: QueryEmbedding, matched: KeywordMatches) -> Floats:

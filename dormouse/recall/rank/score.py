@@ -1,15 +1,16 @@
 """Scores the candidates as a weighted sum of their signals."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 
 import numpy as np
 
-from dormouse.recall.arrays import Flags, Floats, Integers
-from dormouse.recall.embedding.embedder import QueryEmbedding
+from dormouse.models.arrays import Flags, Floats, Integers
+from dormouse.models.classifier import Intent
+from dormouse.models.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import Passage
 from dormouse.recall.index.queries import IndexReader
@@ -60,6 +61,8 @@ class Ranking:
     """A column for each of the signals in `names`."""
     weight_of: Mapping[str, float]
     lasting: list[LastingStatement]
+    threads: list[int]
+    """The rows of the open threads, if the question asks for them."""
 
     @cached_property
     def weights(self) -> Floats:
@@ -80,9 +83,6 @@ class Ranking:
         held: Flags = self.values[:, self.names.index(signal)] > 0.5
         return held
 
-    def with_weights(self, weight_of: Mapping[str, float]) -> "Ranking":
-        return replace(self, weight_of=weight_of)
-
     def explain(self, at: int) -> tuple[float, dict[str, float]]:
         """A candidate's score, and what each signal adds to it."""
         added = zip(self.names, (self.values[at] * self.weights).tolist(), strict=True)
@@ -96,10 +96,12 @@ class RankedQuery:
     question: Question
     embedding: QueryEmbedding | None
     ranking: Ranking | None
-    """None in an empty memory."""
+    """None if there is nothing to rank."""
     columns: PassageColumns
     index: IndexReader
     names: Names
+    work: Flags | None = None
+    """Which slots are work notes, for an agent's question that may also find personal ones."""
 
     def passages(self, rows: Sequence[int]) -> list[Passage]:
         return [self.names.with_outdated_mark(passage) for passage in self.index.passages(rows)]
@@ -112,14 +114,23 @@ def rank(
     columns: PassageColumns,
     index: IndexReader,
     feedback: Feedback,
-    successors: Successors,
-) -> Ranking:
+    names: Names,
+    allows: Callable[[Passage], bool] | None = None,
+) -> Ranking | None:
+    """None if no candidate is allowed."""
+    successors = names.successors
     rated = feedback.ratings_for(question.text, embedding)
     strongest = sorted(rated, key=rated.__getitem__, reverse=True)[:_MOST_RATED]
     lifted = index.rows_of([id.partition(".")[0] for id in strongest if rated[id] > 0])
     lasting = lasting_statements(question, embedding, matched, columns)
     lifted += columns["row"][[statement.slot for statement in lasting]].tolist()
-    found = gather(question, embedding, matched, columns, index, lifted, successors)
+    asks_for_threads = embedding and embedding.is_for(Intent.THREADS)
+    threads = index.rows_of(names.threads) if asks_for_threads else []
+    found = gather(
+        question, embedding, matched, columns, index, lifted + threads, successors, allows
+    )
+    if found is None:
+        return None
     measured = measure_signals(question, embedding, found, columns, index)
     rows, signals = columns["row"][found.slots], dict(measured.signals)
     co_recalled = feedback.co_recalled()
@@ -132,7 +143,7 @@ def rank(
 
     def weighed(signals: Signals) -> Ranking:
         values = np.array(list(signals.values()), np.float32).T
-        return Ranking(found, measured, rows, tuple(signals), values, weights(), lasting)
+        return Ranking(found, measured, rows, tuple(signals), values, weights(), lasting, threads)
 
     ranking = weighed(signals)
     if not successors or Cue.PAST in question.cues or signals["true at the time asked"].any():

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dormouse.recall.arrays import Flags, Floats, unit
-from dormouse.recall.embedding.embedder import QueryEmbedding
+from dormouse.models.arrays import Flags, Floats, unit
+from dormouse.models.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
 from dormouse.recall.index.passages import THREAD_BITS, Trait
 from dormouse.recall.index.queries import IndexReader
 from dormouse.recall.query.question import Cue, Question
-from dormouse.recall.rank.candidates import Candidates
+from dormouse.recall.rank.candidates import Candidates, Turns
 from dormouse.recall.rank.keywords import recency
-from dormouse.recall.rank.turns import Turns
 
 Signals = dict[str, Floats | Flags]
 
@@ -117,7 +116,7 @@ def _similarity(
     embedding: QueryEmbedding | None, found: Candidates, turns: Turns, columns: PassageColumns
 ) -> Signals:
     vectors, usual = found.vectors, columns.mean_vector()
-    distinct = unit(vectors - usual) * columns.embedded[found.slots, None]
+    distinct = np.where(columns.embedded[found.slots, None], unit(vectors - usual), 0)
     # What resembles the first hits may share no word with the question.
     best = np.argsort(-found.rough, kind="stable")[:5]
     first_hits = unit(np.exp((found.rough[best] - found.rough[best[0]]) / 2) @ distinct[best])
@@ -181,7 +180,9 @@ def _who(
         "someone else's": ~(found.spoke | about) & bool(question.speakers),
         "the assistant's": assistant & (not asked),
         "the assistant's, as asked": assistant & asked,
-        "its reply to a match": (assistant & asked) * turns.best(found.cosine.clip(0), -1),
+        "its reply to a match": np.where(
+            assistant & asked, turns.best(found.cosine.clip(0), -1), 0
+        ),
     }
 
 
@@ -194,14 +195,14 @@ def _when(question: Question, found: Candidates, columns: PassageColumns) -> Sig
         speaks_of_then |= (start <= last) & (first <= end) & (end - start < 40)
     dated = columns.has(Trait.TIME_WORDS, found.slots) | (start > 0)
     newness = recency(day, np.ones(len(day), bool))
+    wants_latest = Cue.VAGUE in question.cues and not question.periods
     return {
         "said around then": found.timely,
         "said then": said_then,
         "speaks of then": speaks_of_then,
         "says when": dated & (Cue.WHEN in question.cues),
         "newer": newness,
-        "latest, for a vague question": newness
-        * (Cue.VAGUE in question.cues and not question.periods),
+        "latest, for a vague question": newness if wants_latest else np.zeros_like(newness),
     }
 
 

@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
-from dormouse.recall.arrays import Flags, Floats
-from dormouse.recall.embedding.classifier import Intent
+from dormouse.models.arrays import Flags, Floats
+from dormouse.models.classifier import Domain, Intent
 from dormouse.recall.index.passages import Trait
 from dormouse.recall.query.question import Cue
+from dormouse.recall.rank.candidates import Turns
 from dormouse.recall.rank.score import RankedQuery, Ranking
-from dormouse.recall.rank.turns import Turns
 
 # The strength that the best candidate needs, as (base, growth, most). It grows with the log of the
 # number of passages, as the best chance match does.
@@ -34,6 +34,12 @@ _NEARBY_SHARE, _SUFFICIENT_NEARBY = 0.5, 0.55
 # The same for a passage that has to match by itself.
 _OWN_SHARE, _SUFFICIENT_OWN = 0.65, 1.0
 _STRICT_MIN_STRENGTH = 0.7
+# For an agent, whose queries share words with private life by chance: "make the value positive".
+_FOR_AGENTS, _LEAST_FOR_AGENTS, _AGENTS_SHARE = 0.75, 0.5, 0.7
+_ALL_WORDS = 0.95
+# Probabilities of a `Domain`.
+_POSSIBLE, _LIKELY, _SURE = 0.25, 0.5, 0.8
+_ASKS_ON_SOFTWARE, _ON_SOFTWARE = 0.2, 0.65
 
 
 def above_threshold(ranked: RankedQuery, ranking: Ranking, searching: bool = False) -> Flags:
@@ -55,10 +61,42 @@ def above_threshold(ranked: RankedQuery, ranking: Ranking, searching: bool = Fal
     # A matching date is enough for "What did I do in May?", but not for "Who won in 1998?".
     timely: Flags = (found.timely > 0.1) & (personal or len(question.terms) <= 2)
     strength = _strength(ranked, ranking)
-    if strength.max() < _threshold(ranked, ranking, personal):
+    least = _FOR_AGENTS if question.for_agent and ranked.embedding and not searching else 0
+    if strength.max() < max(least, _threshold(ranked, ranking, personal)):
         return close & timely
     supported = _supported(ranked, ranking, strength, searching) | ranking.holds("replaces a match")
     return (close & (timely | supported)) | ranking.holds("recalled together")
+
+
+def withheld(ranked: RankedQuery, ranking: Ranking) -> Flags:
+    """From an agent: a passage that does not match by itself, or is about something else."""
+    found, question = ranking.found, ranked.question
+    if ranked.work is None:
+        return np.zeros(len(found.slots), bool)
+    is_work = ranked.work[found.slots]
+    strength = _strength(ranked, ranking)
+    matches = strength >= max(_LEAST_FOR_AGENTS, _AGENTS_SHARE * strength.max())
+    matches |= ranking.holds("replaces a match") | np.isin(ranking.rows, ranking.threads)
+    matches |= (found.timely > 0.1) & (Cue.VAGUE in question.cues)
+    if ranked.embedding is None or not found.vectors.size:
+        return np.logical_not(is_work | (matches & (ranking.measured.exact >= _MIN_EXACT_SHARE)))
+    asked, said = map(ranked.embedding.domains, (ranked.embedding.vector, found.vectors))
+    on_health = ranked.columns.on_health()[found.slots]
+    # A few keywords say little of their subject, so having them all or being named is enough.
+    people = question.people if asked[Domain.SOFTWARE] < _SURE else ()  # "the parent process"
+    named = ranked.index.rows_in(question.projects + people)
+    is_meant = np.isin(ranking.rows, named) | (ranking.measured.exact > _ALL_WORDS)
+    if asked[Domain.SOFTWARE] > _ASKS_ON_SOFTWARE:
+        matches &= is_meant | (said[:, Domain.SOFTWARE] > _ON_SOFTWARE)
+    else:  # the more it may be about software, the better anything else has to match
+        matches &= is_work | (strength >= _LEAST_FOR_AGENTS + asked[Domain.SOFTWARE])
+    if asked[Domain.HEALTH] < _LIKELY:
+        matches &= ~on_health
+    elif asked[Domain.HEALTH] > _SURE:
+        if ranked.embedding.is_for(Intent.ADVICE):  # an allergy shares no word with a recipe
+            matches |= np.isin(found.slots, [statement.slot for statement in ranking.lasting])
+        matches &= on_health | (said[:, Domain.HEALTH] > _POSSIBLE)
+    return np.logical_not(matches | (is_work & ranked.columns.has(Trait.LESSON, found.slots)))
 
 
 def _max_gap(ranking: Ranking, searching: bool) -> float:
@@ -89,12 +127,13 @@ def _strength(ranked: RankedQuery, ranking: Ranking) -> Floats:
         by_vector = embedding.scale * (2 * found.cosine + measured.coverage)
         # A general question can share all its words with a message and still not be about it.
         decisive = (measured.exact >= _MIN_EXACT_SHARE) & (not _is_general(ranked))
-        by_either = np.maximum(by_vector, by_words * decisive)
+        by_either = np.maximum(by_vector, np.where(decisive, by_words, 0))
         strength = np.where(ranked.columns.embedded[found.slots], by_either, by_words)
     if not ranked.question.cues & (Cue.ASSISTANT | Cue.PERSONAL):
-        strength = strength - _ASSISTANT_PENALTY * ranked.columns.has(Trait.ASSISTANT, found.slots)
+        replies = ranked.columns.has(Trait.ASSISTANT, found.slots)
+        strength = strength - np.where(replies, _ASSISTANT_PENALTY, 0)
     asked_for = found.literal | ranking.holds("rated") | ranking.holds("still to do")
-    strongest: Floats = np.maximum(strength, 1.5 * asked_for)
+    strongest: Floats = np.maximum(strength, np.where(asked_for, 1.5, 0))
     return strongest
 
 
@@ -105,7 +144,7 @@ def _threshold(ranked: RankedQuery, ranking: Ranking, personal: bool) -> float:
         return threshold if ranked.embedding else 0.01
     if _is_general(ranked):
         return threshold * _GENERAL_KNOWLEDGE_FACTOR
-    return threshold - _ENTITY_DISCOUNT * bool(ranking.found.entities.any())
+    return threshold - _ENTITY_DISCOUNT if ranking.found.entities.any() else threshold
 
 
 def _asks_about_the_past(ranked: RankedQuery) -> bool:

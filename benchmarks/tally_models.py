@@ -1,0 +1,61 @@
+"""How well messages are read as records, on examples that the models were not fitted on.
+
+With --fit, it first writes the default embedder's weights into the package.
+"""
+
+import argparse
+import shutil
+from collections import Counter
+from functools import lru_cache
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from dormouse.models import classifier
+from dormouse.models.embedder import load_embedder
+from dormouse.tallies.reading import MessageReader, Sense, labelled
+from dormouse.tallies.topics import Topics
+
+EMBEDDER = "intfloat/e5-small-v2"
+HELD_OUT = Path(__file__).with_name("examples") / "tallies.txt"
+
+
+def fit(embedder):
+    for folder in (classifier.DATA, user_cache_path("dormouse")):
+        for stale in folder.glob("tally-*.npy"):
+            stale.unlink()
+    MessageReader.load(embedder, EMBEDDER)
+    Topics(embedder, EMBEDDER)
+    for weights in user_cache_path("dormouse").glob("tally-*.npy"):
+        shutil.move(weights, classifier.DATA)
+
+
+def measure(embedder, verbose):
+    reader, counts = MessageReader.load(embedder, EMBEDDER), Counter()
+    for line in HELD_OUT.read_text("utf-8").splitlines()[1:]:
+        for stretch, spot in labelled(line):
+            read = next((s for s in reader.read(stretch.message) if s.start == spot.start), None)
+            if spot.sense is Sense.NOTHING:
+                outcome = "junk" if read else "left out"
+            elif not read or read.sense is not spot.sense:
+                outcome = "wrong sense" if read else "missed"
+            else:
+                is_named = not spot.what or set(read.what.split()) & set(spot.what.split())
+                outcome = "right" if is_named else "wrong name"
+            counts[spot.model, outcome] += 1
+            if verbose and outcome not in ("right", "left out"):
+                print(outcome, line, read and (read.sense.name, read.what), sep=" / ")
+    for (model, outcome), count in sorted(counts.items()):
+        print(f"{model}: {outcome} {count}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--verbose", action="store_true")
+    options = parser.parse_args()
+    loaded = load_embedder(EMBEDDER)
+    loaded.question = lru_cache(maxsize=None)(loaded.question)
+    if options.fit:
+        fit(loaded)
+    measure(loaded, options.verbose)

@@ -1,0 +1,1 @@
+"""Writing a home into one file: exports and backups. Restoring one is an import."""

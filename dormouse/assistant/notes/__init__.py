@@ -1,1 +1,0 @@
-"""Operations on notes: facts, people, tasks, lessons, review, history and forget."""

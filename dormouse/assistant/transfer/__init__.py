@@ -1,1 +1,0 @@
-"""Moving memory in and out: imports, exports and backups."""

@@ -1,0 +1,46 @@
+"""Outside servers: /tools, and signing in to one."""
+
+import inspect
+import shlex
+
+from dormouse.bot.handlers.registry import HandlerGroup, Request
+from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.styled import lines, paragraphs
+from dormouse.connect import commands
+from dormouse.connect.config import CALLBACK
+from dormouse.home import Home
+
+group = HandlerGroup("Basics")
+
+_USAGE = (
+    "/tools add NAME COMMAND or ADDRESS\n"
+    "/tools test, login or remove NAME\n"
+    "/tools allow or ask NAME TOOL"
+)
+# What a phone's keyboard makes of quotes and two hyphens.
+_AS_TYPED = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "—": "--"})
+
+
+@group.command("tools", "Outside servers and their tools", slow=True)
+def tools(home: Home, request: Request) -> Card:
+    servers = home.servers
+    if request.text.casefold() in ("", "list", "test"):
+        found, problems = commands.listed(servers, names := servers.names())
+        listing = lines(*commands.describe(found), *problems)
+        return Card(paragraphs(listing, _USAGE) if names else commands.NONE_YET)
+    try:
+        verb, *words = shlex.split(request.text.translate(_AS_TYPED))
+        command = commands.VERBS[verb.casefold()]
+        inspect.signature(command).bind(servers, *words)
+    except (KeyError, TypeError, ValueError):
+        return Card(f"I did not understand that. Send one of:\n{_USAGE}")
+    shown = lines(*command(servers, *words))
+    if command is commands.login and not words[1:] and not CALLBACK.search(words[0]):
+        question = finish_login.button("Sign in", words[0])
+        return Card(lines(shown, "Send it to me."), question=question)
+    return Card(shown)
+
+
+@group.action("tools.login")
+def finish_login(home: Home, name: str, address: str) -> Card:
+    return Card(lines(*commands.login(home.servers, name, address)))

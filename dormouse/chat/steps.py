@@ -1,0 +1,103 @@
+"""An action with its wording, for a card or a receipt. Code words both, never the model."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+
+from dormouse.agenda import listing, reminders
+from dormouse.chat.actions import Action, EditNotes, Erase, Reversal, Write
+from dormouse.errors import DormouseError
+from dormouse.forget import forget
+from dormouse.home import Home
+from dormouse.lang.dates import occasion, spoken_day
+from dormouse.memory import Change, layout
+
+_PAST = {"Cancel": "Cancelled", "Set": "Set"}
+_NEAR_DAYS = 180  # a day further off than this is shown with its year
+
+
+@dataclass(frozen=True)
+class Step:
+    action: Action
+    verb: str
+    thing: str
+    noun: str = ""
+    """What kind of thing it is, such as `event`."""
+
+    @classmethod
+    def of(cls, change: Change, verb: str, thing: str, noun: str = "") -> "Step":
+        return cls(EditNotes(change), verb, thing, noun)
+
+    @property
+    def wish(self) -> str:
+        return f"{self.verb} {self._object}"
+
+    @property
+    def headline(self) -> str:
+        return self.wish.partition("\n")[0]
+
+    @property
+    def deed(self) -> str:
+        past = _PAST.get(self.verb, f"{self.verb.removesuffix('e')}ed")
+        return f"{past} {self._object}"
+
+    @property
+    def _object(self) -> str:
+        return f"the {self.noun} {self.thing}" if self.noun else self.thing
+
+
+@dataclass
+class Deeds:
+    """What one turn has done: the lines of its receipt, and how to take all of it back."""
+
+    lines: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    reversals: list[Step] = field(default_factory=list)
+
+    def do(self, home: Home, step: Step, author: str) -> None:
+        action = step.action
+        if isinstance(action, Erase):
+            self.lines += forget.forget(home, action.phrase, shown=action.shown).lines()
+            return
+        assert isinstance(action, Write)
+        reversal: Reversal = action.run(home, author)
+        self.lines.append(step.deed)
+        self.reversals.append(Step(reversal, step.verb, step.thing, step.noun))
+        if isinstance(action, EditNotes):
+            self.changes.append(action.change)
+
+    def do_approved(self, home: Home, steps: Iterable[Step]) -> None:
+        """One that no longer fits is reported, and the others are done all the same."""
+        for step in steps:
+            try:
+                self.do(home, step, "owner")
+            except DormouseError as error:
+                self.lines.append(f"Not done: {step.wish}. {error}")
+
+    def consequences(self, home: Home) -> list[str]:
+        """Reminders that followed their event, targets that were passed, and clashes."""
+        lines = []
+        if moved := {f.id for c in self.changes if c.kind != "add" for f in c.facts}:
+            reminders.follow_events(home)
+            lines += [f"Its reminder: {r.describe()}" for r in reminders.tied_to(home, moved)]
+        added = (f for change in self.changes for f in change.new_facts if f.done is None)
+        added = (fact for fact in added if not layout.is_tally(fact.path))
+        if any(change.kind == "record" for change in self.changes):
+            lines += home.recall.tallies.crossings(self.changes)
+        days = sorted({when.first for f in added if (when := occasion(f.text, f.said))})
+        return lines + [line for day in days for line in listing.clashes_on(home, day)]
+
+
+def for_owner(text: str, today: date) -> str:
+    """With days as people say them ("Tue 20 Jan")."""
+
+    def said(found: re.Match[str]) -> str:
+        with suppress(ValueError):
+            day = date.fromisoformat(found[0])
+            near = abs((day - today).days) <= _NEAR_DAYS
+            return spoken_day(day) if near else f"{spoken_day(day)} {day.year}"
+        return found[0]
+
+    return re.sub(r"(?<![\w/=-])\d{4}-\d\d-\d\d(?![\w/-])", said, text)

@@ -1,0 +1,1 @@
+"""Previewing what a forget would take, and erasing it everywhere."""

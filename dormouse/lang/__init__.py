@@ -1,0 +1,1 @@
+"""Text and language: encodings, documents, words, sentences, negation and dates."""

@@ -1,0 +1,49 @@
+"""Dates as people say them: in facts, in questions and in requests for a reminder."""
+
+from dormouse.lang.dates.checking import unsupported, without_dates
+from dormouse.lang.dates.occasions import Occasion, hours_in, occasion, series_in
+from dormouse.lang.dates.periods import Period
+from dormouse.lang.dates.reading import absolute, days_in, mentions, periods_in
+from dormouse.lang.dates.recurrence import plans_in, repeat_in
+from dormouse.lang.dates.reminders.requests import (
+    Lead,
+    read_hour,
+    read_lead,
+    read_reminder,
+    read_schedule,
+    without_insisting,
+)
+from dormouse.lang.dates.reminders.timing import TimingError
+from dormouse.lang.dates.schedule import Schedule, spoken, spoken_day
+from dormouse.lang.dates.surroundings import BIRTHDAY, MOVED
+from dormouse.lang.dates.zones import in_own_zone, zone_named
+
+__all__ = [
+    "BIRTHDAY",
+    "MOVED",
+    "Lead",
+    "Occasion",
+    "Period",
+    "Schedule",
+    "TimingError",
+    "absolute",
+    "days_in",
+    "hours_in",
+    "in_own_zone",
+    "mentions",
+    "occasion",
+    "periods_in",
+    "plans_in",
+    "read_hour",
+    "read_lead",
+    "read_reminder",
+    "read_schedule",
+    "repeat_in",
+    "series_in",
+    "spoken",
+    "spoken_day",
+    "unsupported",
+    "without_dates",
+    "without_insisting",
+    "zone_named",
+]

@@ -1,0 +1,188 @@
+"""Times of day as people type them: "6p", "4.15", "half 7", "ten past 4", "14h30"."""
+
+import re
+from dataclasses import dataclass
+from datetime import time
+
+from dormouse.lang.dates.words import DAY_PART, DAY_PARTS, TOMORROW, WEEKDAY, any_of, number
+
+_HOUR = r"(?:\d\d?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_MINUTE_WORDS = any_of(
+    [
+        "ten",
+        "fifteen",
+        *(rf"{tens}(?:[ -]five)?" for tens in ("twenty", "thirty", "forty", "fifty")),
+    ]
+)
+_OFFSET = r"half|(?:a\ )?quarter|5|10|15|20|25|five|ten|twenty(?:[ -]five)?"
+_ISH = r"(?:[ -]?ish)?"
+
+CLOCK = rf"""
+    (?P<at>(?:at\ |@\ ?)(?:about\ |around\ |like\ |approx\ )?|around\ |by\ )?
+    (?:(?:12\ ?)?(?P<named>noon|midday|midnight|midnite)
+    | (?:(?P<offset>{_OFFSET})(?:\ min(?:ute)?s?)?\ (?P<way>past|after|to|till?)[ ]
+        |(?P<half>half\ ))?
+      (?P<hour>{_HOUR})
+      (?:(?P<mark>[:.h]|(?=\d\d)|\ (?=\d\d(?:\ ?[ap]\.?m\b|\ to\ |$)))(?P<minute>\d\d)(?::00)?
+        |\ (?P<words>{_MINUTE_WORDS}))?
+      {_ISH}(?:(?:\ (?=[ap]\.?m))?(?P<suffix>[ap])(?:\.m\b\.?|m)?
+        |\ ?(?P<sharp>o'?\ ?clock))?
+      (?:(?<=\d\d)\ ?(?:h|hrs)(?!\ ?\d))?
+    ){_ISH}(?:\ sharp)?"""
+"""A verbose pattern for lower-case text. It matches bare numbers too: see `is_marked`."""
+
+_IN_TEXT = re.compile(
+    rf"(?<![\w:./£$€#])(?<!\d-\d\d-)(?<!\d{{4}}-)(?:{CLOCK})(?![\w%/]|[:.,]\d|-\d\d-)", re.VERBOSE
+)
+_TO = re.compile(r" ?(?:-|\u2013|to|until|till?) ?")
+EVENING = re.compile(
+    r"\b(?:dinner|supper|drinks|party|gig|concert|theatre|cinema|film|movie|pub|quiz|show"
+    r"|date night|noche|tarde|abends?|soir|sera|noite|вечера)\b"
+)
+_EARLY = re.compile(r"\b(?:flight|fly|flying|flies|plane|ferry|train|taxi|cab|coach|shift|run)\b")
+_MORNING = re.compile(r"\b(?:breakfast|brunch|de la mañana|morgens|matin|mattina|утра)\b")
+# "PT" and "CT" are a trainer and a scan as well, so they count only before a linking word.
+ZONE = re.compile(
+    rf"""\ (?P<zone>(?:utc|gmt)(?:[+-]\d\d?)?|bst|ist|jst|ae[sd]t|cest?|cet|eest|eet|[ecmp][sd]t
+    |[ecmp]t(?=$|[,.)!?]|\ (?:to|on|with|w|for|about|every|today|{TOMORROW}|{WEEKDAY})\b)
+    |(?:eastern|central|mountain|pacific)(?:\ time|(?=$|[,.)!?]|\ (?:to|on|with)\b))
+    |(?P<place>(?:new\ |los\ |hong\ |south\ |sao\ )?[a-z]+)\ time)\b""",
+    re.VERBOSE,
+)
+_AS_GIVEN = re.compile(rf"\(\d[\d:.apm -]{{0,20}}{ZONE.pattern}\)", re.VERBOSE)
+_FOREIGN_AT = re.compile(r"(?:\b(?:a las?|um|alle|às|om|o|klo?\.?|в|о)|à) $")
+_FOREIGN_UNIT = re.compile(r"(?<=\d) ?(?:uhr|uur|h|heures?|horas?)\b")
+
+
+@dataclass(frozen=True)
+class Clock:
+    hour: int
+    minute: int
+    settled: bool
+    """False for "at 9", which may be morning or evening."""
+
+    def in_part(self, part: str) -> "Clock":
+        """Settled by a part of the day. "Tonight at 1" is hour 25."""
+        if self.settled:
+            return self._at(self.hour + 24 if part == "night" and self.hour < 5 else self.hour)
+        hour = self.hour % 12 if part == "morning" else self.hour % 12 + 12
+        return self._at(hour + 12 if part == "night" and hour < 17 else hour)
+
+    def before(self, end: "Clock") -> "Clock":
+        """Settled as the start of a range: the 2 of "2-4pm" is 14:00, the 9 of "9-4pm" 09:00."""
+        if self.settled:
+            return self
+        hour = self.hour % 12
+        return self._at(hour + 12 if (hour + 12, self.minute) < (end.hour, end.minute) else hour)
+
+    def after(self, start: "Clock") -> "Clock":
+        """Settled as the end of a range."""
+        if self.settled:
+            return self
+        hour = self.hour % 12
+        in_the_afternoon = (hour, self.minute) <= (start.hour, start.minute)
+        past_midnight = (hour + 12, self.minute) <= (start.hour, start.minute)
+        return self._at(hour + 12 if in_the_afternoon and not past_midnight else hour)
+
+    def _at(self, hour: int) -> "Clock":
+        return Clock(hour, self.minute, settled=True)
+
+    def may_be(self, other: "Clock") -> bool:
+        hours = 24 if self.settled and other.settled else 12
+        return (self.hour - other.hour) % hours == 0 and self.minute == other.minute
+
+
+@dataclass(frozen=True)
+class ClockMention:
+    """A number in a text that can be read as a time of day."""
+
+    clock: Clock
+    start: int
+    end: int
+    marked: bool
+    """Its wording says that it is a time. False for a bare "4" or "4.15"."""
+
+
+def is_marked(match: re.Match[str]) -> bool:
+    """Whether a match of CLOCK is a time on its own, as "at 4" and "4pm" are and "4" is not."""
+    groups = ("at", "named", "suffix", "sharp", "half")
+    spelled = match["offset"] in ("half", "quarter", "a quarter") or match["way"] == "past"
+    return any(match[group] for group in groups) or match["mark"] == ":" or spelled
+
+
+def clock_of(match: re.Match[str]) -> Clock | None:
+    """None for a number that is no hour. Raises ValueError for one like "25:00" or "13pm"."""
+    if match["named"]:
+        return Clock(24 if match["named"].startswith("midni") else 12, 0, settled=True)
+    hour, minute = int(number(match["hour"])), int(number(match["minute"] or match["words"] or "0"))
+    if hour > 24 or minute > 59 or (hour > 12 and match["suffix"] == "a"):
+        if match["minute"] or match[0].endswith("m"):
+            raise ValueError
+        return None
+    if match["suffix"]:
+        if hour > 12 and not match[0].endswith("m"):
+            return None  # "20p" is money.
+        hour = hour % 12 + (12 if match["suffix"] == "p" else 0)
+    settled = bool(match["suffix"]) or hour > 12 or match["hour"].startswith("0")
+    if offset := match["offset"] or match["half"]:
+        minutes = 30 if "half" in offset else 15 if "quarter" in offset else int(number(offset))
+        sign = 1 if match["half"] or match["way"] in ("past", "after") else -1
+        hour, minute = divmod((hour * 60 + sign * minutes) % 1440, 60)
+    return Clock(hour if settled else hour or 12, minute, settled)
+
+
+def clocks_in(text: str) -> list[ClockMention]:
+    """Every number in the text that could be a time of day, ISO days aside."""
+    text = without_given(lowered(text))
+    text = re.sub(r"\d{4}-\d\d-\d\d(?:t(?=\d))?", lambda day: " " * len(day[0]), text)
+    units = {unit.start() for unit in _FOREIGN_UNIT.finditer(text)}
+    text = _FOREIGN_UNIT.sub(lambda unit: " " * len(unit[0]), text)
+    found = []
+    for match in _IN_TEXT.finditer(text):
+        try:
+            clock = clock_of(match)
+        except ValueError:
+            continue
+        start, end = match.span()
+        foreign = end in units or _FOREIGN_AT.search(text, max(0, start - 8), start)
+        if clock:
+            found.append(ClockMention(clock, start, end, is_marked(match) or bool(foreign)))
+    return found
+
+
+def without_given(words: str) -> str:
+    """Blanks the "(3pm est)" that follows an hour which was converted to the owner's zone."""
+    return _AS_GIVEN.sub(lambda given: " " * len(given[0]), words)
+
+
+def is_range(words: str, first: ClockMention, last: ClockMention) -> bool:
+    """Whether two hours of a lower-case text are a start and an end: "2-4", "between 2 and 4"."""
+    link = words[first.end : last.start]
+    between = link in (" and ", " & ") and words.endswith("between ", 0, first.start)
+    return between or bool(_TO.fullmatch(link))
+
+
+def settled(clock: Clock, words: str) -> Clock | None:
+    """Morning or evening, by the other words or by when people make appointments."""
+    if clock.settled:
+        return clock
+    if part := re.search(rf"\b{DAY_PART}\b", words):
+        return clock.in_part(DAY_PARTS[part[0]])
+    if _MORNING.search(words):
+        return clock.in_part("morning")
+    if EVENING.search(words) and not 10 <= clock.hour <= 11:
+        return clock.in_part("evening")
+    if EVENING.search(words) or (_EARLY.search(words) and clock.hour != 12):
+        return None
+    if clock.hour in (7, 8):
+        return None
+    return clock.in_part("morning" if 9 <= clock.hour <= 11 else "afternoon")
+
+
+def time_of(clock: Clock | None) -> time | None:
+    return time(clock.hour, clock.minute) if clock and clock.hour < 24 else None
+
+
+def lowered(text: str) -> str:
+    """Lower case with every character in its place, which `str.lower` does not promise."""
+    return re.sub("[A-Z]+", lambda match: match[0].lower(), text).replace("’", "'")

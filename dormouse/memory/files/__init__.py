@@ -1,0 +1,1 @@
+"""File access to memory/: listing, the lock and atomic writes."""

@@ -1,0 +1,1 @@
+"""The local models that are not language models: downloads, embedder, entailment, classifiers."""

@@ -1,1 +1,0 @@
-"""The embedding model, its fast runtime, and loading models in the background."""

@@ -1,0 +1,1 @@
+"""Routines: their notes, when each is due, and the pages that they watch. Chat runs them."""

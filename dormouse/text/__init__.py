@@ -1,1 +1,0 @@
-"""Text helpers that every layer shares: encodings, words, sentences and negation."""

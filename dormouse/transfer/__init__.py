@@ -1,0 +1,1 @@
+"""Bringing memory in: reading other tools' formats, and importing what they hold."""

@@ -1,0 +1,1 @@
+"""Other tools' formats, read into plain records. Nothing here writes memory."""
