@@ -77,6 +77,11 @@ class Home:
         return self.settings.owner_name or "Owner"
 
     @property
+    def language(self) -> str:
+        """The code of the language that the bot speaks."""
+        return self.settings.language or "en"
+
+    @property
     def recall(self) -> "Recall":
         from dormouse.recall import Recall
 

@@ -63,6 +63,7 @@ class Settings:
     home: Path = _setting(MISSING, "The home folder. Default: the platform's user data folder")
     owner_name: str | None = _setting(None, "What the owner is called")
     languages: Words = _setting((), "The languages that the owner writes in")
+    language: str | None = _setting(None, "What the bot speaks, such as `es`. Default: the owner's")
     timezone: ZoneName | None = _setting(None, "An IANA name. Default: the machine's")
 
     telegram_bot_token: str | None = _setting(None, "The token from BotFather", secret=True)

@@ -1,0 +1,20 @@
+"""Each first-class language's data: a folder under dormouse/languages/, named by its code."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).parents[1] / "languages"
+
+
+@cache
+def codes() -> tuple[str, ...]:
+    return tuple(sorted(file.parent.name for file in ROOT.glob("*/language.toml")))
+
+
+@cache
+def table(code: str, name: str) -> dict[str, Any]:
+    """That language's `name`.toml. Empty if it has none."""
+    file = ROOT / code / f"{name}.toml"
+    return tomllib.loads(file.read_text("utf-8")) if code in codes() and file.is_file() else {}
