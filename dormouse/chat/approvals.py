@@ -70,7 +70,7 @@ class Approval:
 
     @property
     def is_uniform(self) -> bool:
-        return len({(step.verb, step.noun) for step in self.steps}) == 1
+        return all(s.verb for s in self.steps) and len({(s.verb, s.noun) for s in self.steps}) == 1
 
     def chosen_by(self, text: str) -> tuple[Step, ...] | None:
         """The steps that a typed answer approves. None if the text is no answer to this card."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from dormouse.agenda import listing, reminders
@@ -11,7 +11,8 @@ from dormouse.chat.actions import Action, EditNotes, Erase, Reversal, Write
 from dormouse.errors import DormouseError
 from dormouse.forget import forget
 from dormouse.home import Home
-from dormouse.lang.dates import occasion, spoken_day
+from dormouse.lang.dates import occasion
+from dormouse.lang.format import spoken_day
 from dormouse.memory import Change, layout
 
 _PAST = {"Cancel": "Cancelled", "Set": "Set"}
@@ -21,31 +22,47 @@ _NEAR_DAYS = 180  # a day further off than this is shown with its year
 @dataclass(frozen=True)
 class Step:
     action: Action
-    verb: str
-    thing: str
+    verb: str = ""
+    thing: str = ""
+    """The words that name it, without the sentence around them."""
     noun: str = ""
-    """What kind of thing it is, such as `event`."""
+    wish: str = ""
+    """On a card: "Add the task “milk”". Any later lines are details."""
+    deed: str = ""
+    """On a receipt, and under its Undo: "Added the task “milk”"."""
+    is_planned: bool = False
+    """It is an event or a reminder, so its numbers are not counted as spent or done."""
+
+    def __post_init__(self) -> None:
+        if not self.wish:
+            past = _PAST.get(self.verb, f"{self.verb.removesuffix('e')}ed")
+            what = f"the {self.noun} {self.thing}" if self.noun else self.thing
+            object.__setattr__(self, "wish", f"{self.verb} {what}")
+            object.__setattr__(self, "deed", f"{past} {what}")
+            object.__setattr__(self, "is_planned", self.noun in ("event", "reminder"))
+        if self.is_planned and not self.noun:
+            object.__setattr__(self, "noun", "event")
 
     @classmethod
     def of(cls, change: Change, verb: str, thing: str, noun: str = "") -> "Step":
         return cls(EditNotes(change), verb, thing, noun)
 
     @property
-    def wish(self) -> str:
-        return f"{self.verb} {self._object}"
-
-    @property
     def headline(self) -> str:
         return self.wish.partition("\n")[0]
 
-    @property
-    def deed(self) -> str:
-        past = _PAST.get(self.verb, f"{self.verb.removesuffix('e')}ed")
-        return f"{past} {self._object}"
 
-    @property
-    def _object(self) -> str:
-        return f"the {self.noun} {self.thing}" if self.noun else self.thing
+def worded(
+    what: Action | Change, wish: str, deed: str = "", *, is_planned: bool = False, **fields: object
+) -> Step:
+    """`wish` and `deed` are translated templates. The owner's text goes only in their `fields`."""
+    return Step(
+        EditNotes(what) if isinstance(what, Change) else what,
+        wish=wish.format(**fields),
+        deed=deed.format(**fields),
+        thing=" ".join(map(str, fields.values())),
+        is_planned=is_planned,
+    )
 
 
 @dataclass
@@ -64,7 +81,7 @@ class Deeds:
         assert isinstance(action, Write)
         reversal: Reversal = action.run(home, author)
         self.lines.append(step.deed)
-        self.reversals.append(Step(reversal, step.verb, step.thing, step.noun))
+        self.reversals.append(replace(step, action=reversal))
         if isinstance(action, EditNotes):
             self.changes.append(action.change)
 
@@ -96,8 +113,7 @@ def for_owner(text: str, today: date) -> str:
     def said(found: re.Match[str]) -> str:
         with suppress(ValueError):
             day = date.fromisoformat(found[0])
-            near = abs((day - today).days) <= _NEAR_DAYS
-            return spoken_day(day) if near else f"{spoken_day(day)} {day.year}"
+            return spoken_day(day, year=abs((day - today).days) > _NEAR_DAYS)
         return found[0]
 
-    return re.sub(r"(?<![\w/=-])\d{4}-\d\d-\d\d(?![\w/-])", said, text)
+    return re.sub(r"(?<![\w/=-])\d{4}-\d\d-\d\d(?![\w/-])", said, text, flags=re.ASCII)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 from io import BytesIO
 
-from dormouse.lang.folders import ROOT
+from dormouse.lang.folders import ROOT, codes
 
 # Not a context variable: a process serves one owner, and all its threads speak alike.
 _speakers: list[Callable[[], str]] = [lambda: "en"]
@@ -23,8 +23,8 @@ def speaking(language: Callable[[], str]) -> Iterator[None]:
 
 
 def spoken() -> str:
-    """The code of the language now spoken. English outside `speaking`."""
-    return _speakers[-1]()
+    """The code of the language now spoken. English outside `speaking`, or with no catalogue."""
+    return code if (code := _speakers[-1]()) in codes() else "en"
 
 
 def _(message: str) -> str:

@@ -79,7 +79,7 @@ def _revealed(answer: Answer) -> Styled:
 def _choices(card: Approval, reply_id: str) -> list[list[Button]]:
     verb, count = card.steps[0].verb, len(card.steps)
     if count == 1:
-        label = {"Read": "Read it", "Cancel": "Yes, cancel it"}.get(verb, verb)
+        label = {"Read": "Read it", "Cancel": "Yes, cancel it"}.get(verb, verb or "Yes")
     else:
         label = f"{verb} all" if card.is_uniform else "Do all"
     erases = "erases" if any(isinstance(step.action, Erase) for step in card.steps) else ""
