@@ -89,7 +89,7 @@ def seconds_to_embed(home: Home, stage: Stage) -> float:
 
 def seconds_one_by_one(home: Home) -> float:
     """The yardstick: every passage embedded by itself on one core, projected from a sample."""
-    embedder, started, sampled = load_embedder(home.settings.embedder), time.perf_counter(), 0
+    embedder, started, sampled = load_embedder(home.embedder), time.perf_counter(), 0
     for path in home.memory.tree.journal_paths():
         for passage in of_day(home.memory.journal.day(path)):
             for _, encoded in embedder.encode_passages([passage.wording]):

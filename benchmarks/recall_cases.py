@@ -155,7 +155,7 @@ def home_of(history: History, homes: Path, **changed: str) -> Iterator[Home]:
 def ranked_cases(history: History, homes: Path) -> Iterator[tuple[Case, RankedQuery]]:
     """Each case ranked, so that the caller can try other weights."""
     with home_of(history, homes) as home:
-        searcher = Searcher(home.memory, home.settings, home.state)
+        searcher = Searcher(home.memory, home.settings, home.state, home.embedder)
         searcher.models.pipeline().result()
         for case in history.cases:
             with searcher.rank(case.text, case.now) as ranked:

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 from dormouse.models import classifier
 from dormouse.models.classifier import Classifier, Domain, Intent, Kind
 from dormouse.models.embedder import load_embedder
-from dormouse.settings import Settings
+from dormouse.settings import ENGLISH_EMBEDDER
 
 FOLDS = 5
 
@@ -21,7 +21,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     options = parser.parse_args()
-    model = Settings.embedder
+    model = ENGLISH_EMBEDDER
     embedder = load_embedder(model)
     for classes, features_of in (
         (Kind, embedder.kind_features),

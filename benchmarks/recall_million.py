@@ -87,7 +87,7 @@ def made_up(passage: Passage, pair: tuple[Sentence, ...], chance: np.random.Gene
 
 
 def add_filler(home: Home, source: list[Message], count: int) -> None:
-    embedder, chance = load_embedder(home.settings.embedder), np.random.default_rng(0)
+    embedder, chance = load_embedder(home.embedder), np.random.default_rng(0)
     supply = [
         pairs(real_sentences(embedder, [m for m in source if m.origin == origin], name), chance)
         for name, origin in SPEAKERS
@@ -102,7 +102,7 @@ def add_filler(home: Home, source: list[Message], count: int) -> None:
             messages.append(Message(id, "filler", at, *SPEAKERS[n % 2], text))
         home.memory.journal.add(messages)
     home.recall.sync(through=Stage.KEYWORDS)
-    with closing(Index(home.settings.data_dir / "index.sqlite", home.settings.embedder)) as index:
+    with closing(Index(home.settings.data_dir / "index.sqlite", home.embedder)) as index:
         for path in home.memory.tree.journal_paths():
             filler = (p for p in of_day(home.memory.journal.day(path)) if p.id in pair_of)
             index.store([made_up(passage, pair_of[passage.id], chance) for passage in filler])

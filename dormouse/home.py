@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 from dormouse import settings as configuration
 from dormouse.errors import StorageError
-from dormouse.memory import MemoryStore, changes, layout
+from dormouse.memory import MemoryStore, changes, languages, layout
 from dormouse.memory.erasing.forgotten import UNSCRUBBED
 from dormouse.progress import RunningImports
-from dormouse.settings import Settings
+from dormouse.settings import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, Settings
 from dormouse.state import State
 
 if TYPE_CHECKING:
@@ -57,6 +57,10 @@ class Home:
         with suppress(StorageError):
             self.erase_returned()
         self.memory.tree.read_only = read_only
+        self._seen: tuple[str, ...] = ()
+        self._suggested = ""
+        with suppress(StorageError):
+            self._seen = languages.seen(self.memory)
         if missing := self.memory.tree.why_missing():
             newest = [f"The newest backup is {backup.path}" for backup in self.backups.all()[:1]]
             self.state.notices.announce(" ".join([missing, *newest]))
@@ -78,15 +82,54 @@ class Home:
 
     @property
     def language(self) -> str:
-        """The code of the language that the bot speaks."""
-        return self.settings.language or "en"
+        """The code of the language that the bot speaks. It reads no file and takes no lock."""
+        return self.settings.language or next(iter(self._seen), self._suggested) or "en"
+
+    @property
+    def languages(self) -> frozenset[str]:
+        """The codes of the languages that the owner writes in. Empty until any is known."""
+        from dormouse.lang.language import code_of
+
+        return frozenset([*self._seen, *map(code_of, self.settings.languages)]) - {""}
+
+    @property
+    def is_multilingual(self) -> bool:
+        """Whether the owner writes another language than English, and so needs its models."""
+        return bool(self.languages - {"en"})
+
+    @property
+    def embedder(self) -> str:
+        """The name of the embedder that recall uses."""
+        default = MULTILINGUAL_EMBEDDER if self.is_multilingual else ENGLISH_EMBEDDER
+        return self.settings.embedder or default
+
+    def suggest_language(self, tag: str | None) -> None:
+        """Telegram's setting, such as "pt-br". It is spoken until the messages show a language."""
+        from dormouse.lang.language import code_of
+
+        self._suggested = code_of(tag) if tag else self._suggested
+
+    def notice_languages(self, text: str | None = None) -> None:
+        """Call it after the owner's words are stored, with their `text` if it is one message."""
+        from dormouse.lang.language import language_of
+
+        with suppress(StorageError):
+            self._seen = languages.seen(self.memory)
+            if text is None or language_of(text) not in ("", *self._seen[:1]):
+                self._seen = languages.survey(self.memory)
 
     @property
     def recall(self) -> "Recall":
         from dormouse.recall import Recall
 
+        if self._recall is None:
+            self.notice_languages()  # notes may have been added by hand
+        elif self._recall.embedder != self.embedder:
+            self._close_recall()
         with self._opening:
-            self._recall = self._recall or Recall(self.memory, self.settings, self.state)
+            self._recall = self._recall or Recall(
+                self.memory, self.settings, self.state, self.embedder
+            )
             return self._recall
 
     @cached_property
@@ -130,7 +173,7 @@ class Home:
         self._zone = self.settings.zone
         for part in ("ledger", "model"):
             vars(self).pop(part, None)
-        if changed & {"embedder", "spacy_model", "linked_folders"}:
+        if changed & {"spacy_model", "linked_folders"}:
             self._close_recall()
             self.memory = self._open_memory()
         if "owner_name" in changed:

@@ -83,6 +83,14 @@ def _zone_name(value: object) -> str:
     raise ValueError(f"{name!r} is not a known time zone; use an IANA name such as {near}")
 
 
+def _language(value: object) -> str:
+    from dormouse.lang.language import code_of
+
+    if code := code_of(_text(value)):
+        return code
+    raise ValueError(f"{value!r} is not a known language; use a code such as en or pt-BR")
+
+
 def _model_name(value: object) -> str:
     provider, _, rest = _text(value).partition(":")
     if provider.casefold() not in PROVIDERS or not rest:
@@ -116,6 +124,7 @@ Hosts = Annotated[tuple[str, ...], _each(_host)]
 Hour = Annotated[time, _hour]
 Dollars = Annotated[float, _dollars]
 ZoneName = Annotated[str, _zone_name]
+Language = Annotated[str, _language]
 ModelName = Annotated[str, _model_name]
 ModelOrNone = Annotated[str, _model_or_none]
 Url = Annotated[str, _web_address]

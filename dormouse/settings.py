@@ -23,6 +23,7 @@ from dormouse.setting_types import (
     Folders,
     Hosts,
     Hour,
+    Language,
     ModelName,
     ModelOrNone,
     Url,
@@ -33,6 +34,8 @@ from dormouse.setting_types import (
 )
 
 EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+ENGLISH_EMBEDDER = "intfloat/e5-small-v2"
+MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_MODELS = {
     "anthropic": "anthropic:claude-sonnet-5-5",
     "openai": "openai:gpt-6.1-terra",
@@ -63,7 +66,9 @@ class Settings:
     home: Path = _setting(MISSING, "The home folder. Default: the platform's user data folder")
     owner_name: str | None = _setting(None, "What the owner is called")
     languages: Words = _setting((), "The languages that the owner writes in")
-    language: str | None = _setting(None, "What the bot speaks, such as `es`. Default: the owner's")
+    language: Language | None = _setting(
+        None, "What the bot speaks, such as `es`. Default: the owner's"
+    )
     timezone: ZoneName | None = _setting(None, "An IANA name. Default: the machine's")
 
     telegram_bot_token: str | None = _setting(None, "The token from BotFather", secret=True)
@@ -112,7 +117,9 @@ class Settings:
     caldav_user: str | None = _setting(None, "Its user name")
     caldav_password: str | None = _setting(None, "Its app password", secret=True)
 
-    embedder: str = _setting("intfloat/e5-small-v2", "A sentence-transformers model or folder")
+    embedder: str | None = _setting(
+        None, "A sentence-transformers model or folder. Unset: to suit the owner's languages"
+    )
     entailment_model: str = _setting(
         "cross-encoder/nli-deberta-v3-base", "Checks facts in a dream: a model, a folder or `none`"
     )

@@ -18,3 +18,9 @@ def table(code: str, name: str) -> dict[str, Any]:
     """That language's `name`.toml. Empty if it has none."""
     file = ROOT / code / f"{name}.toml"
     return tomllib.loads(file.read_text("utf-8")) if code in codes() and file.is_file() else {}
+
+
+def words(key: str, *among: str) -> list[str]:
+    """The words under that key of language.toml, in those languages or else in all."""
+    lists = (table(code, "language").get(key, "") for code in among or codes())
+    return " ".join(lists).split()

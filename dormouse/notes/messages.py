@@ -47,6 +47,8 @@ def hear(home: Home, text: str, **details: Any) -> Message:
     message = new_message(home, text, **details)
     if not home.memory.journal.add([message]):
         return home.memory.journal.get(message.id, message.day) or message
+    if message.by_owner:
+        home.notice_languages(text)
     if message.opens_session:
         home.state.set_value(_NEW_SESSION, None)
     return message

@@ -28,7 +28,8 @@ _loading = threading.Lock()
 
 
 class Models:
-    def __init__(self, settings: Settings, notices: Notices) -> None:
+    def __init__(self, settings: Settings, notices: Notices, embedder: str) -> None:
+        self._name = embedder
         self._settings = settings
         self._notices = notices
         self._lock = threading.Lock()
@@ -126,9 +127,9 @@ class Models:
 
     def _load_embedder(self) -> Embedder | None:
         try:
-            if not (self.may_download or hub.on_disk(self._settings.embedder)):
+            if not (self.may_download or hub.on_disk(self._name)):
                 return None
-            embedder = load_embedder(self._settings.embedder)
+            embedder = load_embedder(self._name)
         except hub.ModelUnavailable as error:
             self.problem = str(error)
             self._loaded("embedder", f"{error} Until then, recall goes by keywords alone.")

@@ -84,10 +84,13 @@ def _retried(
 
 
 class Recall:
-    def __init__(self, memory: MemoryStore, settings: Settings, state: State) -> None:
+    def __init__(
+        self, memory: MemoryStore, settings: Settings, state: State, embedder: str
+    ) -> None:
+        self.embedder = embedder
         self._memory = memory
         self._settings = settings
-        self._searcher = Searcher(memory, settings, state)
+        self._searcher = Searcher(memory, settings, state, embedder)
         self._models = self._searcher.models
         self._background = BackgroundIndexing(
             self._catch_up, self._models, self._searcher.indexer.stopping
@@ -95,7 +98,7 @@ class Recall:
         self._always: dict[int, tuple[tuple[object, ...], Always]] = {}
         self._scope: Scope | None = None
         self._secrets: dict[tuple[str, Stamp | None], dict[str, str]] = {}
-        self.tallies = TallyBook(memory, self._models.embedder, settings.embedder)
+        self.tallies = TallyBook(memory, self._models.embedder, embedder)
 
     def within(self, scope: Scope) -> "Recall":
         """The same index and models, for an agent: its queries find only what `scope` allows."""

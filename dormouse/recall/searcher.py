@@ -45,15 +45,17 @@ class Scope:
 
 
 class Searcher:
-    def __init__(self, memory: MemoryStore, settings: Settings, state: State) -> None:
+    def __init__(
+        self, memory: MemoryStore, settings: Settings, state: State, embedder: str
+    ) -> None:
         self._memory = memory
-        self.models = Models(settings, state.notices)
-        self.index = Index(settings.data_dir / "index.sqlite", settings.embedder)
+        self.models = Models(settings, state.notices, embedder)
+        self.index = Index(settings.data_dir / "index.sqlite", embedder)
         self.situations = Situations(state)
         self.indexer = Indexer(memory, self.index, self.situations)
         self.vectors = VectorIndexer(self.index)
         self.lock = IndexingLock(settings.data_dir / "index.lock")
-        self.feedback = Feedback(memory.tree, settings.embedder)
+        self.feedback = Feedback(memory.tree, embedder)
         self._columns = PassageColumns()  # guarded by the reader's lock
         self._kinds: tuple[object, dict[str, list[float]]] = (None, {})
         self._named: tuple[dict[str, Stamp], Names] | None = None

@@ -36,7 +36,7 @@ def init(dormouse, settings, provider, monkeypatch):
 
 def test_a_newcomer_gets_a_checked_token_and_a_first_reply(init, provider):
     provider.say("Hello, Ines!")
-    run, config = init("Ines", "europe/lisbon", "English and Portuguese", "y", TOKEN, 1, "", KEY)
+    run, config = init("Ines", "europe/lisbon", "English and Portuguese", TOKEN, 1, "", KEY)
 
     assert run.code == 0, run.err
     assert "The token works" in run.out
@@ -44,7 +44,6 @@ def test_a_newcomer_gets_a_checked_token_and_a_first_reply(init, provider):
     assert "dormouse run" in run.out
     assert KEY not in run.out + run.err
     assert TOKEN not in run.out + run.err
-    assert "multilingual" in config.pop("embedder")
     assert config.pop("model").startswith("anthropic:")
     assert config == {
         "owner_name": "Ines",

@@ -20,7 +20,7 @@ TEXTS = [
 
 @pytest.fixture
 def folder(home):
-    return hub.downloaded(home.settings.embedder)
+    return hub.downloaded(home.embedder)
 
 
 def test_the_fast_runtime_agrees_with_sentence_transformers(folder):
@@ -47,7 +47,7 @@ def test_any_other_model_is_loaded_by_sentence_transformers(
     # A folder with the default's name, so that the shipped classifiers serve and none is fitted.
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("dormouse.recall.loader.load_embedder", load_embedder.__wrapped__)
-    other = Path(shutil.copytree(folder, tmp_path / home.settings.embedder))
+    other = Path(shutil.copytree(folder, tmp_path / home.embedder))
     pooling = {"word_embedding_dimension": 384, "pooling_mode_mean_tokens": False}
     (other / "1_Pooling/config.json").write_text(
         json.dumps(pooling | {"pooling_mode_cls_token": True})

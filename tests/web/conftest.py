@@ -7,7 +7,7 @@ from dormouse.chat import turn
 from dormouse.errors import UnreadableError
 from dormouse.models.embedder import load_embedder
 from dormouse.notes.messages import hear
-from dormouse.settings import Settings
+from dormouse.settings import ENGLISH_EMBEDDER
 from dormouse.web import WebError, extraction, pages
 from tests.fakes.web import FakeSearch, FakeSite, article
 
@@ -91,7 +91,7 @@ def engine(network):
 @pytest.fixture(scope="session")
 def embedder_downloaded():
     """Session fixtures run before the stub network is in place, which would refuse a download."""
-    load_embedder(Settings.embedder)
+    load_embedder(ENGLISH_EMBEDDER)
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ def _ranked(home: Home, tools: dict[str, OutsideTool], text: str, before: str) -
         asked = latest + _EARLIER_WEIGHT * earlier
         for name, tool in tools.items():
             about = f"{name.replace('_', ' ')}: {shortened(tool.description, 200)}"
-            if (key := (home.settings.embedder, about)) not in _vectors:
+            if (key := (home.embedder, about)) not in _vectors:
                 (_vectors[key],) = home.recall.embed([about])
             scores[name] += float(_vectors[key] @ asked)
     return sorted(tools, key=lambda name: -scores[name])

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 BOTFATHER = """
 Telegram. Open https://t.me/BotFather, send it /newbot, and choose a name and a username.
@@ -81,13 +80,7 @@ def _languages(home: "Home") -> None:
     current = ", ".join(home.settings.languages) or "English"
     answer = _ask("The languages you write in, with commas", current) or ""
     languages = tuple(filter(None, map(str.strip, answer.replace(" and ", ",").split(","))))
-    is_new = languages != home.settings.languages
     _keep(home, languages=languages)
-    foreign = any(name.casefold().partition("-")[0] not in ("english", "en") for name in languages)
-    if foreign and home.settings.embedder != MULTILINGUAL_EMBEDDER:
-        say("The default embedder finds meaning in English only. The multilingual one is larger.")
-        if _confirm("Use the multilingual embedder?", default=is_new):
-            _keep(home, embedder=MULTILINGUAL_EMBEDDER)
 
 
 def _token(home: "Home") -> None:
