@@ -3,6 +3,8 @@
 import errno
 from pathlib import Path
 
+from dormouse.lang.translation import _
+
 
 class DormouseError(Exception):
     """The root of every error that is meant for the owner's eyes."""
@@ -32,14 +34,18 @@ class WebError(DormouseError):
     """A page or a search could not be had. The text never quotes what a server sent."""
 
 
-_REMEDIES = {
-    errno.ENOSPC: "Free some disk space and try again.",
-    errno.EROFS: "Make the folder writable, or choose another with --home.",
-    errno.EACCES: "Give this user access to it, or choose another folder with --home.",
-    errno.EPERM: "Give this user access to it, or choose another folder with --home.",
-}
-
-
 def storage_error(path: Path | str, error: OSError) -> StorageError:
-    remedy = _REMEDIES.get(error.errno or 0, "Check the path and the disk, then try again.")
-    return StorageError(f"Cannot use {path}: {error.strerror or error}. {remedy}")
+    match error.errno:
+        case errno.ENOSPC:
+            remedy = _("Free some disk space and try again.")
+        case errno.EROFS:
+            remedy = _("Make the folder writable, or choose another with --home.")
+        case errno.EACCES | errno.EPERM:
+            remedy = _("Give this user access to it, or choose another folder with --home.")
+        case _:
+            remedy = _("Check the path and the disk, then try again.")
+    return StorageError(
+        _("Cannot use {path}: {error}. {remedy}").format(
+            path=path, error=error.strerror or error, remedy=remedy
+        )
+    )

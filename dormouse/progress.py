@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from dormouse.errors import DormouseError
-from dormouse.lang.format import counted
+from dormouse.lang.translation import _, ngettext
 
 Tell = Callable[[int, int], None]
 """Takes how much is done, and the total."""
@@ -18,7 +18,7 @@ _LEAST_SAMPLE = 1.0  # seconds of progress from which to estimate the rest
 
 class StoppedError(DormouseError):
     def __init__(self) -> None:
-        super().__init__("The import is stopped. What it had added stays.")
+        super().__init__(_("The import is stopped. What it had added stays."))
 
 
 class StageProgress:
@@ -39,8 +39,8 @@ class StageProgress:
             self._seconds_left = (total - done) * (now - started) / (done - done_before)
 
     def line(self) -> str:
-        left = "" if self._seconds_left is None else f", {_roughly(self._seconds_left)} left"
-        return f"{self._label}: {self.percent}%{left}"
+        done = f"{self._label}: {self.percent}%"
+        return done if self._seconds_left is None else f"{done}, {_left(self._seconds_left)}"
 
 
 class RunningImports:
@@ -83,10 +83,12 @@ def no_progress(stage: str) -> Iterator[Tell]:
     yield lambda done, total: None
 
 
-def _roughly(seconds: float) -> str:
+def _left(seconds: float) -> str:
     minutes = round(seconds / 60)
     if minutes < 1:
-        return "under a minute"
+        return _("under a minute left")
     if minutes < 90:
-        return f"about {counted(minutes if minutes < 20 else 5 * round(minutes / 5), 'minute')}"
-    return f"about {counted(round(minutes / 60), 'hour')}"
+        n = minutes if minutes < 20 else 5 * round(minutes / 5)
+        return ngettext("about {n} minute left", "about {n} minutes left", n).format(n=n)
+    n = round(minutes / 60)
+    return ngettext("about {n} hour left", "about {n} hours left", n).format(n=n)

@@ -10,6 +10,7 @@ from pathlib import Path
 from dormouse import settings as configuration
 from dormouse.errors import DormouseError
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import _
 from dormouse.memory.files.tree import replace_file
 from dormouse.settings import Settings
 
@@ -52,8 +53,10 @@ def is_running(settings: Settings) -> bool:
 
 def state(settings: Settings) -> str:
     if is_running(settings):
-        return "Running"
-    return "Not running. Start it with `dormouse run`, or for good with `dormouse service install`."
+        return _("Running")
+    return _(
+        "Not running. Start it with `dormouse run`, or for good with `dormouse service install`."
+    )
 
 
 def install(settings: Settings) -> list[str]:

@@ -9,7 +9,8 @@ from importlib.resources import files
 from dormouse.admin import service
 from dormouse.errors import DormouseError
 from dormouse.home import Home
-from dormouse.lang.format import counted
+from dormouse.lang.format import spoken_money, spoken_number
+from dormouse.lang.translation import N_, _, ngettext
 from dormouse.llm import Turn, open_model
 from dormouse.notes import dreams
 from dormouse.settings import Settings
@@ -27,18 +28,18 @@ class Check:
 def status(home: Home, check_token: Callable[[Settings], str]) -> list[Check]:
     """Loads no model and spends nothing. `check_token` gives the bot's username, or raises."""
     parts: dict[str, Callable[[], str]] = {
-        "Home": lambda: _home(home),
+        N_("Home"): lambda: _home(home),
         "Telegram": lambda: _telegram(home.settings, check_token),
-        "Bot": lambda: service.state(home.settings),
-        "Model": lambda: _model(home),
-        "Index": lambda: _index(home),
-        "Dream": lambda: _dream(home),
-        "Backup": lambda: _backup(home),
+        N_("Bot"): lambda: service.state(home.settings),
+        N_("Model"): lambda: _model(home),
+        N_("Index"): lambda: _index(home),
+        N_("Dream"): lambda: _dream(home),
+        N_("Backup"): lambda: _backup(home),
     }
     return [
         *(_checked(name, part) for name, part in parts.items()),
-        *(Check("File", False, problem) for problem in home.memory.problems()),
-        *(Check("Notice", False, notice.text) for notice in home.state.notices.standing()),
+        *(Check(N_("File"), False, problem) for problem in home.memory.problems()),
+        *(Check(N_("Notice"), False, notice.text) for notice in home.state.notices.standing()),
     ]
 
 
@@ -69,10 +70,14 @@ def _checked(name: str, part: Callable[[], str]) -> Check:
 def _home(home: Home) -> str:
     folder = home.settings.home
     if not os.access(folder, os.W_OK):
-        raise DormouseError(f"{folder} is read-only, so nothing is saved. Make it writable.")
+        raise DormouseError(
+            _("{folder} is read-only, so nothing is saved. Make it writable.").format(folder=folder)
+        )
     if shutil.disk_usage(folder).free < _LEAST_FREE:
-        raise DormouseError(f"The disk of {folder} is full, or nearly so. Free some space.")
-    return f"{folder}, on {home.now().tzinfo} time"
+        raise DormouseError(
+            _("The disk of {folder} is full, or nearly so. Free some space.").format(folder=folder)
+        )
+    return _("{folder}, on {tzinfo} time").format(folder=folder, tzinfo=home.now().tzinfo)
 
 
 def _telegram(settings: Settings, check_token: Callable[[Settings], str]) -> str:
@@ -92,21 +97,38 @@ def _index(home: Home) -> str:
     if health.problem:
         raise DormouseError(health.problem)
     waiting = health.passages - health.embedded
-    behind = f"; {waiting:,} found by keyword only until embedded" if waiting else ""
-    return f"{counted(health.passages, 'passage')}{behind}"
+    passages = ngettext("{n} passage", "{n} passages", health.passages).format(
+        n=spoken_number(health.passages)
+    )
+    return (
+        _("{passages}; {waiting} found by keyword only until embedded").format(
+            passages=passages, waiting=spoken_number(waiting)
+        )
+        if waiting
+        else passages
+    )
 
 
 def _dream(home: Home) -> str:
     model = home.settings.dreaming_model
     if model and model != home.model.name:
         open_model(model, home.settings).check()
-    last, how = dreams.last_dream(home), f"with {model}" if model else "by rules alone"
-    if last is None:
-        return f"None yet; it dreams {how}. `dormouse dream` starts one now."
-    result = f"{counted(last.changes, 'change')}, ${last.cost_usd:.2f}"
-    return (
-        f"Last at {last.started:%Y-%m-%d %H:%M}: {result}; it dreams {how}. {last.reason}".strip()
+    how = (
+        _("it dreams with {model}").format(model=model) if model else _("it dreams by rules alone")
     )
+    if (last := dreams.last_dream(home)) is None:
+        return _("None yet; {how}. `dormouse dream` starts one now.").format(how=how)
+    told = ngettext(
+        "Last at {time}: {n} change, {cost}; {how}.",
+        "Last at {time}: {n} changes, {cost}; {how}.",
+        last.changes,
+    ).format(
+        time=f"{last.started:%Y-%m-%d %H:%M}",
+        n=last.changes,
+        cost=spoken_money(last.cost_usd),
+        how=how,
+    )
+    return f"{told} {last.reason}".strip()
 
 
 def _backup(home: Home) -> str:
@@ -114,6 +136,10 @@ def _backup(home: Home) -> str:
     kept = home.backups.all()
     if not kept:
         raise DormouseError(
-            f"There is none in {home.backups.folder}. Check that folder and its disk."
+            _("There is none in {folder}. Check that folder and its disk.").format(
+                folder=home.backups.folder
+            )
         )
-    return f"{len(kept)} kept, the last at {kept[0].time:%Y-%m-%d %H:%M}: {kept[0].path}"
+    return _("{n} kept, the last at {time}: {path}").format(
+        n=len(kept), time=f"{kept[0].time:%Y-%m-%d %H:%M}", path=kept[0].path
+    )

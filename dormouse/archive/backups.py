@@ -25,6 +25,7 @@ from dormouse.archive.redaction import Redacted, Redactor, in_order_of_sources
 from dormouse.archive.snapshot import EXPORTED, PRIVATE, ExportedFile, chunks_of
 from dormouse.errors import DormouseError, storage_error
 from dormouse.lang.encoding import digest
+from dormouse.lang.translation import _
 from dormouse.memory import MemoryStore, Phrases, Register
 from dormouse.memory.erasing.forgotten import entries_for, is_untraceable
 from dormouse.memory.files.register import ids_in
@@ -82,14 +83,19 @@ class Backups:
         except (DormouseError, OSError) as error:
             cause = storage_error(self.folder, error) if isinstance(error, OSError) else error
             state.set_value(_FAILED_AT, now.isoformat(), durable=False)
-            state.notices.post("backup", f"The backup failed, and I will keep trying. {cause}")
+            state.notices.post(
+                "backup",
+                _("The backup failed, and I will keep trying. {cause}").format(cause=cause),
+            )
             return None
 
     def erase_forgotten(self) -> list[str]:
         """Rewrite each backup that is older than a forget. Returns those that it cannot reach."""
         redactor, unreached = cache(Redactor), []
         if self.folder != self._default and not self.folder.is_dir():
-            unreached.append(f"any backups in {self.folder}, until it is connected again")
+            unreached.append(
+                _("any backups in {folder}, until it is connected again").format(folder=self.folder)
+            )
         with self._lock:
             for folder, home in ((self._default, ""), (self.folder, self._tag())):
                 for half_written in folder.glob(f".dormouse-*{home}.zip.part"):
@@ -98,7 +104,11 @@ class Backups:
                 try:
                     self._redact(backup.path, redactor)
                 except (DormouseError, OSError) as error:
-                    unreached.append(f"{backup.path}, until the next backup ({error})")
+                    unreached.append(
+                        _("{path}, until the next backup ({error})").format(
+                            path=backup.path, error=error
+                        )
+                    )
         return unreached
 
     def files_showing(self, phrases: Phrases) -> Iterator[str]:
@@ -141,7 +151,7 @@ class Backups:
         state.set_value(_FAILED_AT, None, durable=False)
         state.notices.clear("backup")
         if listed := "\n".join(made.warnings[:_WARNINGS_TOLD]):
-            state.notices.post("backup gaps", f"The backup was made, but note:\n{listed}")
+            state.notices.post("backup gaps", _("The backup was made, but note:") + f"\n{listed}")
         else:
             state.notices.clear("backup gaps")
         return Backup(path, now)

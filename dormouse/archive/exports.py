@@ -16,6 +16,7 @@ from typing import Any
 
 from dormouse.archive.snapshot import ExportedFile, Snapshot
 from dormouse.errors import RefusedError, StorageError, storage_error
+from dormouse.lang.translation import _
 from dormouse.memory import MemoryStore
 from dormouse.settings import Settings
 
@@ -49,7 +50,9 @@ def export(
     if path.is_dir():
         path /= f"dormouse-{now:%Y-%m-%d-%H%M%S}.zip"
     if path.exists():
-        raise RefusedError(f"{path} exists, and I overwrite nothing. Choose another name.")
+        raise RefusedError(
+            _("{path} exists, and I overwrite nothing. Choose another name.").format(path=path)
+        )
     made = write_export(memory, settings, now, path, private=private, room=ALL_ATTACHMENTS)
     return replace(made, warnings=(*made.warnings, *memory.problems()))
 
@@ -59,7 +62,11 @@ def write_export(
 ) -> Exported:
     """`room` is the most bytes of attachments."""
     if path.resolve().is_relative_to(settings.memory_dir.resolve()):
-        raise RefusedError(f"{path} is inside the memory that it would hold. Choose another place.")
+        raise RefusedError(
+            _("{path} is inside the memory that it would hold. Choose another place.").format(
+                path=path
+            )
+        )
     as_json = path.suffix.lower() == ".json"
     write, largest = (_write_json, _LARGEST_IN_JSON) if as_json else (write_zip, _LARGEST_IN_ZIP)
     keys = [key.encode() for key in settings.secrets if len(key) >= _SHORTEST_KEY]
@@ -77,7 +84,10 @@ def write_export(
                 }
                 files = (f._replace(chunks=_without_keys(f.chunks, keys)) for f in snapshot.files())
                 count = write(scratch, manifest, files)
-    lacking = (f"Left out {name}: {reason}." for name, reason in snapshot.left_out.items())
+    lacking = (
+        _("Left out {name}: {reason}.").format(name=name, reason=reason)
+        for name, reason in snapshot.left_out.items()
+    )
     return Exported(path, count, path.stat().st_size, tuple(lacking))
 
 
@@ -122,7 +132,7 @@ def _write_json(path: Path, manifest: dict[str, Any], files: Iterable[ExportedFi
     count, checksum, opening = 0, 0, json.dumps(manifest)[:-1].encode() + b', "files": ['
     with path.open("w+b") as stream:
         stream.write(opening)
-        for name, _, chunks in files:
+        for name, _size, chunks in files:
             data = b"".join(chunks)
             try:
                 file = {"path": name, "text": data.decode()}
@@ -145,8 +155,10 @@ def _write_json(path: Path, manifest: dict[str, Any], files: Iterable[ExportedFi
 
 def _misread() -> StorageError:
     return StorageError(
-        "The export read back differently from what was written, so I deleted it. Check the "
-        "disk, or choose another."
+        _(
+            "The export read back differently from what was written, so I deleted it. Check the "
+            "disk, or choose another."
+        )
     )
 
 

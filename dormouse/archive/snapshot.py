@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from dormouse.errors import StorageError
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import _
 from dormouse.memory import MemoryStore, Register
 from dormouse.memory.files.lock import LockTimeoutError
 from dormouse.memory.files.tree import LARGEST_NOTE, METADATA, TRASH
@@ -66,7 +68,7 @@ class Snapshot:
             self._copy_tables()
 
     def files(self) -> Iterator[ExportedFile]:
-        for name, (_, start, size) in self._spooled.items():
+        for name, (_stamp, start, size) in self._spooled.items():
             self._spool.seek(start)
             yield ExportedFile(name, size, chunks_of(self._spool, size))
         for name, (path, size) in self._streamed.items():
@@ -83,7 +85,9 @@ class Snapshot:
             stamp, size = (status.st_mtime_ns, status.st_ctime_ns, status.st_ino), status.st_size
             text = is_markdown(name) or f"/{METADATA}/" in name
             if size > self._largest or (size > room and not text):
-                self.left_out[name] = f"no room for its {size >> 20:,} MB; copy it yourself"
+                self.left_out[name] = _("no room for its {n} MB; copy it yourself").format(
+                    n=spoken_number(size >> 20)
+                )
             elif not text or size > LARGEST_NOTE or is_day(name.removeprefix("memory/")):
                 self._streamed[name], room = (path, size), room if text else room - size
             elif name in earlier and earlier[name][0] == stamp:
@@ -107,7 +111,7 @@ class Snapshot:
             with path.open("rb") as stream:
                 yield from chunks_of(stream, self._largest)
         except OSError as error:
-            self.left_out[name] = f"cannot be read ({error.strerror})"
+            self.left_out[name] = _("cannot be read ({error})").format(error=error.strerror)
 
     def _listing(self) -> Iterator[tuple[str, Path, os.stat_result]]:
         for store in FILES:
@@ -125,22 +129,22 @@ class Snapshot:
             entries = sorted(path.iterdir())
         except OSError as error:
             if not isinstance(error, FileNotFoundError):
-                self.left_out[name] = f"cannot be read ({error.strerror})"
+                self.left_out[name] = _("cannot be read ({error})").format(error=error.strerror)
             return
         for entry in entries:
             inner = f"{name}/{entry.name}"
             if UNUSABLE_NAME.search(inner):
-                self.left_out[ascii(inner)] = "has a name that an archive cannot hold; rename it"
+                self.left_out[ascii(inner)] = _("has a name that an archive cannot hold; rename it")
             elif entry.name == PRIVATE and not self._private:
-                self.left_out[inner] = "private; `dormouse export --private` includes it"
+                self.left_out[inner] = _("private; `dormouse export --private` includes it")
             elif entry.name.startswith(".") and entry.name != PRIVATE:
                 holds_notes = is_markdown(inner) or any(entry.glob("**/*.md"))
                 if holds_notes and entry.name not in _OF_OTHER_PROGRAMS:
-                    self.left_out[inner] = f"hidden; move it into memory/{PRIVATE}"
+                    self.left_out[inner] = _("hidden; move it into memory/.private")
             elif entry.is_symlink():
-                self.left_out[inner] = "a symlink, which is not followed; copy it yourself"
+                self.left_out[inner] = _("a symlink, which is not followed; copy it yourself")
             elif inner.count("/") > DEEPEST:
-                self.left_out[inner] = f"over {DEEPEST} folders deep; move it up"
+                self.left_out[inner] = _("over {n} folders deep; move it up").format(n=DEEPEST)
             else:
                 yield from self._walk(inner, entry)
 

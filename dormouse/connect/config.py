@@ -12,6 +12,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from dormouse.errors import SettingsError
 from dormouse.lang.encoding import decode, digest
+from dormouse.lang.translation import _
 from dormouse.settings import write_private
 
 # Nothing listens there. The owner copies the address from the browser, on any device.
@@ -47,9 +48,11 @@ def checked(written: object) -> ServerEntry:
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "entry"
-        raise SettingsError(f"Correct its {where} in mcp.json: {first['msg']}.") from None
+        raise SettingsError(
+            _("Correct its {where} in mcp.json: {first}.").format(where=where, first=first["msg"])
+        ) from None
     if bool(entry.command) == bool(entry.url):
-        raise SettingsError('Give it either a "command" or a "url" in mcp.json.')
+        raise SettingsError(_('Give it either a "command" or a "url" in mcp.json.'))
     return entry
 
 
@@ -59,10 +62,16 @@ def add(file: Path, name: str, words: Sequence[str]) -> None:
     values, rest = dict(pair.split("=", 1) for pair in pairs), words[len(pairs) :]
     is_address = bool(rest) and rest[0].startswith(("http://", "https://"))
     if not re.fullmatch(r"[\w-]+", name, re.ASCII) or not rest or (is_address and rest[1:]):
-        raise SettingsError("Give a one-word name, and then the server's command or its address.")
+        raise SettingsError(
+            _("Give a one-word name, and then the server's command or its address.")
+        )
     document = _document(file)
     if name in document["mcpServers"]:
-        raise SettingsError(f"There is a server called {name}. Remove it, or choose another name.")
+        raise SettingsError(
+            _("There is a server called {name}. Remove it, or choose another name.").format(
+                name=name
+            )
+        )
     entry: dict[str, object] = {"command": rest[0], "args": rest[1:], "env": values}
     if is_address:
         entry = {"url": rest[0], "headers": values}
@@ -81,9 +90,13 @@ def _document(file: Path) -> dict[str, Any]:
         text = decode(file.read_bytes(), str(file)).strip() if file.exists() else ""
         document = json.loads(text) if text not in ("", "{}") else {"mcpServers": {}}
     except (OSError, ValueError) as error:
-        raise SettingsError(f"Cannot read {file}: {error}. Correct the file.") from None
+        raise SettingsError(
+            _("Cannot read {file}: {error}. Correct the file.").format(file=file, error=error)
+        ) from None
     if not isinstance(document, dict) or not isinstance(document.get("mcpServers"), dict):
-        raise SettingsError(f'{file} lists no servers. Put them inside {{"mcpServers": {{…}}}}.')
+        raise SettingsError(
+            _('{file} lists no servers. Put them inside {{"mcpServers": {{…}}}}.').format(file=file)
+        )
     return document
 
 
@@ -96,7 +109,9 @@ def _expanded(value: object) -> object:
 
     def variable(found: re.Match[str]) -> str:
         if (given := os.environ.get(found[1], found[2])) is None:
-            raise SettingsError(f"Its entry in mcp.json needs {found[1]}. Set that variable.")
+            raise SettingsError(
+                _("Its entry in mcp.json needs {found}. Set that variable.").format(found=found[1])
+            )
         return given
 
     match value:

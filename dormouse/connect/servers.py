@@ -17,6 +17,7 @@ from dormouse.connect.config import ServerEntry
 from dormouse.errors import DormouseError, NotFoundError, SettingsError
 from dormouse.lang.encoding import digest, one_line
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import _
 from dormouse.memory.secrets import MASK, mask
 from dormouse.models.threads import in_background
 from dormouse.settings import Settings
@@ -93,7 +94,10 @@ class Servers:
         wait([each for name, each in listings.items() if name not in failing], WAIT_SECONDS)
         wait([each for name, each in listings.items() if name in failing], _WAIT_AGAIN_SECONDS)
         for name in (name for name, each in listings.items() if not each.done()):
-            self._report(name, f"The server {name} is slow to start, so I go on without it.")
+            self._report(
+                name,
+                _("The server {name} is slow to start, so I go on without it.").format(name=name),
+            )
         return [tool for name in entries if not self._problem(name) for tool in self._known(name)]
 
     def test(self, name: str) -> list[OutsideTool]:
@@ -117,7 +121,9 @@ class Servers:
                 if allowed and version not in versions:
                     db.execute("DELETE FROM accepted_tools WHERE version = ?", (version,))
                     self._state.notices.announce(
-                        f"{tool_name} on {name} has changed, so it is no longer always allowed."
+                        _(
+                            "{tool_name} on {name} has changed, so it is no longer always allowed."
+                        ).format(tool_name=tool_name, name=name)
                     )
         self._state.notices.clear(_notice(name))
         return self._known(name)
@@ -126,7 +132,9 @@ class Servers:
         """The tool as its server describes it now."""
         if found := _named(self.test(server), name):
             return found
-        raise NotFoundError(f"{server} has no such tool. /tools lists those that it has.")
+        raise NotFoundError(
+            _("{server} has no such tool. /tools lists those that it has.").format(server=server)
+        )
 
     def call(self, tool: OutsideTool, arguments: dict[str, Any]) -> tuple[str, bool]:
         """The result, and whether the tool succeeded."""
@@ -151,7 +159,11 @@ class Servers:
         update = "UPDATE accepted_tools SET allowed = 0 WHERE server = ? AND tool = ? AND allowed"
         with self._state.transaction() as db:
             if not db.execute(update, (server, name)).rowcount:
-                raise NotFoundError(f"{name} on {server} is not always allowed. See /tools.")
+                raise NotFoundError(
+                    _("{name} on {server} is not always allowed. See /tools.").format(
+                        name=name, server=server
+                    )
+                )
 
     def login(self, name: str, address: str = "") -> str:
         """Returns the address to open. Call again with the one that the browser ends up at."""
@@ -159,7 +171,7 @@ class Servers:
 
         with self._using(name) as entry:
             if not entry.url:
-                raise SettingsError('It has no sign-in. Give it any key as "env" in mcp.json.')
+                raise SettingsError(_('It has no sign-in. Give it any key as "env" in mcp.json.'))
             if address:
                 transport.finish_login(entry, self._tokens, address)
                 self._state.set_value(_login_key(address), None)
@@ -177,7 +189,7 @@ class Servers:
         """The name of the server whose sign-in ended at that address."""
         if name := self._state.value(_login_key(address)):
             return name
-        raise NotFoundError("No sign-in waits for that address. To start one: /tools login NAME")
+        raise NotFoundError(_("No sign-in waits for that address. To start one: /tools login NAME"))
 
     def remove(self, name: str) -> None:
         with suppress(ServerError), self._using(name) as entry:
@@ -207,20 +219,26 @@ class Servers:
     def _using(self, name: str) -> Iterator[ServerEntry]:
         """Whatever goes wrong with a server is a ServerError, and costs nothing else."""
         if name not in (entries := config.read(self.file)):
-            raise NotFoundError(f"There is no server called {name}. /tools lists them.")
+            raise NotFoundError(
+                _("There is no server called {name}. /tools lists them.").format(name=name)
+            )
         try:
             yield config.checked(entries[name])
         except Exception as error:
             from dormouse.connect.transport import explained
 
-            raise ServerError(f"The server {name} failed. {explained(name, error)}") from error
+            raise ServerError(
+                _("The server {name} failed. {reason}").format(
+                    name=name, reason=explained(name, error)
+                )
+            ) from error
 
     def _connection(self, name: str, entry: ServerEntry) -> "Connection":
         from dormouse.connect.transport import connect
 
         with self._lock:
             if self._closed:
-                raise SettingsError("Dormouse is stopping.")
+                raise SettingsError(_("Dormouse is stopping."))
             if name not in self._connections or self._connections[name][0] != entry:
                 self._disconnect(name)
                 self._connections[name] = entry, connect(entry, self._tokens)
@@ -236,7 +254,7 @@ class Servers:
             return ""
         for value in sorted(entry.env.values(), key=len, reverse=True):
             line = line.replace(value, MASK) if len(value) >= _SHORTEST_KEY else line
-        return f" It last wrote: {shortened(mask(one_line(line)), 200)}"
+        return " " + _("It last wrote: {line}").format(line=shortened(mask(one_line(line)), 200))
 
     def _known(self, name: str) -> list[OutsideTool]:
         try:

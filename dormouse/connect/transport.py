@@ -18,6 +18,7 @@ from mcp.client.oauth import (
 
 from dormouse.connect.config import REDIRECT, ServerEntry
 from dormouse.errors import SettingsError
+from dormouse.lang.translation import _
 from dormouse.llm.toolset import Connection, over_http, over_stdio
 
 _OWNER = "owner"
@@ -31,7 +32,11 @@ def connect(entry: ServerEntry, tokens: Path) -> Connection:
         return Connection(lambda _: over_http(entry.url, entry.headers, auth, sse=sse))
     command = os.path.expanduser(entry.command)  # noqa: PTH111 (Path would drop a leading ./)
     if not (entry.cwd or shutil.which(command, path=entry.env.get("PATH"))):
-        raise SettingsError(f"There is no program {command}. Give its full path in mcp.json.")
+        raise SettingsError(
+            _("There is no program {command}. Give its full path in mcp.json.").format(
+                command=command
+            )
+        )
     return Connection(partial(over_stdio, [command, *entry.args], entry.env, entry.cwd))
 
 
@@ -57,14 +62,18 @@ def explained(name: str, error: BaseException) -> str:
             case SettingsError():
                 return str(cause)
             case AuthorizationRequiredError():
-                return f"It needs you to sign in: /tools login {name}"
+                return _("It needs you to sign in: /tools login {name}").format(name=name)
             case OAuthError():
-                return f"Signing in failed ({cause.reason}). Start again: /tools login {name}"
+                return _("Signing in failed ({reason}). Start again: /tools login {name}").format(
+                    reason=cause.reason, name=name
+                )
             case TimeoutError():
-                return f"It did not answer in time. To try again: /tools test {name}"
+                return _("It did not answer in time. To try again: /tools test {name}").format(
+                    name=name
+                )
             case httpx2.HTTPError() | httpx2.InvalidURL():
-                return "It cannot be reached. Check the network, and its entry in mcp.json."
-    return "It stopped, or refused. Check its entry in mcp.json, or run it by hand to see why."
+                return _("It cannot be reached. Check the network, and its entry in mcp.json.")
+    return _("It stopped, or refused. Check its entry in mcp.json, or run it by hand to see why.")
 
 
 def _auth(entry: ServerEntry, tokens: Path) -> UserAuth:

@@ -12,7 +12,7 @@ from dormouse.errors import RefusedError, StorageError
 from dormouse.forget.names import record_left, target_for
 from dormouse.forget.results import LISTED, Preview, Receipt
 from dormouse.home import Home
-from dormouse.lang.format import counted
+from dormouse.lang.translation import N_, _, ngettext
 from dormouse.lang.words import fold
 from dormouse.memory import Fact, Phrases
 from dormouse.memory.erasing.derived import erase_derived, plan_rows
@@ -24,9 +24,9 @@ from dormouse.notes import why
 
 _LONGEST_PHRASE = 500
 _ALWAYS_OUT_OF_REACH = (
-    "Telegram's copy of the chat",
-    "what a model's provider has kept",
-    "exports, and copies that you made of backups",
+    N_("Telegram's copy of the chat"),
+    N_("what a model's provider has kept"),
+    N_("exports, and copies that you made of backups"),
 )
 
 
@@ -63,8 +63,8 @@ def forget(
         files = {path: stamp for path, stamp in files.items() if path not in written}
         files |= {path: stamp for path in written if (stamp := memory.tree.stamp(path))}
         memory.forgotten.mark_checked(files)
-    unreached = home.scrub()
-    return Receipt.of(erasure, (*_ALWAYS_OUT_OF_REACH, *unreached, *_out_of_reach(home, erasure)))
+    unreached = [*map(_, _ALWAYS_OUT_OF_REACH), *home.scrub(), *_out_of_reach(home, erasure)]
+    return Receipt.of(erasure, tuple(unreached))
 
 
 def _plan(
@@ -82,9 +82,11 @@ def _plan(
 
 def _by_phrase(home: Home, phrase: str) -> Target:
     if not any(map(str.isalnum, phrase)):
-        raise RefusedError("There is no word in that. Name a phrase or a person to forget.")
+        raise RefusedError(_("There is no word in that. Name a phrase or a person to forget."))
     if len(phrase) > _LONGEST_PHRASE:
-        raise RefusedError(f"That is over {_LONGEST_PHRASE} characters. Give a few words of it.")
+        raise RefusedError(
+            _("That is over {n} characters. Give a few words of it.").format(n=_LONGEST_PHRASE)
+        )
     return target_for(home, " ".join(phrase.split()))
 
 
@@ -126,15 +128,26 @@ def _out_of_reach(home: Home, erasure: Erasure) -> list[str]:
     root = tree.root.resolve()
     git = next((up / ".git" for up in (root, *root.parents) if (up / ".git").exists()), None)
     places = {
-        f"{counted(len(linked), 'note')} in linked folders, which I never write": linked,
-        f"{counted(len(unwritten), 'file')} that I never write, in "
-        f"{', '.join(sorted(set(unwritten)))}: edit or delete them yourself": unwritten,
-        f"git's history in {git}: delete that folder, or rewrite it and its remotes with "
-        "`git filter-repo --replace-text`": git,
-        f"symlinks and files that I cannot read ({len(unread):,}: {named or 'see status'})": unread,
-        "your name in config.toml": erasure.wording(home.settings.owner_name or ""),
-        "your calendars": home.settings.calendars,
-        "events in your phone's calendar that I did not make": home.settings.caldav_url,
+        ngettext(
+            "{n} note in linked folders, which I never write",
+            "{n} notes in linked folders, which I never write",
+            len(linked),
+        ).format(n=len(linked)): linked,
+        ngettext(
+            "{n} file that I never write, in {folders}: edit or delete them yourself",
+            "{n} files that I never write, in {folders}: edit or delete them yourself",
+            len(unwritten),
+        ).format(n=len(unwritten), folders=", ".join(sorted(set(unwritten)))): unwritten,
+        _(
+            "git's history in {git}: delete that folder, or rewrite it and its remotes with `git "
+            "filter-repo --replace-text`"
+        ).format(git=git): git,
+        _("symlinks and files that I cannot read ({count}: {names})").format(
+            count=len(unread), names=named or _("see status")
+        ): unread,
+        _("your name in config.toml"): erasure.wording(home.settings.owner_name or ""),
+        _("your calendars"): home.settings.calendars,
+        _("events in your phone's calendar that I did not make"): home.settings.caldav_url,
     }
     return [place for place, applies in places.items() if applies]
 

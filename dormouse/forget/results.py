@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from dormouse.lang.format import counted, shortened
+from dormouse.lang.format import shortened, spoken_number
+from dormouse.lang.translation import N_, _, ngettext
 from dormouse.memory import mask
 from dormouse.memory.erasing.erasure import Erasure, Match, MatchKind
 
@@ -11,14 +12,14 @@ LISTED = 8
 
 # Each kind of match, with its field in a preview and a receipt, and its name for the owner.
 _KINDS: dict[MatchKind, tuple[str, str]] = {
-    "note": ("notes", "whole note"),
-    "fact": ("facts", "fact"),
-    "message": ("messages", "message"),
-    "line": ("other_lines", "other line"),
-    "reminder": ("reminders", "reminder"),
-    "change": ("changes", "past change"),
-    "name": ("file_names", "file name"),
-    "backup": ("backups", "backed-up file"),
+    "note": ("notes", N_("note")),
+    "fact": ("facts", N_("fact")),
+    "message": ("messages", N_("message")),
+    "line": ("other_lines", N_("line")),
+    "reminder": ("reminders", N_("reminder")),
+    "change": ("changes", N_("change")),
+    "name": ("file_names", N_("name")),
+    "backup": ("backups", N_("backup")),
 }
 
 
@@ -55,14 +56,17 @@ class Preview:
 
     def lines(self, limit: int | None = LISTED) -> list[str]:
         lines = []
-        for kind, (_, noun) in _KINDS.items():
+        for kind in _KINDS:
             items = [("•", match) for match in self.matches if match.kind == kind]
-            lines += _listed(f"{counted(len(items), noun)}:", items, limit)
-        numbered = [(f"{n}. ({m.kind})", m) for n, m in enumerate(self.uncertain, 1)]
-        title = (
-            f"{len(numbered):,} that may be about someone or something else, kept unless chosen:"
+            n = len(items)
+            whole = ngettext("{n} whole note", "{n} whole notes", n).format(n=n)
+            lines += _listed(f"{whole if kind == 'note' else _counted(kind, n)}:", items, limit)
+        names = {kind: _(named[1]) for kind, named in _KINDS.items()} | {"part": _("line")}
+        numbered = [(f"{n}. ({names[m.kind]})", m) for n, m in enumerate(self.uncertain, 1)]
+        title = _("{n} that may be about someone or something else, kept unless chosen:").format(
+            n=spoken_number(len(numbered))
         )
-        return [*lines, *_listed(title, numbered, limit)] or ["Nothing matches."]
+        return [*lines, *_listed(title, numbered, limit)] or [_("Nothing matches.")]
 
 
 @dataclass(frozen=True)
@@ -93,21 +97,45 @@ class Receipt:
         )
 
     def lines(self) -> list[str]:
-        nouns = [(noun, getattr(self, field)) for field, noun in _KINDS.values()]
-        erased = ", ".join(counted(n, noun.removeprefix("whole ")) for noun, n in nouns if n)
-        nothing = "Nothing was erased." if self.uncertain or self.newer else "Nothing matched."
-        lines = [f"Erased {erased}." if erased else nothing]
+        counts = {kind: getattr(self, named[0]) for kind, named in _KINDS.items()}
+        erased = ", ".join(_counted(kind, n) for kind, n in counts.items() if n)
+        nothing = (
+            _("Nothing was erased.") if self.uncertain or self.newer else _("Nothing matched.")
+        )
+        lines = [_("Erased {erased}.").format(erased=erased) if erased else nothing]
         if self.uncertain:
             lines.append(
-                f"Left {counted(self.uncertain, 'possible mention')} that may be about someone or "
-                "something else. To erase them, forget the same words again and choose them, or "
-                "add --also all to `dormouse forget`."
+                ngettext(
+                    "Left {n} possible mention that may be about someone or something else.",
+                    "Left {n} possible mentions that may be about someone or something else.",
+                    self.uncertain,
+                ).format(n=self.uncertain)
+                + " "
+                + _(
+                    "To erase them, forget the same words again and choose them, or "
+                    "add --also all to `dormouse forget`."
+                )
             )
         if self.newer:
             lines.append(
-                f"Left {self.newer:,} that came after the preview. Forget it again for those."
+                _("Left {newer} that came after the preview. Forget it again for those.").format(
+                    newer=spoken_number(self.newer)
+                )
             )
-        return [*lines, f"Out of my reach: {'; '.join(self.out_of_reach)}."]
+        return [*lines, _("Out of my reach: {names}.").format(names="; ".join(self.out_of_reach))]
+
+
+def _counted(kind: MatchKind, n: int) -> str:
+    return {
+        "note": ngettext("{n} note", "{n} notes", n),
+        "fact": ngettext("{n} fact", "{n} facts", n),
+        "message": ngettext("{n} message", "{n} messages", n),
+        "line": ngettext("{n} other line", "{n} other lines", n),
+        "reminder": ngettext("{n} reminder", "{n} reminders", n),
+        "change": ngettext("{n} past change", "{n} past changes", n),
+        "name": ngettext("{n} file name", "{n} file names", n),
+        "backup": ngettext("{n} backed-up file", "{n} backed-up files", n),
+    }[kind].format(n=spoken_number(n))
 
 
 def _listed(title: str, items: list[tuple[str, Match]], limit: int | None) -> list[str]:
@@ -118,5 +146,5 @@ def _listed(title: str, items: list[tuple[str, Match]], limit: int | None) -> li
         for label, match in items[:limit]
     ]
     if len(items) > len(listed):
-        listed.append(f"… and {len(items) - len(listed):,} more")
+        listed.append(_("… and {n} more").format(n=spoken_number(len(items) - len(listed))))
     return [title, *listed] if items else []

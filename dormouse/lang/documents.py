@@ -11,8 +11,10 @@ from typing import Any
 
 from dormouse.errors import UnreadableError
 from dormouse.lang.encoding import decode
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import N_, _
 
-A_CALENDAR = (
+A_CALENDAR = N_(
     "a calendar. To see its events in the agenda, subscribe to it: put its full path or its web "
     'address in config.toml, as calendars = ["…"], or in DORMOUSE_CALENDARS'
 )
@@ -28,7 +30,6 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-_KINDS = "Send a PDF, a .docx, markdown or plain text."
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ class Document:
 
 def check_size(name: str, size: int | None) -> None:
     if (size or 0) > _LARGEST_BYTES:
-        raise UnreadableError(f"{name} is over 20 MB. Split it, or send a smaller copy.")
+        raise UnreadableError(
+            _("{name} is over 20 MB. Split it, or send a smaller copy.").format(name=name)
+        )
 
 
 def read_document(data: bytes, name: str) -> Document:
@@ -55,8 +58,10 @@ def read_document(data: bytes, name: str) -> Document:
         found = _word_pages(data, name)
     elif data.startswith(_COMPOUND_FILE):
         raise UnreadableError(
-            f"{name} is encrypted with a password, or in an old Office format. "
-            "Save it as a .docx or a PDF without a password."
+            _(
+                "{name} is encrypted with a password, or in an old Office format. Save it as a "
+                ".docx or a PDF without a password."
+            ).format(name=name)
         )
     elif data and named in (".pdf", ".docx"):
         raise _damaged(name)
@@ -67,15 +72,23 @@ def read_document(data: bytes, name: str) -> Document:
     for page in found:
         pages.append(_tidy(page))
         if (chars := chars + len(page)) > _MOST_CHARS:
-            raise UnreadableError(f"{name} holds over {_MOST_CHARS:,} characters. Split it.")
+            raise UnreadableError(
+                _("{name} holds over {n} characters. Split it.").format(
+                    name=name, n=spoken_number(_MOST_CHARS)
+                )
+            )
     if any(pages):
         return Document(tuple(pages), paged=is_pdf or len(pages) > 1)
     if is_pdf:
         raise UnreadableError(
-            f"{name} has no text, only pictures, as a scan has. "
-            "Run it through OCR, or send its pages as photos."
+            _(
+                "{name} has no text, only pictures, as a scan has. Run it through OCR, or send its "
+                "pages as photos."
+            ).format(name=name)
         )
-    raise UnreadableError(f"{name} has no text in it. Check that it is the file you meant.")
+    raise UnreadableError(
+        _("{name} has no text in it. Check that it is the file you meant.").format(name=name)
+    )
 
 
 def _pdf_pages(data: bytes, name: str) -> Iterator[str]:
@@ -92,7 +105,9 @@ def _pdf_pages(data: bytes, name: str) -> Iterator[str]:
     except Exception as error:  # on a malformed file pypdf raises nearly every built-in error
         raise _damaged(name) from error
     if locked:
-        raise UnreadableError(f"{name} is encrypted. Send a copy saved without its password.")
+        raise UnreadableError(
+            _("{name} is encrypted. Send a copy saved without its password.").format(name=name)
+        )
 
 
 def _word_pages(data: bytes, name: str) -> Iterator[str]:
@@ -103,10 +118,14 @@ def _word_pages(data: bytes, name: str) -> Iterator[str]:
             if not any(path.startswith("word/") for path in archive.namelist()):
                 raise _unknown_kind(name)
             if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
-                raise UnreadableError(f"{name} unpacks to over 200 MB. Split it.")
+                raise UnreadableError(
+                    _("{name} unpacks to over 200 MB. Split it.").format(name=name)
+                )
             if _is_padded(archive):
                 raise UnreadableError(
-                    f"{name} unpacks to far more than a document of its size. Save it as a PDF."
+                    _(
+                        "{name} unpacks to far more than a document of its size. Save it as a PDF."
+                    ).format(name=name)
                 )
         body = docx.Document(io.BytesIO(data)).element.body
     except UnreadableError:
@@ -156,7 +175,7 @@ def _plain_text(data: bytes, name: str) -> str:
     if text.startswith("{\\rtf"):
         raise _unknown_kind(name)
     if text.lstrip()[:15].upper() == "BEGIN:VCALENDAR":
-        raise UnreadableError(f"{name} is {A_CALENDAR}.")
+        raise UnreadableError(_("{name} is {calendar}.").format(name=name, calendar=_(A_CALENDAR)))
     return text
 
 
@@ -172,8 +191,15 @@ def _tidy(text: str) -> str:
 
 
 def _damaged(name: str) -> UnreadableError:
-    return UnreadableError(f"{name} is damaged or incomplete. Save it again and resend it.")
+    return UnreadableError(
+        _("{name} is damaged or incomplete. Save it again and resend it.").format(name=name)
+    )
 
 
 def _unknown_kind(name: str) -> UnreadableError:
-    return UnreadableError(f"{name} is not a kind of file that I can read. {_KINDS}")
+    return UnreadableError(
+        _(
+            "{name} is not a kind of file that I can read. Send a PDF, a .docx, markdown or plain "
+            "text."
+        ).format(name=name)
+    )

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from dormouse.errors import UnreadableError
+from dormouse.lang.translation import _
 
 # With an accent or two to go by, many encodings fit about as well, so the commonest is the guess.
 _LEAST_LEAD = 0.03
@@ -51,7 +52,9 @@ def encoding_of(data: bytes, name: str = "The file") -> Encoding:
         encoding = Encoding(found, bom if data.startswith(bom) else b"", damaged)
         if b"\0" not in data or "\0" not in encoding.decode(data):
             return encoding
-    raise UnreadableError(f"{name} is not text. Save it as UTF-8, or take it out.")
+    raise UnreadableError(
+        _("{name} is not text. Save it as UTF-8, or take it out.").format(name=name)
+    )
 
 
 def _detected(data: bytes) -> str | None:

@@ -22,6 +22,7 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 
 from dormouse.errors import DormouseError
+from dormouse.lang.translation import _
 from dormouse.llm.errors import CutOff, ModelError, OverBudget, TooSlow, silence, too_long
 from dormouse.llm.fallbacks import Dropped
 from dormouse.llm.fitting import fit_messages, fit_tools, message, signatures, size_of, text_of
@@ -108,7 +109,8 @@ class ReplyModel(MeteredModel):
                 raise
             # The owner must see what was done, and a retry of the turn must not do it again.
             done = "\n".join(self._receipts)
-            return Reply(f"{done}\n\nI made that change, but could not finish my reply. {error}")
+            unfinished = _("I made that change, but could not finish my reply.")
+            return Reply(f"{done}\n\n{unfinished} {error}")
         return Reply(self._shown, cut_off=self._cut_off, is_nothing=self._is_nothing)
 
     def prepare_messages(
@@ -299,9 +301,10 @@ class ReplyModel(MeteredModel):
 
     def _unfinished_call(self) -> ModelError:
         if self._cut_off:
-            cause = "was cut off in the middle of a tool call, so that was not done"
+            cause = _("{model} was cut off in the middle of a tool call, so that was not done.")
         elif self._unreadable:
-            cause = "wrote a tool call that cannot be read, so that was not done"
+            cause = _("{model} wrote a tool call that cannot be read, so that was not done.")
         else:
-            cause = "kept calling tools and never answered"
-        return ModelError(f"{self.served.name} {cause}. Try again, or use a command from /help.")
+            cause = _("{model} kept calling tools and never answered.")
+        remedy = _("Try again, or use a command from /help.")
+        return ModelError(f"{cause.format(model=self.served.name)} {remedy}")

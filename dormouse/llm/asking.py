@@ -15,7 +15,8 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 
-from dormouse.llm.errors import CannotSee, CutOff, WrongForm, silence, too_long
+from dormouse.lang.translation import _
+from dormouse.llm.errors import CannotSee, CutOff, WrongForm, blind, silence, too_long
 from dormouse.llm.fallbacks import Dropped, Rejected
 from dormouse.llm.fitting import RESULT_CHARS, arguments_of, message, size_of, text_of
 from dormouse.llm.ledger import Allowance
@@ -41,12 +42,16 @@ class ExtractionModel(MeteredModel):
 
     async def _extract(self, turns: list[Turn], schema: type[Schema]) -> Schema:
         name = self.served.name
-        for _ in ("first try", "repair"):
+        for _attempt in ("first try", "repair"):
             response = await self.request([*map(message, turns)], None, ModelRequestParameters())
             if response.finish_reason == "length":
                 if self.short_of_money:
                     raise self.allowance.refusal()
-                raise CutOff(f"{name} was cut off before its answer was whole. Try again.")
+                raise CutOff(
+                    _("{model} was cut off before its answer was whole. Try again.").format(
+                        model=name
+                    )
+                )
             calls = response.tool_calls
             answer = arguments_of(calls[0]) if calls else text_of(response)
             try:
@@ -57,8 +62,10 @@ class ExtractionModel(MeteredModel):
                     Turn("user", prompt("repair", problem=str(error))),
                 ]
         raise WrongForm(
-            f"{name} twice answered in the wrong form. "
-            "Try again, or set DORMOUSE_DREAM_MODEL to a stronger model."
+            _(
+                "{model} twice answered in the wrong form. Try again, or set DORMOUSE_DREAM_MODEL "
+                "to a stronger model."
+            ).format(model=name)
         )
 
     def shape(
@@ -94,7 +101,7 @@ class ExtractionModel(MeteredModel):
 
 def describe(served: ServedModel, image: bytes, media_type: str, allowance: Allowance) -> str:
     if not served.limits.server.sees:
-        raise CannotSee(f"{served.name} cannot see pictures. Set DORMOUSE_MODEL to one that can.")
+        raise blind(served.name)
     image, media_type = scaled(image, media_type)
     asking = UserPromptPart([prompt("describe"), BinaryContent(image, media_type=media_type)])
     model = MeteredModel(served, "descriptions", allowance)
@@ -104,8 +111,10 @@ def describe(served: ServedModel, image: bytes, media_type: str, allowance: Allo
         )
     except Rejected as error:
         raise CannotSee(
-            f"{served.name} rejected the picture{error.said}. "
-            "If it cannot see pictures, set DORMOUSE_MODEL to a model that can."
+            _(
+                "{model} rejected the picture{said}. If it cannot see pictures, set DORMOUSE_MODEL "
+                "to a model that can."
+            ).format(model=served.name, said=error.said)
         ) from None
     if not (description := encodable(without_thinking(text_of(response)))):
         raise silence(served.name, response.finish_reason)
@@ -124,7 +133,7 @@ def scaled(data: bytes, media_type: str) -> tuple[bytes, str]:
     except (OSError, ValueError, Image.DecompressionBombError):
         if len(data) <= _MOST_BYTES:
             return data, media_type  # the provider's decoder may be more lenient
-        raise CannotSee("That picture is damaged or too large. Send it as a photo.") from None
+        raise CannotSee(_("That picture is damaged or too large. Send it as a photo.")) from None
     flat, encoded = Image.new("RGB", upright.size, "white"), BytesIO()
     flat.paste(upright, mask=upright)
     flat.save(encoded, "JPEG", quality=88)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from dormouse.lang.translation import _
 from dormouse.llm import weights
-from dormouse.llm.errors import CannotSee, CutOff, ModelError, WrongForm
+from dormouse.llm.errors import CutOff, ModelError, WrongForm, blind, silence
 from dormouse.llm.ledger import Allowance
 from dormouse.llm.model import (
     CHARS_PER_TOKEN,
@@ -54,13 +55,17 @@ class EmbeddedModel(Model):
         with weights.as_model_error():
             folder = hub.on_disk(self._source)
         if folder is None:
-            return "runs on this machine, after a download at its first use"
+            return _("runs on this machine, after a download at its first use")
         if not (folder / "config.json").is_file():
-            raise ModelError(f"{folder} holds no model. Name the folder that has its config.json.")
-        return "runs on this machine"
+            raise ModelError(
+                _("{folder} holds no model. Name the folder that has its config.json.").format(
+                    folder=folder
+                )
+            )
+        return _("runs on this machine")
 
     def advice(self) -> str:
-        return "It is small: `dormouse init` sets up a better one."
+        return _("It is small: `dormouse init` sets up a better one.")
 
     def warm(self) -> None:
         with _running:
@@ -78,7 +83,7 @@ class EmbeddedModel(Model):
     ) -> Reply:
         reply = self._generate(system, turns, _REPLY_TOKENS, allowance, on_text, stop)
         if not (reply.text or reply.stopped):
-            raise ModelError(f"{self.name} had nothing to say. Try again in other words.")
+            raise silence(self.name, None)
         return reply
 
     def extract(self, system: str, text: str, schema: type[Schema], allowance: Allowance) -> Schema:
@@ -91,14 +96,14 @@ class EmbeddedModel(Model):
             return parse(reply.text, schema)
         except Malformed:
             raise WrongForm(
-                f"{self.name} answered in the wrong form. "
-                "Set DORMOUSE_DREAM_MODEL to a stronger model, or to none."
+                _(
+                    "{model} answered in the wrong form. Set DORMOUSE_DREAM_MODEL to a stronger "
+                    "model, or to none."
+                ).format(model=self.name)
             ) from None
 
     def describe(self, image: bytes, media_type: str, allowance: Allowance) -> str:
-        raise CannotSee(
-            "The embedded model cannot see pictures. Set DORMOUSE_MODEL to a model that can."
-        )
+        raise blind(self.name)
 
     def _generate(
         self,
@@ -119,7 +124,11 @@ class EmbeddedModel(Model):
             else:
                 ids = generator.encode(system, alternating(turns))
             if len(ids) > room:
-                raise CutOff(f"The text is too long for {self.name}. Choose a larger model.")
+                raise CutOff(
+                    _("The text is too long for {model}. Choose a larger model.").format(
+                        model=self.name
+                    )
+                )
             reservation = allowance.reserve(self.name, FREE, len(ids), range(most_tokens + 1))
             reply, tokens = generator.generate(ids, most_tokens, on_text, stop)
         allowance.settle(reservation, Tokens(len(ids), tokens))
@@ -135,7 +144,9 @@ class _Generator:
 
     def __init__(self, source: str) -> None:
         with weights.as_model_error():
-            hub.require_torch("The embedded model", "Choose another model with `dormouse init`.")
+            hub.require_torch(
+                _("The embedded model"), _("Choose another model with `dormouse init`.")
+            )
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         with weights.loading(source, "DORMOUSE_MODEL") as folder:
@@ -145,7 +156,11 @@ class _Generator:
                 folder, dtype="float32", use_safetensors=True, trust_remote_code=False
             )
         if not self._tokenizer.chat_template:
-            raise ModelError(f"{source} is not a chat model. Choose an instruction-tuned one.")
+            raise ModelError(
+                _("{model} is not a chat model. Choose an instruction-tuned one.").format(
+                    model=source
+                )
+            )
         self.context_tokens: int = getattr(self._model.config, "max_position_embeddings", 4096)
         self._cache: Any = None
         self._cached: list[int] = []

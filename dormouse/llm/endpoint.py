@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from dormouse.lang.translation import _
 from dormouse.llm.errors import ModelError
 from dormouse.settings import Settings
 
@@ -125,26 +126,36 @@ class Endpoint:
     def require_usable(self) -> None:
         if not self.url:
             raise ModelError(
-                f"{self.name} has no address. Set DORMOUSE_MODEL_URL to its server, "
-                "such as http://127.0.0.1:8080/v1."
+                _(
+                    "{model} has no address. Set DORMOUSE_MODEL_URL to its server, such as "
+                    "http://127.0.0.1:8080/v1."
+                ).format(model=self.name)
             )
         if not _hostname(self.url):
             raise ModelError(
-                f"The address of {self.name} is not a web address. "
-                "Write it like http://127.0.0.1:8080/v1."
+                _(
+                    "The address of {model} is not a web address. Write it like "
+                    "http://127.0.0.1:8080/v1."
+                ).format(model=self.name)
             )
         if self.api == "openrouter" and "/" not in self.model:
             raise ModelError(
-                f"{self.name} lacks its maker. Write the name as openrouter.ai/models does, "
-                "such as anthropic/claude-sonnet-5.5."
+                _(
+                    "{model} lacks its maker. Write the name as openrouter.ai/models does, such as "
+                    "anthropic/claude-sonnet-5.5."
+                ).format(model=self.name)
             )
         if self.provider in _HOSTED and not self.key:
             raise ModelError(
-                f"{self.name} needs a key. Set {self.key_setting}, or run `dormouse init`."
+                _("{model} needs a key. Set {key_setting}, or run `dormouse init`.").format(
+                    model=self.name, key_setting=self.key_setting
+                )
             )
         if not all("!" <= character <= "~" for character in self.key):
             raise ModelError(
-                f"{self.key_setting} holds a space or a character that no key has. Copy it again."
+                _(
+                    "{key_setting} holds a space or a character that no key has. Copy it again."
+                ).format(key_setting=self.key_setting)
             )
 
 

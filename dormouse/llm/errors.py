@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING, Literal
 
 from dormouse.errors import DormouseError
+from dormouse.lang.translation import _
 
 if TYPE_CHECKING:
     from dormouse.llm.endpoint import Endpoint
@@ -51,39 +52,50 @@ class OverBudget(ModelError):
 
 
 def too_long(endpoint: "Endpoint", said: str = "") -> str:
-    return (
-        f"The text is too long for {endpoint.name}{said}. Send less at a time, or give the model "
-        "a larger context and set DORMOUSE_CONTEXT_TOKENS to its size."
-    )
+    return _(
+        "The text is too long for {model}{said}. Send less at a time, or give the model a "
+        "larger context and set DORMOUSE_CONTEXT_TOKENS to its size."
+    ).format(model=endpoint.name, said=said)
 
 
 def unreachable(endpoint: "Endpoint") -> str:
-    remedy = "that its server is running" if endpoint.private else "the network"
-    return f"{endpoint.name} cannot be reached at {endpoint.host}. Check {remedy}."
+    remedy = _("Check that its server is running.") if endpoint.private else _("Check the network.")
+    return _("{model} cannot be reached at {host}. {remedy}").format(
+        model=endpoint.name, host=endpoint.host, remedy=remedy
+    )
 
 
 def key_refused(endpoint: "Endpoint", said: str) -> str:
-    cause = "refused the key" if endpoint.key else "wants a key"
-    return (
-        f"{endpoint.host} {cause} for {endpoint.name}{said}. "
-        f"Check {endpoint.key_setting}, or run `dormouse init`."
+    cause = _("{host} wants a key for {model}{said}.")
+    if endpoint.key:
+        cause = _("{host} refused the key for {model}{said}.")
+    remedy = _("Check {key_setting}, or run `dormouse init`.").format(
+        key_setting=endpoint.key_setting
     )
+    return f"{cause.format(host=endpoint.host, model=endpoint.name, said=said)} {remedy}"
 
 
 def not_found(endpoint: "Endpoint", said: str) -> str:
     remedy = {
-        "ollama": f"Run `ollama pull {endpoint.model}`.",
-        "compatible": "Check the name and DORMOUSE_MODEL_URL (usually …/v1).",
-    }.get(endpoint.provider, "Check DORMOUSE_MODEL.")
-    return f"{endpoint.host} answered 404 for {endpoint.model}{said}. {remedy}"
+        "ollama": _("Run `ollama pull {model}`.").format(model=endpoint.model),
+        "compatible": _("Check the name and DORMOUSE_MODEL_URL (usually …/v1)."),
+    }.get(endpoint.provider, _("Check DORMOUSE_MODEL."))
+    return _("{host} answered 404 for {model}{said}. {remedy}").format(
+        host=endpoint.host, model=endpoint.model, said=said, remedy=remedy
+    )
+
+
+def blind(name: str) -> CannotSee:
+    text = _("{model} cannot see pictures. Set DORMOUSE_MODEL to a model that can.")
+    return CannotSee(text.format(model=name))
 
 
 def silence(name: str, finish_reason: str | None) -> ModelError:
     cause = {
-        "content_filter": "declined to answer",
-        "length": "used up its answer's length before saying anything",
-    }.get(str(finish_reason), "sent an empty answer")
-    return ModelError(f"{name} {cause}. Try again, perhaps in other words.")
+        "content_filter": _("{model} declined to answer."),
+        "length": _("{model} used up its answer's length before saying anything."),
+    }.get(str(finish_reason), _("{model} sent an empty answer."))
+    return ModelError(f"{cause.format(model=name)} " + _("Try again, perhaps in other words."))
 
 
 def quoted(endpoint: "Endpoint", body: object) -> str:

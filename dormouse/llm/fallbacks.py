@@ -9,6 +9,8 @@ from itertools import combinations
 from time import monotonic
 from typing import Literal, TypeVar
 
+from dormouse.lang.format import spoken_list
+from dormouse.lang.translation import N_, _
 from dormouse.llm.errors import CutOff, ModelError
 from dormouse.state import Notices
 
@@ -18,11 +20,11 @@ Dropped = frozenset[Feature]
 
 RETRY_SECONDS = 600
 _INSTEAD: dict[Feature, str] = {
-    "stream": "answers arrive whole instead of streamed",
-    "long answers": "answers are limited to 1,024 tokens",
-    "schema": "the answer's form is described in words",
-    "tools": "tools are described in words, which is less reliable",
-    "sampling": "its own temperature is used",
+    "stream": N_("answers arrive whole instead of streamed"),
+    "long answers": N_("answers are limited to 1,024 tokens"),
+    "schema": N_("the answer's form is described in words"),
+    "tools": N_("tools are described in words, which is less reliable"),
+    "sampling": N_("its own temperature is used"),
 }
 
 
@@ -77,11 +79,13 @@ class Fallbacks:
 
     def _tell(self, key: str, dropped: Dropped, said: str) -> None:
         if self._notices and dropped:
+            instead = spoken_list(_(text) for name, text in _INSTEAD.items() if name in dropped)
             self._notices.post(
                 key,
-                f"{self._name} rejected the usual request{said}, so "
-                f"{' and '.join(text for name, text in _INSTEAD.items() if name in dropped)}. "
-                f"The usual request is tried again after {RETRY_SECONDS // 60} minutes.",
+                _(
+                    "{name} rejected the usual request{said}, so {instead}. The usual request is "
+                    "tried again after {n} minutes."
+                ).format(name=self._name, said=said, instead=instead, n=RETRY_SECONDS // 60),
             )
         elif self._notices:
             self._notices.clear(key)

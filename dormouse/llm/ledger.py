@@ -16,7 +16,9 @@ from datetime import datetime
 from typing import Literal
 
 from dormouse.errors import DormouseError, storage_error
-from dormouse.llm.errors import Limit, OverBudget
+from dormouse.lang.format import spoken_money
+from dormouse.lang.translation import N_, _
+from dormouse.llm.errors import OverBudget
 from dormouse.llm.prices import Price, Tokens
 from dormouse.settings import DEFAULT_MODELS, Settings
 from dormouse.state import State
@@ -26,7 +28,7 @@ Purpose = Literal["chat", "dream", "routine"]
 # At this share of the month's ceiling the owner is warned, and the rest is kept for chat.
 PAUSE_SHARE = 0.8
 _MILLION = 1_000_000
-_RAISE_IT = "Raise it with /usage or `dormouse usage --raise DOLLARS`."
+_RAISE_IT = N_("Raise it with /usage or `dormouse usage --raise DOLLARS`.")
 
 
 @dataclass(frozen=True)
@@ -181,22 +183,30 @@ class Ledger:
 
     def refusal(self, purpose: Purpose, *, capped: bool) -> OverBudget:
         """The error that names the limit in the way: the allowance's cap, or the month's."""
-        ceiling = self.ceiling(self._today()[0])
-        month = f"this month's ceiling of ${ceiling / _MILLION:.2f}"
-        limit: Limit
         if capped and purpose == "routine":
-            limit = "cap"
-            text = "It reached the cap on one run. Ask for less in one routine."
-        elif capped:
-            limit = "dream"
-            text = "The cap on one dream was reached. The rest waits for the next dream."
-        elif purpose != "chat":
-            limit, what = "pause", f"{purpose.capitalize()}s"
-            text = f"{what} pause at {PAUSE_SHARE:.0%} of {month}, to leave the rest for chat."
-        else:
-            limit = "month"
-            text = f"A reply could pass {month}; the journal, search and reminders go on."
-        return OverBudget(text if capped else f"{text} {_RAISE_IT}", limit)
+            return OverBudget(
+                _("It reached the cap on one run. Ask for less in one routine."), "cap"
+            )
+        if capped:
+            text = _("The cap on one dream was reached. The rest waits for the next dream.")
+            return OverBudget(text, "dream")
+        text = {
+            "chat": _(
+                "A reply could pass this month's ceiling of {ceiling}; the journal, search "
+                "and reminders go on."
+            ),
+            "dream": _(
+                "Dreams pause at {share} of this month's ceiling of {ceiling}, to leave the "
+                "rest for chat."
+            ),
+            "routine": _(
+                "Routines pause at {share} of this month's ceiling of {ceiling}, to leave the "
+                "rest for chat."
+            ),
+        }[purpose]
+        ceiling = spoken_money(self.ceiling(self._today()[0]) / _MILLION)
+        text = text.format(share=f"{PAUSE_SHARE:.0%}", ceiling=ceiling)
+        return OverBudget(f"{text} {_(_RAISE_IT)}", "month" if purpose == "chat" else "pause")
 
     def _today(self) -> tuple[str, str]:
         day = self._clock().astimezone(self._settings.zone).date().isoformat()
@@ -263,8 +273,16 @@ class Ledger:
         if due:
             self._state.notices.post(
                 "spend",
-                f"${spent / _MILLION:.2f} of the ${ceiling / _MILLION:.2f} ceiling for {month} is "
-                f"spent. Past {PAUSE_SHARE:.0%}, paid dreams pause and chat goes on. {_RAISE_IT}",
+                _(
+                    "{spent} of the {ceiling} ceiling for {month} is spent. Past {share}, paid "
+                    "dreams pause and chat goes on. {remedy}"
+                ).format(
+                    spent=spoken_money(spent / _MILLION),
+                    ceiling=spoken_money(ceiling / _MILLION),
+                    month=month,
+                    share=f"{PAUSE_SHARE:.0%}",
+                    remedy=_(_RAISE_IT),
+                ),
             )
         with self._state.transaction(durable=False):
             self._state.set_value("spend.warned", due)

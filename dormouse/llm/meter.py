@@ -18,6 +18,7 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings
 
+from dormouse.lang.translation import _
 from dormouse.llm import errors
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.errors import ModelError, TooSlow
@@ -223,7 +224,7 @@ class MeteredModel(WrapperModel):
         most_chars = options["model_settings"]["max_tokens"] * _RUNAWAY_CHARS_PER_TOKEN
         try:
             async with model_request_stream(self.wrapped, messages, **options) as stream:
-                async for _ in stream:
+                async for _event in stream:
                     await self.watch(response := stream.get())
                     if len(response.text or "") + len(response.thinking or "") > most_chars:
                         return ModelResponse(response.parts, finish_reason="length")
@@ -287,13 +288,16 @@ def _never_connected(error: BaseException | None) -> bool:
 
 def _explain(endpoint: Endpoint, error: ai.AgentRunError) -> tuple[ModelError, bool]:
     """The error for the owner, with the provider's own words, and whether it is transient."""
-    name, later = endpoint.name, "Try again in a while."
+    name = endpoint.name
     status = error.status_code if isinstance(error, ai.ModelHTTPError) else 0
     kind = getattr(error, "provider_error_type", None)
     said = errors.quoted(endpoint, error.body if isinstance(error, ai.ModelAPIError) else None)
     if isinstance(error, ai.ModelQuotaExceededError) or status == 402:
-        cause = "is out of credit or at a spending limit"
-        return ModelError(f"{name} {cause}{said}. Check the account."), False
+        return ModelError(
+            _("{model} is out of credit or at a spending limit{said}. Check the account.").format(
+                model=name, said=said
+            )
+        ), False
     if status == 401 or (isinstance(error, ai.ModelAuthenticationError) and status != 403):
         return ModelError(errors.key_refused(endpoint, said)), False
     # Groq's 413 means that the prompt and the answer's limit exceed the tokens allowed a minute.
@@ -301,24 +305,42 @@ def _explain(endpoint: Endpoint, error: ai.AgentRunError) -> tuple[ModelError, b
     if too_large or isinstance(error, ai.ModelContextWindowExceededError):
         return TooLarge(errors.too_long(endpoint, said), said, "long answers"), False
     if isinstance(error, ai.ModelRateLimitError) or status == 429:
-        return ModelError(f"{name} is limiting requests{said}. Wait, or check the account."), True
+        return ModelError(
+            _("{model} is limiting requests{said}. Wait, or check the account.").format(
+                model=name, said=said
+            )
+        ), True
     if isinstance(error, ai.ModelNotFoundError) or status == 404:
         # OpenRouter also answers so when no host of the model has a feature.
         return Rejected(errors.not_found(endpoint, said), said, "tools", "schema"), False
     if _never_connected(error):
         return ModelError(errors.unreachable(endpoint)), True
     if isinstance(error, ai.ModelTimeoutError | ai.ModelRequestTimeout):
-        return TooSlow(f"{name} took too long to answer. {later}"), False
+        return TooSlow(
+            _("{model} took too long to answer. Try again in a while.").format(model=name)
+        ), False
     if isinstance(error, ai.ModelConnectionError):
-        return ModelError(f"The connection to {name} broke. {later}"), True
+        return ModelError(
+            _("The connection to {model} broke. Try again in a while.").format(model=name)
+        ), True
     down = isinstance(error, ai.ModelUnavailableError | ai.ModelServerError) or status >= 500
     # llama.cpp answers 500, naming the option, to a feature that it was started without.
     if down and not (kind == "server_error" and ("--jinja" in said or "mmproj" in said)):
-        return ModelError(f"{name} is down or overloaded{said}. {later}"), True
+        return ModelError(
+            _("{model} is down or overloaded{said}. Try again in a while.").format(
+                model=name, said=said
+            )
+        ), True
     if isinstance(error, ai.ModelFeatureUnsupportedError):
         said = errors.quoted(endpoint, error.message)
     if status >= 400 or isinstance(error, ai.ModelRequestRejectedError):
-        remedy = "Check the account and the model's name, or choose another model."
-        return Rejected(f"{name} rejected the request{said}. {remedy}", said), False
-    remedy = "Try again, and check its address if this goes on."
-    return ModelError(f"{name} sent an answer that cannot be read{said}. {remedy}"), False
+        text = _(
+            "{model} rejected the request{said}. Check the account and the model's name, or "
+            "choose another model."
+        ).format(model=name, said=said)
+        return Rejected(text, said), False
+    text = _(
+        "{model} sent an answer that cannot be read{said}. Try again, and check its address if "
+        "this goes on."
+    ).format(model=name, said=said)
+    return ModelError(text), False

@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from dormouse.lang.translation import _
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.errors import Unpriced
 from dormouse.settings import DEFAULT_MODELS, Settings
@@ -81,8 +82,10 @@ def price_of(endpoint: Endpoint, settings: Settings) -> Price:
     if prices == (None, None) and endpoint.self_hosted:
         return FREE
     raise Unpriced(
-        f"{endpoint.name} has no known price, so its cost cannot be capped. Set both "
-        "DORMOUSE_PRICE_IN and DORMOUSE_PRICE_OUT, in dollars per million tokens (0 if it is free)."
+        _(
+            "{model} has no known price, so its cost cannot be capped. Set both DORMOUSE_PRICE_IN "
+            "and DORMOUSE_PRICE_OUT, in dollars per million tokens (0 if it is free)."
+        ).format(model=endpoint.name)
     )
 
 

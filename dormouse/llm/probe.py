@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from dormouse.lang.translation import _
 from dormouse.llm import errors
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.errors import ModelError
@@ -20,10 +21,6 @@ if TYPE_CHECKING:
 # Ollama's /v1 samples at 1.0 unless told otherwise; these are the defaults of its own API.
 _OLLAMA_SAMPLING = {"temperature": 0.8, "top_p": 0.9}
 _SMALL_PARAMETERS = 3e9
-UNUSABLE_PROXY = (
-    "The proxy in ALL_PROXY or HTTPS_PROXY cannot be used. "
-    f"Check its address; a SOCKS proxy needs `{hub.PIP} install socksio`."
-)
 
 
 @dataclass(frozen=True)
@@ -162,7 +159,16 @@ def _request(endpoint: Endpoint, url: str, body: object = None) -> "httpx2.Respo
     except (httpx2.HTTPError, httpx2.InvalidURL):
         raise ModelError(errors.unreachable(endpoint)) from None
     except (ImportError, ValueError):
-        raise ModelError(UNUSABLE_PROXY) from None
+        raise unusable_proxy() from None
+
+
+def unusable_proxy() -> ModelError:
+    return ModelError(
+        _(
+            "The proxy in ALL_PROXY or HTTPS_PROXY cannot be used. Check its address; a SOCKS "
+            "proxy needs `{pip} install socksio`."
+        ).format(pip=hub.PIP)
+    )
 
 
 @cache

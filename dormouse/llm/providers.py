@@ -15,8 +15,7 @@ from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.settings import ModelSettings
 from pydantic_core import from_json
 
-from dormouse.llm.errors import ModelError
-from dormouse.llm.probe import UNUSABLE_PROXY, tls
+from dormouse.llm.probe import tls, unusable_proxy
 from dormouse.llm.served import Limits
 
 Json = dict[str, Any]
@@ -170,7 +169,7 @@ class LenientClient(httpx2.AsyncClient):
         try:
             super().__init__(timeout=httpx2.Timeout(silence_seconds, connect=10), verify=tls())
         except (ImportError, ValueError):
-            raise ModelError(UNUSABLE_PROXY) from None
+            raise unusable_proxy() from None
         self.held: list[httpx2.Response] = []
         """A whole answer to a streamed request. It answers the next one, which is not sent."""
         self._details: dict[str | None, list[Json]] = {}  # by the id of a tool call

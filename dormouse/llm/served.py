@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from time import monotonic
 
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import N_, _
 from dormouse.llm import probe
 from dormouse.llm.endpoint import Endpoint
 from dormouse.llm.errors import ModelError
@@ -29,10 +31,12 @@ TOOLS_SHARE = 0.4  # of the prompt, at most
 # In a context below this, tools are shortened and there is little room for memories.
 _SMALL = 8_192
 _HOW_TO_RAISE = {
-    "Ollama": "raise Context length in Ollama's settings, or start it with "
-    "OLLAMA_CONTEXT_LENGTH=16384",
-    "llama.cpp": "start llama-server with -c 16384",
-    "vLLM": "start vLLM with --max-model-len 16384",
+    "Ollama": N_(
+        "For more, raise Context length in Ollama's settings, or start it with "
+        "OLLAMA_CONTEXT_LENGTH=16384."
+    ),
+    "llama.cpp": N_("For more, start llama-server with -c 16384."),
+    "vLLM": N_("For more, start vLLM with --max-model-len 16384."),
 }
 
 
@@ -41,7 +45,7 @@ def open_model(name: str, settings: Settings, notices: Notices | None = None) ->
 
     If the server rejects part of a request, such as tools, that is posted to `notices`.
     """
-    provider, _, model = name.partition(":")
+    provider, _colon, model = name.partition(":")
     if model and provider == "local":
         from dormouse.llm.embedded import EmbeddedModel
 
@@ -49,8 +53,10 @@ def open_model(name: str, settings: Settings, notices: Notices | None = None) ->
     if model and provider in PROVIDERS:
         return ServedModel(Endpoint.of(provider, model, settings), settings, notices)
     raise ModelError(
-        f"{name!r} is not a model's name. Set DORMOUSE_MODEL to anthropic:NAME, openai:NAME, "
-        "google:NAME, openrouter:NAME, ollama:NAME, compatible:NAME or local:HUB_ID_OR_FOLDER."
+        _(
+            "{model} is not a model's name. Set DORMOUSE_MODEL to anthropic:NAME, openai:NAME, "
+            "google:NAME, openrouter:NAME, ollama:NAME, compatible:NAME or local:HUB_ID_OR_FOLDER."
+        ).format(model=repr(name))
     )
 
 
@@ -130,21 +136,23 @@ class ServedModel(Model):
         limits, notes = self.limits, []
         server = limits.server
         if limits.endpoint.cloud:
-            notes.append("It is hosted: your messages and what is recalled go to ollama.com.")
+            notes.append(_("It is hosted: your messages and what is recalled go to ollama.com."))
         if limits.small:
-            how = "raise DORMOUSE_CONTEXT_TOKENS along with the server's own limit"
+            how = N_("For more, raise DORMOUSE_CONTEXT_TOKENS along with the server's own limit.")
             if limits.tokens == (server.context_tokens or _OLLAMA_DEFAULT):
                 how = _HOW_TO_RAISE.get(server.program, how)
             notes.append(
-                f"Its context is only {limits.tokens:,} tokens, so it gets fewer memories and "
-                f"tools. For more, {how}."
+                _(
+                    "Its context is only {tokens} tokens, so it gets fewer memories and tools."
+                ).format(tokens=spoken_number(limits.tokens))
             )
+            notes.append(_(how))
         if server.small:
             notes.append(
-                "It is small, so it gets a short prompt and few tools, and makes mistakes."
+                _("It is small, so it gets a short prompt and few tools, and makes mistakes.")
             )
         elif not server.takes_tools:
-            notes.append("It has no tool calling of its own, so tools are less reliable.")
+            notes.append(_("It has no tool calling of its own, so tools are less reliable."))
         return " ".join(notes)
 
     @property
@@ -159,8 +167,12 @@ class ServedModel(Model):
     def check(self) -> str:
         price, endpoint = self.price, self._limits.endpoint
         probe.check(endpoint)
-        cost = f"${price.input:g} in and ${price.output:g} out per million tokens"
-        return f"{endpoint.host} answers; {'free' if price.free else cost}"
+        cost = _("${input} in and ${output} out per million tokens").format(
+            input=f"{price.input:g}", output=f"{price.output:g}"
+        )
+        return _("{host} answers; {cost}").format(
+            host=endpoint.host, cost=_("free") if price.free else cost
+        )
 
     def warm(self) -> None:
         from dormouse.llm import agent, providers  # noqa: F401 (the imports are the wait)

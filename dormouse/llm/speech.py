@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from dormouse.lang.translation import _
 from dormouse.llm import weights
 from dormouse.llm.errors import ModelError
 from dormouse.models import hub
@@ -33,7 +34,7 @@ def transcribe(audio: bytes, source: str, languages: Sequence[str] = ()) -> str:
     names or ISO codes) where any are given.
     """
     with weights.as_model_error():
-        hub.require_torch("Transcribing a voice note", "Type the message instead.")
+        hub.require_torch(_("Transcribing a voice note"), _("Type the message instead."))
     windows = [window for window in _windows(_decode(audio)) if abs(window).max() > _SILENCE]
     if not windows:
         return ""
@@ -47,12 +48,14 @@ def _decode(audio: bytes) -> "Samples":
         import av
     except ImportError:
         raise ModelError(
-            f"Voice notes need the voice extra. Install it with `{hub.PIP} install av`."
+            _("Voice notes need the voice extra. Install it with `{pip} install av`.").format(
+                pip=hub.PIP
+            )
         ) from None
     import numpy as np
 
     unreadable = ModelError(
-        "That recording cannot be read: it is damaged or has no sound. Resend it."
+        _("That recording cannot be read: it is damaged or has no sound. Resend it.")
     )
     resampler = av.AudioResampler(format="flt", layout="mono", rate=_RATE)
     frames: list[av.AudioFrame] = []
@@ -66,7 +69,9 @@ def _decode(audio: bytes) -> "Samples":
                 seconds += frame.samples / frame.sample_rate
                 if seconds > LONGEST_MINUTES * 60:
                     raise ModelError(
-                        f"That recording is over {LONGEST_MINUTES} minutes long. Send it in parts."
+                        _("That recording is over {n} minutes long. Send it in parts.").format(
+                            n=LONGEST_MINUTES
+                        )
                     )
                 frames += resampler.resample(frame)
             frames += resampler.resample(None)

@@ -6,11 +6,28 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from dormouse.lang.encoding import digest, one_line
+from dormouse.lang.format import spoken_list
+from dormouse.lang.translation import N_, _
 from dormouse.memory import layout
 from dormouse.memory.formats.fact import KEPT_OUT, PINNED, Fact, Source, Successor, fact_id
 from dormouse.memory.formats.header import Value, write_field
 from dormouse.memory.formats.message import Message
 from dormouse.memory.formats.note import Note
+
+_ANNOTATED = {
+    "Updated": N_("Updated “{fact}”"),
+    "Dated": N_("Dated “{fact}”"),
+    "Split": N_("Split “{fact}”"),
+    "Starred": N_("Starred “{fact}”"),
+    "Ticked": N_("Ticked “{fact}”"),
+    "Quarantined": N_("Quarantined “{fact}”"),
+    "Restored": N_("Restored “{fact}”"),
+    "Counted a success of": N_("Counted a success of “{fact}”"),
+    "Counted a failure of": N_("Counted a failure of “{fact}”"),
+    "pin": N_("Pinned to every prompt: “{fact}”"),
+    "keep out": N_("Kept out of every prompt, and from agents: “{fact}”"),
+    "auto": N_("Reset “{fact}”"),
+}
 
 
 @dataclass(frozen=True)
@@ -117,7 +134,14 @@ def add(
     )
     lifetime = layout.LIFETIMES.get(place.type, 0)
     edit = FactEdit(None, fact, place.skeleton(ttl_days=lifetime))
-    return Change("add", place.path, f"Added “{fact.text}”", (edit,), reason, tuple(evidence))
+    return Change(
+        "add",
+        place.path,
+        _("Added “{fact}”").format(fact=fact.text),
+        (edit,),
+        reason,
+        tuple(evidence),
+    )
 
 
 def supersede(old: Sequence[Fact], new: Change, until: date | None = None) -> Change:
@@ -125,25 +149,33 @@ def supersede(old: Sequence[Fact], new: Change, until: date | None = None) -> Ch
     fact = _with_choice_of(old, new.facts[0])
     new = _with_fact(new, fact, new.summary)
     edits = tuple(FactEdit(each, _retired(each, until or fact.said, fact)) for each in old)
-    summary = f"“{fact.text}” replaces {_quoted(old)}"
+    summary = _replaces(fact, old)
     return replace(new, kind="supersede", summary=summary, edits=new.edits + edits)
 
 
 def outdated(new: Change, successor: Fact) -> Change:
     """`new`, made by `add`, was said before `successor`, so it goes straight to History."""
     fact = _retired(new.facts[0], successor.said, successor)
-    return _with_fact(new, fact, f"Added “{fact.text}” to History")
+    return _with_fact(new, fact, _("Added “{fact}” to History").format(fact=fact.text))
 
 
 def propose(new: Change, why: str, replaces: Fact | None = None) -> Change:
     """`new`, made by `add`, waits under Pending review. `why` is one word, such as `forwarded`."""
     fact = _pending(new.facts[0], why).marked(replaces=replaces and replaces.id)
-    return replace(_with_fact(new, fact, f"“{fact.text}” waits for review"), kind="propose")
+    return replace(
+        _with_fact(new, fact, _("“{fact}” waits for review").format(fact=fact.text)), kind="propose"
+    )
 
 
 def hold(fact: Fact, why: str, *, reason: str = "") -> Change:
     """Move a fact that is in doubt to Pending review."""
-    return _edit("hold", f"“{fact.text}” waits for review", fact, _pending(fact, why), reason)
+    return _edit(
+        "hold",
+        _("“{fact}” waits for review").format(fact=fact.text),
+        fact,
+        _pending(fact, why),
+        reason,
+    )
 
 
 def approve(
@@ -152,17 +184,17 @@ def approve(
     """Make a pending fact of `note` current, retiring the one that it `replaces`."""
     approved = replace(fact, section=section or note.place.section, status="current")
     approved = approved.marked(review=None, replaces=None)
-    change = _edit("approve", f"Approved “{fact.text}”", fact, approved, reason)
+    change = _edit("approve", _("Approved “{fact}”").format(fact=fact.text), fact, approved, reason)
     if replaces is None:
         return change
     retired = FactEdit(replaces, _retired(replaces, fact.said, approved))
-    summary = f"“{fact.text}” replaces “{replaces.text}”"
+    summary = _replaces(fact, [replaces])
     return replace(change, summary=summary, edits=(*change.edits, retired))
 
 
 def reject(fact: Fact, *, reason: str = "") -> Change:
     """Remove a fact that was never true. The change history keeps it, for undo."""
-    return _edit("reject", f"Rejected “{fact.text}”", fact, None, reason)
+    return _edit("reject", _("Rejected “{fact}”").format(fact=fact.text), fact, None, reason)
 
 
 def retire(
@@ -175,7 +207,9 @@ def retire(
 ) -> Change:
     """Move a fact that stopped being true to History."""
     after = _retired(fact, until, successor)
-    return _edit("retire", f"Retired “{fact.text}”", fact, after, reason, evidence)
+    return _edit(
+        "retire", _("Retired “{fact}”").format(fact=fact.text), fact, after, reason, evidence
+    )
 
 
 def merge(kept: Fact, repeats: Sequence[Fact], *, reason: str = "") -> Change:
@@ -185,9 +219,8 @@ def merge(kept: Fact, repeats: Sequence[Fact], *, reason: str = "") -> Change:
         FactEdit(kept, _with_choice_of(repeats, replace(kept, sources=tuple(sources)))),
         *(FactEdit(fact, _retired(fact, None, kept).marked(merged=True)) for fact in repeats),
     )
-    return Change(
-        "merge", kept.path, f"Merged {_quoted(repeats)} into “{kept.text}”", edits, reason
-    )
+    summary = _("Merged {old} into “{fact}”").format(old=_quoted(repeats), fact=kept.text)
+    return Change("merge", kept.path, summary, edits, reason)
 
 
 def annotate(
@@ -199,19 +232,32 @@ def annotate(
     verb: str = "Updated",
 ) -> Change:
     """Rewrite one bullet. `after` is `before.marked(...)` or `replace(before, ...)`."""
-    return _edit("annotate", f"{verb} “{after.text}”", before, after, reason, evidence)
+    summary = _(_ANNOTATED[verb]).format(fact=after.text)
+    return _edit("annotate", summary, before, after, reason, evidence)
 
 
 def move(fact: Fact, place: layout.Place, *, reason: str = "") -> Change:
     section = place.section if fact.status == "current" else fact.section
     edit = FactEdit(fact, replace(fact, path=place.path, section=section), place.skeleton())
-    return Change("move", place.path, f"Moved “{fact.text}” to {place.name}", (edit,), reason)
+    return Change(
+        "move",
+        place.path,
+        _("Moved “{fact}” to {note}").format(fact=fact.text, note=place.name),
+        (edit,),
+        reason,
+    )
 
 
 def set_field(note: Note, key: str, value: Value, *, reason: str = "") -> Change:
     """Set one key of the frontmatter, such as `last_verified` or `aliases`."""
     edit = HeaderEdit(note.path, key, write_field(key, value))
-    return Change("set", note.path, f"{note.name} now has {edit.line}", (edit,), reason)
+    return Change(
+        "set",
+        note.path,
+        _("{note} now has {line}").format(note=note.name, line=edit.line),
+        (edit,),
+        reason,
+    )
 
 
 def create(path: str, text: str, summary: str, evidence: Sequence[Evidence] = ()) -> Change:
@@ -221,7 +267,9 @@ def create(path: str, text: str, summary: str, evidence: Sequence[Evidence] = ()
 
 def rename(note: Note, path: str) -> Change:
     edits = (FileEdit(path, None, note.text), FileEdit(note.path, note.text, None))
-    return Change("rename", path, f"Renamed {note.path} to {path}", edits)
+    return Change(
+        "rename", path, _("Renamed {old} to {new}").format(old=note.path, new=path), edits
+    )
 
 
 def _edit(
@@ -257,5 +305,9 @@ def _pending(fact: Fact, why: str) -> Fact:
     return replace(fact, section=layout.PENDING, status="pending").marked(review=why, current=None)
 
 
+def _replaces(fact: Fact, old: Sequence[Fact]) -> str:
+    return _("“{fact}” replaces {old}").format(fact=fact.text, old=_quoted(old))
+
+
 def _quoted(facts: Sequence[Fact]) -> str:
-    return " and ".join(f"“{fact.text}”" for fact in facts)
+    return spoken_list(f"“{fact.text}”" for fact in facts)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from dormouse.errors import RefusedError, UnreadableError
 from dormouse.lang.encoding import decode, encoding_of, split_lines
+from dormouse.lang.translation import _
 from dormouse.memory import layout
 from dormouse.memory.changes import Change, Edit, FactEdit, FileEdit, HeaderEdit
 from dormouse.memory.files.tree import Tree, Write
@@ -55,7 +56,9 @@ class Draft(NoteLookup):
     def apply(self, change: Change) -> tuple[UndoInfo, ...]:
         """Apply the whole change, or raise RefusedError and apply none of it."""
         if change.key in self._used or any(fact.id in self._used for fact in change.new_facts):
-            raise RefusedError("It was filed or taken back before. Tell me again to save it anew.")
+            raise RefusedError(
+                _("It was filed or taken back before. Tell me again to save it anew.")
+            )
         with self.attempt():
             undo_info = tuple(self._edit(edit) for edit in change.edits)
         self._edited.update(fact.path for fact in change.facts + change.old_facts)
@@ -78,18 +81,32 @@ class Draft(NoteLookup):
     def page(self, path: str) -> Page | None:
         if path not in self._pages:
             if path.startswith(".") or is_day(path) or not is_markdown(path):
-                raise RefusedError(f"{path!r} is not a note. Name a markdown file in memory/.")
+                raise RefusedError(
+                    _("{path} is not a note. Name a markdown file in memory/.").format(
+                        path=repr(path)
+                    )
+                )
             if self._tree.is_linked(path):
-                raise RefusedError(f"{path} is in a linked folder. Edit it there.")
+                raise RefusedError(
+                    _("{path} is in a linked folder, which I never write. Edit it there.").format(
+                        path=path
+                    )
+                )
             try:
                 data = self._originals[path] = self._tree.read_bytes(path)
                 page = None if data is None else Page(path, decode(data, path))
             except UnreadableError as error:
                 raise RefusedError(str(error)) from error
             if page and data and encoding_of(data).encode(page.text) != data:
-                raise RefusedError(f"An edit would garble {path}. Save it as UTF-8.")
+                raise RefusedError(
+                    _("An edit would garble {path}. Save it as UTF-8.").format(path=path)
+                )
             if original := self._tree.original_of(path):
-                raise RefusedError(f"{path} is a conflict copy of {original}. Merge them by hand.")
+                raise RefusedError(
+                    _("{path} is a conflict copy of {original}. Merge them by hand.").format(
+                        path=path, original=original
+                    )
+                )
             if page and page.note.conflicted:
                 raise RefusedError(str(page.note.problem))
             self._pages[path] = page
@@ -154,14 +171,18 @@ class Draft(NoteLookup):
                 return UndoInfo()
             order, nested = page.neighbours(found), page.nested(found)
             if nested and not after:
-                raise RefusedError(f"“{found.text}” has lines under it. Edit {found.path} by hand.")
+                raise RefusedError(
+                    _("“{fact}” has lines under it. Edit {path} by hand.").format(
+                        fact=found.text, path=found.path
+                    )
+                )
             self.put(found.path, _without_empty(page.without(found, nested), found.section))
         if not after:
             return UndoInfo(order)
         existing = self.page(after.path)
         page = existing or Page(after.path, edit.skeleton)
         if page.note.fact(after.id):
-            raise RefusedError(f"{after.path} has it already.")
+            raise RefusedError(_("{path} has it already.").format(path=after.path))
         new_section = not page.has_section(after.section)
         if new_section:
             page = page.with_section(after.section)
@@ -169,8 +190,10 @@ class Draft(NoteLookup):
         landed = page.note.fact(after.id)
         if not landed or landed.status != after.status:
             raise RefusedError(
-                f"{after.path} cannot hold a fact: it is generated, a document, or has an "
-                "unclosed code fence. Fix it, or choose another note."
+                _(
+                    "{path} cannot hold a fact: it is generated, a document, or has an unclosed "
+                    "code fence. Fix it, or choose another note."
+                ).format(path=after.path)
             )
         self.put(after.path, page)
         return UndoInfo(order, made_note=existing is None, made_section=new_section)
@@ -191,4 +214,6 @@ def _as_expected(found: Fact, expected: Fact) -> bool:
 
 
 def _edit_conflict(path: str) -> RefusedError:
-    return RefusedError(f"{path} was edited in the meantime, so I left it as it is. Try again.")
+    return RefusedError(
+        _("{path} was edited in the meantime, so I left it as it is. Try again.").format(path=path)
+    )

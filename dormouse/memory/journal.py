@@ -11,6 +11,7 @@ from itertools import groupby
 
 from dormouse.errors import NotFoundError, RefusedError, StorageError, UnreadableError
 from dormouse.lang.encoding import decode, encoding_of
+from dormouse.lang.translation import _
 from dormouse.memory.erasing.forgotten import Forgotten
 from dormouse.memory.files.register import Register
 from dormouse.memory.files.tree import METADATA, Stamp, Tree, Write
@@ -58,7 +59,7 @@ class Journal:
         with self._tree.lock():
             latest = self.get(message.id, message.day)
             if latest is None:
-                raise NotFoundError("That message is no longer in the journal. Send it anew.")
+                raise NotFoundError(_("That message is no longer in the journal. Send it anew."))
             revised = replace(latest, text=text)
             if revised != latest:
                 revised = replace(revised, revision=latest.revision + 1, edited=now)
@@ -155,7 +156,11 @@ class Journal:
         for path in self._tree.journal_paths():
             try:
                 if is_damaged(self._tree.read_bytes(path) or b""):
-                    found.append(f"{path} is damaged. Import a backup to get back what it lost.")
+                    found.append(
+                        _("{path} is damaged. Import a backup to get back what it lost.").format(
+                            path=path
+                        )
+                    )
             except StorageError as error:
                 found.append(str(error))
         return found

@@ -8,6 +8,7 @@ from datetime import date
 import regex
 
 from dormouse.lang.encoding import digest, one_line
+from dormouse.lang.translation import N_
 from dormouse.memory.formats.header import Value, write_field
 from dormouse.memory.formats.markup import escape_all
 
@@ -17,14 +18,15 @@ PERSON = "profile-person"
 TOPICS = ("feedback", "project", "reference", "note", "user")
 LIFETIMES = {"feedback": 365, "user": 180, "reference": 180, "agent": 90, "note": 30, "project": 30}
 
-HISTORY = "History"
-PENDING = "Pending review"
-EVIDENCE = "Evidence trail"
-WHO = "Who they are"
-ADDRESS = "How to address"
-THREADS = "Active threads"
-PATTERNS = "Past patterns"
-SENSITIVITIES = "Sensitivities"
+# Always English in a file. They are translated only where they are shown.
+HISTORY = N_("History")
+PENDING = N_("Pending review")
+EVIDENCE = N_("Evidence trail")
+WHO = N_("Who they are")
+ADDRESS = N_("How to address")
+THREADS = N_("Active threads")
+PATTERNS = N_("Past patterns")
+SENSITIVITIES = N_("Sensitivities")
 SECTIONS = (WHO, ADDRESS, THREADS, PATTERNS, SENSITIVITIES, EVIDENCE, PENDING, HISTORY)
 """The headings that Dormouse knows, in the order in which it writes them."""
 

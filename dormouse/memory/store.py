@@ -8,6 +8,8 @@ from pathlib import Path
 
 from dormouse.errors import NotFoundError, RefusedError, StorageError
 from dormouse.lang.encoding import digest
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import _
 from dormouse.memory.changes import Change
 from dormouse.memory.draft import Draft
 from dormouse.memory.erasing.forgotten import Forgotten
@@ -93,7 +95,9 @@ class MemoryStore:
             records = self.history.among(ids)
             if unknown := set(ids) - {record.change.id for record in records}:
                 raise NotFoundError(
-                    f"There is no change {min(unknown)}. `dormouse history` lists their ids."
+                    _("There is no change {id}. `dormouse history` lists their ids.").format(
+                        id=min(unknown)
+                    )
                 )
             records = [record for record in records if not record.undone]
             draft = Draft(self.tree, self.notes)
@@ -121,7 +125,9 @@ class MemoryStore:
         if found.keys() != told:
             new = [problem for key, problem in found.items() if key not in told]
             if len(new) > _TOLD_AT_ONCE:
-                new[_TOLD_AT_ONCE:] = [f"And {len(new) - _TOLD_AT_ONCE:,} more: see status."]
+                new[_TOLD_AT_ONCE:] = [
+                    _("And {n} more: see status.").format(n=spoken_number(len(new) - _TOLD_AT_ONCE))
+                ]
             with self.state.transaction(durable=False):
                 if new:
                     self.state.notices.announce("\n".join(new))
@@ -138,14 +144,16 @@ class MemoryStore:
 
     def _skipped_notes(self) -> list[str]:
         copies = (
-            f"{path} looks like a sync conflict with {original}, so I leave it out. Merge them "
-            "and delete it, or rename it if it is a note of its own."
+            _(
+                "{path} looks like a sync conflict with {original}, so I leave it out. Merge them "
+                "and delete it, or rename it if it is a note of its own."
+            ).format(path=path, original=original)
             for path, original in self.tree.conflict_copies().items()
         )
         return [*self.notes.problems(), *copies]
 
     def _check(self, change: Change) -> None:
         if self.history.get(change.id):
-            raise RefusedError("It has been applied already.")
+            raise RefusedError(_("It has been applied already."))
         if any(evidence.source.id in self.forgotten for evidence in change.evidence):
-            raise RefusedError("The message that it rests on has been forgotten.")
+            raise RefusedError(_("The message that it rests on has been forgotten."))

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from dormouse.errors import RefusedError
+from dormouse.lang.translation import _
 from dormouse.memory.changes import Edit, FactEdit, FileEdit, HeaderEdit
 from dormouse.memory.draft import Draft, UndoInfo
 from dormouse.memory.formats.fact import Fact, write_bullet
@@ -93,8 +94,10 @@ class Undoer:
         page = self._draft.page(fact.path)
         if page is None:
             raise RefusedError(
-                f"Cannot undo {record.change.id}: {fact.path} was deleted or renamed. Put it back "
-                "first; `dormouse import --restore` gets it from a backup."
+                _(
+                    "Cannot undo {id}: {path} was deleted or renamed. Put it back first; `dormouse "
+                    "import --restore` gets it from a backup."
+                ).format(id=record.change.id, path=fact.path)
             )
         if not page.has_section(fact.section):
             page = page.with_section(fact.section)
@@ -109,7 +112,7 @@ class Undoer:
     def _undo_field(self, edit: HeaderEdit, trace: UndoInfo, record: Record) -> None:
         page = self._draft.page(edit.path)
         if not page or page.field(edit.key).strip() != edit.line:
-            raise _conflict(record, f"{edit.key} in {edit.path}")
+            raise _conflict(record, _("{key} in {path}").format(key=edit.key, path=edit.path))
         page = page.with_field(edit.key, trace.field)
         self._draft.put(edit.path, page.without_empty_header() if trace.made_section else page)
 
@@ -185,6 +188,8 @@ def _bullet(fact: Fact) -> str:
 
 def _conflict(record: Record, what: str) -> RefusedError:
     return RefusedError(
-        f"Cannot undo {record.change.id}: {what} has changed since. "
-        "Undo the later change first, or edit the note by hand."
+        _(
+            "Cannot undo {id}: {what} has changed since. Undo the later change first, or edit the "
+            "note by hand."
+        ).format(id=record.change.id, what=what)
     )

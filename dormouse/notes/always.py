@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from dormouse.errors import RefusedError
 from dormouse.home import Home
 from dormouse.lang.format import titled
+from dormouse.lang.translation import _
 from dormouse.llm import ModelError
 from dormouse.memory import Change, Fact, changes, mask
 from dormouse.memory.formats.fact import KEPT_OUT, PINNED
@@ -20,11 +21,6 @@ Choice = Literal["pin", "keep out", "auto"]
 _MOST = 8000
 _SHARE_OF_CONTEXT = 12
 _MOST_REMARKS = 300  # each is embedded
-_VERBS = {
-    "pin": "Pinned to every prompt:",
-    "keep out": "Kept out of every prompt, and from agents:",
-    "auto": "Reset",
-}
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ class AboutOwner:
     lately: list[lately.Remark]
 
     def lately_lines(self) -> list[str]:
-        return titled(lately.TITLE, [remark.text for remark in self.lately])
+        return titled(_(lately.TITLE), [remark.text for remark in self.lately])
 
 
 def about_owner(home: Home) -> AboutOwner:
@@ -67,12 +63,16 @@ def choose(home: Home, id: str, choice: Choice) -> tuple[Change, ...]:
     note = home.memory.notes.get(fact.path)
     if fact.status != "current" or not note or not note.by_owner:
         raise RefusedError(
-            f"“{fact.text}” is not a current fact of yours, so it is never in every prompt. "
-            "To put it there, save it in your own words and pin that."
+            _(
+                "“{fact}” is not a current fact of yours, so it is never in every prompt. To put "
+                "it there, save it in your own words and pin that."
+            ).format(fact=fact.text)
         )
     if fact.path.startswith("procedural/"):
         raise RefusedError(
-            f"“{fact.text}” is a rule or a lesson. `rules` and `lessons` manage those."
+            _("“{fact}” is a rule or a lesson. `rules` and `lessons` manage those.").format(
+                fact=fact.text
+            )
         )
     marks = {PINNED: choice == "pin", KEPT_OUT: choice == "keep out"}
     # An earlier version that stayed marked would still keep this one from agents.
@@ -82,7 +82,7 @@ def choose(home: Home, id: str, choice: Choice) -> tuple[Change, ...]:
         versions += [f for f in older if f.successor and f.successor.id == newer.id]
     stale = [f for f in versions[1:] if f.has(KEPT_OUT) and choice != "keep out"]
     plan = [
-        changes.annotate(before, after, verb=_VERBS[choice])
+        changes.annotate(before, after, verb=choice)
         for before in (fact, *stale)
         if set((after := before.marked(**marks)).marks) != set(before.marks)
     ]

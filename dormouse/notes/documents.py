@@ -10,7 +10,8 @@ from dormouse.errors import RefusedError
 from dormouse.home import Home
 from dormouse.lang.documents import Document, read_document
 from dormouse.lang.encoding import digest, one_line
-from dormouse.lang.format import counted
+from dormouse.lang.format import counted, spoken_number
+from dormouse.lang.translation import _, ngettext
 from dormouse.memory import Message, changes, layout, mask, quoted
 from dormouse.notes.messages import hear
 from dormouse.web import WebPage
@@ -46,12 +47,20 @@ def file_document(
     path, is_new = save(home, document, name, time, stem=stem, fingerprint=fingerprint)
 
     count = len(document.pages)
-    title = f"{name} ({counted(count, 'page')})" if document.paged else name
-    summary = f"Filed {title} as {path}." if is_new else f"{title} is already filed as {path}."
+    pages = ngettext("{n} page", "{n} pages", count).format(n=spoken_number(count))
+    title = f"{name} ({pages})" if document.paged else name
+    summary = (
+        _("Filed {title} as {path}.").format(title=title, path=path)
+        if is_new
+        else _("{title} is already filed as {path}.").format(title=title, path=path)
+    )
     if document.paged and (blank := document.pages.count("")):
-        summary += f" I found no text on {blank} of its pages, so those cannot be searched."
+        summary += " " + _(
+            "I found no text on {blank} of its pages, so those cannot be searched."
+        ).format(blank=blank)
 
-    text = journal_text(title, path, document)
+    stored = f"{name} ({counted(count, 'page')})" if document.paged else name
+    text = journal_text(stored, path, document)
     message = hear(home, text, id=id, time=time, origin="document", speaker=name, medium="document")
     return Filed(path, summary, message)
 
@@ -80,9 +89,11 @@ def save(
         )
         # In the text too, so that recall brings the address with the page.
         source = f"\n{quoted(f'From {url}')}" if url else ""
-        change = changes.create(path, header + source + _body(document), f"Filed {name}")
-        for _, reason in memory.apply([change], "owner", time).refused:
-            raise RefusedError(f"{name} was not filed. {reason}")
+        change = changes.create(
+            path, header + source + _body(document), _("Filed {name}").format(name=name)
+        )
+        for _change, reason in memory.apply([change], "owner", time).refused:
+            raise RefusedError(_("{name} was not filed. {reason}").format(name=name, reason=reason))
     return path, True
 
 

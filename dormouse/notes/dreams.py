@@ -20,6 +20,7 @@ from dormouse.dream.start import start
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.facts.judge import Judge
 from dormouse.home import Home
+from dormouse.lang.translation import _
 from dormouse.llm import Model, open_model
 from dormouse.memory import Change, changes
 
@@ -89,12 +90,16 @@ def confirm(home: Home, path: str) -> tuple[Change, ...]:
     """The owner says that a note still holds."""
     now, note = home.now(), home.memory.notes.get(path)
     if note is None:
-        raise NotFoundError(f"There is no note {path}. Give its path inside memory/.")
+        raise NotFoundError(
+            _("There is no note {path}. Give its path inside memory/.").format(path=path)
+        )
     if note.last_verified == now.date():
         return ()
-    renewal = changes.set_field(note, "last_verified", now.date(), reason="Confirmed by the owner")
+    renewal = changes.set_field(
+        note, "last_verified", now.date(), reason=_("Confirmed by the owner")
+    )
     outcome = home.memory.apply([renewal], "owner", now)
-    for _, reason in outcome.refused:
+    for _change, reason in outcome.refused:
         raise RefusedError(reason)
     return outcome.applied
 

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.home import Home
 from dormouse.lang.encoding import one_line, split_lines
+from dormouse.lang.translation import _
 from dormouse.lang.words import terms
 from dormouse.memory import Change, Evidence, Fact, Note, changes, escape, layout
 from dormouse.memory.formats.markup import escape_all
@@ -56,7 +57,9 @@ def adding(note: Note, text: str, after: str, evidence: Evidence) -> Change:
     opening += "[ ] " if fact and fact.done is not None else ""
     ending = "\r\n" if "\r\n" in note.text else "\n"
     lines[at] = lines[at].rstrip("\r\n") + ending + opening + escape(text) + ending
-    return _edited(note, lines, f"Added “{text}” to {note.name}", evidence)
+    return _edited(
+        note, lines, _("Added “{text}” to {note}").format(text=text, note=note.name), evidence
+    )
 
 
 def rewording(note: Note, old: str, new: str, evidence: Evidence) -> tuple[Change, str, str]:
@@ -65,13 +68,17 @@ def rewording(note: Note, old: str, new: str, evidence: Evidence) -> tuple[Chang
     fact, lead = _fact_at(note, at), _lead(lines[at])[0]
     before = fact.text if fact else lines[at][len(lead) :].rstrip()
     new = new[_lead(new).end() :]
-    after = new and _pattern(old).sub(lambda _: new if fact else escape(new), before, 1)
+    after = new and _pattern(old).sub(lambda match: new if fact else escape(new), before, 1)
     if fact and after:
         return changes.annotate(fact, replace(fact, text=after), [evidence]), before, after
     if fact:
-        return changes.reject(fact, reason="The owner removed it."), before, after
+        return changes.reject(fact, reason=_("The owner removed it.")), before, after
     lines[at] = after and lines[at].replace(before, after, 1)
-    summary = f"Changed “{before}” to “{after}”" if after else f"Removed “{before}”"
+    summary = (
+        _("Changed “{before}” to “{after}”").format(before=before, after=after)
+        if after
+        else _("Removed “{before}”").format(before=before)
+    )
     return _edited(note, lines, summary, evidence), before, after
 
 
@@ -94,7 +101,12 @@ def renaming(home: Home, note: Note, name: str) -> Change:
             changes.FileEdit(note.path, note.text, None),
         ]
     edits = (*moving, *changes.set_field(renamed, "name", name).edits)
-    return Change("rename", path, f"Renamed “{note.name}” to “{name}”", edits)
+    return Change(
+        "rename",
+        path,
+        _("Renamed {old} to {new}").format(old=f"“{note.name}”", new=f"“{name}”"),
+        edits,
+    )
 
 
 def _line_with(note: Note, words: str) -> int:

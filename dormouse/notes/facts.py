@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.home import Home
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import _
 from dormouse.memory import (
     Change,
     Evidence,
@@ -40,8 +41,10 @@ class Saved:
     """Other facts that this may have made out of date."""
 
     def lines(self) -> list[str]:
-        lines = [change.summary for change in self.changes] or ["I know that already."]
-        return lines + [f"This may be out of date now: “{fact.text}”" for fact in self.stale]
+        lines = [change.summary for change in self.changes] or [_("I know that already.")]
+        return lines + [
+            _("This may be out of date now: “{fact}”").format(fact=fact.text) for fact in self.stale
+        ]
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,9 @@ def listed(home: Home) -> list[ListedFact]:
 def find(home: Home, id: str) -> Fact:
     if fact := home.memory.notes.fact(id):
         return fact
-    raise NotFoundError(f"There is no fact {id} any more. `dormouse facts` lists their ids.")
+    raise NotFoundError(
+        _("There is no fact {id} any more. `dormouse facts` lists their ids.").format(id=id)
+    )
 
 
 def placement(home: Home, text: str, about: str | None = None) -> "Placement":
@@ -85,7 +90,9 @@ def correct(home: Home, id: str, text: str) -> Saved:
     """Replace a fact with the owner's words. The old one moves to History."""
     old = find(home, id)
     if old.status == "superseded":
-        raise RefusedError(f"“{old.text}” is in History already. Save the new fact by itself.")
+        raise RefusedError(
+            _("“{fact}” is in History already. Save the new fact by itself.").format(fact=old.text)
+        )
     return _dictate(home, text, place_of(home, old), replaces=(old,))
 
 
@@ -109,8 +116,8 @@ def remove_rule(home: Home, id: str) -> tuple[Change, ...]:
     """It moves to History. Removing it twice changes nothing."""
     rule = find(home, id)
     if not rule.path.startswith("procedural/"):
-        raise NotFoundError(f"{id} is not a rule. `dormouse rules` lists them.")
-    removal = changes.retire(rule, home.now().date(), reason="Removed by the owner.")
+        raise NotFoundError(_("{id} is not a rule. `dormouse rules` lists them.").format(id=id))
+    removal = changes.retire(rule, home.now().date(), reason=_("Removed by the owner."))
     return apply(home, [removal] if rule.status == "current" else [], "owner")
 
 
@@ -130,7 +137,7 @@ def apply(
             draft.apply(change)
         sources = home.memory.journal.add([source]) if source else []
         outcome = home.memory.apply(plan, author, home.now(), dreamt=sources)
-    for _, reason in outcome.refused:
+    for _change, reason in outcome.refused:
         raise RefusedError(reason)
     return outcome.applied
 
@@ -157,14 +164,14 @@ def _dictate(
     from dormouse.facts.proposal import Proposal, Refusal
 
     if not one_line(text):
-        raise RefusedError("There is nothing to save. Give the fact as a sentence.")
+        raise RefusedError(_("There is nothing to save. Give the fact as a sentence."))
     message = dictation(home, text)
     text = mask(text, message.id)
     masked = replace(message, text=text)
     proposal = Proposal(text, text, masked, place, replaces, ("important",), wording="dictated")
     match check_now(home.memory, proposal, home.settings.owner_name):
         case Change() as change:
-            change = replace(change, reason="The owner asked for it.")
+            change = replace(change, reason=_("The owner asked for it."))
             return saved(home, apply(home, [change], "owner", message))
         case Refusal("repeat"):
             known = [fact for fact in repeats[:1] if not fact.has("important")]
@@ -181,7 +188,7 @@ def _save_contact(home: Home, text: str, message: Message, place: Place) -> Save
         replace(place, section=layout.ADDRESS),
         text,
         [Evidence.of(message, text)],
-        reason="The owner verified it.",
+        reason=_("The owner verified it."),
         marks=("important", "verified"),
     )
     return Saved(apply(home, [change], "owner", message))

@@ -7,11 +7,12 @@ from datetime import timedelta
 from dormouse.home import Home
 from dormouse.lang.format import shortened
 from dormouse.lang.sentences import sentences
+from dormouse.lang.translation import N_
 from dormouse.lang.words import terms
 from dormouse.memory import Message
 from dormouse.memory.secrets import MASK, PLACEHOLDER, Secrets
 
-TITLE = "Said in the last day, and not filed yet"
+TITLE = N_("Said in the last day, and not filed yet")
 
 _DAY = timedelta(days=1)
 _LONGEST = 300

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from dormouse.dream import notice_people
 from dormouse.errors import NotFoundError
 from dormouse.home import Home
+from dormouse.lang.translation import _
 from dormouse.memory import SESSION_GAP, Change, Note, layout, mask, sessions
 from dormouse.notes import lately
 from dormouse.notes.messages import CONVERSATION
@@ -36,14 +37,14 @@ class PersonCard:
         lines = [f"{self.name} ({', '.join(self.aliases)})" if self.aliases else self.name]
         lines += [self.about] if self.about else []
         for section in dict.fromkeys(fact.section for fact in self.facts):
-            lines.append(f"{section}:")
+            lines.append(f"{_(section) if section in layout.SECTIONS else section}:")
             lines += [
                 f"• {fact.text} ({fact.said})" if fact.said else f"• {fact.text}"
                 for fact in self.facts
                 if fact.section == section
             ]
         lately_said = [f"• {text}" for text in self.lately]
-        return [*lines, f"{lately.TITLE}:", *lately_said] if self.lately else lines
+        return [*lines, f"{_(lately.TITLE)}:", *lately_said] if self.lately else lines
 
 
 def who(home: Home, name: str) -> list[PersonCard]:
@@ -57,8 +58,10 @@ def who(home: Home, name: str) -> list[PersonCard]:
         return [_card(n, [s for s in said if n.path in names.people_in(s)]) for n in found]
     if naming := tuple(filter(WatchList([(name, name)]).mentions, said)):
         return [PersonCard(name, (), "", "", (), naming)]
-    known = ", ".join(note.name for note in people[:30]) or "nobody yet"
-    raise NotFoundError(f"I have no note on anyone called {name}. I know {known}.")
+    known = ", ".join(note.name for note in people[:30]) or _("nobody yet")
+    raise NotFoundError(
+        _("I have no note on anyone called {name}. I know {known}.").format(name=name, known=known)
+    )
 
 
 def notice_ended_sessions(home: Home) -> list[Change]:

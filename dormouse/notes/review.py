@@ -6,24 +6,25 @@ from datetime import date, datetime
 
 from dormouse.facts.check import awaiting_review
 from dormouse.home import Home
+from dormouse.lang.translation import N_, _
 from dormouse.memory import Change, Draft, Fact, changes, mask
 from dormouse.notes import facts
 
 _WHY = {
-    "forwarded": "It comes from forwarded text",
-    "document": "It comes from a document",
-    "edited": "The message that it came from was edited",
-    "flagged": "It was flagged",
-    "noticed": "I noticed it in conversation",
-    "contradiction": "It may contradict what I know",
-    "conflict": "It conflicts with another lesson",
-    "quarantined": "Following this lesson failed too often",
-    "rule": "You have corrected me on this several times",
-    "procedure": "Several lessons point to it",
-    "staged": "An agent proposed it",
-    "doubted": "An agent doubts it",
-    "unsupported": "I am not sure that you said this",
-    "hearsay": "It may come from text that somebody else wrote",
+    "forwarded": N_("It comes from forwarded text"),
+    "document": N_("It comes from a document"),
+    "edited": N_("The message that it came from was edited"),
+    "flagged": N_("It was flagged"),
+    "noticed": N_("I noticed it in conversation"),
+    "contradiction": N_("It may contradict what I know"),
+    "conflict": N_("It conflicts with another lesson"),
+    "quarantined": N_("Following this lesson failed too often"),
+    "rule": N_("You have corrected me on this several times"),
+    "procedure": N_("Several lessons point to it"),
+    "staged": N_("An agent proposed it"),
+    "doubted": N_("An agent doubts it"),
+    "unsupported": N_("I am not sure that you said this"),
+    "hearsay": N_("It may come from text that somebody else wrote"),
 }
 
 
@@ -49,7 +50,7 @@ def pending(home: Home) -> list[Pending]:
     for fact in awaiting_review(home.memory.notes):
         if not home.memory.tree.is_linked(fact.path):
             old, source = known.get(fact.mark("replaces") or ""), home.memory.source(fact)
-            why = _WHY.get(fact.mark("review") or "", "It needs your approval")
+            why = _(_WHY.get(fact.mark("review") or "", N_("It needs your approval")))
             words = mask(source.text) if source else None
             replaces = old.text if old else None
             found.append(Pending(fact.id, fact.text, fact.path, fact.said, why, replaces, words))
@@ -78,14 +79,14 @@ def approvals(
 
 def reject(home: Home, ids: Sequence[str], author: str = "owner") -> tuple[Change, ...]:
     waiting = [fact for fact in awaiting_review(home.memory.notes) if fact.id in ids]
-    plan = [changes.reject(fact, reason="Rejected in review.") for fact in waiting]
+    plan = [changes.reject(fact, reason=_("Rejected in review.")) for fact in waiting]
     return facts.apply(home, plan, author)
 
 
 def flag(home: Home, id: str, reason: str = "", author: str = "owner") -> tuple[Change, ...]:
     """Move a current fact to Pending review."""
     fact = facts.find(home, id)
-    held = changes.hold(fact, "flagged", reason=reason or "Flagged for review.")
+    held = changes.hold(fact, "flagged", reason=reason or _("Flagged for review."))
     return facts.apply(home, [held] if fact.status == "current" else [], author)
 
 
@@ -126,6 +127,8 @@ def _approval(home: Home, fact: Fact, draft: Draft, *, keep_both: bool) -> Chang
     section = earlier.section if earlier and earlier.path == fact.path else ""
     section = fact.section if fact.status == "current" else section
     if keep_both and old:
-        both = changes.approve(fact, note, reason="Approved in review.", section=section)
-        return replace(both, summary=f"Kept both “{fact.text}” and “{old.text}”")
-    return changes.approve(fact, note, old, reason="Approved in review.", section=section)
+        both = changes.approve(fact, note, reason=_("Approved in review."), section=section)
+        return replace(
+            both, summary=_("Kept both “{new}” and “{old}”").format(new=fact.text, old=old.text)
+        )
+    return changes.approve(fact, note, old, reason=_("Approved in review."), section=section)

@@ -7,6 +7,7 @@ from datetime import date
 from dormouse.errors import NotFoundError
 from dormouse.home import Home
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import _
 from dormouse.memory import Message, mask
 from dormouse.notes import facts
 
@@ -24,7 +25,8 @@ class Recalled:
 
     @property
     def provenance(self) -> str:
-        return f"{self.day or 'undated'} · {self.path}{' · superseded' if self.superseded else ''}"
+        parts = [str(self.day or _("undated")), self.path]
+        return " · ".join([*parts, _("superseded")] if self.superseded else parts)
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Explanation:
     """Best first. Leaves out deleted items, and messages that a listed fact already quotes."""
 
     def lines(self) -> list[str]:
-        ending = ":" if self.recalled else " nothing."
+        ending = ":" if self.recalled else (" nothing.")
         lines = [f"For “{shortened(self.question, 100)}” I recalled{ending}"]
         for hit in self.recalled:
             lines += [f"{hit.id}  {hit.provenance}", f"  {shortened(hit.text, 300)}"]
@@ -71,9 +73,11 @@ def explain(home: Home, reply: str | None = None) -> Explanation:
 
 def rate(home: Home, reply: str | None, hit: str, *, useful: bool) -> None:
     """Rank one recalled item higher or lower for similar questions."""
-    _, question, hits = _answer(home, reply)
+    question, hits = _answer(home, reply)[1:]
     if hit not in hits or not question:
-        raise NotFoundError(f"{hit} was not recalled for that reply. /why lists what was.")
+        raise NotFoundError(
+            _("{hit} was not recalled for that reply. /why lists what was.").format(hit=hit)
+        )
     home.recall.rate(question, hit, useful, [other for other in hits if other != hit])
 
 
@@ -99,7 +103,7 @@ def _answer(home: Home, reply: str | None) -> tuple[str, str, list[str]]:
         (reply,),
     )
     if not rows:
-        raise NotFoundError("I have no such answer on record. Ask me something first.")
+        raise NotFoundError(_("I have no such answer on record. Ask me something first."))
     row = rows[0]
     question = home.memory.journal.get(row["question"], date.fromisoformat(row["day"]))
     return row["reply"], question.text if question else "", row["hits"].split()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dormouse.errors import StorageError, storage_error
+from dormouse.lang.translation import N_, _
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -22,12 +23,12 @@ _UNWRITABLE = (
 )
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _REMEDIES = {
-    sqlite3.SQLITE_FULL: "Free some disk space and try again.",
-    sqlite3.SQLITE_IOERR: "Check the disk and its free space, then try again.",
-    sqlite3.SQLITE_BUSY: "Another Dormouse is busy with it; try again in a moment.",
-    sqlite3.SQLITE_READONLY: "Make the home folder writable.",
-    sqlite3.SQLITE_CANTOPEN: "Make the home folder writable.",
-    **dict.fromkeys(_DAMAGED, "Restart Dormouse, which will set the file aside and carry on."),
+    sqlite3.SQLITE_FULL: N_("Free some disk space and try again."),
+    sqlite3.SQLITE_IOERR: N_("Check the disk and its free space, then try again."),
+    sqlite3.SQLITE_BUSY: N_("Another Dormouse is busy with it; try again in a moment."),
+    sqlite3.SQLITE_READONLY: N_("Make the home folder writable."),
+    sqlite3.SQLITE_CANTOPEN: N_("Make the home folder writable."),
+    **dict.fromkeys(_DAMAGED, N_("Restart Dormouse, which will set the file aside and carry on.")),
 }
 
 STATE_LOST = "state"
@@ -114,7 +115,11 @@ class State:
         """Leave no byte of a deleted row in free pages, the WAL or a copy that was set aside."""
         self.rows("VACUUM")
         if self.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0]["busy"]:
-            raise StorageError(f"Another program is reading {self.path}. Close it and try again.")
+            raise StorageError(
+                _("Another program is reading {path}. Close it and try again.").format(
+                    path=self.path
+                )
+            )
         for copy in self.path.parent.glob(f"{self.path.name}*.damaged-*"):
             copy.unlink()
 
@@ -125,12 +130,14 @@ class State:
     def _report_loss(self, was_deleted: bool) -> None:
         reset = self.value("reset")
         if self._was_damaged or was_deleted:
-            what = "was damaged, so I set it aside and" if self._was_damaged else "was gone, so I"
-            self.notices.post(
-                STATE_LOST,
-                f"{self.path.name} {what} started a new one. Your memory is whole, but reminders "
-                "and undo history are lost: import a backup, or set the reminders again.",
+            what = _("state.sqlite was gone, so I started a new one.")
+            if self._was_damaged:
+                what = _("state.sqlite was damaged, so I set it aside and started a new one.")
+            lost = _(
+                "Your memory is whole, but reminders and undo history are lost: import a "
+                "backup, or set the reminders again."
             )
+            self.notices.post(STATE_LOST, f"{what} {lost}")
             self.set_value("reset", self._clock().isoformat())
         elif reset and self._clock() - datetime.fromisoformat(reset) > _NOTICE_STAYS:
             self.notices.clear(STATE_LOST)
@@ -226,7 +233,11 @@ class State:
         except sqlite3.DatabaseError as error:
             if remedy := _REMEDIES.get(_code(error)):
                 kind = UnwritableError if _code(error) in _UNWRITABLE else StorageError
-                raise kind(f"Cannot use {self.path}: {error}. {remedy}") from error
+                raise kind(
+                    _("Cannot use {path}: {error}. {remedy}").format(
+                        path=self.path, error=error, remedy=_(remedy)
+                    )
+                ) from error
             raise
 
 

@@ -16,6 +16,7 @@ from urllib.parse import unquote, urlsplit
 from dormouse.errors import DormouseError, WebError
 from dormouse.lang.documents import Document, read_document
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import N_, _, pgettext, speaking
 from dormouse.web.fetch import Download
 
 if TYPE_CHECKING:
@@ -51,15 +52,17 @@ _CLUTTER_CHARS, _MOST_CLUTTER = 300, 4
 _BLOCKS = ("p", "div", "li", "tr", "br", "h1", "h2", "h3", "h4", "aside", "section", "button")
 _TOO_DEEP = "/*" * 255  # the parser drops all that follows an element nested deeper
 
-PASTE = "Paste its text, or send it as a file."
-NEEDS_LOGIN = f"It needs a login or a subscription. {PASTE}"
+PASTE = N_("Paste its text, or send it as a file.")
+NEEDS_LOGIN = N_("It needs a login or a subscription. Paste its text, or send it as a file.")
 
 
 def main() -> None:
     """The child process: a download comes in, and its text or an error goes out."""
     faulthandler.dump_traceback_later(2 * SECONDS, exit=True)  # in case the parent has died
+    download, language = pickle.load(sys.stdin.buffer)
     try:
-        title, document, lines = extract(pickle.load(sys.stdin.buffer))
+        with speaking(lambda: language):
+            title, document, lines = extract(download)
         json.dump({"title": title, "lines": lines, **vars(document)}, sys.stdout)
     except DormouseError as error:
         json.dump({"error": str(error)}, sys.stdout)
@@ -78,21 +81,25 @@ def extract(download: Download) -> tuple[str, Document, list[str]]:
     elif media_type in _TEXT:
         data = _decoded(download).encode(errors="replace")
     elif media_type not in _DOCUMENTS:
-        raise WebError("It is not a web page or a document. Send a picture as a photo.")
-    return title, read_document(data, "It"), lines
+        raise WebError(_("It is not a web page or a document. Send a picture as a photo."))
+    return title, read_document(data, pgettext("the file behind a link", "It")), lines
 
 
 def _article(download: Download) -> tuple[str, str, list[str]]:
     import trafilatura
 
     if len(download.data) > MOST_HTML_BYTES:
-        raise WebError(f"The page is over {MOST_HTML_BYTES >> 20} MB. {PASTE}")
+        raise WebError(
+            _("The page is over {n} MB. {remedy}").format(n=MOST_HTML_BYTES >> 20, remedy=_(PASTE))
+        )
     # Without the leading tag, trafilatura takes a fragment that a browser would show for no HTML.
     tree = trafilatura.load_html(f"<html>{_decoded(download)}")
     if tree is None:
-        raise WebError(f"The page is empty. {PASTE}")
+        raise WebError(_("The page is empty. {remedy}").format(remedy=_(PASTE)))
     if tree.xpath(_TOO_DEEP):
-        raise WebError(f"Its elements are nested too deeply to be read. {PASTE}")
+        raise WebError(
+            _("Its elements are nested too deeply to be read. {remedy}").format(remedy=_(PASTE))
+        )
     _place_streamed_parts(tree)
     title, lines = _title(tree), _main_lines(tree)
     ingredients = "\n".join(f"- {each}" for each in _ingredients(tree))
@@ -101,13 +108,17 @@ def _article(download: Download) -> tuple[str, str, list[str]]:
     article = trafilatura.extract(tree, include_comments=False, prune_xpath=_NEVER_TEXT) or ""
     text = f"Ingredients:\n{ingredients}\n\n{article}" if ingredients else article
     if has_login and len(text) < _LOGIN_CHARS and not ingredients:
-        raise WebError(NEEDS_LOGIN)
+        raise WebError(_(NEEDS_LOGIN))
     if forwards and len(text) < _LOGIN_CHARS:
-        raise WebError("It only sends a browser on. Use the address at which a browser ends up.")
+        raise WebError(_("It only sends a browser on. Use the address at which a browser ends up."))
     if has_scripts and len(text) < _SHELL_CHARS and not ingredients:
-        raise WebError(f"The page is empty without its scripts, which I do not run. {PASTE}")
+        raise WebError(
+            _("The page is empty without its scripts, which I do not run. {remedy}").format(
+                remedy=_(PASTE)
+            )
+        )
     if not text.strip():
-        raise WebError(f"The page is empty. {PASTE}")
+        raise WebError(_("The page is empty. {remedy}").format(remedy=_(PASTE)))
     return title, text, lines
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from dormouse.errors import WebError
+from dormouse.lang.translation import N_, _
 from dormouse.models.threads import in_background
 from dormouse.web.guard import permitted_addresses
 
@@ -30,7 +31,7 @@ _HEADERS = {
     # The pool is keyed by IP address, so a kept connection could be reused for another host.
     "Connection": "close",
 }
-TOO_SLOW = "It took too long. Try again later."
+TOO_SLOW = N_("It took too long. Try again later.")
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def fetch(
 
     def follow() -> Download:
         target = httpx2.URL(url)
-        for _ in range(redirects + 1):
+        for _hop in range(redirects + 1):
             check(str(target))
             with closing(_get(transport, target, allowed_hosts, headers or {}, deadline)) as reply:
                 if not reply.has_redirect_location:
@@ -69,16 +70,16 @@ def fetch(
                     described = media_type.strip().lower(), reply.charset_encoding
                     return Download(str(target), reply.status_code, *described, _body(reply))
                 target = target.join(reply.headers["Location"])
-        raise WebError("It redirects too often. Use the address at which a browser ends up.")
+        raise WebError(_("It redirects too often. Use the address at which a browser ends up."))
 
     # Closing the transport also ends a read that is still going on past the deadline.
     with httpx2.HTTPTransport() as transport:
         try:
             return in_background(follow).result(SECONDS)  # a name lookup has no timeout
         except (TimeoutError, httpx2.TimeoutException):
-            raise WebError(TOO_SLOW) from None
+            raise WebError(_(TOO_SLOW)) from None
         except (httpx2.InvalidURL, ValueError):
-            raise WebError("The address is not valid. Check it for typos.") from None
+            raise WebError(_("The address is not valid. Check it for typos.")) from None
         except httpx2.HTTPError as error:
             raise WebError(_explained(error)) from None
 
@@ -93,14 +94,14 @@ def _get(
     import httpx2
 
     if url.scheme not in ("http", "https"):
-        raise WebError("I read only http and https links.")
+        raise WebError(_("I read only http and https links."))
     host, port = url.raw_host.decode("ascii"), url.port or (443 if url.scheme == "https" else 80)
     if not 0 < port < 2**16:
         raise ValueError("no such port")
 
     def send(address: str) -> httpx2.Response:
         if time.monotonic() > deadline:
-            raise WebError(TOO_SLOW)
+            raise WebError(_(TOO_SLOW))
         timeout = httpx2.Timeout(SECONDS, connect=_CONNECT_SECONDS).as_dict()
         request = httpx2.Request(
             "GET",
@@ -120,7 +121,9 @@ def _get(
 
 
 def _body(reply: "httpx2.Response") -> bytes:
-    too_large = WebError(f"It is over {MOST_BYTES >> 20} MB. Send the part that matters as text.")
+    too_large = WebError(
+        _("It is over {n} MB. Send the part that matters as text.").format(n=MOST_BYTES >> 20)
+    )
     declared = reply.headers.get("Content-Length", "")
     if declared.isdecimal() and int(declared) > MOST_BYTES:
         raise too_large
@@ -136,6 +139,6 @@ def _explained(error: BaseException) -> str:
     cause: BaseException | None = error
     while cause is not None:
         if isinstance(cause, ssl.SSLCertVerificationError):
-            return "Its certificate is not valid, so I did not go on."
+            return _("Its certificate is not valid, so I did not go on.")
         cause = cause.__cause__ or cause.__context__
-    return "The connection failed, or the answer was broken. Try again later."
+    return _("The connection failed, or the answer was broken. Try again later.")

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from dormouse.errors import WebError
+from dormouse.lang.translation import _
 
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -21,15 +22,17 @@ def permitted_addresses(host: str, port: int, allowed_hosts: Collection[str]) ->
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
-        raise WebError("Its host was not found. Check the address and the network.") from None
+        raise WebError(_("Its host was not found. Check the address and the network.")) from None
     addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
     if host.rstrip(".") in allowed_hosts:
         return addresses
     if public := [address for address in addresses if is_public(ip_address(address))]:
         return public
     raise WebError(
-        "It leads to this machine or a private network. "
-        "If that host is yours, add it to DORMOUSE_LINK_HOSTS."
+        _(
+            "It leads to this machine or a private network. If that host is yours, add it to "
+            "DORMOUSE_LINK_HOSTS."
+        )
     )
 
 

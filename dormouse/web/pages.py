@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from dormouse.errors import WebError
 from dormouse.lang.documents import Document
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import N_, _, spoken
 from dormouse.web.extraction import NEEDS_LOGIN, PASTE, SECONDS
 from dormouse.web.fetch import Download, fetch
 from dormouse.web.single_use import looks_single_use
@@ -18,12 +19,14 @@ from dormouse.web.urls import host_of
 
 _TITLE_CHARS = 120
 _EXTRACTOR = [sys.executable, "-P", "-c", "from dormouse.web.extraction import main; main()"]
-_GONE = "There is no page at that address. Check the link."
+_GONE = N_("There is no page at that address. Check the link.")
 _STATUSES = {
     **dict.fromkeys((401, 402, 407), NEEDS_LOGIN),
-    403: f"It needs a login, or the site turns programs away. {PASTE}",
+    403: N_(
+        "It needs a login, or the site turns programs away. Paste its text, or send it as a file."
+    ),
     **dict.fromkeys((404, 410), _GONE),
-    429: "The site says that it has had too many requests. Try again later.",
+    429: N_("The site says that it has had too many requests. Try again later."),
 }
 
 
@@ -61,20 +64,28 @@ def read_page(
 
     def check(address: str) -> None:
         if not approved and looks_single_use(address):
-            raise SingleUseError(f"I did not open {host_of(url)}: the link may work only once.")
+            raise SingleUseError(
+                _("I did not open {host}: the link may work only once.").format(host=host_of(url))
+            )
 
     try:
         download = fetch(url, allowed_hosts, check=check)
         if download.status != 200:
-            unusual = f"The site answered with error {download.status}. Try again later."
-            raise WebError(_STATUSES.get(download.status, unusual))
+            unusual = _("The site answered with error {status}. Try again later.").format(
+                status=download.status
+            )
+            raise WebError(
+                _(_STATUSES[download.status]) if download.status in _STATUSES else unusual
+            )
         if (fingerprint := hashlib.sha256(download.data).hexdigest()) == known:
             raise Unchanged
         title, document, lines = _extract_in_child(download)
     except SingleUseError:
         raise
     except WebError as error:
-        raise WebError(f"I could not read {host_of(url)}. {error}") from None
+        raise WebError(
+            _("I could not read {host}. {error}").format(host=host_of(url), error=error)
+        ) from None
     return WebPage(
         url, one_line(title)[:_TITLE_CHARS] or host_of(url), document, fingerprint, tuple(lines)
     )
@@ -85,15 +96,17 @@ def _extract_in_child(download: Download) -> tuple[str, Document, list[str]]:
     try:
         child = subprocess.run(
             _EXTRACTOR,
-            input=pickle.dumps(download),
+            input=pickle.dumps((download, spoken())),
             capture_output=True,
             timeout=SECONDS,
             check=True,
         )
     except subprocess.TimeoutExpired:
-        raise WebError(f"It took too long to find its text. {PASTE}") from None
+        raise WebError(
+            _("It took too long to find its text. {remedy}").format(remedy=_(PASTE))
+        ) from None
     except (subprocess.CalledProcessError, OSError):
-        raise WebError(f"I failed to find its text. {PASTE}") from None
+        raise WebError(_("I failed to find its text. {remedy}").format(remedy=_(PASTE))) from None
     found = json.loads(child.stdout)
     if "error" in found:
         raise WebError(found["error"])

@@ -10,6 +10,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from dormouse.errors import WebError
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import N_, _
 from dormouse.settings import Settings
 from dormouse.web.fetch import fetch
 
@@ -18,15 +19,15 @@ Body = TypeVar("Body", bound=BaseModel)
 MOST_RESULTS = 5
 
 _BRAVE = "https://api.search.brave.com"
-_BAD_KEY = "Brave rejected the key. Set BRAVE_API_KEY, or run `dormouse init`."
+_BAD_KEY = N_("Brave rejected the key. Set BRAVE_API_KEY, or run `dormouse init`.")
 _BRAVE_STATUSES = {
     **dict.fromkeys((401, 403, 422), _BAD_KEY),
-    **dict.fromkeys((402, 429), "Brave's rate limit or quota was reached. Try again later."),
+    **dict.fromkeys((402, 429), N_("Brave's rate limit or quota was reached. Try again later.")),
 }
 _SEARXNG_STATUSES = {
-    403: "SearXNG refuses JSON. Add `json` to search.formats in its settings.yml.",
-    404: "There is no SearXNG at that address. Check DORMOUSE_SEARXNG_URL.",
-    429: "SearXNG's limiter turned me away. Add this machine to its pass_ip list.",
+    403: N_("SearXNG refuses JSON. Add `json` to search.formats in its settings.yml."),
+    404: N_("There is no SearXNG at that address. Check DORMOUSE_SEARXNG_URL."),
+    429: N_("SearXNG's limiter turned me away. Add this machine to its pass_ip list."),
 }
 
 
@@ -56,11 +57,11 @@ class _BraveBody(BaseModel):
 def search_web(query: str, settings: Settings) -> list[SearchResult]:
     """SearXNG is used if both are set."""
     if not (settings.searxng_url or settings.brave_api_key):
-        raise WebError("Web search is off. Run `dormouse init` to set it up.")
+        raise WebError(_("Web search is off. Run `dormouse init` to set it up."))
     try:
         found = _searxng(query, settings) if settings.searxng_url else _brave(query, settings)
     except WebError as error:
-        raise WebError(f"The search failed. {error}") from None
+        raise WebError(_("The search failed. {error}").format(error=error)) from None
     return [
         SearchResult(_plain(each.title, 120), one_line(each.url), _plain(each.snippet, 300))
         for each in found
@@ -75,7 +76,7 @@ def _searxng(query: str, settings: Settings) -> list[_Result]:
     url = f"{server}/search?{urlencode({'q': words, 'format': 'json'})}"
     body = _ask(url, {}, _SEARXNG_STATUSES, _Results)
     if body.unresponsive_engines and not body.results:
-        raise WebError("SearXNG's engines did not answer. Try again later.")
+        raise WebError(_("SearXNG's engines did not answer. Try again later."))
     return body.results
 
 
@@ -84,7 +85,7 @@ def _brave(query: str, settings: Settings) -> list[_Result]:
     url = f"{settings.brave_url or _BRAVE}/res/v1/web/search?{parameters}"
     key = settings.brave_api_key or ""
     if not (key.isascii() and key.isprintable()):
-        raise WebError(_BAD_KEY)
+        raise WebError(_(_BAD_KEY))
     return _ask(url, {"X-Subscription-Token": key}, _BRAVE_STATUSES, _BraveBody).web.results
 
 
@@ -95,12 +96,14 @@ def _ask(
     host = (urlsplit(url).hostname or "").rstrip(".")
     reply = fetch(url, [host], headers={"Accept": "application/json", **headers}, redirects=0)
     if reply.status != 200:
-        unusual = f"The server answered with error {reply.status}. Try again later."
-        raise WebError(statuses.get(reply.status, unusual))
+        unusual = _("The site answered with error {status}. Try again later.").format(
+            status=reply.status
+        )
+        raise WebError(_(statuses[reply.status]) if reply.status in statuses else unusual)
     try:
         return shape.model_validate_json(reply.data)
     except ValidationError:
-        raise WebError("The server did not answer with search results. Check its URL.") from None
+        raise WebError(_("The server did not answer with search results. Check its URL.")) from None
 
 
 def _plain(text: str | None, length: int) -> str:

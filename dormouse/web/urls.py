@@ -6,6 +6,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from dormouse.lang.translation import _
+
 if TYPE_CHECKING:
     from linkify_it import LinkifyIt
 
@@ -20,7 +22,7 @@ def links_in(text: str) -> list[str]:
 
 
 def without_links(text: str) -> str:
-    for typed, _ in _matches(text):
+    for typed, _url in _matches(text):
         text = text.replace(typed, "", 1)
     return text.strip()
 
@@ -36,9 +38,9 @@ def unlinked(text: str, known: str) -> str:
 def host_of(url: str) -> str:
     """For showing to the owner."""
     try:
-        return (urlsplit(url).hostname or "that link").removeprefix("www.")
+        return (urlsplit(url).hostname or _("that link")).removeprefix("www.")
     except ValueError:
-        return "that link"
+        return _("that link")
 
 
 def _matches(text: str) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from itertools import chain
 
+from dormouse.lang.translation import N_, _
 from dormouse.memory import layout
 from dormouse.memory.erasing.derived import erase_derived, plan_rows
 from dormouse.memory.erasing.erasure import Erasure, Target
@@ -11,7 +12,7 @@ from dormouse.memory.erasing.phrase import Phrases
 from dormouse.memory.files.walk import is_day
 from dormouse.memory.store import MemoryStore
 
-_NOTICE = (
+_NOTICE = N_(
     "An older copy brought back something that you had me forget, so I erased it again. If you "
     "meant to keep it, tell me in the chat or write it in other words."
 )
@@ -69,5 +70,5 @@ def _erase(memory: MemoryStore, target: Target, paths: list[str]) -> list[str]:
                 if in_data.matches or not is_untraceable(missed):
                     erase_derived(state, in_data)
             if in_data.matches or erasure.writes:
-                state.notices.announce(_NOTICE)
+                state.notices.announce(_(_NOTICE))
     return [write.path for write in erasure.writes]

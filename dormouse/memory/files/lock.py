@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dormouse.errors import StorageError, storage_error
+from dormouse.lang.translation import _
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -45,7 +46,7 @@ class WriteLock:
         timeout = TIMEOUT if timeout is None else timeout
         with ExitStack() as stack:
             if not self._threads.acquire(timeout=timeout):
-                raise LockTimeoutError(f"{self._busy()} Try again in a moment.")
+                raise LockTimeoutError(f"{self._busy()} " + _("Try again in a moment."))
             stack.callback(self._threads.release)
             if outermost := not self._file.is_locked:
                 self._acquire(timeout)
@@ -64,7 +65,7 @@ class WriteLock:
                 log.warning("%s Waiting for it.", self._busy())
                 self._file.acquire(timeout - _QUIET_WAIT, poll_interval=0.005)
         except TimeoutError:
-            raise LockTimeoutError(f"{self._busy()} Let it finish, or stop it.") from None
+            raise LockTimeoutError(f"{self._busy()} " + _("Let it finish, or stop it.")) from None
         except OSError as error:
             raise storage_error(self._path, error) from error
 
@@ -76,7 +77,10 @@ class WriteLock:
         holder = ""
         with suppress(OSError):
             holder = self._holder.read_text("utf-8", "replace")
-        return f"{holder or 'Another program'} holds the lock on memory ({self._path})."
+        holder = holder or _("Another program")
+        return _("{holder} holds the lock on memory ({path}).").format(
+            holder=holder, path=self._path
+        )
 
 
 def _this_process() -> str:

@@ -13,6 +13,7 @@ from typing import IO
 
 from dormouse.errors import RefusedError, StorageError, UnreadableError, storage_error
 from dormouse.lang.encoding import decode, digest
+from dormouse.lang.translation import _
 from dormouse.memory.files import excluded
 from dormouse.memory.files.lock import WriteLock
 from dormouse.memory.files.walk import Found, Walker, is_day
@@ -36,7 +37,6 @@ TRASH = [
 ]
 
 _IN_USE = "memory.used"
-_MISSING = "is gone or empty, so I remember nothing and save nothing."
 
 Stamp = tuple[int, int, int]
 """Modification time, size and change time: when these are the same, so is the file."""
@@ -57,10 +57,10 @@ def format_in(format_file: bytes) -> int:
 
 
 def set_aside_message(copy: str) -> str:
-    return (
-        f"{copy.partition(DAMAGED)[0]} was damaged, so I kept it as {copy} and went on. If it "
-        "lacks anything, import a backup. Then delete that copy."
-    )
+    return _(
+        "{path} was damaged, so I kept it as {copy} and went on. If it lacks anything, import "
+        "a backup. Then delete that copy."
+    ).format(path=copy.partition(DAMAGED)[0], copy=copy)
 
 
 class Tree:
@@ -99,20 +99,25 @@ class Tree:
         """A line for the owner, if memory/ was in use and is now gone or empty."""
         if self.stamp(FORMAT_FILE) or self._has_content() or not self._state.value(_IN_USE):
             return None
-        return (
-            f"{self.root} {_MISSING} Reconnect its drive, or restore a backup with "
-            f"`dormouse import`. To start afresh, delete {self._state.path.parent} too."
-        )
+        return _(
+            "{folder} is gone or empty, so I remember nothing and save nothing. Reconnect its "
+            "drive, or restore a backup with `dormouse import`. To start afresh, delete "
+            "{parent} too."
+        ).format(folder=self.root, parent=self._state.path.parent)
 
     def recreate(self) -> None:
         """Accept that memory/ is lost, and start an empty one for a restore."""
         if self.root.is_symlink() and not self.root.exists():
-            raise StorageError(f"{self.root} links to a missing folder. Reconnect or remove it.")
+            raise StorageError(
+                _("{folder} links to a missing folder. Reconnect or remove it.").format(
+                    folder=self.root
+                )
+            )
         with self._state.transaction() as db:
             db.execute("DELETE FROM unwritten")
             self._state.set_value(_IN_USE, None)
             for notice in self._state.notices.standing():
-                if _MISSING in notice.text:
+                if str(self.root) in notice.text:
                     self._state.notices.clear(notice.key)
         self._prepare()
 
@@ -164,7 +169,9 @@ class Tree:
         file = self._file(path)
         try:
             if not is_day(path) and file.stat().st_size > LARGEST_NOTE:
-                raise UnreadableError(f"{path} is over {LARGEST_NOTE >> 20} MB. Split it.")
+                raise UnreadableError(
+                    _("{path} is over {n} MB. Split it.").format(path=path, n=LARGEST_NOTE >> 20)
+                )
             return file.read_bytes()
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -242,7 +249,9 @@ class Tree:
                 conflict = True
                 self._state.notices.post(
                     f"overtaken {_digest(row['content'])}",
-                    f"{path} was edited while I was changing it. I kept your version.",
+                    _("{path} was edited while I was changing it. I kept your version.").format(
+                        path=path
+                    ),
                 )
             # Metadata comes last, and is skipped after a conflict so that the next dream retries.
             elif now == row["expected"] and not (conflict and path.startswith(METADATA)):
@@ -272,7 +281,9 @@ class Tree:
         files = dict(_stamped(self._walker.notes(self.root)))
         for name, folder in self.linked.items():
             if not folder.is_dir():
-                self.problems[f"{name}/"] = f"The linked folder {folder} is missing. Reconnect it."
+                self.problems[f"{name}/"] = _(
+                    "The linked folder {folder} is missing. Reconnect it."
+                ).format(folder=folder)
             files.update(_stamped(self._vault(folder, f"{name}/")))
         return files
 
@@ -304,17 +315,29 @@ class Tree:
             is_ours = depth == 0 and root == self.root and part in (METADATA, *TRASH)
             hidden = part.startswith(".") and not is_ours
             if hidden or not part or re.search(r"[\\\0]", part) or os.path.splitdrive(part)[0]:
-                raise RefusedError(f"{path!r} is not a path inside memory/. Use a plain name.")
+                raise RefusedError(
+                    _("{path} is not a path inside memory/. Use a plain name.").format(
+                        path=repr(path)
+                    )
+                )
             file += os.sep + part
             if os.path.islink(file):  # noqa: PTH114 (Path.is_symlink raises on an overlong name)
-                raise RefusedError(f"{path} is behind a link, and I follow none. Use a real file.")
+                raise RefusedError(
+                    _("{path} is behind a link, and I follow none. Use a real file.").format(
+                        path=path
+                    )
+                )
         return Path(file)
 
     def _writable(self, path: str) -> Path:
         if self.read_only:
             raise StorageError(f"{self.root} is open for a dry run, which changes nothing.")
         if self.is_linked(path):
-            raise RefusedError(f"{path} is in a linked folder, which I never write. Edit it there.")
+            raise RefusedError(
+                _("{path} is in a linked folder, which I never write. Edit it there.").format(
+                    path=path
+                )
+            )
         return self._file(path)
 
 
@@ -338,7 +361,9 @@ def _check_folder(file: Path) -> None:
     """Check before committing: a commit that cannot finish would block all later writes."""
     folder = next(parent for parent in file.parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise StorageError(f"Cannot write into {folder}. Make it a writable folder.")
+        raise StorageError(
+            _("Cannot write into {folder}. Make it a writable folder.").format(folder=folder)
+        )
 
 
 def replace_file(file: Path, content: bytes | IO[bytes] | None) -> None:

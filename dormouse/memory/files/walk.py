@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from dormouse.lang.translation import _
+
 JOURNAL = "episodic"
 DEEPEST = 32
 UNUSABLE_NAME = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\\]")
@@ -40,14 +42,18 @@ class Walker:
             if is_day(path):
                 continue
             if UNUSABLE_NAME.search(path):
-                self._problems[ascii(path)] = f"{path!a} has a name that I cannot use. Rename it."
+                self._problems[ascii(path)] = _(
+                    "{path} has a name that I cannot use. Rename it."
+                ).format(path=ascii(path))
             elif not entry.is_dir():
                 if entry.is_file() and is_markdown(path):
                     yield path, entry
             elif path.count("/") < DEEPEST:
                 yield from self.notes(Path(entry.path), f"{path}/")
             else:
-                self._problems[path] = f"{path} is over {DEEPEST} folders deep. Move it up."
+                self._problems[path] = _("{path} is over {n} folders deep. Move it up.").format(
+                    path=path, n=DEEPEST
+                )
 
     def _listed(self, folder: Path, prefix: str) -> list[Found]:
         """No symlink is followed: one could lead into .private, or in a circle."""
@@ -56,7 +62,9 @@ class Walker:
                 entries = list(listing)
         except OSError as error:
             if not isinstance(error, FileNotFoundError):
-                self._problems[prefix] = f"{folder} cannot be read: {error.strerror}."
+                self._problems[prefix] = _("{folder} cannot be read: {error}.").format(
+                    folder=folder, error=error.strerror
+                )
             return []
         self._problems.pop(prefix, None)
         found = []
@@ -65,12 +73,14 @@ class Walker:
             if entry.name.startswith("."):
                 if evicted := _EVICTED.fullmatch(entry.name):
                     path = prefix + evicted[1]
-                    self._problems[path] = f"{path} is only in iCloud. Keep the folder downloaded."
+                    self._problems[path] = _(
+                        "{path} is only in iCloud. Keep the folder downloaded."
+                    ).format(path=path)
             elif entry.is_symlink():
-                self._problems[path] = (
-                    f"{path} is a symlink, which I do not follow. Put the real thing in its "
+                self._problems[path] = _(
+                    "{path} is a symlink, which I do not follow. Put the real thing in its "
                     "place; to sync everything, make memory/ itself the symlink."
-                )
+                ).format(path=path)
             else:
                 found.append((path, entry))
         return found

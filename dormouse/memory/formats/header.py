@@ -8,6 +8,7 @@ from datetime import date
 import yaml
 
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import _
 
 LARGEST_HEADER = 64 * 1024
 MOST_VALUES = 5000
@@ -37,7 +38,7 @@ def read_header(lines: Sequence[str]) -> tuple[dict[str, object], str | None]:
     """
     text = "".join(lines[_first_field(lines) : -1])
     if len(text) > LARGEST_HEADER:
-        return {}, f"is over {LARGEST_HEADER // 1024} KB"
+        return {}, _("is over {n} KB").format(n=LARGEST_HEADER // 1024)
     try:
         values = _mapping(text)
         if values is None:
@@ -47,7 +48,9 @@ def read_header(lines: Sequence[str]) -> tuple[dict[str, object], str | None]:
                 if found := _KEY.match(field):
                     values |= _mapping(field) or {found[1]: found[2].strip()}
     except RecursionError:
-        return {}, f"nests over {DEEPEST_VALUE} deep or expands to over {MOST_VALUES} values"
+        return {}, _("nests over {depth} deep or expands to over {n} values").format(
+            depth=DEEPEST_VALUE, n=MOST_VALUES
+        )
     return {str(key).casefold().replace("-", "_"): value for key, value in values.items()}, None
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from dormouse.lang.encoding import split_lines
+from dormouse.lang.translation import _
 from dormouse.lang.words import fold
 from dormouse.memory import layout
 from dormouse.memory.formats.body import Heading, read_body
@@ -180,14 +181,16 @@ def read_note(path: str, text: str) -> Note:
     lines = split_lines(text)
     length = header_length(lines)
     header, problem = read_header(lines[:length]) if length else ({}, None)
-    problem = problem and f"The frontmatter of {path} {problem}, so I ignore it. Simplify it."
+    problem = problem and _(
+        "The frontmatter of {path} {problem}, so I ignore it. Simplify it."
+    ).format(path=path, problem=problem)
     note = Note(path, text, header, length)
     body = read_body(path, lines, length, note.section_kind)
     if body.conflicted:
-        problem = (
-            f"{path} has merge conflict markers. Until you resolve them I do not edit it, and "
+        problem = _(
+            "{path} has merge conflict markers. Until you resolve them I do not edit it, and "
             "the facts between them are pending."
-        )
+        ).format(path=path)
     has_facts = not (note.generated or note.is_document or note.type == "routine")
     return replace(
         note,

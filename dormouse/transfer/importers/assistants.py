@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from dormouse.lang.translation import N_, _
 from dormouse.transfer.importers.json_stream import key_of, list_of, mapping_of, text_of, walk
 from dormouse.transfer.importers.records import BadRecord, Reading, Records, Said, Skipped
 from dormouse.transfer.importers.times import read_time
 
-_ABANDONED = Skipped("an earlier version of an edited or retried message")
+_ABANDONED = Skipped(N_("an earlier version of an edited or retried message"))
 _CLAUDE_ROOT = "00000000-0000-4000-8000-000000000000"
 # ChatGPT puts citations and widgets between private-use characters, as a kind and its arguments.
 _MARK = re.compile(r"( ?)\ue200(\w*)\ue202?([^\ue200\ue201]*)\ue201")
@@ -28,7 +29,7 @@ def read(reading: Reading) -> Records:
             chat["chat_messages"] = [_from_design_chat(mapping_of(each)) for each in designed]
             yield from _claude(chat, place, reading.day_first)
         else:
-            yield Skipped("a conversation with no messages", place)
+            yield Skipped(N_("a conversation with no messages"), place)
 
 
 def _conversations(reading: Reading) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -37,11 +38,11 @@ def _conversations(reading: Reading) -> Iterator[tuple[str, dict[str, Any]]]:
     for path, value in walk(reading.entry, lambda at: at in ((), ("conversations",)), reading.tell):
         match path:
             case (*_, int(number)):
-                yield f"conversation {number}", mapping_of(value)
+                yield _("conversation {number}").format(number=number), mapping_of(value)
             case (str(key),):
                 lone[key] = value
     if lone.keys() & {"mapping", "chat_messages", "messages"}:
-        yield "conversation 1", lone
+        yield _("conversation {number}").format(number=1), lone
 
 
 def _live_branch(parents: dict[str, str], current: str, time: Callable[[str], object]) -> list[str]:
@@ -81,7 +82,7 @@ def _chatgpt(chat: dict[str, Any], place: str, day_first: bool | None) -> Record
             try:
                 yield _chatgpt_message(message, f"chatgpt-{name}", key, time, day_first)
             except BadRecord as bad:
-                yield bad.at(f"{place}, message {number}")
+                yield bad.at(f"{place}, " + _("message {number}").format(number=number))
 
 
 def _chatgpt_message(
@@ -95,13 +96,13 @@ def _chatgpt_message(
         or key_of(text_of(message.get("recipient"))) not in ("", "all")
         or key_of(text_of(content.get("content_type"))) not in ("", "text", "multimodal_text")
     ):
-        return Skipped("hidden, or a tool's or the model's working")
+        return Skipped(N_("hidden, or a tool's or the model's working"))
     # A part that is an object is a picture, or speech with its transcript.
     parts = (mapping_of(part).get("text", part) for part in list_of(content.get("parts")))
     text = "\n".join(filter(None, map(text_of, parts)))
     text = _LEFTOVER.sub("", _MARK.sub(_shown, text))
     if not text.strip():
-        return Skipped("a picture or file with no text")
+        return Skipped(N_("a picture or file with no text"))
     said = read_time(time, day_first)
     if role == "user":
         return Said(conversation, said, "", "owner", text, key)
@@ -129,7 +130,7 @@ def _claude(chat: dict[str, Any], place: str, day_first: bool | None) -> Records
         try:
             yield from _claude_message(message, name, time, day_first)
         except BadRecord as bad:
-            yield bad.at(f"{place}, message {number}")
+            yield bad.at(f"{place}, " + _("message {number}").format(number=number))
 
 
 def _from_design_chat(message: dict[str, Any]) -> dict[str, Any]:
@@ -159,14 +160,14 @@ def _claude_message(
 ) -> Records:
     sender = key_of(text_of(mapping_of(message).get("sender")))
     if sender not in ("human", "user", "assistant"):
-        raise BadRecord("a sender that is neither human nor assistant", sender)
+        raise BadRecord(N_("a sender that is neither human nor assistant"), sender)
     said, key = read_time(time, day_first), text_of(message.get("uuid"))
     # `text` repeats the blocks with the model's thinking mixed in, so the blocks come first.
     blocks = [mapping_of(block) for block in list_of(message.get("content"))]
     spoken = (text_of(b.get("text")) for b in blocks if key_of(text_of(b.get("type"))) == "text")
     text = "\n\n".join(filter(None, spoken)) if blocks else text_of(message.get("text"))
     if not text.strip():
-        yield Skipped("a picture, a file or the model's working, with no text")
+        yield Skipped(N_("a picture, a file or the model's working, with no text"))
     elif sender == "assistant":
         yield Said(conversation, said, "Claude", "assistant", text, key)
     else:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, get_args
 
 from dormouse.errors import UnreadableError
+from dormouse.lang.translation import N_, _
 from dormouse.transfer.importers.json_stream import MOST_RECORD_CHARS, key_of, text_of, walk
 from dormouse.transfer.importers.records import BadRecord, Reading, Records, Role, Said
 from dormouse.transfer.importers.times import day_comes_first, is_ambiguous, read_time
@@ -25,7 +26,7 @@ def read(reading: Reading) -> Records:
     for place, fields in _objects(reading):
         try:
             if fields is None:
-                raise BadRecord("not a JSON object")
+                raise BadRecord(N_("not a JSON object"))
             time = fields.get("time")
             yield _said(fields, day_first() if is_ambiguous(time) else None)
         except BadRecord as bad:
@@ -35,18 +36,23 @@ def read(reading: Reading) -> Records:
 def _objects(reading: Reading) -> Iterator[tuple[str, dict[str, Any] | None]]:
     if reading.entry.opening(4096).startswith("["):
         for (number,), value in walk(reading.entry, lambda path: not path, reading.tell):
-            yield f"message {number}", value if isinstance(value, dict) else None
+            yield (
+                _("message {number}").format(number=number),
+                value if isinstance(value, dict) else None,
+            )
         return
     with reading.entry.text() as text:
         for number, line in enumerate(iter(lambda: text.readline(MOST_RECORD_CHARS), ""), 1):
             if len(line) == MOST_RECORD_CHARS:
                 raise UnreadableError(
-                    f"Line {number} of {reading.entry.path.name} is over 64 MB. Remove it."
+                    _("Line {number} of {name} is over 64 MB. Remove it.").format(
+                        number=number, name=reading.entry.path.name
+                    )
                 )
             line = line.strip(" \t\r\n,\ufeff\x1a\u00a0")
             if line and not line.startswith(("#", "//", "```")):
                 reading.tell(text.buffer.tell())
-                yield f"line {number}", _fields(line)
+                yield _("line {number}").format(number=number), _fields(line)
 
 
 def _fields(line: str) -> dict[str, Any] | None:
@@ -61,10 +67,10 @@ def _said(fields: dict[str, Any], day_first: bool | None) -> Said:
     written = text_of(fields.get("role")).strip()
     role = _ROLES.get(written.lower())
     if written and not role and written.lower() != "user":
-        raise BadRecord("a role that is not owner, assistant, other or forwarded", written)
+        raise BadRecord(N_("a role that is not owner, assistant, other or forwarded"), written)
     time, text = read_time(fields.get("time"), day_first), text_of(fields.get("text"))
     if not text.strip():
-        raise BadRecord("no text")
+        raise BadRecord(N_("no text"))
     conversation = text_of(fields.get("conversation")).strip() or _DEFAULT_CONVERSATION
     speaker = text_of(fields.get("speaker")).strip() or written.title() or "Someone"
     return Said(conversation, time, speaker, role, text)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from dormouse.lang.encoding import split_lines
+from dormouse.lang.translation import N_
 from dormouse.memory import Note, layout, read_note
 from dormouse.memory.files import excluded
 from dormouse.memory.files.tree import LARGEST_NOTE
@@ -38,7 +39,7 @@ def notes_in(
     """The kind of folder, and its notes in UTF-8 with plain line ends but otherwise as they are."""
     kind, root = _kind(entries)
     return kind, (
-        Skipped("a template", str(entry.path))
+        Skipped(N_("a template"), str(entry.path))
         if excluded.is_template(entry.path, templates)
         else _found(entry, kind, root)
         for entry in entries
@@ -82,23 +83,23 @@ def _kind(entries: Sequence[SourceFile]) -> tuple[str, PurePosixPath]:
 
 def _found(entry: SourceFile, kind: str, root: PurePosixPath) -> FoundNote | Skipped:
     if entry.size > LARGEST_NOTE:
-        return Skipped("a note of over 20 MB; split it", str(entry.path))
+        return Skipped(N_("a note of over 20 MB; split it"), str(entry.path))
     try:
         with entry.text() as stream:
             text = stream.read()
     except OSError as error:
-        return Skipped("cannot be read", f"{entry.path} ({error.strerror})")
+        return Skipped(N_("cannot be read"), f"{entry.path} ({error.strerror})")
     if not entry.encoding or "\0" in text:
-        return Skipped("not text, despite its name", str(entry.path))
+        return Skipped(N_("not text, despite its name"), str(entry.path))
     in_root = entry.path.is_relative_to(root)
     source = entry.path.relative_to(root) if in_root else entry.path
     note = read_note(str(source), text)
     if not text.strip():
-        return Skipped("an empty note")
+        return Skipped(N_("an empty note"))
     if excluded.is_drawing(source) or note.value("excalidraw_plugin"):
-        return Skipped("an Excalidraw drawing")
+        return Skipped(N_("an Excalidraw drawing"))
     if source.name.lower() == "memory.md" and kind != _MARKDOWN and _is_only_an_index(note):
-        return Skipped("an index of the other notes; Dormouse writes its own")
+        return Skipped(N_("an index of the other notes; Dormouse writes its own"))
     return FoundNote(str(source), _destination(source, note, kind if in_root else _MARKDOWN), text)
 
 

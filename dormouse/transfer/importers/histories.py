@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import N_, _
 from dormouse.transfer.importers import assistants, chat_lines, telegram_desktop, whatsapp
 from dormouse.transfer.importers.json_stream import BrokenJson
 from dormouse.transfer.importers.records import Reading, Records, Skipped
@@ -84,5 +86,7 @@ def read_history(history: HistoryFormat, reading: Reading, *, named: bool) -> Re
                 record = replace(record, place=f"{name}, {record.place}")
             yield record
     except BrokenJson:
-        reason = "the rest of a file that is cut short or damaged; export it again"
-        yield Skipped(reason, f"{name}, after {count:,} records")
+        reason = N_("the rest of a file that is cut short or damaged; export it again")
+        yield Skipped(
+            reason, _("{name}, after {count} records").format(name=name, count=spoken_number(count))
+        )

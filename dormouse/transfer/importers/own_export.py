@@ -12,6 +12,7 @@ from typing import Any
 
 from dormouse.archive.exports import MANIFEST, VERSION, VERSION_KEY
 from dormouse.errors import UnreadableError
+from dormouse.lang.translation import _
 from dormouse.transfer.importers.json_stream import BrokenJson, walk
 from dormouse.transfer.importers.sources import ImportSource, SourceFile, member_path
 
@@ -52,7 +53,9 @@ def open_export(source: ImportSource) -> Iterator[Export]:
 
 
 def _damaged(name: str) -> UnreadableError:
-    return UnreadableError(f"{name} is a Dormouse export, but is damaged. Export it again.")
+    return UnreadableError(
+        _("{name} is a Dormouse export, but is damaged. Export it again.").format(name=name)
+    )
 
 
 def _manifest_in(source: ImportSource) -> SourceFile | None:
@@ -69,7 +72,7 @@ def _has_version(entry: SourceFile) -> bool:
         return bool(first and first[1] == VERSION_KEY)
     with suppress(BrokenJson, UnreadableError):
         # The files are stepped through one by one, since together they may be over a record's size.
-        for place, _ in walk(entry, lambda at: at in ((), ("files",))):
+        for place, _value in walk(entry, lambda at: at in ((), ("files",))):
             if place[0] not in _OTHER_KEYS:
                 return place[0] == VERSION_KEY
     return False
@@ -97,5 +100,7 @@ def _checked(name: str, manifest: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(version := manifest.get(VERSION_KEY), int) or version < 1:
         raise _damaged(name)
     if version > VERSION:
-        raise UnreadableError(f"{name} was exported by a newer Dormouse. Upgrade this one.")
+        raise UnreadableError(
+            _("{name} was exported by a newer Dormouse. Upgrade this one.").format(name=name)
+        )
     return manifest

@@ -15,6 +15,8 @@ from typing import IO, TextIO
 from dormouse.archive.exports import MANIFEST, ZIP_FAULTS
 from dormouse.errors import UnreadableError
 from dormouse.lang.encoding import Encoding, decode, encoding_of, storable
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import N_, _
 from dormouse.memory.files import excluded
 from dormouse.transfer.importers.records import Skipped
 
@@ -89,7 +91,9 @@ def open_source(path: Path) -> Iterator[ImportSource]:
         yield _folder(path)
         return
     if not path.is_file():
-        raise UnreadableError(f"There is no file or folder at {path}. Check the path.")
+        raise UnreadableError(
+            _("There is no file or folder at {path}. Check the path.").format(path=path)
+        )
     with path.open("rb") as file:
         is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
     if not is_zip or path.suffix.lower() == ".docx":
@@ -101,8 +105,10 @@ def open_source(path: Path) -> Iterator[ImportSource]:
             yield _archive(path.name, archive)
     except (*ZIP_FAULTS, NotImplementedError) as error:
         raise UnreadableError(
-            f"{path.name} is a damaged or unusual zip. Download it again, or unpack it and "
-            "import the folder."
+            _(
+                "{name} is a damaged or unusual zip. Download it again, or unpack it and import "
+                "the folder."
+            ).format(name=path.name)
         ) from error
 
 
@@ -115,7 +121,7 @@ def _folder(root: Path) -> ImportSource:
     skipped: list[Skipped] = []
 
     def unreadable(error: OSError) -> None:
-        skipped.append(Skipped("cannot be read", f"{error.filename} ({error.strerror})"))
+        skipped.append(Skipped(N_("cannot be read"), f"{error.filename} ({error.strerror})"))
 
     for folder, folders, files in os.walk(root, onerror=unreadable):
         inside = PurePosixPath(Path(folder).relative_to(root).as_posix())
@@ -130,14 +136,14 @@ def _folder(root: Path) -> ImportSource:
                 unreadable(error)
                 continue
             if stat.S_ISREG(found.st_mode) and not os.access(file, os.R_OK):
-                skipped.append(Skipped("cannot be read", f"{inside / name} (no permission)"))
+                skipped.append(Skipped(N_("cannot be read"), f"{inside / name} (no permission)"))
             elif stat.S_ISREG(found.st_mode):
                 entries.append(
                     SourceFile(_composed(inside / name), found.st_size, partial(_binary, file))
                 )
             elif not stat.S_ISDIR(found.st_mode):
                 skipped.append(
-                    Skipped("a link or a device, which is not followed", str(inside / name))
+                    Skipped(N_("a link or a device, which is not followed"), str(inside / name))
                 )
         _check_limits(root.name, len(entries), len(inside.parts))
     return _sorted_out(root.name, entries, skipped)
@@ -150,16 +156,22 @@ def _archive(name: str, archive: zipfile.ZipFile) -> ImportSource:
     packed = sum(member.compress_size for member in members)
     if unpacked > min(MOST_UNPACKED_BYTES, max(_SMALL_BYTES, _MOST_PACKING * packed)):
         raise UnreadableError(
-            f"{name} would unpack to {unpacked // 1024**2:,} MB, past the limit of 16 GB or "
-            f"{_MOST_PACKING} times its size. Unpack what you need and import that."
+            _(
+                "{name} would unpack to {n} MB, past the limit of 16 GB or {times} times its size. "
+                "Unpack what you need and import that."
+            ).format(name=name, n=spoken_number(unpacked // 1024**2), times=_MOST_PACKING)
         )
     if any(member.flag_bits & 1 for member in members):
-        raise UnreadableError(f"{name} has a password. Unpack it and import the folder.")
+        raise UnreadableError(
+            _("{name} has a password. Unpack it and import the folder.").format(name=name)
+        )
     entries, skipped = [], []
     for member in members:
         path = member_path(member)
         if path is None:
-            skipped.append(Skipped("a link, or a path that leads out of the zip", member.filename))
+            skipped.append(
+                Skipped(N_("a link, or a path that leads out of the zip"), member.filename)
+            )
         else:
             entries.append(SourceFile(path, member.file_size, partial(archive.open, member)))
     return _sorted_out(name, entries, skipped)
@@ -203,8 +215,14 @@ def _hidden(name: str) -> bool:
 
 def _check_limits(name: str, entries: int, depth: int) -> None:
     if entries > MOST_ENTRIES:
-        raise UnreadableError(f"{name} holds over {MOST_ENTRIES:,} files. Import it in parts.")
+        raise UnreadableError(
+            _("{name} holds over {n} files. Import it in parts.").format(
+                name=name, n=spoken_number(MOST_ENTRIES)
+            )
+        )
     if depth > MOST_DEPTH:
         raise UnreadableError(
-            f"{name} has folders nested over {MOST_DEPTH} deep. Import the inner folder."
+            _("{name} has folders nested over {n} deep. Import the inner folder.").format(
+                name=name, n=MOST_DEPTH
+            )
         )

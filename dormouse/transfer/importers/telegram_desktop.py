@@ -6,6 +6,7 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
+from dormouse.lang.translation import N_, _
 from dormouse.transfer.importers.json_stream import (
     BrokenJson,
     JsonPath,
@@ -75,7 +76,7 @@ def _chat(
                 try:
                     record = _message(value, header, day_first)
                 except BadRecord as bad:
-                    record = bad.at(f"{place}message {number}")
+                    record = bad.at(place + _("message {number}").format(number=number))
                 if isinstance(record, Said) and record.account:
                     accounts.add(record.account)
                 yield record
@@ -93,12 +94,12 @@ def _chat(
 
 def _message(message: Any, chat: Header, day_first: bool | None) -> Said | Skipped:
     if not isinstance(message, dict):
-        raise BadRecord("not a JSON object")
+        raise BadRecord(N_("not a JSON object"))
     if text_of(message.get("type")).strip().lower() == "service":
-        return Skipped("a service message, such as a call or someone joining")
+        return Skipped(N_("a service message, such as a call or someone joining"))
     text = _content(message)
     if not text.strip():
-        return Skipped("a photo, sticker or file with no text")
+        return Skipped(N_("a photo, sticker or file with no text"))
     speaker = text_of(message.get("from")).strip() or "Deleted account"
     account = text_of(message.get("from_id")).strip()
     account = f"user{account}" if account.isdigit() else account

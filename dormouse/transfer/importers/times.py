@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from dateutil import parser
 
+from dormouse.lang.translation import N_
 from dormouse.transfer.importers.records import BadRecord
 
 _NUMERIC = re.compile(r"(?<![\d./:-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
@@ -24,8 +25,10 @@ _ZONES_BY_HOURS_EAST = {
 }
 _YEARS = range(1970, 2200)
 _DEFAULTS = (datetime.fromisoformat("2001-01-01"), datetime.fromisoformat("2003-03-03"))
-_UNREADABLE = "a time that cannot be read; write it like 2026-03-03T23:50"
-_AMBIGUOUS = "a date that could have the day or the month first; add --day-first or --month-first"
+_UNREADABLE = N_("a time that cannot be read; write it like 2026-03-03T23:50")
+_AMBIGUOUS = N_(
+    "a date that could have the day or the month first; add --day-first or --month-first"
+)
 
 
 def day_comes_first(times: Iterable[object]) -> bool | None:
@@ -50,7 +53,7 @@ def is_ambiguous(time: object) -> bool:
 def read_time(value: object, day_first: bool | None = None) -> datetime:
     """Without a zone where none was given. A bare number is Unix time, in seconds or finer."""
     if value is None or value == "" or isinstance(value, bool | list | dict):
-        raise BadRecord("no time")
+        raise BadRecord(N_("no time"))
     with suppress(ValueError, OverflowError, OSError):
         time = _read(str(value).strip(), day_first)
         if time.year in _YEARS and abs(time.utcoffset() or timedelta()) < timedelta(hours=18):

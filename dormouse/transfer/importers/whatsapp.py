@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from dormouse.lang.encoding import digest
+from dormouse.lang.translation import N_, _
 from dormouse.transfer.importers import whatsapp_times
 from dormouse.transfer.importers.records import (
     BadRecord,
@@ -97,7 +98,7 @@ def read(request: Reading) -> Records:
     order = whatsapp_times.date_order(dates, request.day_first, request.entry.path.name)
     title = re.sub(r" ?\(\d+\)$", "", request.entry.path.stem)
     if _title_lines(request.entry.opening(4096).splitlines()):
-        yield Skipped("the text above the first message", "line 1")
+        yield Skipped(N_("the text above the first message"), _("line {number}").format(number=1))
     conversation, senders, is_group = "", set(), False
     for entry in _entries(request):
         if not conversation:
@@ -107,14 +108,14 @@ def read(request: Reading) -> Records:
         # Only a group's notices quote a name, as when it is created or renamed.
         is_group |= not entry.sender and bool(re.search('["“„«]', entry.lines[0]))
         if not entry.sender or not (text := entry.text):
-            yield Skipped("a notice, a deleted message, or a photo or file with no text")
+            yield Skipped(N_("a notice, a deleted message, or a photo or file with no text"))
             continue
         try:
             time = datetime.combine(
                 whatsapp_times.read_date(entry.date, order), whatsapp_times.read_clock(entry.clock)
             )
         except BadRecord as bad:
-            yield bad.at(f"line {entry.line}")
+            yield bad.at(_("line {number}").format(number=entry.line))
             continue
         senders.add(entry.sender)
         said = Said(

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from typing import Literal
 
 from dormouse.errors import UnreadableError
+from dormouse.lang.translation import N_, _
 from dormouse.lang.words import fold
 from dormouse.transfer.importers.records import BadRecord
 
@@ -42,8 +43,10 @@ def date_order(written: Iterable[str], day_first: bool | None, name: str) -> Dat
         return "dmy" if day_first else "mdy"
     if best[:2] == ["dmy", "mdy"] and readings["dmy"] != readings["mdy"] and "." not in days[0]:
         raise UnreadableError(
-            f"The dates in {name}, such as {days[0]}, could have the day or the month first. "
-            "Add --day-first or --month-first."
+            _(
+                "The dates in {name}, such as {days}, could have the day or the month first. Add "
+                "--day-first or --month-first."
+            ).format(name=name, days=days[0])
         )
     return best[0]
 
@@ -54,7 +57,7 @@ def read_date(written: str, order: DateOrder) -> date:
     if year in _YEARS:
         with suppress(ValueError):
             return date(year, parts["m"], parts["d"])
-    raise BadRecord("a date that cannot be read", written)
+    raise BadRecord(N_("a date that cannot be read"), written)
 
 
 def read_clock(written: str) -> time:
@@ -64,11 +67,16 @@ def read_clock(written: str) -> time:
         if _MORNING.fullmatch(half) or _AFTERNOON.fullmatch(half):
             hour = hour % 12 + (12 if _AFTERNOON.fullmatch(half) or hour > 12 else 0)
         elif 1 <= hour <= 12 and not _NO_HALF.fullmatch(half):
-            remedy = "set the phone to the 24-hour clock and export again"
-            raise BadRecord(f"an hour that may be before or after noon; {remedy}", written.strip())
+            raise BadRecord(
+                N_(
+                    "an hour that may be before or after noon; set the phone to the 24-hour "
+                    "clock and export again"
+                ),
+                written.strip(),
+            )
         with suppress(ValueError):
             return time(hour, minute, second)
-    raise BadRecord("an hour that cannot be read", written.strip(", "))
+    raise BadRecord(N_("an hour that cannot be read"), written.strip(", "))
 
 
 def _readable(days: Iterable[str], order: DateOrder) -> list[date]:

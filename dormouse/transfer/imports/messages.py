@@ -11,7 +11,8 @@ from itertools import groupby
 
 from dormouse.errors import RefusedError, StorageError, UnreadableError
 from dormouse.home import Home
-from dormouse.lang.format import counted
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import _, ngettext
 from dormouse.lang.words import fold
 from dormouse.memory import Message, message_id
 from dormouse.progress import Progress
@@ -55,8 +56,10 @@ class _Spool:
             self.db.execute("INSERT INTO said VALUES (?, ?, ?)", row)
         except sqlite3.OperationalError as error:
             raise StorageError(
-                f"The temporary folder cannot hold this import: {error}. Free some space, or set "
-                "TMPDIR to a larger disk."
+                _(
+                    "The temporary folder cannot hold this import: {error}. Free some space, or "
+                    "set TMPDIR to a larger disk."
+                ).format(error=error)
             ) from error
         self.count += 1
         self.speakers.add((file, said.speaker))
@@ -84,7 +87,7 @@ def import_histories(
     total, before = sum(entry.size for entry, _ in files), 0
     spool = _Spool(home.settings.zone)
     with closing(spool.db):
-        with progress("Reading") as tell:
+        with progress(_("Reading")) as tell:
             for number, (entry, history) in enumerate(files):
                 tally.formats.append(history.name)
                 reading = Reading(entry, day_first, lambda at: tell(before + at, total))  # noqa: B023
@@ -99,8 +102,11 @@ def import_histories(
         faults = [omission for omission in tally.skipped if omission.places]
         if faults and alone and not spool.count:
             raise UnreadableError(
-                f"No message in {files[0][0].path.name} could be read. "
-                f"First, {faults[0].places[0]}: {faults[0].reason}."
+                _("No message in {name} could be read. First, {places}: {reason}.").format(
+                    name=files[0][0].path.name,
+                    places=faults[0].places[0],
+                    reason=_(faults[0].reason),
+                )
             )
         people = spool.people
         owners = _named(people, owner) if owner else {p for p in people if p[1] in accounts}
@@ -108,8 +114,12 @@ def import_histories(
             tally.warnings.append(_how_to_name(people, owner))
         elif owners and not owner:
             names = ", ".join(sorted({speaker for speaker, _ in owners}))
-            tally.remarks.append(f"I take {names} to be you. If not, import it with --owner NAME.")
-        with progress("Counting" if tally.dry_run else "Writing the journal") as tell:
+            tally.remarks.append(
+                _("I take {names} to be you. If not, import it with --owner NAME.").format(
+                    names=names
+                )
+            )
+        with progress("Counting" if tally.dry_run else _("Writing the journal")) as tell:
             done, doubted, former = 0, 0, _former_names(home, spool)
             for day, filed in spool.days():
                 messages = _messages(home, day, filed, owners, former)
@@ -119,8 +129,13 @@ def import_histories(
                 tell(done := done + len(filed), spool.count)
     if doubted:
         tally.remarks.append(
-            "WhatsApp does not mark forwards, so what I learn from "
-            f"{counted(doubted, 'long text')} that you sent will wait for your review."
+            ngettext(
+                "WhatsApp does not mark forwards, so what I learn from {n} long text "
+                "that you sent will wait for your review.",
+                "WhatsApp does not mark forwards, so what I learn from {n} long texts "
+                "that you sent will wait for your review.",
+                doubted,
+            ).format(n=spoken_number(doubted))
         )
 
 
@@ -237,16 +252,22 @@ def _named(people: Counter[Person], name: str) -> set[Person]:
             for who, account in sorted(found)
         )
         raise RefusedError(
-            f"More than one speaker is called {name}. Give --owner one of: {choices}."
+            _("More than one speaker is called {name}. Give --owner one of: {choices}.").format(
+                name=name, choices=choices
+            )
         )
     return found | {person for person in people if person[1] in accounts}
 
 
 def _how_to_name(people: Counter[Person], asked: str | None) -> str:
     names = dict.fromkeys(speaker for (speaker, _), _ in people.most_common(_NAMES_SHOWN))
-    cause = f"No speaker is called {asked}" if asked else "I cannot tell which speaker is you"
-    return (
-        f"{cause}, so nobody's words count as yours: they can be recalled, but become no facts. "
-        f"If you are one of them, run `dormouse import` on it again with --owner NAME. "
-        f"The speakers include: {', '.join(names)}."
+    cause = (
+        _("No speaker is called {asked}").format(asked=asked)
+        if asked
+        else _("I cannot tell which speaker is you")
     )
+    return _(
+        "{cause}, so nobody's words count as yours: they can be recalled, but become no facts. "
+        "If you are one of them, run `dormouse import` on it again with --owner NAME. The "
+        "speakers include: {names}."
+    ).format(cause=cause, names=", ".join(names))

@@ -11,6 +11,8 @@ from pathlib import PurePosixPath
 
 from dormouse.home import Home
 from dormouse.lang.encoding import digest
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import _
 from dormouse.memory import MemoryStore, Register, Write, layout, read_note
 from dormouse.progress import Progress
 from dormouse.transfer.importers.folders import FoundNote, blocks_of
@@ -51,7 +53,7 @@ def import_notes(
         batch.clear()
         digests.clear()
 
-    with progress("Copying notes") as tell:
+    with progress(_("Copying notes")) as tell:
         for done, note in enumerate(found, 1):
             tell(done, total)
             if isinstance(note, Skipped):
@@ -73,7 +75,9 @@ def import_notes(
         flush()
     if moved:
         tally.remarks.append(
-            f"No note is overwritten: {moved:,} with a name already in use got a numbered one."
+            _(
+                "No note is overwritten: {moved} with a name already in use got a numbered one."
+            ).format(moved=spoken_number(moved))
         )
 
 

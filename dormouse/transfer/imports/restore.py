@@ -19,7 +19,7 @@ from dormouse.archive.snapshot import EXPORTED, LEFT_OUT, PRIVATE
 from dormouse.errors import NotFoundError, RefusedError, UnreadableError
 from dormouse.home import Home
 from dormouse.lang.encoding import decode
-from dormouse.lang.format import counted
+from dormouse.lang.translation import N_, _, ngettext
 from dormouse.lang.words import fold
 from dormouse.memory import Day, Note, Register, changes, layout, read_note
 from dormouse.memory.erasing.forgotten import is_untraceable
@@ -53,11 +53,11 @@ def restore(
     home: Home, export: Export, tally: Tally, progress: Progress, wanted: Sequence[str] = ()
 ) -> None:
     """`wanted` names the notes or folders to bring back even though they were deleted here."""
-    tally.formats.append("a Dormouse export")
+    tally.formats.append(_("a Dormouse export"))
     if home.memory.tree.why_missing():
         if tally.dry_run:
             raise RefusedError(
-                "memory/ is missing, so all of it would be restored. Drop --dry-run."
+                _("memory/ is missing, so all of it would be restored. Drop --dry-run.")
             )
         home.memory.tree.recreate()
     _Restore(home, export, tally, wanted).run(progress)
@@ -92,19 +92,19 @@ class _Restore:
         paths = in_order_of_sources(
             name for name in sorted(self._files.keys() - metadata) if exported_store(name)
         )
-        with progress("Restoring") as tell:
+        with progress(_("Restoring")) as tell:
             for done, path in enumerate(paths, 1):
                 try:
                     self._file(path, self._files[path])
                 except _BAD_FILE as error:
-                    tally.skip(Skipped("could not be restored", f"{path} ({error})"))
+                    tally.skip(Skipped(N_("could not be restored"), f"{path} ({error})"))
                 tell(done, len(paths))
         differing = self._differing
         import_notes(self._home, differing, len(differing), tally, progress, filed=self._filed)
         if not self._untraceable or self._wanted:
             _restore_rows(self._home, self._tables(), tally)
         if not tally.dry_run:
-            for _, reason in memory.apply(self._refills, "owner", self._home.now()).refused:
+            for _change, reason in memory.apply(self._refills, "owner", self._home.now()).refused:
                 tally.warnings.append(reason)
             # The export's rows are newer than its forgets, which must not be replayed on them.
             memory.forgotten.mirror(self._their_forgotten)
@@ -114,9 +114,16 @@ class _Restore:
                 self._merge_metadata(path.removeprefix("memory/"))
         if self._deleted:
             tally.remarks.append(
-                f"Left out {counted(len(self._deleted), 'file')} that you have deleted, whole or "
-                f"in part: {', '.join(self._deleted[:_NAMES_SHOWN])}. To get one back, import "
-                f"again with --restore NOTE; for every one, with --restore {EVERYTHING}."
+                ngettext(
+                    "Left out {n} file that you have deleted, whole or in part: {names}.",
+                    "Left out {n} files that you have deleted, whole or in part: {names}.",
+                    len(self._deleted),
+                ).format(n=len(self._deleted), names=", ".join(self._deleted[:_NAMES_SHOWN]))
+                + " "
+                + _(
+                    "To get one back, import again with --restore NOTE; for every one, with "
+                    "--restore all."
+                )
             )
 
     def _file(self, name: str, entry: SourceFile) -> None:
@@ -134,7 +141,7 @@ class _Restore:
         elif is_day(path):
             self._day(path, entry.read())
         elif self._untraceable and name not in self._wanted:
-            self._tally.skip(Skipped("may hold what you have forgotten since; see --restore"))
+            self._tally.skip(Skipped(N_("may hold what you have forgotten since; see --restore")))
         elif is_markdown(path) and entry.size <= LARGEST_NOTE:
             self._note(path, entry.read())
         elif self._tree.stamp(path):
@@ -148,7 +155,7 @@ class _Restore:
     def _day(self, path: str, data: bytes) -> None:
         if is_damaged(data):
             self._tally.warnings.append(
-                f"{path} is damaged in the export. I took what I could read."
+                _("{path} is damaged in the export. I took what I could read.").format(path=path)
             )
             data = day_text(data).encode()
         messages = read_day(Day(path), day_text(data)).messages
@@ -166,7 +173,9 @@ class _Restore:
             data = upgraded_file(path, data, self._format)
             note = read_note(path, decode(data, path))
         except UnreadableError:
-            self._tally.warnings.append(f"{path} is damaged in the export, or is not text.")
+            self._tally.warnings.append(
+                _("{path} is damaged in the export, or is not text.").format(path=path)
+            )
             if not (self._tree.stamp(path) or (self._is_own and not wanted)):
                 self._write(path, data)
             return
@@ -239,7 +248,7 @@ class _Restore:
                     tables[table.name] = _read_rows(self._home, table.name, data)
                 except (*_BAD_FILE, TypeError, LookupError, RecursionError):
                     self._tally.warnings.append(
-                        f"{name} is damaged in the export, so I left it out."
+                        _("{name} is damaged in the export, so I left it out.").format(name=name)
                     )
         return tables
 
@@ -247,7 +256,9 @@ class _Restore:
         try:
             return self._files[f"memory/{path}"].read() if f"memory/{path}" in self._files else b""
         except _BAD_FILE:
-            self._tally.warnings.append(f"{path} is damaged in the export.")
+            self._tally.warnings.append(
+                _("{name} is damaged in the export, so I left it out.").format(name=path)
+            )
             return b""
 
     def _merge_metadata(self, path: str) -> None:
@@ -264,7 +275,9 @@ class _Restore:
         with suppress(KeyError, AttributeError, *_BAD_FILE):
             for name, reason in json.loads(self._files[LEFT_OUT].read()).items():
                 self._files.pop(name, None)  # it may have been cut short
-                self._tally.warnings.append(f"{name} is not in the export: {reason}.")
+                self._tally.warnings.append(
+                    _("{name} is not in the export: {reason}.").format(name=name, reason=reason)
+                )
 
     def _paths_named(self, wanted: Sequence[str]) -> set[str]:
         """By path, by folder, or by a note's file name."""
@@ -299,7 +312,7 @@ def _restore_rows(home: Home, tables: dict[str, list[Row]], tally: Tally) -> Non
         if known := {row[0] for row in state.rows("SELECT id FROM changes")}:
             if any(row.get("id") not in known for row in tables.get("changes", ())):
                 tally.remarks.append(
-                    "This home has a history of changes, so the export's was left out."
+                    _("This home has a history of changes, so the export's was left out.")
                 )
             tables = {t.name: tables.get(t.name, []) for t in TABLES if t.export is OnExport.MERGED}
         if tally.dry_run:

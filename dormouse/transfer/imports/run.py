@@ -10,7 +10,8 @@ from pathlib import Path
 from dormouse.errors import RefusedError, UnreadableError
 from dormouse.home import Home
 from dormouse.lang.documents import A_CALENDAR, check_size, read_document
-from dormouse.lang.format import counted
+from dormouse.lang.format import spoken_money, spoken_number
+from dormouse.lang.translation import N_, _, ngettext
 from dormouse.llm import ModelError, open_model
 from dormouse.notes.documents import file_document
 from dormouse.progress import Progress, no_progress
@@ -30,13 +31,12 @@ _EMBEDDING = {
     Stage.OWN_WORDS: "Embedding notes and your own words",
     Stage.EVERYTHING: "Embedding the rest",
 }
-_KINDS = (
+_KINDS = N_(
     "I read exports from Telegram Desktop (as JSON), WhatsApp, ChatGPT, Claude and Dormouse, "
     "chat lines, folders of markdown, and PDF, Word and text documents."
 )
-_REMEDIES = {".zip": "Unpack it, and import the zip inside.", ".ics": f"It has {A_CALENDAR}."}
-_OTHER_FILE = "a file that is neither chat history nor a note"
-_ATTACHED = Skipped("a file that was sent in a chat")
+_OTHER_FILE = N_("a file that is neither chat history nor a note")
+_ATTACHED = Skipped(N_("a file that was sent in a chat"))
 # A dream sends its instructions and the related notes along with the messages.
 _SENT_PER_CHAR, _RECEIVED_PER_CHAR = 3, 0.4
 
@@ -66,7 +66,7 @@ def import_path(
         )
     with open_source(path) as source:
         if source.is_one_file and not source.entries[0].size:
-            raise UnreadableError(f"{source.name} is empty. Export it again.")
+            raise UnreadableError(_("{name} is empty. Export it again.").format(name=source.name))
         if link:
             _link(home, resolved, source, tally)
         elif is_export(source):
@@ -79,7 +79,7 @@ def import_path(
             _estimate_dreaming(home, tally)
     if not dry_run:
         home.erase_returned()
-        with progress("Indexing keywords") as tell:
+        with progress(_("Indexing keywords")) as tell:
             home.recall.sync(tell, Stage.KEYWORDS)
         if embed:
             embed_backlog(home, progress)
@@ -96,10 +96,10 @@ def embed_backlog(home: Home, progress: Progress) -> None:
 def searchable(backlog: BacklogStatus) -> str:
     """What can be found so far."""
     if not backlog.waiting:
-        return "Everything is now searchable by meaning."
+        return _("Everything is now searchable by meaning.")
     if backlog.own_words_done:
-        return "Your own words are searchable by meaning, and the rest by keyword."
-    return "It is all searchable by keyword. Your own words come first, newest first."
+        return _("Your own words are searchable by meaning, and the rest by keyword.")
+    return _("It is all searchable by keyword. Your own words come first, newest first.")
 
 
 def _link(home: Home, folder: Path, source: ImportSource, tally: Tally) -> None:
@@ -109,7 +109,7 @@ def _link(home: Home, folder: Path, source: ImportSource, tally: Tally) -> None:
     notes = sum(entry.suffix in (".md", ".markdown") for entry in source.entries)
     linked = {other: other.expanduser().resolve() for other in home.settings.linked_folders}
     if any(map(folder.is_relative_to, linked.values())):
-        tally.skip(Skipped("already linked"), notes)
+        tally.skip(Skipped(N_("already linked")), notes)
         return
     tally.notes = notes
     if not tally.dry_run:
@@ -141,19 +141,28 @@ def _import_files(
         )
     if notes:
         kind, found = notes_in(notes, source.templates)
-        tally.formats.append(f"{kind} notes")
+        tally.formats.append(_("{kind} notes").format(kind=kind))
         import_notes(home, found, len(notes), tally, progress)
     read.update(notes)
     if not read:
         for entry in filter(is_claude_manifest, source.entries):
             raise UnreadableError(
-                f"{entry.path.name} only lists the links to Claude's export. Open it in a text "
-                "editor, download the zip of conversations that it links to, and import that."
+                _(
+                    "{name} only lists the links to Claude's export. Open it in a text editor, "
+                    "download the zip of conversations that it links to, and import that."
+                ).format(name=entry.path.name)
             )
         if not source.is_one_file:
-            remedies = (_REMEDIES[e.suffix] for e in source.entries if e.suffix in _REMEDIES)
-            remedy = next(remedies, _KINDS)
-            raise UnreadableError(f"{source.name} holds no chat history and no notes. {remedy}")
+            suffixes, remedy = {entry.suffix for entry in source.entries}, _(_KINDS)
+            if ".zip" in suffixes:
+                remedy = _("Unpack it, and import the zip inside.")
+            elif ".ics" in suffixes:
+                remedy = _("It has {calendar}.").format(calendar=_(A_CALENDAR))
+            raise UnreadableError(
+                _("{name} holds no chat history and no notes. {remedy}").format(
+                    name=source.name, remedy=remedy
+                )
+            )
         _import_document(home, source.entries[0], tally)
         read.update(source.entries)
     for skipped in source.skipped:
@@ -171,8 +180,12 @@ def _name_encodings(files: set[SourceFile], tally: Tally) -> None:
             if file.encoding and file.encoding.name != "utf_8" and file.suffix != ".pdf":
                 paths[file.encoding.name.replace("_", "-")].append(str(file.path))
     for name, found in paths.items():
-        more = f" and {len(found) - 5:,} more" if len(found) > 5 else ""
-        tally.remarks.append(f"Read as {name}, not UTF-8: {', '.join(found[:5])}{more}.")
+        shown = ", ".join(found[:5])
+        if more := len(found[5:]):
+            shown += " " + _("and {n} more").format(n=spoken_number(more))
+        tally.remarks.append(
+            _("Read as {name}, not UTF-8: {shown}.").format(name=name, shown=shown)
+        )
 
 
 def _import_document(home: Home, entry: SourceFile, tally: Tally) -> None:
@@ -180,11 +193,13 @@ def _import_document(home: Home, entry: SourceFile, tally: Tally) -> None:
     if entry.suffix == ".json" or (
         entry.suffix == ".html" and entry.path.stem in ("messages", "chat")
     ):
-        raise UnreadableError(f"{name} is in no format that I know. {_KINDS}")
+        raise UnreadableError(
+            _("{name} is in no format that I know. {kinds}").format(name=name, kinds=_(_KINDS))
+        )
     check_size(name, entry.size)
     data, register = entry.read(), imported(home.memory)
     mark = hashlib.sha256(data).hexdigest()[:12]
-    tally.formats.append("a document")
+    tally.formats.append(_("a document"))
     if mark in register:
         tally.skip(KNOWN)
         return
@@ -204,13 +219,23 @@ def _estimate_dreaming(home: Home, tally: Tally) -> None:
         model = open_model(settings.dreaming_model, settings)
         cost = model.estimate(_SENT_PER_CHAR * tally.chars, int(_RECEIVED_PER_CHAR * tally.chars))
     except ModelError as error:
-        tally.warnings.append(f"I cannot estimate what dreaming over this will cost. {error}")
+        tally.warnings.append(
+            _("I cannot estimate what dreaming over this will cost. {error}").format(error=error)
+        )
         return
     if cost >= 0.01 and settings.dream_cap_usd:
-        nights = counted(math.ceil(cost / settings.dream_cap_usd), "dream")
+        n = math.ceil(cost / settings.dream_cap_usd)
+        nights = ngettext("{n} dream", "{n} dreams", n).format(n=spoken_number(n))
         tally.remarks.append(
-            f"Dreaming over these messages with {model.name} will cost roughly ${cost:,.2f}: "
-            f"{nights} at ${settings.dream_cap_usd:.2f} at most, newest messages first. "
-            'They can be recalled without that; dream_model = "none" in config.toml is free.'
+            _(
+                "Dreaming over these messages with {model} will cost roughly {cost}: {nights} at "
+                "{dream_cap_usd} at most, newest messages first. They can be recalled without "
+                'that; dream_model = "none" in config.toml is free.'
+            ).format(
+                model=model.name,
+                cost=spoken_money(cost),
+                nights=nights,
+                dream_cap_usd=spoken_money(settings.dream_cap_usd),
+            )
         )
     tally.dream_cost_usd = round(cost, 4) or None

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from dormouse.lang.format import counted
+from dormouse.lang.format import counted, spoken_list, spoken_number
+from dormouse.lang.translation import N_, _, ngettext
 from dormouse.transfer.importers.records import Skipped
 
-KNOWN = Skipped("already imported")
-FORGOTTEN = Skipped("forgotten at your request")
+KNOWN = Skipped(N_("already imported"))
+FORGOTTEN = Skipped(N_("forgotten at your request"))
 
 _PLACES_KEPT = 100
 _PLACES_SHOWN = 10
@@ -38,7 +39,7 @@ class Tally:
 
     @property
     def format(self) -> str:
-        return " and ".join(dict.fromkeys(self.formats))
+        return spoken_list(dict.fromkeys(self.formats))
 
     def skip(self, skipped: Skipped, count: int = 1) -> None:
         if not count:
@@ -56,19 +57,24 @@ class Tally:
 
     def lines(self) -> list[str]:
         """The whole account but for the warnings."""
-        counts = {"message": self.messages, "note": self.notes, "reminder": self.reminders}
-        added = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
-        add, revise, skip = (
-            ("would add", "Would revise", "Would skip")
-            if self.dry_run
-            else ("added", "Revised", "Skipped")
+        counts = (
+            (ngettext("{n} message", "{n} messages", self.messages), self.messages),
+            (ngettext("{n} note", "{n} notes", self.notes), self.notes),
+            (ngettext("{n} reminder", "{n} reminders", self.reminders), self.reminders),
         )
-        lines = [f"Read as {self.format}: {add} {added or 'nothing new'}."]
+        added = ", ".join(text.format(n=spoken_number(n)) for text, n in counts if n)
+        read, skip = _("Read as {format}: added {things}."), _("Skipped {n}: {reason}.")
+        revise = ngettext("Revised {n} message.", "Revised {n} messages.", self.revised)
+        if self.dry_run:  # only on the command line
+            read, skip = ("Read as {format}: would add {things}."), ("Would skip {n}: {reason}.")
+            revise = f"Would revise {counted(self.revised, 'message')}."
+        lines = [read.format(format=self.format, things=added or _("nothing new"))]
         if self.revised:
-            lines.append(f"{revise} {counted(self.revised, 'message')}.")
+            lines.append(revise.format(n=spoken_number(self.revised)))
         for omission in self.skipped:
-            lines.append(f"{skip} {omission.count:,}: {omission.reason}.")
+            lines.append(skip.format(n=spoken_number(omission.count), reason=_(omission.reason)))
             lines += [f"  {place}" for place in omission.places[:_PLACES_SHOWN]]
             if len(omission.places) > _PLACES_SHOWN:
-                lines.append(f"  and {omission.count - _PLACES_SHOWN:,} more")
+                more = spoken_number(omission.count - _PLACES_SHOWN)
+                lines.append("  " + _("and {n} more").format(n=more))
         return [*lines, *self.remarks]
