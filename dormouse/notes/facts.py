@@ -137,6 +137,8 @@ def apply(
             draft.apply(change)
         sources = home.memory.journal.add([source]) if source else []
         outcome = home.memory.apply(plan, author, home.now(), dreamt=sources)
+    if source:
+        home.notice_languages(source.text)
     for _change, reason in outcome.refused:
         raise RefusedError(reason)
     return outcome.applied

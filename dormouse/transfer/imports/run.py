@@ -79,6 +79,7 @@ def import_path(
             _estimate_dreaming(home, tally)
     if not dry_run:
         home.erase_returned()
+        home.notice_languages()
         with progress(_("Indexing keywords")) as tell:
             home.recall.sync(tell, Stage.KEYWORDS)
         if embed:
