@@ -1,8 +1,9 @@
 """The morning brief: one short message, made without a model, and none if there is no news."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from functools import partial
 
 from dormouse.agenda import brief_rules, events, listing, open_items, reminders, tasks
 from dormouse.agenda.brief_rules import BriefRule
@@ -12,12 +13,13 @@ from dormouse.errors import StorageError
 from dormouse.home import Home
 from dormouse.lang.dates import TimingError, read_hour
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import N_, _
 from dormouse.memory import Change, Evidence, mask
 from dormouse.notes import dreams, facts
 
-OFFER = (
-    "Would you like a short brief each morning, with your day and what is coming? "
-    "You can also just tell me when, or to stop."
+OFFER = N_(
+    "Would you like a short brief each morning, with your day and what is coming? You can "
+    "also just tell me when, or to stop."
 )
 
 _SENT = "brief sent"
@@ -25,8 +27,7 @@ _OFFERED = "brief offered"
 _TOO_LATE = timedelta(hours=6)
 _NOTICE_DAYS = {"event": 2, "task": 2, "birthday": 7, "trip": 4}
 _THREAD_DAYS = 45
-_MOST = {"Due": 5, "Coming up": 6, "Still open": 3}
-_MOST_OTHERS, _MOST_ASKED = 10, 30
+_MOST_TODAY, _MOST_DUE, _MOST_COMING, _MOST_THREADS, _MOST_ASKED = 10, 5, 6, 3, 30
 _UNFOLLOWED = "brief rule"
 
 
@@ -70,12 +71,19 @@ def compose(home: Home) -> Brief:
     ):
         return Brief({}, digest)
     items.sort(key=lambda item: item.day > day.day and item.kind != "birthday")
-    most = _MOST | {"Still open": max(_MOST["Still open"], sum(t.overdue for t in threads))}
+    todays, only = [i for i in items if i.day == day.day], partial(open_items.Today, day.day)
+    limited = [
+        (only([i for i in todays if i.kind != "task"], [], []), _MOST_TODAY),
+        (only([i for i in todays if i.kind == "task"], [], []), _MOST_DUE),
+        (only([i for i in items if i.day > day.day], [], []), _MOST_COMING),
+        (only([], [], threads), max(_MOST_THREADS, sum(t.overdue for t in threads))),
+    ]
     sections = {
-        title: _cut(lines, most.get(title, _MOST_OTHERS))
-        for title, lines in replace(day, items=items, tasks=[], threads=threads).sections().items()
+        title: _cut(lines, most)
+        for part, most in limited
+        for title, lines in part.sections().items()
     }
-    more = {"You asked for": _cut(asked, _MOST_ASKED), "Overnight": overnight[:3]}
+    more = {_("You asked for"): _cut(asked, _MOST_ASKED), _("Overnight"): overnight[:3]}
     return Brief(sections | {title: lines for title, lines in more.items() if lines}, digest)
 
 
@@ -123,7 +131,8 @@ def switch(home: Home, wish: str) -> str:
         try:
             home.configure(brief=True, brief_time=read_hour(word.removeprefix("on ")))
         except TimingError as error:
-            raise TimingError(f"{error} Or say “on” or “off”.") from None
+            # Translators: keep “on” and “off” in English, as the bot reads them.
+            raise TimingError(_("{error} Or say “on” or “off”.").format(error=error)) from None
     home.state.set_value(_OFFERED, "1")
     if home.now().time() >= home.settings.brief_time:
         home.state.set_value(_SENT, str(home.now().date()))
@@ -131,9 +140,8 @@ def switch(home: Home, wish: str) -> str:
 
 
 def describe(home: Home) -> str:
-    if home.settings.brief:
-        return f"The morning brief is on, at {home.settings.brief_time:%H:%M}."
-    return "The morning brief is off."
+    on = _("The morning brief is on, at {hour}.").format(hour=f"{home.settings.brief_time:%H:%M}")
+    return on if home.settings.brief else _("The morning brief is off.")
 
 
 def take_offer(home: Home) -> bool:
@@ -177,5 +185,5 @@ def _notice(item: AgendaItem, next_brief: time) -> int:
 
 
 def _cut(lines: list[str], most: int) -> list[str]:
-    more = [f"… and {len(lines) - most} more"] if len(lines) > most else []
+    more = [_("… and {n} more").format(n=len(lines) - most)] if len(lines) > most else []
     return [shortened(line, 200) for line in lines[:most]] + more

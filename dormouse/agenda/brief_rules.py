@@ -12,6 +12,7 @@ from dormouse.agenda import BRIEF, listing, open_items
 from dormouse.errors import RefusedError
 from dormouse.home import Home
 from dormouse.lang.dates import Occasion, absolute, occasion, repeat_in, without_dates
+from dormouse.lang.translation import _
 from dormouse.lang.words import terms
 from dormouse.memory import Change, Evidence, Fact, changes, mask
 
@@ -126,43 +127,47 @@ def told(home: Home, sentence: str, evidence: Evidence) -> Change:
 
 
 def not_followed(sentence: str) -> str:
-    return (
-        f"The brief cannot follow “{mask(sentence)[:100]}”. It can be timed (“7:30”, “on”, “off”), "
+    # Translators: keep the examples in English, as /brief reads them. Add that the owner can also
+    # ask in their own words, without /brief.
+    return _(
+        "The brief cannot follow “{rule}”. It can be timed (“7:30”, “on”, “off”), "
         "and told “put the bins in my brief on thursdays” or “leave out tasks”."
-    )
+    ).format(rule=mask(sentence)[:100])
 
 
 def _change(home: Home, rule: BriefRule, evidence: Evidence) -> Change:
     if not rule.subject:
-        raise RefusedError("Say what to put in the brief, or what to leave out.")
+        raise RefusedError(_("Say what to put in the brief, or what to leave out."))
     same = {
         fact: old
         for fact, old in stored(home).items()
         if old and (old.parts or old.subject) == (rule.parts or rule.subject)
     }
     if rule in same.values():
-        raise RefusedError("The brief does that already.")
+        raise RefusedError(_("The brief does that already."))
     opposite = [fact for fact, old in same.items() if old.includes != rule.includes]
     if opposite and all(rule.when in (None, same[fact].when) for fact in opposite):
         day = home.now().date()
         first, *more = (changes.retire(fact, day, [evidence]) for fact in opposite)
         edits = first.edits + tuple(edit for change in more for edit in change.edits)
-        return replace(first, summary=f"Took back “{mask(opposite[0].text)}”", edits=edits)
+        summary = _("Took back “{rule}”").format(rule=mask(opposite[0].text))
+        return replace(first, summary=summary, edits=edits)
     if rule.includes and rule.parts - {"task"} and not opposite:
-        raise RefusedError("The brief has those already, whenever there are any.")
+        raise RefusedError(_("The brief has those already, whenever there are any."))
     if not (rule.includes or rule.parts or same or any(map(rule.covers, _lines(home)))):
-        raise RefusedError(
-            f"The brief has nothing like “{rule.what}”. It can leave out tasks, reminders, "
+        unknown = _(
+            "The brief has nothing like “{what}”. It can leave out tasks, reminders, "
             "birthdays, events, calendars, what is coming, open threads, the digest, or a line."
         )
-    new = changes.add(BRIEF, rule.text, [evidence], reason="The owner asked for it.")
+        raise RefusedError(unknown.format(what=rule.what))
+    new = changes.add(BRIEF, rule.text, [evidence], reason=_("The owner asked for it."))
     earlier = [fact for fact in same if fact not in opposite]
-    days = rule.when.spoken if rule.when else "every day"
-    summary = (
-        f"The brief will {'have' if rule.includes else 'leave out'} “{mask(rule.what)}”: {days}"
-    )
+    days = rule.when.spoken if rule.when else _("every day")
+    has = _("The brief will have “{what}”: {days}")
+    will = has if rule.includes else _("The brief will leave out “{what}”: {days}")
+    summary = will.format(what=mask(rule.what), days=days)
     return replace(changes.supersede(earlier, new) if earlier else new, summary=summary)
 
 
 def _lines(home: Home) -> list[str]:
-    return open_items.today(home, lambda _: listing.LONGEST).lines()
+    return open_items.today(home, lambda _item: listing.LONGEST).lines()

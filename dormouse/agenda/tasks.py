@@ -9,6 +9,7 @@ from dormouse.agenda import own_facts
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.home import Home
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import _
 from dormouse.lang.words import fold
 from dormouse.memory import Change, Evidence, Fact, Note, Phrases, changes, has_secret, layout, mask
 from dormouse.memory.formats.fact import iso_date
@@ -41,13 +42,18 @@ def describe(task: Task, today: date, *, named: bool = True) -> str:
     """With its list's name, if `named`."""
     remarks = lists_of(task) if named else []
     if task.due:
-        remarks.append(f"{'overdue since' if task.due < today else 'due'} {task.due}")
+        due = _("overdue since {day}") if task.due < today else _("due {day}")
+        remarks.append(due.format(day=task.due))
     return f"{task.text} ({', '.join(remarks)})" if remarks else task.text
+
+
+def with_due_day(sentence: str, day: date) -> str:
+    return _("{task}, due {day}").format(task=sentence, day=day)
 
 
 def todo(home: Home, words: str, to: str | None = None) -> list[Task] | tuple[Change, ...]:
     """What follows `todo`: nothing or a list's name lists, "done ..." ticks, and the rest adds."""
-    (verb, _, rest), (name, _, item) = words.partition(" "), words.partition(":")
+    (verb, _space, rest), (name, _colon, item) = words.partition(" "), words.partition(":")
     if not words:
         return (on_list(home, to) or []) if to else open_tasks(home)
     if verb.lower() == "done" and rest and not to:
@@ -75,9 +81,9 @@ def planned(
     home: Home, text: str, to: str | None, due: date | None, evidence: Sequence[Evidence]
 ) -> Change:
     if not one_line(text):
-        raise RefusedError("The task is empty. Say what there is to do.")
+        raise RefusedError(_("The task is empty. Say what there is to do."))
     if has_secret(text):
-        raise RefusedError("That holds a password or a key, which I never file. Leave it out.")
+        raise RefusedError(_("That holds a password or a key, which I never file. Leave it out."))
     now = home.now()
     text, due = _with_due_day(one_line(text), due, now)
     existing = home.memory.notes.named(to) if to else []
@@ -89,7 +95,7 @@ def planned(
             raise RefusedError(f"“{text}” is on the list already.")
     marks = [f"due {due}"] if due else []
     added = changes.add(place, text, evidence, said=now.date(), marks=marks, task=True)
-    return replace(added, summary=", ".join([added.summary, *marks]))
+    return replace(added, summary=with_due_day(added.summary, due)) if due else added
 
 
 def open_tasks(home: Home, *, held: bool = False) -> list[Task]:
@@ -113,14 +119,16 @@ def ticking(home: Home, task: str) -> Change:
     done = replace(found, done=True)
     if done.sources:
         done = done.marked(done=home.now().date())
-    return changes.annotate(found, done, verb="Ticked")
+    return replace(
+        changes.annotate(found, done), summary=_("Ticked “{text}”").format(text=done.text)
+    )
 
 
 def removal(home: Home, task: str) -> Change:
     """Take a task off its list without ticking it. Undo brings it back."""
     found = _find(home, task)
-    removed = changes.reject(found, reason="The owner no longer wants it.")
-    return replace(removed, summary=f"Removed the task “{found.text}”")
+    removed = changes.reject(found, reason=_("The owner no longer wants it."))
+    return replace(removed, summary=_("Removed the task “{text}”").format(text=found.text))
 
 
 def archive(home: Home, project: str, author: str = "owner") -> tuple[Change, ...]:
@@ -128,9 +136,13 @@ def archive(home: Home, project: str, author: str = "owner") -> tuple[Change, ..
     found = [note for note in home.memory.notes.named(project) if not note.is_person]
     if not found:
         projects = ", ".join(note.name for note in home.memory.notes.all() if note.is_project)
-        raise NotFoundError(f"There is no project “{project}”. I know: {projects or 'none'}.")
+        unknown = _("There is no project “{project}”. I know: {projects}.")
+        raise NotFoundError(unknown.format(project=project, projects=projects or _("none")))
     note = min(found, key=lambda note: not note.is_project)
-    change = replace(changes.set_field(note, "archived", True), summary=f"Archived {note.name}")
+    change = replace(
+        changes.set_field(note, "archived", True),
+        summary=_("Archived {name}").format(name=note.name),
+    )
     return facts.apply(home, [] if note.archived else [change], author)
 
 
@@ -177,10 +189,14 @@ def _find(home: Home, task: str) -> Fact:
         or [fact for fact in unticked if named(fact.text)]
     )
     if not found:
-        raise NotFoundError(f"No open task matches “{task}”. /todo lists them.")
+        raise NotFoundError(_("No open task matches “{task}”. /todo lists them.").format(task=task))
     if len(found) > 1:
         choices = "; ".join(fact.text for fact in found[:5])
-        raise RefusedError(f"Several tasks match “{task}”: {choices}. Say which.")
+        raise RefusedError(
+            _("Several tasks match “{task}”: {choices}. Say which.").format(
+                task=task, choices=choices
+            )
+        )
     return found[0]
 
 
@@ -188,5 +204,7 @@ def _task(note: Note, fact: Fact) -> Task:
     text, due = fact.text, fact.due
     if found := _DUE.search(text) or _SCHEDULED.search(text):
         text, due = one_line(text.replace(found[0], " ")), due or iso_date(found[1])
-    held = " (waits for your approval in /pending)" if fact.status == "pending" else ""
-    return Task(fact.id, mask(text, fact.id) + held, note.name, due)
+    shown = (
+        _("{task} (waits for your approval in /pending)") if fact.status == "pending" else "{task}"
+    )
+    return Task(fact.id, shown.format(task=mask(text, fact.id)), note.name, due)

@@ -30,6 +30,7 @@ from dormouse.bot.parts import Background, BotContext, Intervals, in_daemon_thre
 from dormouse.bot.scheduler import Scheduler
 from dormouse.errors import DormouseError
 from dormouse.home import Home
+from dormouse.lang.translation import _, speaking
 
 Say = Callable[[str], None]
 
@@ -55,7 +56,7 @@ def run(home: Home, say: Say) -> None:
 
 async def serve(home: Home, stop: asyncio.Event, say: Say, intervals: Intervals) -> None:
     """Runs the bot and the scheduler until `stop` is set and the current turn is finished."""
-    with _single_instance(home):
+    with _single_instance(home), speaking(lambda: home.language):
         async with connect(home.settings) as bot:
             stopped = asyncio.create_task(stop.wait())
             identifying = asyncio.create_task(_identify(bot, intervals))
@@ -83,9 +84,10 @@ async def _serve(
     listening = [
         start("connection to Telegram", Poller(context, access, worker.arrived).run),
         start("scheduler", lambda: Scheduler(context, background).run(jobs)),
+        start("command menu", lambda: _keep_menu(bot, intervals)),
     ]
-    preparing = start("loading of the models", lambda: _prepare(home, bot))
-    ended, _ = await asyncio.wait([stopped, working, *listening], return_when="FIRST_COMPLETED")
+    preparing = start("loading of the models", lambda: _prepare(home))
+    ended, _rest = await asyncio.wait([stopped, working, *listening], return_when="FIRST_COMPLETED")
 
     for task in (preparing, *listening):
         task.cancel()
@@ -121,7 +123,9 @@ async def supervise(context: BotContext, name: str, run: Callable[[], Awaitable[
             raise
         except Exception as error:  # whatever the cause, the other parts go on
             log.exception("The %s failed.", name)
-            text = f"The {name} failed, and is being restarted. {reason(error)}"
+            # Translators: {name} is a part's English name, as the log has it.
+            text = _("The {name} failed, and is being restarted. {reason}")
+            text = text.format(name=name, reason=reason(error))
         finally:
             steady.cancel()
         failures += 1
@@ -140,16 +144,21 @@ async def _identify(bot: Bot, intervals: Intervals) -> User:
         raise unreachable(error, bot) from None
 
 
-async def _prepare(home: Home, bot: Bot) -> None:
+async def _prepare(home: Home) -> None:
     """Loads the models in the background. Until they are ready, recall uses keywords only."""
+    # The model first, since every reply needs it.
+    with suppress(Exception):  # the first turn hits the same error and reports it
+        await in_daemon_thread(lambda: home.model.warm())
+    await asyncio.to_thread(lambda: home.recall.start())
 
-    async def load() -> None:
-        # The model first, since every reply needs it.
-        with suppress(Exception):  # the first turn hits the same error and reports it
-            await in_daemon_thread(lambda: home.model.warm())
-        await asyncio.to_thread(lambda: home.recall.start())
 
-    await asyncio.gather(load(), attempt(bot.set_my_commands(handlers.menu())))
+async def _keep_menu(bot: Bot, intervals: Intervals) -> None:
+    """Sets the command menu, and again whenever the language changes."""
+    shown = None
+    while True:
+        if (menu := handlers.menu()) != shown and await attempt(bot.set_my_commands(menu)):
+            shown = menu
+        await asyncio.sleep(intervals.fast_jobs if menu == shown else intervals.slow_jobs)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dormouse.errors import DormouseError
+from dormouse.lang.translation import _
 from dormouse.settings import Settings
 
 STORAGE_ERRORS = (DormouseError, sqlite3.Error, OSError)
@@ -27,8 +28,9 @@ def reason(error: BaseException) -> str:
     if isinstance(error, DormouseError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}. Run `dormouse status` on the machine."
-    return f"An unexpected {type(error).__name__} occurred. The log has the details."
+        return _("{error}. Run `dormouse status` on the machine.").format(error=error.strerror)
+    kind = type(error).__name__
+    return _("An unexpected {error} occurred. The log has the details.").format(error=kind)
 
 
 class _RedactingFormatter(logging.Formatter):

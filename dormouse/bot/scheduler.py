@@ -18,6 +18,7 @@ from dormouse.bot.handlers.registry import ScheduledJob
 from dormouse.bot.outbound.sender import Blocked, Disconnected
 from dormouse.bot.parts import Background, BotContext, in_daemon_thread
 from dormouse.errors import StorageError
+from dormouse.lang.translation import _
 
 log = logging.getLogger(__name__)
 # It warns each time that a job is skipped for still running, as a dream is for minutes.
@@ -70,7 +71,9 @@ class Scheduler:
         except Exception as error:  # whatever the cause, the owner is told
             log.exception("The scheduled %s failed.", job.name)
             with suppress(StorageError):
-                text = f"The scheduled {job.name} failed. {reason(error)}"
+                # Translators: {name} is a job's English name, as the log has it.
+                text = _("The scheduled {name} failed. {reason}")
+                text = text.format(name=job.name, reason=reason(error))
                 await asyncio.to_thread(home.state.notices.post, key, text)
             if self._scheduler.running:
                 self._run_in(self._context.intervals.slow_jobs, job)

@@ -10,6 +10,7 @@ from dormouse.agenda import brief, phone, reminders
 from dormouse.errors import RefusedError
 from dormouse.home import Home
 from dormouse.lang.dates import Schedule
+from dormouse.lang.translation import _
 from dormouse.memory import Change
 from dormouse.notes import facts
 from dormouse.routines import routine
@@ -53,7 +54,7 @@ class ChangeReminder:
     def run(self, home: Home, _author: str) -> "RestoreReminder":
         number, schedule = self.number, self.schedule
         if schedule and not schedule.rule and schedule.moment(home.settings.zone) < home.now():
-            raise RefusedError("That time has passed by now. Ask for it again with a new one.")
+            raise RefusedError(_("That time has passed by now. Ask for it again with a new one."))
         with home.state.transaction():
             before = reminders.snapshot(home, number)
             if schedule and self.operation == "add":
@@ -93,14 +94,15 @@ class SwitchBrief:
 
 
 @dataclass(frozen=True)
-class SetTimeZone:
-    name: str | None
-    kind: Literal["set time zone"] = "set time zone"
+class Configure:
+    setting: Literal["timezone", "language"]
+    value: str | None
+    kind: Literal["configure"] = "configure"
 
-    def run(self, home: Home, _author: str) -> "SetTimeZone":
-        before = home.settings.timezone
-        home.configure(timezone=self.name)
-        return SetTimeZone(before)
+    def run(self, home: Home, _author: str) -> "Configure":
+        before = getattr(home.settings, self.setting)
+        home.configure(**{self.setting: self.value})
+        return Configure(self.setting, before)
 
 
 @dataclass(frozen=True)
@@ -151,8 +153,8 @@ class CallTool:
     kind: Literal["call tool"] = "call tool"
 
 
-Write = EditNotes | EditCalendar | EditRoutine | ChangeReminder | SwitchBrief | SetTimeZone
-Reversal = UndoEdit | EditCalendar | RestoreReminder | SwitchBrief | SetTimeZone
+Write = EditNotes | EditCalendar | EditRoutine | ChangeReminder | SwitchBrief | Configure
+Reversal = UndoEdit | EditCalendar | RestoreReminder | SwitchBrief | Configure
 WebRequest = SearchWeb | ReadLink
 Sending = WebRequest | CallTool
 """After the owner's yes, the turn goes on with what these bring back."""

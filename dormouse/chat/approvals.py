@@ -13,11 +13,12 @@ from pydantic import TypeAdapter
 
 from dormouse.agenda import reminders
 from dormouse.chat.actions import CallTool, Reversal, UndoEdit
-from dormouse.chat.outside.arguments import card_lines, visible
+from dormouse.chat.outside.arguments import card_lines, named
 from dormouse.chat.steps import Step, for_owner
 from dormouse.errors import NotFoundError
 from dormouse.home import Home
 from dormouse.lang import wishes
+from dormouse.lang.translation import _, ngettext
 from dormouse.lang.words import terms
 from dormouse.memory import message_id
 from dormouse.memory.secrets import Secrets
@@ -34,33 +35,20 @@ class Approval:
     steps: tuple[Step, ...]
     id: str = field(default_factory=lambda: f"a{secrets.token_hex(4)}")
 
-    def lines(self) -> list[str]:
-        first, count = self.steps[0], len(self.steps)
-        if count == 1:
-            question, *details = first.wish.split("\n")
-            return [f"{question}?", *details]
-        if self.is_uniform and first.noun:
-            title, items = (
-                f"{first.verb} these {count} {first.noun}s?",
-                [s.thing for s in self.steps],
-            )
-        else:
-            title, items = f"Do these {count} things?", [step.wish for step in self.steps]
-        return [title, *(f"{number}. {item}" for number, item in enumerate(items, 1))]
-
     def text(self, today: date, known: Secrets) -> str:
         """As the owner reads it. An outside call's arguments are exactly what would be sent."""
-        if not any(isinstance(step.action, CallTool) for step in self.steps):
-            return known.reveal(for_owner("\n".join(self.lines()), today))
-        is_single = len(self.steps) == 1
-        lines = [] if is_single else [f"Do these {len(self.steps)} things?"]
+        count, lines = len(self.steps), []
+        if count > 1:
+            lines.append(ngettext("Do {n} thing?", "Do these {n} things?", count).format(n=count))
         for number, step in enumerate(self.steps, 1):
             if isinstance(call := step.action, CallTool):
-                wish = f"Run {visible(call.tool)} on {call.server}"
+                wish = _("Run {call}").format(call=named(call))
                 details = [f"  {line}" for line in card_lines(call.arguments, known)]
             else:
-                wish, details = known.reveal(for_owner(step.wish, today)), []
-            lines += [f"{wish}?" if is_single else f"{number}. {wish}", *details]
+                wish, *details = known.reveal(for_owner(step.wish, today)).split("\n")
+            # Translators: makes a question of a card's line, such as "Add the task “milk”".
+            question = _("{wish}?").format(wish=wish)
+            lines += [f"{number}. {wish}" if count > 1 else question, *details]
         return "\n".join(lines)
 
     @property
@@ -68,15 +56,11 @@ class Approval:
         """For the model: without the later lines of a step, which may preview private text."""
         return "\n".join(f"{n}. {step.headline}" for n, step in enumerate(self.steps, 1))
 
-    @property
-    def is_uniform(self) -> bool:
-        return all(s.verb for s in self.steps) and len({(s.verb, s.noun) for s in self.steps}) == 1
-
     def chosen_by(self, text: str) -> tuple[Step, ...] | None:
         """The steps that a typed answer approves. None if the text is no answer to this card."""
         if found := _EXCEPT.fullmatch(text.casefold().strip()):
-            named = [self._named(part) for part in re.split(r",| and | or ", found[1])]
-            return tuple(s for s in self.steps if s not in named) if all(named) else None
+            left = [self._named(part) for part in re.split(r",| and | or ", found[1])]
+            return tuple(s for s in self.steps if s not in left) if all(left) else None
         return {True: self.steps, False: (), None: None}[wishes.answer(text)]
 
     def _named(self, words: str) -> Step | None:
@@ -149,14 +133,14 @@ def undo(home: Home, ids: Sequence[str]) -> Undone:
     with home.state.transaction() as db:
         db.executemany("UPDATE cards SET steps = '[]' WHERE id = ?", zip(turns))
     reminders.follow_events(home)
-    lines = [for_owner(f"Undone: {line}", home.now().date()) for line in lines]
-    return Undone([change.id for change in undone], lines or ["That was undone already."])
+    lines = [for_owner(_("Undone: {deed}").format(deed=line), home.now().date()) for line in lines]
+    return Undone([change.id for change in undone], lines or [_("That was undone already.")])
 
 
 def waiting(home: Home, id: str) -> Approval:
     if card := _find(home, "card", "id = ?", id):
         return card
-    gone = "That has been answered already, or has expired. Ask for it again."
+    gone = _("That has been answered already, or has expired. Ask for it again.")
     raise NotFoundError(already_sent(home, message_id("tap", id)) or gone)
 
 
@@ -169,13 +153,16 @@ def already_sent(home: Home, answered: str) -> str:
     """A warning that names the calls made in answer to that message. Empty if there were none."""
     rows = home.state.rows("SELECT steps FROM cards WHERE kind = 'sent' AND reply = ?", (answered,))
     sent = ", ".join(_STEPS.validate_json(steps)[0].thing for (steps,) in rows)
-    return sent and f"Already sent, and may have run: {sent}. Check there before you ask again."
+    warning = _("Already sent, and may have run: {calls}. Check there before you ask again.")
+    return sent and warning.format(calls=sent)
 
 
 def _undoing(home: Home, id: str) -> Approval:
     if found := _find(home, "undo", "id = ?", id):
         return found
-    raise NotFoundError(f"There is nothing to undo as {id}. `dormouse history` lists the changes.")
+    raise NotFoundError(
+        _("There is nothing to undo as {id}. `dormouse history` lists the changes.").format(id=id)
+    )
 
 
 def _find(home: Home, kind: str, where: str, value: str) -> Approval | None:

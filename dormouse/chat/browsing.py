@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from dormouse import web
 from dormouse.chat.actions import ReadLink, SearchWeb, WebRequest
-from dormouse.chat.steps import Step
+from dormouse.chat.steps import Step, worded
 from dormouse.chat.trust import Decision, Effect, Grounds, decide
 from dormouse.lang import wishes
-from dormouse.lang.format import counted
 from dormouse.lang.sentences import sentences
+from dormouse.lang.translation import _, ngettext
 from dormouse.lang.words import fold
 from dormouse.memory import Message, mask
 from dormouse.settings import Settings
@@ -137,15 +137,18 @@ class Browser:
             except web.WebError as error:
                 self.activity.problems.append(str(error))
         if wanted and (left := len(links[MOST_LINKS:])):
-            self.activity.problems.append(
-                f"I read {MOST_LINKS} links at a time, so I left {counted(left, 'link')} unread."
+            unread = ngettext(
+                "I read {most} links at a time, so I left {n} link unread.",
+                "I read {most} links at a time, so I left {n} links unread.",
+                left,
             )
+            self.activity.problems.append(unread.format(most=MOST_LINKS, n=left))
 
     def _search(self, search: SearchWeb) -> str:
         self.activity.queries.append(search.query)
         self.activity.results = web.search_web(search.query, self._settings)
         if not self.activity.results:
-            self.activity.problems.append("The search found nothing.")
+            self.activity.problems.append(_("The search found nothing."))
         results = enumerate(self.activity.results, 1)
         listed = "\n".join(f"{n}. {r.title} ({r.url[:200]})\n{r.snippet}" for n, r in results)
         return f"Results for “{search.query}”:\n{listed or 'None.'}"
@@ -159,8 +162,9 @@ class Browser:
 
 
 def reading(url: str) -> Step:
-    warning = ", which may work only once" if web.looks_single_use(url) else ""
-    return Step(ReadLink(url), "Read", f"to {web.host_of(url)}{warning}", "link")
+    once = _("Read the link to {host}, which may work only once")
+    wish = once if web.looks_single_use(url) else _("Read the link to {host}")
+    return worded(ReadLink(url), wish, host=web.host_of(url))
 
 
 def asks_to_read(text: str) -> bool:

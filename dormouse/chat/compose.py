@@ -19,6 +19,7 @@ from dormouse.chat.toolbox import Toolbox
 from dormouse.chat.tools.events import agenda_lines
 from dormouse.chat.trust import Effect
 from dormouse.home import Home
+from dormouse.lang.translation import _
 from dormouse.llm import Allowance, ModelError, Reply, Turn
 from dormouse.memory import Change, Message, message_id
 from dormouse.memory.secrets import Secrets
@@ -207,11 +208,13 @@ def _ask(
         )
     except ModelError as error:
         if turn.calls:  # a second try must not call again
-            return Reply(f"I could not finish my reply. {error}")
+            return Reply(_("I could not finish my reply. {error}").format(error=error))
         if not turn.browser.activity.queries:
             raise
         # The owner must see what was searched for, and a second try must not search again.
-        return Reply(f"I searched the web, but could not finish my reply. {error}")
+        return Reply(
+            _("I searched the web, but could not finish my reply. {error}").format(error=error)
+        )
     secrets.look_up(secrets.mask_known(reply.text), home.memory)
     return reply
 

@@ -18,14 +18,15 @@ from dormouse.chat.trust import Effect
 from dormouse.errors import RefusedError
 from dormouse.home import Home
 from dormouse.lang import wishes
+from dormouse.lang.translation import N_, _
 from dormouse.memory import Message
 
 IDLE = timedelta(hours=1)
-STARTED = (
+STARTED = N_(
     "Incognito is on. I recall as usual, and keep nothing of what we say, only its cost. "
     "It ends with /incognito off, or after an idle hour."
 )
-ENDED = "Incognito is off. I kept nothing of it, and I keep what you say from here on."
+ENDED = N_("Incognito is off. I kept nothing of it, and I keep what you say from here on.")
 
 _PAGE_CHARS = 6000  # of a linked page, for the turns that follow
 _COMMANDS = frozenset(
@@ -56,7 +57,8 @@ def switch_in(text: str, is_on: bool) -> tuple[bool, str] | None:
 
 def check_command(name: str) -> None:
     if name not in _COMMANDS:
-        raise RefusedError(f"/{name} is not available in incognito. Send /incognito off first.")
+        refusal = _("/{name} is not available in incognito. Send /incognito off first.")
+        raise RefusedError(refusal.format(name=name))
 
 
 class IncognitoSession:

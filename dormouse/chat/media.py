@@ -11,6 +11,7 @@ from dormouse import llm
 from dormouse.chat.browsing import excerpt
 from dormouse.errors import DormouseError
 from dormouse.lang.documents import read_document
+from dormouse.lang.translation import _
 from dormouse.memory import Message
 from dormouse.notes.messages import hear
 
@@ -25,19 +26,19 @@ def transcribe(home: "Home", audio: bytes) -> str:
     settings = home.settings
     if text := llm.transcribe(audio, settings.whisper_model, settings.languages):
         return text
-    raise DormouseError("I heard no words in that recording. Record it again, or type it.")
+    raise DormouseError(_("I heard no words in that recording. Record it again, or type it."))
 
 
 def describe(home: "Home", image: bytes, media_type: str) -> str:
     if media_type not in _PICTURES:
-        raise llm.CannotSee("I cannot see pictures in that format. Send it as a photo.")
+        raise llm.CannotSee(_("I cannot see pictures in that format. Send it as a photo."))
     description = home.model.describe(image, media_type, home.ledger.allowance("chat"))
     return f"A photo, as described by {home.model.name}: {description}"
 
 
 def document_excerpt(home: "Home", data: bytes, file_name: str, question: str) -> str:
     """As much as a turn has room for, of a document that is not to be filed."""
-    pages = read_document(data, file_name or "That file").pages
+    pages = read_document(data, file_name or _("That file")).pages
     return excerpt("\n\n".join(pages), question, home.model.reply_chars // 5)
 
 

@@ -7,6 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from dormouse.lang.format import language_name
+from dormouse.lang.translation import spoken
 from dormouse.llm import Turn
 from dormouse.memory import Fact, Message, mask
 from dormouse.notes.messages import REPORTER
@@ -48,7 +50,9 @@ class Prompt:
             self._always.text,
         ]
         profile = _section("The owner, in their own words", about)
-        return _paragraphs(template("system"), profile, self._rules())
+        return _paragraphs(
+            template("system"), _answer_in(settings.language), profile, self._rules()
+        )
 
     def turns(
         self,
@@ -95,7 +99,8 @@ class SmallPrompt(Prompt):
     """
 
     def system(self) -> str:
-        return _paragraphs(template("small_system"), self._rules())
+        code = self._settings.language or (None if spoken() == "en" else spoken())
+        return _paragraphs(template("small_system"), _answer_in(code), self._rules())
 
     def _context(self, recalled: "Recollection", now: datetime, agenda: Sequence[str]) -> str:
         # The model cannot compare dates, so superseded facts are left out.
@@ -108,6 +113,10 @@ class SmallPrompt(Prompt):
         )
         notes = "\n".join(f"- {_escape_tags(line)}" for line in reversed(lines))
         return template("small_memory").format(notes=notes)
+
+
+def _answer_in(code: str | None) -> str:
+    return f"Answer in {language_name(code) or code}." if code else ""
 
 
 def _hit_line(hit: "Hit") -> str:

@@ -13,6 +13,7 @@ from dormouse.forget import forget
 from dormouse.home import Home
 from dormouse.lang.dates import occasion
 from dormouse.lang.format import spoken_day
+from dormouse.lang.translation import _
 from dormouse.memory import Change, layout
 
 _PAST = {"Cancel": "Cancelled", "Set": "Set"}
@@ -91,14 +92,16 @@ class Deeds:
             try:
                 self.do(home, step, "owner")
             except DormouseError as error:
-                self.lines.append(f"Not done: {step.wish}. {error}")
+                not_done = _("Not done: {wish}. {error}")
+                self.lines.append(not_done.format(wish=step.headline, error=error))
 
     def consequences(self, home: Home) -> list[str]:
         """Reminders that followed their event, targets that were passed, and clashes."""
         lines = []
         if moved := {f.id for c in self.changes if c.kind != "add" for f in c.facts}:
             reminders.follow_events(home)
-            lines += [f"Its reminder: {r.describe()}" for r in reminders.tied_to(home, moved)]
+            tied = (each.describe() for each in reminders.tied_to(home, moved))
+            lines += (_("Its reminder: {reminder}").format(reminder=each) for each in tied)
         added = (f for change in self.changes for f in change.new_facts if f.done is None)
         added = (fact for fact in added if not layout.is_tally(fact.path))
         if any(change.kind == "record" for change in self.changes):

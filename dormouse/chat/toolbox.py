@@ -37,18 +37,19 @@ class Toolbox:
         return [self._gated(tool) for tool in usable]
 
     def submit(self, plan: Plan, effect: Effect) -> str:
-        """Returns what to tell the model."""
+        """Returns what to tell the model, which is the reply if the model adds nothing."""
         turn, step, effect = self._turn, plan.step, plan.effect or effect
+        today = turn.home.now().date()
         if decide(effect, plan.grounds or self._grounds(plan, effect)) is Decision.CARD:
             if step.wish not in (other.wish for other in self.waiting):
                 self.waiting.append(step)
-            return f"Not done yet. It waits for a yes: {self._worded(step.headline)}"
+            return f"Not done yet. It waits for a yes: {for_owner(step.headline, today)}"
         if isinstance(step.action, WebRequest):
             return turn.browser.request(step.action)
         if isinstance(step.action, CallTool):
             return calls.run(turn, step.action).text
         self._deeds.do(turn.home, step, "assistant")
-        return f"{self._worded(step.deed)}\n{plan.remark}".strip()
+        return f"{for_owner(step.deed, today)}\n{plan.remark}".strip()
 
     def _grounds(self, plan: Plan, effect: Effect) -> Grounds:
         turn = self._turn
@@ -60,10 +61,6 @@ class Toolbox:
             return Grounds(own_words=turn.has_only_own_words(plan.values), allowed=plan.allowed)
         own_words = turn.has_own_words(plan.values, plan.target)
         return Grounds(own_words=own_words, asked_for=turn.asks_to_change(plan.target))
-
-    def _worded(self, line: str) -> str:
-        """As the owner would see it, since it is the reply if the model adds nothing."""
-        return for_owner(self._turn.secrets.mask(line), self._turn.home.now().date())
 
     def _gated(self, tool: Tool) -> Callable[..., str]:
         @wraps(tool.function, assigned=("__module__", "__name__", "__qualname__", "__doc__"))

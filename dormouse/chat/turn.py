@@ -19,6 +19,7 @@ from dormouse.chat.tools.tallies import reported
 from dormouse.errors import RefusedError, StorageError
 from dormouse.home import Home
 from dormouse.lang.dates import occasion
+from dormouse.lang.translation import _
 from dormouse.lang.words import fold
 from dormouse.memory import Change, Message, changes, layout, message_id
 from dormouse.memory.secrets import Secrets, reveal
@@ -50,7 +51,8 @@ def answer(
         return recorded(home, given)
     if warning := approvals.already_sent(home, last.id):
         details = {"origin": "assistant", "medium": AFTER_A_SEARCH, "reply_to": last.id}
-        return recorded(home, hear(home, f"I was interrupted. {warning}", id=reply_id, **details))
+        text = _("I was interrupted. {warning}").format(warning=warning)
+        return recorded(home, hear(home, text, id=reply_id, **details))
     history = partial(session.before, home, messages[0])
     if last_shown is None:
         last_shown = session.last_reply(home, messages[0])
@@ -86,14 +88,13 @@ def answer(
         _save_what_was_missed(composed, deeds)
         return _with_receipt(home, kept, deeds)
     except StorageError as error:
-        lines = _receipt(
-            home, composed.answer.message, [*composed.turn.calls, *deeds.lines, not_kept(error)]
-        )
-        return replace(composed.answer, receipt=lines, card=None)
+        lines = [*composed.turn.calls, *deeds.lines, not_kept(error)]
+        receipt = _receipt(home, composed.answer.message, lines)
+        return replace(composed.answer, receipt=receipt, card=None)
 
 
 def not_kept(error: StorageError) -> str:
-    return f"This was not saved. {error}"
+    return _("This was not saved. {error}").format(error=error)
 
 
 def recorded(home: Home, reply: Message) -> Answer:
@@ -123,7 +124,8 @@ def always_allow(home: Home, card_id: str) -> Answer:
         return approve(home, card_id)  # which says that the tool has changed
     home.servers.allow(tool)
     given = approve(home, card_id)
-    allowed = f"Always allowed from now on. To end that: /tools ask {call.server} {call.tool}"
+    command = f"/tools ask {call.server} {call.tool}"
+    allowed = _("Always allowed from now on. To end that: {command}").format(command=command)
     return replace(given, receipt=(*given.receipt, allowed))
 
 
@@ -138,7 +140,7 @@ def revise(home: Home, message: Message, text: str) -> tuple[Change, ...]:
         for fact in record.change.new_facts
     }
     held = [
-        changes.hold(fact, "edited", reason="The message that it came from was edited.")
+        changes.hold(fact, "edited", reason=_("The message that it came from was edited."))
         for fact in home.memory.notes.facts()
         if fact.id in quote_gone and fact.status == "current" and len(fact.sources) == 1
     ]
@@ -188,5 +190,5 @@ def _with_receipt(home: Home, given: Answer, deeds: Deeds) -> Answer:
 
 def _receipt(home: Home, reply: Message, lines: Sequence[str]) -> tuple[str, ...]:
     """Without the lines that the reply is made of, as it is when the model added nothing."""
-    worded = dict.fromkeys(for_owner(line, home.now().date()) for line in lines)
-    return tuple(reveal(line, home.memory) for line in worded if line not in reply.text)
+    said = dict.fromkeys(for_owner(line, home.now().date()) for line in lines)
+    return tuple(reveal(line, home.memory) for line in said if line not in reply.text)

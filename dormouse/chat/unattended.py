@@ -14,6 +14,8 @@ from dormouse.chat.steps import Deeds
 from dormouse.errors import DormouseError, RefusedError
 from dormouse.home import Home
 from dormouse.lang.dates import spoken
+from dormouse.lang.format import spoken_money
+from dormouse.lang.translation import _
 from dormouse.llm import Allowance, OverBudget
 from dormouse.memory import mask
 from dormouse.notes.messages import new_message
@@ -42,7 +44,8 @@ def due(home: Home) -> list[Routine]:
     for routine in notes.routines(home):
         key = f"{notes.failure_key(routine.id)} unreadable"
         if routine.problem:
-            text = f"The routine in {routine.note.path} does not run. {routine.problem}"
+            text = _("The routine in {path} does not run. {problem}")
+            text = text.format(path=routine.note.path, problem=routine.problem)
             home.state.notices.post(key, text)
         else:
             home.state.notices.clear(key)
@@ -52,7 +55,8 @@ def due(home: Home) -> list[Routine]:
 def run(home: Home, routine: Routine, stop: threading.Event | None = None) -> Ran:
     """Call with `runs.lock` held. All that a run leaves behind is written in one transaction."""
     if routine.problem:
-        raise RefusedError(f"{routine.problem} Edit memory/{routine.note.path}.")
+        remedy = _("Edit memory/{path}.").format(path=routine.note.path)
+        raise RefusedError(f"{routine.problem} {remedy}")
     claim, allowance = runs.claim(home, routine, 0), None
     try:
         seen = watch.look(home, routine) if routine.watch else None
@@ -122,12 +126,12 @@ def _result(composed: Composed | None) -> runs.Result:
 
 def _keep(home: Home, routine: Routine, claim: runs.BegunRun, composed: Composed) -> None:
     answer = composed.answer
-    lines = ["This needs your yes." if composed.is_nothing else answer.message.text]
+    lines = [_("This needs your yes.") if composed.is_nothing else answer.message.text]
     lines += answer.web.problems
     if answer.cut_off:
-        lines.append("Cut off at the length limit.")
+        lines.append(_("Cut off at the length limit."))
     if routine.next and home.now().timestamp() > (routine.next + _LATE_AFTER).timestamp():
-        lines.append(f"This is late: it was due on {spoken(routine.next)}.")
+        lines.append(_("This is late: it was due on {time}.").format(time=spoken(routine.next)))
     if answer.card:
         approvals.offer(home, answer.card, claim.id)
     medium = AFTER_A_SEARCH if composed.turn.outside else ""
@@ -139,25 +143,32 @@ def _failed(
 ) -> Ran:
     ran, notices = Ran("failed", usd, str(error)), home.state.notices
     if not isinstance(error, DormouseError):
-        ran = replace(ran, cause=f"A fault in Dormouse ({type(error).__name__}); see the log.")
+        unexpected = _("An unexpected {error} occurred. The log has the details.")
+        ran = replace(ran, cause=unexpected.format(error=type(error).__name__))
     elif isinstance(error, OverBudget) and error.limit != "cap":
         ran = replace(ran, result="stopped")
     elif isinstance(error, OverBudget) and claim.is_short:
-        cap = f"their monthly cap of ${home.settings.routines_cap_usd:.2f}"
-        cause = f"A run could pass {cap}. To go on, raise DORMOUSE_ROUTINES_CAP_USD."
+        cause = _(
+            "A run could pass their monthly cap of {cap}. "
+            "To go on, raise DORMOUSE_ROUTINES_CAP_USD."
+        ).format(cap=spoken_money(home.settings.routines_cap_usd))
         ran = Ran("stopped", usd, cause)
     with home.state.transaction():
         failures = runs.finish(home, routine, claim, ran.result, usd)
         if ran.result == "stopped":
             runs.stop_at_cap(home, ran.cause)
             return ran
-        name = f"The routine {routine.title} ({routine.id})"
-        again = "To run it again now, use /routines or `dormouse routine run ID`."
-        notices.post(notes.failure_key(routine.id), f"{name} failed. {ran.cause} {again}")
+        fields = {"routine": f"{routine.title} ({routine.id})", "cause": ran.cause, "n": failures}
+        failed = _(
+            "The routine {routine} failed. {cause} "
+            "To run it again now, use /routines or `dormouse routine run ID`."
+        )
+        notices.post(notes.failure_key(routine.id), failed.format(**fields))
     if failures >= runs.FAILURES_TO_PAUSE and not routine.paused:
         notes.apply(home, notes.pausing(routine, paused=True), "assistant")
-        notices.announce(
-            f"{name} is paused after {failures} failures in a row. {ran.cause} "
+        paused = _(
+            "The routine {routine} is paused after {n} failures in a row. {cause} "
             "Resume it with /routines or `dormouse routine resume`."
         )
+        notices.announce(paused.format(**fields))
     return ran

@@ -9,9 +9,10 @@ from dormouse.chat.compose import Answer, Listener
 from dormouse.cli.shell import printable, say, warn
 from dormouse.errors import NotFoundError, StorageError
 from dormouse.home import Home
+from dormouse.lang.translation import N_, _
 from dormouse.notes.messages import hear, new_message, new_session
 
-_PROVIDER = "A hosted model's provider still sees it, and your terminal keeps its scrollback."
+_PROVIDER = N_("A hosted model's provider still sees it, and your terminal keeps its scrollback.")
 
 
 class TerminalConversation:
@@ -28,9 +29,9 @@ class TerminalConversation:
         self.last_shown = ""
         if wants_on:
             self.incognito = self.incognito or incognito.IncognitoSession(self._home)
-            warn(f"{incognito.STARTED} {_PROVIDER}")
+            warn(f"{_(incognito.STARTED)} {_(_PROVIDER)}")
         else:
-            warn(incognito.ENDED if self.incognito else "Incognito is off.")
+            warn(_(incognito.ENDED) if self.incognito else _("Incognito is off."))
             self.incognito = None
         if first_message:
             self.reply(first_message)
@@ -44,11 +45,13 @@ class TerminalConversation:
     def new_session(self) -> None:
         new_session(self._home)
         self.incognito = self.incognito and incognito.IncognitoSession(self._home)
-        say("A fresh session.")
+        say(_("Fresh session."))
 
     def undo_last(self) -> None:
         if not self._undo:
-            raise NotFoundError("Nothing was changed in this chat. /history lists earlier changes.")
+            raise NotFoundError(
+                _("Nothing was changed in this chat. /history lists earlier changes.")
+            )
         say("\n".join(approvals.undo(self._home, [self._undo]).lines))
 
     def reply(self, line: str) -> None:
@@ -64,7 +67,7 @@ class TerminalConversation:
         elif footer:
             say("\n".join(f"  {part}" for part in footer))
         if answer.offer_brief:
-            warn("For a short brief each morning, send /brief 7:30 to the bot on Telegram.")
+            warn(_("For a short brief each morning, send /brief 7:30 to the bot on Telegram."))
 
     def _asking(self, line: str) -> Callable[..., Answer | None]:
         home, unkept = self._home, self.incognito
@@ -79,21 +82,24 @@ class TerminalConversation:
         return partial(unkept.answer, [new_message(home, line)], wait=True)
 
     def _footer(self, answer: Answer) -> list[str]:
-        web, card = answer.web, answer.card
+        web, card, read = answer.web, answer.card, _("Read:")
         lines = [
-            *(f"Read: {page.title}" for page in web.pages),
-            *(f"Searched the web for “{query}”" for query in web.queries),
+            *(f"{read} {page.title}" for page in web.pages),
+            *(_("Searched the web for “{query}”").format(query=query) for query in web.queries),
             *(f"{source.title} {source.url}" for source in web.sources),
             *web.problems,
             *answer.receipt,
         ]
         if answer.chart:
-            lines.append(f"For the chart: dormouse tally {answer.chart.words} --chart chart.png")
+            command = f"dormouse tally {answer.chart.words} --chart chart.png"
+            lines.append(_("For the chart: {command}").format(command=command))
         if answer.undo:
             lines.append(f"/undo {answer.undo}")
         if card:
             lines += card.text(self._home.now().date(), answer.secrets).splitlines()
-            lines.append("Type yes or no" + (", or “except 2”." if card.steps[1:] else "."))
+            # Translators: keep “except 2” in English, as the chat reads it.
+            several = _("Type yes or no, or “except 2”.")
+            lines.append(several if card.steps[1:] else _("Type yes or no."))
         return lines
 
 

@@ -7,7 +7,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import date, datetime
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated, Protocol
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e]")
 _FIRST_PAUSE, _LONGEST_PAUSE = 3.0, 300.0  # seconds between lines of progress in a log
 _LARGEST_INPUT = 20 * 2**20
+_IN_OWNERS_LANGUAGE = ("chat", "brief")  # the bot and the view page see to it themselves
 _USE_A_MODEL = ("chat", "run", "dream", "score-model")
 
 
@@ -81,11 +82,14 @@ def open_home(
 ) -> Iterator["Home"]:
     """The home named by --home. Unless `attended`, nobody reads the log, so notices are kept."""
     from dormouse.home import Home
+    from dormouse.lang.translation import speaking
 
     home = Home.at(ctx.obj, now, read_only=read_only)
+    speaks = ctx.find_root().invoked_subcommand in _IN_OWNERS_LANGUAGE
     try:
         offer_provider(ctx, home)
-        yield home
+        with speaking(lambda: home.language) if speaks else nullcontext():
+            yield home
     finally:
         if home.settings.caldav_url:
             from dormouse.agenda import phone

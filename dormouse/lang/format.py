@@ -73,6 +73,13 @@ def spoken_list(items: Iterable[str], style: Literal["standard", "or"] = "standa
     return format_list([*items], style, code)
 
 
+def language_name(code: str, in_language: str = "en") -> str:
+    """Empty if there is no language with that code."""
+    from babel import Locale
+
+    return str(Locale.parse(in_language).languages.get(code, ""))
+
+
 def counted(number: int, noun: str) -> str:
     """English only: for the command line and for models. The bot uses `ngettext`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -98,6 +98,7 @@ ROWS = {
     "change_routine": Row(
         "stop the tides routine", {"id": "tides", "action": "pause"}, in_a_routine="not offered"
     ),
+    "set_language": Row("switch to french", {"code": "fr"}),
     "set_time_zone": Row("switch my time zone to lisbon", {"zone": "Europe/Lisbon"}),
 }
 OUTSIDE = {

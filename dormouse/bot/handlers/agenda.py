@@ -8,34 +8,37 @@ from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
 from dormouse.bot.outbound.cards import Button, Card
 from dormouse.bot.outbound.styled import Styled, bold, lines, paragraphs
 from dormouse.home import Home
+from dormouse.lang.translation import N_, _
 
-group = HandlerGroup("Tasks and reminders")
+group = HandlerGroup(N_("Tasks and reminders"))
 
 
-@group.command("week", "The next seven days; /week ics sends your events as a file", slow=True)
+@group.command("week", N_("The next seven days; /week ics sends your events as a file"), slow=True)
 def week(home: Home, request: Request) -> Card:
     if request.text.lower().strip(".") in ("ics", "export"):
         from dormouse.agenda import export  # icalendar is slow to import.
 
         return Card(
-            "Your events, for any calendar.", attachment=("dormouse.ics", export.as_ical(home))
+            _("Your events, for any calendar."), attachment=("dormouse.ics", export.as_ical(home))
         )
     listing.refresh(home, listing.PATIENCE)
     days = listing.by_day(listing.ahead(home), home.now().date())
-    return Card(rendered(days) or "Nothing is on in the next seven days.")
+    return Card(rendered(days) or _("Nothing is on in the next seven days."))
 
 
-@group.command("event", "Add, move or skip an event", asks="What, and when? Say: judo tuesdays 5pm")
+@group.command(
+    "event", N_("Add, move or skip an event"), asks=N_("What, and when? Say: judo tuesdays 5pm")
+)
 def event(home: Home, request: Request) -> Card:
     return changes.changed(plans.tell(home, request.text))
 
 
-@group.command("brief", "The morning brief; /brief 7:30, /brief off, /brief leave out tasks")
+@group.command("brief", N_("The morning brief; /brief 7:30, /brief off, /brief leave out tasks"))
 def morning_brief(home: Home, request: Request) -> Card:
     if request.text:
         told = brief.tell(home, request.text)
         return Card(told) if isinstance(told, str) else changes.changed(told)
-    text = rendered(brief.compose(home).sections) or "Nothing to tell you today."
+    text = rendered(brief.compose(home).sections) or _("Nothing to tell you today.")
     rows = [] if home.settings.brief else offer_buttons()
     return Card(paragraphs(text, brief.describe(home)), rows)
 
@@ -76,7 +79,8 @@ def send_brief(home: Home) -> list[Delivery]:
 
 
 def offer_buttons() -> list[list[Button]]:
-    return [[switch.button(f"Brief me at {hour}", hour) for hour in ("07:00", "08:00")]]
+    label = _("Brief me at {hour}")
+    return [[switch.button(label.format(hour=hour), hour) for hour in ("07:00", "08:00")]]
 
 
 def rendered(sections: listing.Sections) -> Styled:

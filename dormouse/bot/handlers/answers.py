@@ -7,7 +7,7 @@ from dormouse.agenda import brief
 from dormouse.bot.handlers import agenda, changes
 from dormouse.bot.handlers.registry import HandlerGroup
 from dormouse.bot.handlers.tallies import picture
-from dormouse.bot.outbound.cards import Button, Card
+from dormouse.bot.outbound.cards import Button, Card, in_rows
 from dormouse.bot.outbound.markdown import from_markdown
 from dormouse.bot.outbound.styled import Styled, code, italic, lines, paragraphs, wrap
 from dormouse.chat import approvals, turn
@@ -18,11 +18,17 @@ from dormouse.chat.compose import Answer
 from dormouse.errors import NotFoundError
 from dormouse.home import Home
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import N_, _
 from dormouse.memory.secrets import MASK, PLACEHOLDER
 
-group = HandlerGroup("Basics")
+group = HandlerGroup(N_("Basics"))
 
-_IN_A_ROW = 3
+_VERBS = {
+    "erase": N_("Erase"),
+    "read link": N_("Read it"),
+    "search web": N_("Search"),
+    "call tool": N_("Run"),
+}
 
 
 @group.action("card.approve")
@@ -39,29 +45,28 @@ def always_allow(home: Home, id: str) -> Card:
 @group.action("card.decline")
 def decline(home: Home, id: str) -> Card:
     approvals.take(home, id)
-    return Card("Nothing was done.")
+    return Card(_("Nothing was done."))
 
 
 @group.action("card.leave out")
 def leave_out(home: Home, id: str, number: str, reply_id: str) -> Card:
     reply = home.memory.journal.get(reply_id)
     if reply is None:
-        raise NotFoundError("That reply has been forgotten.")
+        raise NotFoundError(_("That reply has been forgotten."))
     approvals.leave_out(home, id, int(number))
     return replace(answer_card(turn.recorded(home, reply)), in_place=True)
 
 
 def answer_card(answer: Answer) -> Card:
-    ending = (
-        "Stopped." if answer.stopped else "Cut off at the length limit." if answer.cut_off else ""
-    )
+    cut_off = _("Cut off at the length limit.") if answer.cut_off else ""
+    ending = _("Stopped.") if answer.stopped else cut_off
     parts = [_revealed(answer), italic(lines(*answer.receipt, ending)), _footer(answer.web)]
-    rows = [[changes.undo.button("Undo", answer.undo)]] if answer.undo else []
+    rows = [[changes.undo.button(_("Undo"), answer.undo)]] if answer.undo else []
     if answer.card:
         parts.append(Styled(answer.card.text(answer.message.day, answer.secrets)))
         rows += _choices(answer.card, answer.message.id)
     if answer.offer_brief:
-        parts.append(Styled(brief.OFFER))
+        parts.append(Styled(_(brief.OFFER)))
         rows += map(list, agenda.offer_buttons())
     chart = picture(answer.chart)
     return Card(paragraphs(*parts), rows, journalled=answer.message.id, attachment=chart)
@@ -77,25 +82,24 @@ def _revealed(answer: Answer) -> Styled:
 
 
 def _choices(card: Approval, reply_id: str) -> list[list[Button]]:
-    verb, count = card.steps[0].verb, len(card.steps)
-    if count == 1:
-        label = {"Read": "Read it", "Cancel": "Yes, cancel it"}.get(verb, verb or "Yes")
-    else:
-        label = f"{verb} all" if card.is_uniform else "Do all"
+    first, count = card.steps[0].action, len(card.steps)
+    label = _(_VERBS.get(first.kind, N_("Yes"))) if count == 1 else _("Do all")
     erases = "erases" if any(isinstance(step.action, Erase) for step in card.steps) else ""
     numbers = range(1, count + 1) if count > 1 else ()
-    omit = [leave_out.button(f"Leave out {n}", card.id, n, reply_id) for n in numbers]
-    rows = [omit[start : start + _IN_A_ROW] for start in range(0, len(omit), _IN_A_ROW)]
-    answers = [approve.button(label, card.id, erases), decline.button("No", card.id)]
-    if count == 1 and isinstance(call := card.steps[0].action, CallTool) and not call.allowed:
-        answers.append(always_allow.button("Always allow", card.id))
-    return [answers, *rows]
+    omit = [leave_out.button(_("Leave out {n}").format(n=n), card.id, n, reply_id) for n in numbers]
+    answers = [approve.button(label, card.id, erases), decline.button(_("No"), card.id)]
+    if count == 1 and isinstance(first, CallTool) and not first.allowed:
+        answers.append(always_allow.button(_("Always allow"), card.id))
+    return [answers, *in_rows(omit, 3)]
 
 
 def _footer(activity: WebActivity) -> Styled:
     return lines(
-        *("Read: " + _link(page.title, page.url) for page in activity.pages),
-        *(italic(f"Searched the web for “{query}”") for query in activity.queries),
+        *(_("Read:") + " " + _link(page.title, page.url) for page in activity.pages),
+        *(
+            italic(_("Searched the web for “{query}”").format(query=query))
+            for query in activity.queries
+        ),
         *("• " + _link(source.title, source.url) for source in activity.sources),
         *map(italic, activity.problems),
     )

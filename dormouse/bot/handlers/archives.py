@@ -13,33 +13,41 @@ from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import lines, styled
 from dormouse.errors import RefusedError
 from dormouse.home import Home
-from dormouse.lang.format import counted
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import N_, _, ngettext
 from dormouse.progress import StageProgress, StoppedError
 from dormouse.transfer.imports import import_path, searchable
 
-group = HandlerGroup("Basics")
+group = HandlerGroup(N_("Basics"))
 
 _OWNER = re.compile(r"(?:i am|i['’]m|-*owner:?|—owner) +(.+)", re.IGNORECASE)
 _DATE_ORDER = re.compile(r"[-—]*\b(day|month)[- ]first", re.IGNORECASE)
-_OPTIONS = "Here, send the file again with that as its caption: “I am NAME”, or “day first”."
+# Translators: keep the two quoted captions in English, as the bot reads them.
+_OPTIONS = N_("Here, send the file again with that as its caption: “I am NAME”, or “day first”.")
 _IMPORT, _EMBEDDING = "import", "embedding"  # the two status messages
 _TOTAL = "embedding total"  # kept so that the percentage goes on after a restart
 _WORTH_SHOWING = 300_000  # characters: about ten seconds of embedding
-_BY_MEANING = "Indexing by meaning"
+_BY_MEANING = N_("Indexing by meaning")
 _LARGEST_UPLOAD = 50 * 2**20
 
 
-@group.command("export", "All of memory as one archive; send one to me to import it", slow=True)
+@group.command("export", N_("All of memory as one archive; send one to me to import it"), slow=True)
 def export(home: Home, _request: Request) -> Card:
     with _temp_folder(home) as folder:
         exported = home.export(folder)
         if exported.bytes > _LARGEST_UPLOAD:
             raise RefusedError(
-                "The archive is over the 50 MB that Telegram lets a bot send. "
-                "Run “dormouse export” on the machine."
+                _(
+                    "The archive is over the 50 MB that Telegram lets a bot send. Run “dormouse export” "
+                    "on the machine."
+                )
             )
         archive = exported.path.name, exported.path.read_bytes()
-    text = f"That is all of memory: {counted(exported.files, 'file')}, without keys."
+    text = ngettext(
+        "That is all of memory: {n} file, without keys.",
+        "That is all of memory: {n} files, without keys.",
+        exported.files,
+    ).format(n=spoken_number(exported.files))
     return Card(lines(text, *exported.warnings[:10]), attachment=archive)
 
 
@@ -85,9 +93,10 @@ def import_file(home: Home, name: str, data: bytes, caption: str) -> Card:
                 embed=False,
             )
         except StoppedError as error:
-            return Card(f"{error} Send the file again to go on.")
+            return Card(_("{error} Send the file again to go on.").format(error=error))
     text = lines(*imported.lines(), *imported.warnings)
-    return Card(lines(text, _OPTIONS if re.search("--owner|--day-first", text.text) else ""))
+    # An option's name is the same in every language.
+    return Card(lines(text, _(_OPTIONS) if re.search("--owner|--day-first", text.text) else ""))
 
 
 @group.action("import.stop")
@@ -112,7 +121,7 @@ class ProgressMessages:
         self.job = ScheduledJob("progress report", self._check, slow=False)
         self._shown: dict[str, str] = {}
         self._was_importing = False
-        self._embedding = StageProgress(_BY_MEANING)
+        self._embedding = StageProgress(_(_BY_MEANING))
 
     def _check(self, home: Home) -> list[Delivery]:
         cards = filter(None, (self._import_card(home), self._embedding_card(home)))
@@ -133,10 +142,10 @@ class ProgressMessages:
         stages = home.imports.lines()
         is_slow, self._was_importing = self._was_importing, bool(stages)
         if stages and is_slow:
-            text = lines("Importing. We can talk meanwhile.", *stages)
-            return Card(text, [[stop.button("Stop")]], status=_IMPORT)
+            text = lines(_("Importing. We can talk meanwhile."), *stages)
+            return Card(text, [[stop.button(_("Stop"))]], status=_IMPORT)
         if not stages and _IMPORT in self._shown:
-            return Card("The import has ended.", status=_IMPORT)
+            return Card(_("The import has ended."), status=_IMPORT)
         return None
 
     def _embedding_card(self, home: Home) -> Card | None:
@@ -144,16 +153,15 @@ class ProgressMessages:
         # Until embedding has begun, the backlog is not known.
         if not backlog.done or not (total or backlog.waiting > _WORTH_SHOWING):
             return None
+        if backlog.postponed or not 0 < backlog.waiting <= total:
+            self._embedding = StageProgress(_(_BY_MEANING))
         if backlog.postponed:
-            self._embedding = StageProgress(_BY_MEANING)
-            paused = f"{_BY_MEANING} is paused until you press Go on, or I restart."
-            return Card(paused, [[resume.button("Go on")]], status=_EMBEDDING)
+            paused = _("Indexing by meaning is paused until you press Go on, or I restart.")
+            return Card(paused, [[resume.button(_("Go on"))]], status=_EMBEDDING)
         if not backlog.waiting:
-            self._embedding = StageProgress(_BY_MEANING)
             return Card(searchable(backlog), status=_EMBEDDING)
         if backlog.waiting > total:
             home.state.set_value(_TOTAL, str(total := backlog.waiting))
-            self._embedding = StageProgress(_BY_MEANING)
         self._embedding.tell(total - backlog.waiting, total)
         text = lines(self._embedding.line(), searchable(backlog))
-        return Card(text, [[pause.button("Pause")]], status=_EMBEDDING)
+        return Card(text, [[pause.button(_("Pause"))]], status=_EMBEDDING)

@@ -11,53 +11,51 @@ from dormouse.bot.outbound import buttons
 from dormouse.bot.outbound.cards import Button, Card
 from dormouse.bot.outbound.styled import bold, lines, paragraphs, quote
 from dormouse.home import Home
-from dormouse.lang.format import counted, shortened
+from dormouse.lang.format import shortened, spoken_money
+from dormouse.lang.translation import N_, _, ngettext
 from dormouse.llm import ModelError, OverBudget
 from dormouse.notes.messages import new_session
 
-group = HandlerGroup("Basics")
+group = HandlerGroup(N_("Basics"))
 
-WHAT_TO_SEND = (
-    "Just talk to me: text, voice notes, photos, links, documents or forwards. "
-    "I keep what you say, and recall it when it matters."
+WHAT_TO_SEND = N_(
+    "Just talk to me: text, voice notes, photos, links, documents or forwards. I keep "
+    "what you say, and recall it when it matters."
 )
 _RAISE_USD = 10.0
-_SMALL_MODEL = (
-    "I am answering with the small built-in model, which is often wrong. "
-    "Run “dormouse init” on the machine to choose a better one."
+_SMALL_MODEL = N_(
+    "I am answering with the small built-in model, which is often wrong. Run “dormouse "
+    "init” on the machine to choose a better one."
 )
 
 
-@group.command("start", "What I am for")
+@group.command("start", N_("What I am for"))
 def start(home: Home, _request: Request) -> Card:
-    return Card(
-        paragraphs(
-            f"Hello{f', {name}' if (name := home.settings.owner_name) else ''}. I am Dormouse.",
-            WHAT_TO_SEND,
-            "/why shows what I recalled, /forget erases for good, and /help has the rest.",
-            _SMALL_MODEL if home.model.embedded else "",
-        )
-    )
+    name = home.settings.owner_name
+    hello = _("Hello, {name}. I am Dormouse.") if name else _("Hello. I am Dormouse.")
+    commands = _("/why shows what I recalled, /forget erases for good, and /help has the rest.")
+    small = _(_SMALL_MODEL) if home.model.embedded else ""
+    return Card(paragraphs(hello.format(name=name), _(WHAT_TO_SEND), commands, small))
 
 
-@group.command("new", "Start a fresh session")
+@group.command("new", N_("Start a fresh session"))
 def new(home: Home, _request: Request) -> Card:
     new_session(home)
-    return Card("Fresh session. What we said before is still in memory.")
+    return Card(_("Fresh session. What we said before is still in memory."))
 
 
-@group.command("status", "Check the token, the model, the index and the last dream", slow=True)
+@group.command("status", N_("Check the token, the model, the index and the last dream"), slow=True)
 def check(home: Home, _request: Request) -> Card:
     checks = status.status(home, check_token)
-    return Card(lines(*(("✓ " if c.ok else "✗ ") + bold(c.name) + f": {c.detail}" for c in checks)))
+    return Card(lines(*(("✓ " if c.ok else "✗ ") + bold(_(c.name)) + f": {c.detail}" for c in checks)))
 
 
-@group.command("stats", "Count what is stored")
+@group.command("stats", N_("Count what is stored"))
 def count(home: Home, _request: Request) -> Card:
     return Card(lines(*stats.stats(home).lines()))
 
 
-@group.command("usage", "What the models have cost this month")
+@group.command("usage", N_("What the models have cost this month"))
 def spent(home: Home, _request: Request) -> Card:
     statement = home.ledger.statement()
     buttons = [[_raise_button(home)]] if statement.dreams_paused else []
@@ -66,7 +64,8 @@ def spent(home: Home, _request: Request) -> Card:
 
 def _raise_button(home: Home) -> Button:
     statement = home.ledger.statement()
-    label = f"Raise this month's ceiling to ${statement.ceiling_usd + _RAISE_USD:,.2f}"
+    amount = spoken_money(statement.ceiling_usd + _RAISE_USD)
+    label = _("Raise this month's ceiling to {amount}").format(amount=amount)
     return raise_ceiling.button(label, statement.month, statement.ceiling_usd)
 
 
@@ -81,17 +80,20 @@ def raise_ceiling(home: Home, month: str, ceiling: str) -> Card:
 
 def outage_card(home: Home, error: ModelError, positions: Sequence[int]) -> Card:
     rows = [[_raise_button(home)]] if isinstance(error, OverBudget) else []
-    kept = f"{counted(len(positions), 'message')} saved and not answered yet."
-    return Card(paragraphs(str(error), kept), [*rows, [retry.button("Retry", *positions)]])
+    n = len(positions)
+    kept = ngettext(
+        "{n} message saved and not answered yet.", "{n} messages saved and not answered yet.", n
+    ).format(n=n)
+    return Card(paragraphs(str(error), kept), [*rows, [retry.button(_("Retry"), *positions)]])
 
 
 def set_aside_card(entries: Sequence[inbox.QueuedUpdate], cause: str) -> Card:
     first = entries[0].item
     text = paragraphs(
-        f"I could not deal with this and have set it aside. {cause}",
+        _("I could not deal with this and have set it aside. {cause}").format(cause=cause),
         quote(shortened(first.text or first.file_name, 160)),
     )
-    return Card(text, [[retry.button("Retry", *(entry.position for entry in entries))]])
+    return Card(text, [[retry.button(_("Retry"), *(entry.position for entry in entries))]])
 
 
 @group.action("trouble.retry")

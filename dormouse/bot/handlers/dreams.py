@@ -10,15 +10,16 @@ from dormouse.dream import Digest, DreamResult
 from dormouse.dream.output.report import by_importance
 from dormouse.home import Home
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import N_, _
 from dormouse.notes import dreams
 
-group = HandlerGroup("Dreams")
+group = HandlerGroup(N_("Dreams"))
 
 _CHANGES_SHOWN = 10
 _REFUSALS_SHOWN = 3
 
 
-@group.command("dream", "Tidy memory now; /dream preview shows the changes first", slow=True)
+@group.command("dream", N_("Tidy memory now; /dream preview shows the changes first"), slow=True)
 def dream(home: Home, request: Request) -> Card:
     match request.text.lower().lstrip("-"):
         case "" | "now":
@@ -27,18 +28,19 @@ def dream(home: Home, request: Request) -> Card:
             return _outcome(dreams.dream(home, force=True))
         case "preview" | "dry-run":
             return _outcome(dreams.preview(home))
-    return Card("Send /dream to tidy memory now, or /dream preview to see the changes first.")
+    return Card(_("Send /dream to tidy memory now, or /dream preview to see the changes first."))
 
 
-@group.command("digest", "Switch the morning digest on or off")
+@group.command("digest", N_("Switch the morning digest on or off"))
 def digest(home: Home, request: Request) -> Card:
     if request.text.lower() in {"on", "off"}:
         home.configure(digest=request.text.lower() == "on")
     if home.settings.digest and home.settings.brief:
-        return Card("The digest is on, as part of the morning brief. /digest off ends it.")
+        return Card(_("The digest is on, as part of the morning brief. /digest off ends it."))
     if home.settings.digest:
-        return Card(f"The digest is on, at {home.settings.digest_time:%H:%M}. /digest off ends it.")
-    return Card("The digest is off. /digest on brings it back.")
+        hour = f"{home.settings.digest_time:%H:%M}"
+        return Card(_("The digest is on, at {hour}. /digest off ends it.").format(hour=hour))
+    return Card(_("The digest is off. /digest on brings it back."))
 
 
 @group.action("dreams.force", slow=True)
@@ -54,20 +56,22 @@ def approve(home: Home, plan: str) -> Card:
 @group.action("dreams.reject")
 def reject(home: Home, plan: str) -> Card:
     dropped = dreams.reject(home, int(plan))
-    return Card("Dropped. Memory is as it was." if dropped else "That plan is no longer waiting.")
+    return Card(
+        _("Dropped. Memory is as it was.") if dropped else _("That plan is no longer waiting.")
+    )
 
 
 @group.action("dreams.held", once=False)
 def show_held(home: Home) -> Card:
     held = dreams.held(home)
-    return _outcome(held) if held else Card("No dream is waiting for approval.")
+    return _outcome(held) if held else Card(_("No dream is waiting for approval."))
 
 
 @group.action("dreams.diff", once=False)
 def whole_diff(home: Home, plan: str) -> Card:
     held = dreams.held(home)
     if held is None or held.plan != int(plan):
-        return Card("That plan is no longer waiting.")
+        return Card(_("That plan is no longer waiting."))
     return Card(wrap("pre", held.diff, "diff"), [_approval_buttons(held.plan)])
 
 
@@ -75,11 +79,13 @@ def whole_diff(home: Home, plan: str) -> Card:
 def show_changes(home: Home, run: str, start: str = "") -> Card:
     entries = dreams.changes_of(home, int(run))
     return page(
-        bold("What the dream changed") if entries else "None of that dream's changes is left.",
+        bold(_("What the dream changed"))
+        if entries
+        else _("None of that dream's changes is left."),
         entries,
         start,
         show=lambda entry: entry.summary,
-        buttons=lambda n, entry: [changes.undo.button(f"Undo {n}", entry.id)],
+        buttons=lambda entry: [changes.undo.button(_("Undo {n}"), entry.id)],
         go_to=lambda label, start: show_changes.button(label, run, start),
     )
 
@@ -87,7 +93,7 @@ def show_changes(home: Home, run: str, start: str = "") -> Card:
 @group.action("dreams.confirm")
 def confirm(home: Home, path: str) -> Card:
     dreams.confirm(home, path)
-    return Card(f"Good. {path} counts as checked today.")
+    return Card(_("Good. {path} counts as checked today.").format(path=path))
 
 
 @group.job("dream", slow=True)
@@ -107,38 +113,35 @@ def send_digest(home: Home) -> list[Delivery]:
 
 def digest_questions(morning: Digest) -> tuple[Styled, list[list[Button]]]:
     """What the digest asks, and all of its buttons."""
-    rows = [[show_changes.button("Show the changes", morning.run)]] if morning.changes else []
+    rows = [[show_changes.button(_("Show the changes"), morning.run)]] if morning.changes else []
     if morning.plan is not None:
-        rows.append([show_held.button("Show the plan")])
+        rows.append([show_held.button(_("Show the plan"))])
     if morning.pending:
-        rows.append([review.show_pending.button("Review pending facts")])
+        rows.append([review.show_pending.button(_("Review pending facts"))])
     questions = list(enumerate(morning.questions, 1))
-    rows += [[confirm.button(f"{n} is still true", question.path)] for n, question in questions]
+    label = _("{n} is still true")
+    rows += [[confirm.button(label.format(n=n), question.path)] for n, question in questions]
     return lines(*(f"{n}. {question.text}" for n, question in questions)), rows
 
 
 def _outcome(outcome: DreamResult) -> Card:
     text = lines(*outcome.sentences())
-    left_out = lines(
-        *(f"Left out {shortened(one, 200)}" for one in outcome.left_out[:_REFUSALS_SHOWN])
-    )
+    refused = (shortened(one, 200) for one in outcome.left_out[:_REFUSALS_SHOWN])
+    left_out = lines(*(_("Left out {proposal}").format(proposal=proposal) for proposal in refused))
     if outcome.plan is not None:
         more = len(outcome.changes) - _CHANGES_SHOWN
-        listed = [
-            shortened(c.summary, 200) for c in by_importance(outcome.changes)[:_CHANGES_SHOWN]
-        ]
-        plan = lines(
-            *(f"• {summary}" for summary in listed), f"And {more} more." if more > 0 else ""
-        )
-        diff = whole_diff.button("Show the diff", outcome.plan)
+        shown = by_importance(outcome.changes)[:_CHANGES_SHOWN]
+        rest = _("… and {n} more").format(n=more) if more > 0 else ""
+        plan = lines(*(f"• {shortened(change.summary, 200)}" for change in shown), rest)
+        diff = whole_diff.button(_("Show the diff"), outcome.plan)
         return Card(paragraphs(text, plan, left_out), [_approval_buttons(outcome.plan), [diff]])
     text = paragraphs(text, left_out)
     if outcome.resting:
-        return Card(text, [[force.button("Dream anyway")]])
+        return Card(text, [[force.button(_("Dream anyway"))]])
     if outcome.changes and outcome.run is not None:
-        return Card(text, [[show_changes.button("Show the changes", outcome.run)]])
+        return Card(text, [[show_changes.button(_("Show the changes"), outcome.run)]])
     return Card(text)
 
 
 def _approval_buttons(plan: int) -> list[Button]:
-    return [approve.button("Approve", plan), reject.button("Reject", plan)]
+    return [approve.button(_("Approve"), plan), reject.button(_("Reject"), plan)]

@@ -1,42 +1,45 @@
 """Telling the assistant a fact or a rule, checking a claim, and what it always knows."""
 
+from functools import partial
+
 from dormouse.bot.handlers import changes
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Button, Card, page
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
 from dormouse.home import Home
+from dormouse.lang.translation import N_, _
 from dormouse.memory import Fact
 from dormouse.memory.formats.fact import KEPT_OUT, PINNED
 from dormouse.notes import always, facts
 from dormouse.notes.links import claims
 
-group = HandlerGroup("Memory")
+group = HandlerGroup(N_("Memory"))
 
 
-@group.command("remember", "Save a fact, as important", asks="What should I remember?")
+@group.command("remember", N_("Save a fact, as important"), asks=N_("What should I remember?"))
 def remember(home: Home, request: Request) -> Card:
     try:
         return saved_card(facts.remember(home, request.text))
     except facts.ContactRefused as refusal:
-        offer = save_verified.button("Save as verified contact details", request.text)
-        return Card(str(refusal), [[offer, leave.button("Leave it")]])
+        offer = save_verified.button(_("Save as verified contact details"), request.text)
+        return Card(str(refusal), [[offer, leave.button(_("Leave it"))]])
 
 
-@group.command("check", "The stored evidence for and against a claim", asks="Which claim?")
+@group.command("check", N_("The stored evidence for and against a claim"), asks=N_("Which claim?"))
 def check(home: Home, request: Request) -> Card:
     return Card(lines(*claims.check(home, request.text).lines()))
 
 
-@group.shows("rules", "List and remove standing rules")
+@group.shows("rules", N_("List and remove standing rules"))
 @group.action("rules.page", once=False)
 def rules_page(home: Home, start: str = "") -> Card:
     standing = facts.rules(home)
     return page(
-        bold("Standing rules") if standing else "No rules yet. Try “always answer briefly”.",
+        bold(_("Standing rules")) if standing else _("No rules yet. Try “always answer briefly”."),
         standing,
         start,
         show=lambda rule: rule.text,
-        buttons=lambda n, rule: [remove_rule.button(f"Remove {n}", rule.id)],
+        buttons=lambda rule: [remove_rule.button(_("Remove {n}"), rule.id)],
         go_to=rules_page.button,
     )
 
@@ -48,7 +51,7 @@ def save_verified(home: Home, text: str) -> Card:
 
 @group.action("leave")
 def leave(_home: Home) -> Card:
-    return Card("Left as it is.", in_place=True)
+    return Card(_("Left as it is."), in_place=True)
 
 
 @group.action("rules.remove")
@@ -60,46 +63,37 @@ def saved_card(saved: facts.Saved) -> Card:
     return Card(lines(*saved.lines()), changes.undo_buttons(saved.changes))
 
 
-_NO_CHANGE = "It is so already."
-_HOW_TO_PIN = "To pin another fact, send /me and a word from it."
-
-
-@group.command("me", "What I always know about you; add a word to pin a fact", slow=True)
+@group.command("me", N_("What I always know about you; add a word to pin a fact"), slow=True)
 def me(home: Home, request: Request) -> Card:
     if request.text:
         return me_page(home, request.text)
     known = always.about_owner(home)
     text, lately = known.always.text, lines(*known.lately_lines())
-    change = [[me_page.button("Change", "", "")]] if text or known.facts else []
+    change = [[me_page.button(_("Change"), "", "")]] if text or known.facts else []
     if not text:
         return Card(
-            lately if known.lately else "Nothing yet. Tell me about yourself, or use /remember.",
+            lately if known.lately else _("Nothing yet. Tell me about yourself, or use /remember."),
             change,
         )
-    title = bold("Sent to the model with every message")
-    return Card(paragraphs(title, text, lately, _HOW_TO_PIN), change)
+    title = bold(_("Sent to the model with every message"))
+    how_to_pin = _("To pin another fact, send /me and a word from it.")
+    return Card(paragraphs(title, text, lately, how_to_pin), change)
 
 
-@group.action("me.pin")
-def pin(home: Home, id: str) -> Card:
-    return changes.changed(always.choose(home, id, "pin"), _NO_CHANGE)
+def _choose(home: Home, id: str, choice: always.Choice) -> Card:
+    return changes.changed(always.choose(home, id, choice), _("It is so already."))
 
 
-@group.action("me.keep_out")
-def keep_out(home: Home, id: str) -> Card:
-    return changes.changed(always.choose(home, id, "keep out"), _NO_CHANGE)
-
-
-@group.action("me.auto")
-def reset(home: Home, id: str) -> Card:
-    return changes.changed(always.choose(home, id, "auto"), _NO_CHANGE)
+pin = group.action("me.pin")(partial(_choose, choice="pin"))
+keep_out = group.action("me.keep_out")(partial(_choose, choice="keep out"))
+reset = group.action("me.auto")(partial(_choose, choice="auto"))
 
 
 @group.action("me.page", once=False)
 def me_page(home: Home, words: str, start: str = "") -> Card:
     listed = always.matching(home, words) if words else always.about_owner(home).facts
     return page(
-        bold("Pin a fact to every prompt, or keep it out") if listed else "No fact matches.",
+        bold(_("Pin a fact to every prompt, or keep it out")) if listed else _("No fact matches."),
         listed,
         start,
         show=always.describe,
@@ -108,7 +102,7 @@ def me_page(home: Home, words: str, start: str = "") -> Card:
     )
 
 
-def _buttons(number: int, fact: Fact) -> list[Button]:
-    pinning = (reset, "Unpin") if fact.has(PINNED) else (pin, "Pin")
-    excluding = (reset, "Allow") if fact.has(KEPT_OUT) else (keep_out, "Keep out")
-    return [action.button(f"{label} {number}", fact.id) for action, label in (pinning, excluding)]
+def _buttons(fact: Fact) -> list[Button]:
+    pinning = (reset, _("Unpin {n}")) if fact.has(PINNED) else (pin, _("Pin {n}"))
+    excluding = (reset, _("Allow {n}")) if fact.has(KEPT_OUT) else (keep_out, _("Keep out {n}"))
+    return [action.button(label, fact.id) for action, label in (pinning, excluding)]

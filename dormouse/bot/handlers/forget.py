@@ -2,16 +2,17 @@
 
 from dormouse.bot.handlers.facts import leave
 from dormouse.bot.handlers.registry import HandlerGroup, Request
-from dormouse.bot.outbound.cards import Card
+from dormouse.bot.outbound.cards import Card, in_rows
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
 from dormouse.forget import forget
 from dormouse.forget.results import LISTED
 from dormouse.home import Home
+from dormouse.lang.translation import N_, _
 
-group = HandlerGroup("Memory")
+group = HandlerGroup(N_("Memory"))
 
 
-@group.command("forget", "Erase a phrase or a person for good", asks="What, or whom?")
+@group.command("forget", N_("Erase a phrase or a person for good"), asks=N_("What, or whom?"))
 def by_phrase(home: Home, request: Request) -> Card:
     return _question(home, request.text, "")
 
@@ -44,14 +45,18 @@ def _question(home: Home, phrase: str, id: str, also: str = "", *, in_place: boo
         return Card(lines(*preview.lines()), in_place=in_place)
     keys = [match.key for match in preview.uncertain]
     choices = [
-        add.button(f"Add {number}", phrase, f"{also} {key}")
+        add.button(_("Add {n}").format(n=number), phrase, f"{also} {key}")
         for number, key in enumerate(keys[:LISTED], 1)
     ]
     if len(keys) > 1:
-        choices.append(add.button(f"Add all {len(keys)}", phrase, " ".join([also, *keys])))
-    confirm = [erase.button("Erase", phrase, id, also, " ".join(preview.shown))]
-    rows = [choices[start : start + 3] for start in range(0, len(choices), 3)]
-    rows.append([*(confirm if preview.shown else []), leave.button("Keep")])
-    question = "Add any of the numbered ones, then erase?" if keys else "Erase all of this?"
-    text = paragraphs(lines(*preview.lines()), bold(f"{question} There is no undo."))
+        choices.append(
+            add.button(_("Add all {n}").format(n=len(keys)), phrase, " ".join([also, *keys]))
+        )
+    confirm = [erase.button(_("Erase"), phrase, id, also, " ".join(preview.shown))]
+    rows = in_rows(choices, 3)
+    rows.append([*(confirm if preview.shown else []), leave.button(_("Keep"))])
+    question = _("Add any of the numbered ones, then erase?") if keys else _("Erase all of this?")
+    text = paragraphs(
+        lines(*preview.lines()), bold(_("{question} There is no undo.").format(question=question))
+    )
     return Card(text, rows, in_place=in_place)

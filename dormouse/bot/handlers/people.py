@@ -4,25 +4,30 @@ from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import bold, lines, paragraphs
 from dormouse.home import Home
+from dormouse.lang.translation import N_
 from dormouse.notes import people
 from dormouse.notes.links import links
 
-group = HandlerGroup("People and projects")
+group = HandlerGroup(N_("People and projects"))
 
 
-@group.command("who", "A person's card", asks="Who?")
+@group.command("who", N_("A person's card"), asks=N_("Who?"))
 def who(home: Home, request: Request) -> Card:
     cards = (card.lines() for card in people.who(home, request.text))
     return Card(paragraphs(*(lines(bold(title), *rest) for title, *rest in cards)))
 
 
-@group.command("context", "Everything around a person or project", asks="Around whom, or what?")
+@group.command(
+    "context", N_("Everything around a person or project"), asks=N_("Around whom, or what?")
+)
 def context(home: Home, request: Request) -> Card:
     return Card(lines(*links.context(home, request.text).lines()))
 
 
 @group.command(
-    "impact", "What refers to a person or project; add a depth, or “out”", asks="To whom, or what?"
+    "impact",
+    N_("What refers to a person or project; add a depth, or “out”"),
+    asks=N_("To whom, or what?"),
 )
 def impact(home: Home, request: Request) -> Card:
     words, depth, outgoing = request.text.split(), 3, False
@@ -33,7 +38,7 @@ def impact(home: Home, request: Request) -> Card:
     return Card(lines(*found.lines()))
 
 
-@group.command("changes", "The notes that a unified diff affects", asks="Paste the diff.")
+@group.command("changes", N_("The notes that a unified diff affects"), asks=N_("Paste the diff."))
 def affected(home: Home, request: Request) -> Card:
     return Card(lines(*links.changes(home, request.text).lines()))
 

@@ -21,7 +21,9 @@ ActionHandler = Callable[..., Card | None]  # takes the home and the button's ar
 @dataclass(frozen=True)
 class Command:
     """`asks` is the question for a command sent without the text that it needs, as a tap on
-    the menu sends it. A `slow` one runs in the background, so that chat goes on."""
+    the menu sends it. A `slow` one runs in the background, so that chat goes on.
+
+    `description` and `asks` are marked with `N_`, and translated when they are shown."""
 
     name: str
     description: str

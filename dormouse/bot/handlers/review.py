@@ -6,31 +6,32 @@ from dormouse.bot.outbound.cards import Button, Card, page
 from dormouse.bot.outbound.styled import Styled, bold, italic, lines, quote
 from dormouse.home import Home
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import N_, _
 from dormouse.notes import dreams, lessons, review
 
-group = HandlerGroup("Review")
+group = HandlerGroup(N_("Review"))
 
 
-@group.shows("pending", "Approve or reject pending facts")
+@group.shows("pending", N_("Approve or reject pending facts"))
 @group.action("review.page", once=False)
 def show_pending(home: Home, start: str = "") -> Card:
     waiting = review.pending(home)
     # By id, so that nothing that arrives later is approved or rejected unseen.
     ids = [item.id for item in waiting]
     everything = [
-        approve.button(f"Approve all {len(ids)}", *ids),
-        reject.button(f"Reject all {len(ids)}", *ids),
+        approve.button(_("Approve all {n}").format(n=len(ids)), *ids),
+        reject.button(_("Reject all {n}").format(n=len(ids)), *ids),
     ]
-    held = [Button("A dream waits too", "dreams.held", once=False)] if dreams.held(home) else []
+    held = [Button(_("A dream waits too"), "dreams.held", once=False)] if dreams.held(home) else []
     return page(
-        bold("Waiting for your approval") if waiting else "No fact is waiting.",
+        bold(_("Waiting for your approval")) if waiting else _("No fact is waiting."),
         waiting,
         start,
         show=_pending,
-        buttons=lambda n, item: [
-            approve.button(f"Approve {n}", item.id),
-            *([keep_both.button(f"Keep both {n}", item.id)] if item.replaces else []),
-            reject.button(f"Reject {n}", item.id),
+        buttons=lambda item: [
+            approve.button(_("Approve {n}"), item.id),
+            *([keep_both.button(_("Keep both {n}"), item.id)] if item.replaces else []),
+            reject.button(_("Reject {n}"), item.id),
         ],
         go_to=show_pending.button,
         below=[everything if len(ids) > 1 else [], held],
@@ -55,13 +56,13 @@ def reject(home: Home, *ids: str) -> Card:
 def _pending(item: review.Pending) -> Styled:
     return lines(
         item.text,
-        f"It would replace: {item.replaces}" if item.replaces else "",
+        _("It would replace: {replaces}").format(replaces=item.replaces) if item.replaces else "",
         italic(f"{item.why} · {item.path}"),
         quote(shortened(item.source or "", 200)),
     )
 
 
-@group.command("lessons", "List and rate lessons, or add one: When X: do Y")
+@group.command("lessons", N_("List and rate lessons, or add one: When X: do Y"))
 def listing(home: Home, request: Request) -> Card:
     return _learned(lessons.add(home, request.text)) if request.text else lessons_page(home)
 
@@ -88,10 +89,9 @@ def _learned(learned: lessons.Learned) -> Card:
 @group.action("lessons.page", once=False)
 def lessons_page(home: Home, start: str = "") -> Card:
     known = lessons.listed(home)
+    none = _("No lessons yet. Add one: /lessons When I pack: weigh the bag")
     return page(
-        bold("Lessons")
-        if known
-        else "No lessons yet. Add one: /lessons When I pack: weigh the bag",
+        bold(_("Lessons")) if known else none,
         known,
         start,
         show=lessons.Lesson.describe,
@@ -100,12 +100,12 @@ def lessons_page(home: Home, start: str = "") -> Card:
     )
 
 
-def _choices(n: int, lesson: lessons.Lesson) -> list[Button]:
+def _choices(lesson: lessons.Lesson) -> list[Button]:
     by_status = {
         "current": [
-            record.button(f"{n} worked", lesson.id, "success"),
-            record.button(f"{n} failed", lesson.id, "failure"),
+            record.button(_("{n} worked"), lesson.id, "success"),
+            record.button(_("{n} failed"), lesson.id, "failure"),
         ],
-        "quarantined": [restore.button(f"Restore {n}", lesson.id)],
+        "quarantined": [restore.button(_("Restore {n}"), lesson.id)],
     }
-    return [*by_status.get(lesson.status, []), remove.button(f"Remove {n}", lesson.id)]
+    return [*by_status.get(lesson.status, []), remove.button(_("Remove {n}"), lesson.id)]

@@ -6,30 +6,40 @@ from functools import partial
 
 from dormouse.bot.handlers import changes
 from dormouse.bot.handlers.answers import answer_card
-from dormouse.bot.handlers.registry import Delivery, HandlerGroup, Request
+from dormouse.bot.handlers.registry import Delivery, HandlerGroup
 from dormouse.bot.outbound.cards import Button, Card, page
 from dormouse.bot.outbound.styled import bold, italic, paragraphs
 from dormouse.chat import turn, unattended
 from dormouse.chat.steps import for_owner
 from dormouse.home import Home
+from dormouse.lang.format import spoken_money
+from dormouse.lang.translation import N_, _
 from dormouse.memory import Message
 from dormouse.routines import routine as notes
 from dormouse.routines import runs
 from dormouse.routines.routine import Routine
 
-group = HandlerGroup("Tasks and reminders")
+group = HandlerGroup(N_("Tasks and reminders"))
 
-_NONE = "There are no routines. Ask for one: “every Friday at 5 tell me what I spent this week”."
-
-
-@group.command("routines", "List, run, pause or delete routines")
-def listing(home: Home, _request: Request) -> Card:
-    return _page(home)
+_NONE = N_(
+    "There are no routines. Ask for one: “every Friday at 5 tell me what I spent this week”."
+)
 
 
+@group.shows("routines", N_("List, run, pause or delete routines"))
 @group.action("routines.page", once=False)
-def turn_page(home: Home, start: str) -> Card:
-    return _page(home, start)
+def listing(home: Home, start: str = "") -> Card:
+    found = notes.routines(home)
+    spent, cap = map(spoken_money, (runs.spent_usd(home), home.settings.routines_cap_usd))
+    title = _("Routines: {spent} of {cap} this month").format(spent=spent, cap=cap)
+    return page(
+        bold(title) if found else _(_NONE),
+        found,
+        start,
+        show=lambda each: for_owner(runs.describe(home, each), home.now().date()),
+        buttons=_buttons,
+        go_to=listing.button,
+    )
 
 
 @group.action("routines.run", once=False, slow=True)
@@ -37,21 +47,23 @@ def run_now(home: Home, id: str) -> Card | None:
     with runs.lock(home, wait=True):
         ran = unattended.run(home, notes.get(home, id))
     is_told = ran.result == "reported" or (ran.cause and home.state.notices.untold())
-    return None if is_told else Card(ran.cause or f"It ran: {ran.result}.")
+    return None if is_told else Card(ran.cause or _("It ran: {result}.").format(result=ran.result))
 
 
 @group.action("routines.pause")
 def pause(home: Home, id: str, paused: str) -> Card:
     notes.apply(home, notes.pausing(notes.get(home, id), paused=bool(paused)))
-    return replace(_page(home), in_place=True)
+    return replace(listing(home), in_place=True)
 
 
 @group.action("routines.delete")
 def delete(home: Home, id: str) -> Card:
     routine = notes.get(home, id)
     notes.apply(home, change := notes.removing(routine))
-    text = for_owner(f"Deleted the routine {routine.title}.", home.now().date())
-    return Card(text, [[changes.undo.button("Undo", change.id)]])
+    text = for_owner(
+        _("Deleted the routine {title}.").format(title=routine.title), home.now().date()
+    )
+    return Card(text, changes.undo_buttons([change]))
 
 
 @group.job("routine check")
@@ -71,7 +83,7 @@ def run_due(home: Home) -> list[Delivery]:
                 unattended.run(home, current, gives_way)
         return [
             Delivery(_card(home, id, report), partial(runs.mark_shown, home, report.id))
-            for id, report, _ in runs.unshown(home)
+            for id, report, _usd in runs.unshown(home)
         ]
 
 
@@ -89,26 +101,14 @@ class _OwnerWaits(threading.Event):
 def _card(home: Home, id: str, report: Message) -> Card:
     card = answer_card(turn.recorded(home, report))
     title = next((each.title for each in notes.routines(home) if each.id == id), id)
-    heading = italic(for_owner(f"Routine {title}", report.day))
+    heading = italic(for_owner(_("Routine {title}").format(title=title), report.day))
     return replace(card, text=paragraphs(heading, card.text))
 
 
-def _buttons(number: int, routine: Routine) -> list[Button]:
-    verb, paused = ("Resume", "") if routine.paused else ("Pause", "paused")
+def _buttons(routine: Routine) -> list[Button]:
+    verb, paused = (_("Resume {n}"), "") if routine.paused else (_("Pause {n}"), "paused")
     return [
-        run_now.button(f"Run {number}", routine.id),
-        pause.button(f"{verb} {number}", routine.id, paused),
-        delete.button(f"Delete {number}", routine.id),
+        run_now.button(_("Run {n}"), routine.id),
+        pause.button(verb, routine.id, paused),
+        delete.button(_("Delete {n}"), routine.id),
     ]
-
-
-def _page(home: Home, start: str = "") -> Card:
-    found, cap = notes.routines(home), home.settings.routines_cap_usd
-    return page(
-        bold(f"Routines: ${runs.spent_usd(home):.2f} of ${cap:.2f} this month") if found else _NONE,
-        found,
-        start,
-        show=lambda each: for_owner(runs.describe(home, each), home.now().date()),
-        buttons=_buttons,
-        go_to=turn_page.button,
-    )

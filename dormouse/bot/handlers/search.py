@@ -7,16 +7,17 @@ from dormouse.bot.outbound.cards import Button, Card, page
 from dormouse.bot.outbound.styled import Styled, bold, code, italic, lines, paragraphs, quote
 from dormouse.home import Home
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import N_, _
 from dormouse.memory.secrets import reveal
 from dormouse.notes import review, why
 from dormouse.recall import Hit
 
-group = HandlerGroup("Memory")
+group = HandlerGroup(N_("Memory"))
 
 _MOST_HITS = 30
 
 
-@group.command("search", "Search the notes and the journal", asks="What shall I look for?")
+@group.command("search", N_("Search the notes and the journal"), asks=N_("What shall I look for?"))
 def search(home: Home, request: Request) -> Card:
     return search_page(home, request.text)
 
@@ -25,52 +26,57 @@ def search(home: Home, request: Request) -> Card:
 def open_hit(home: Home, id: str) -> Card:
     hit = home.recall.passage(id)
     if hit is None:
-        return Card("That is no longer in memory.")
-    row = [flag.button("Flag for review", id)] if hit.kind == "fact" else []
+        return Card(_("That is no longer in memory."))
+    row = [flag.button(_("Flag for review"), id)] if hit.kind == "fact" else []
     text = paragraphs(_heading(hit), reveal(hit.text, home.memory), code(hit.path))
-    return Card(text, [row, [forget.ask.button("Forget", id)]])
+    return Card(text, [row, [forget.ask.button(_("Forget"), id)]])
 
 
 @group.action("search.flag")
 def flag(home: Home, id: str) -> Card:
-    return changes.changed(review.flag(home, id), "That is not a current fact any more.")
+    return changes.changed(review.flag(home, id), _("That is not a current fact any more."))
 
 
 @group.action("search.page", once=False)
 def search_page(home: Home, text: str, start: str = "") -> Card:
     hits = home.recall.search(text, home.now(), _MOST_HITS)
-    title = bold(f"Found for “{shortened(text, 80)}”") if hits else "I found nothing for that."
+    title = _("Found for “{text}”").format(text=shortened(text, 80))
     return page(
-        lines(title, home.recall.still_reading()),
+        lines(bold(title) if hits else _("I found nothing for that."), home.recall.still_reading()),
         hits,
         start,
         show=lambda hit: lines(_heading(hit), hit.preview(text)),
-        buttons=lambda n, hit: [open_hit.button(f"Open {n}", hit.id)],
+        buttons=lambda hit: [open_hit.button(_("Open {n}"), hit.id)],
         go_to=lambda label, start: search_page.button(label, text, start),
     )
 
 
 def _heading(hit: Hit) -> Styled:
-    return italic(f"{hit.day or 'undated'} · {hit.label or hit.path}")
+    day = hit.day or _("undated")
+    return italic(f"{day} · {hit.label or hit.path}")
 
 
-@group.command("why", "What was recalled for the last answer, or the one you reply to")
+@group.command("why", N_("What was recalled for the last answer, or the one you reply to"))
 def explain(home: Home, request: Request) -> Card:
     if request.is_reply and not request.reply_to:
-        return Card("Nothing was recalled for that message. Reply with /why to one of my answers.")
+        return Card(
+            _("Nothing was recalled for that message. Reply with /why to one of my answers.")
+        )
     return why_page(home, request.reply_to)
 
 
 @group.action("why.useful")
 def useful(home: Home, reply: str, hit: str) -> Card:
     why.rate(home, reply, hit, useful=True)
-    return Card("Good. That will come up sooner for questions like this one.")
+    return Card(_("Good. That will come up sooner for questions like this one."))
 
 
 @group.action("why.wrong")
 def wrong(home: Home, reply: str, hit: str) -> Card:
     why.rate(home, reply, hit, useful=False)
-    return Card("I will rank that lower. What is right?", question=correct.button("It is…", hit))
+    return Card(
+        _("I will rank that lower. What is right?"), question=correct.button(_("It is…"), hit)
+    )
 
 
 @group.action("why.correct")
@@ -83,15 +89,16 @@ def why_page(home: Home, reply: str, start: str = "") -> Card:
     explanation = why.explain(home, reply or None)
     reply, question = explanation.reply, shortened(explanation.question, 80)
 
-    def ratings(n: int, item: why.Recalled) -> list[Button]:
+    def ratings(item: why.Recalled) -> list[Button]:
         return [
-            useful.button(f"Useful {n}", reply, item.id),
-            wrong.button(f"Wrong {n}", reply, item.id),
-            forget.ask.button(f"Forget {n}", item.id),
+            useful.button(_("Useful {n}"), reply, item.id),
+            wrong.button(_("Wrong {n}"), reply, item.id),
+            forget.ask.button(_("Forget {n}"), item.id),
         ]
 
+    some, none = _("Recalled for “{question}”"), _("Nothing was recalled for “{question}”")
     return page(
-        bold(f"{'Recalled' if explanation.recalled else 'Nothing was recalled'} for “{question}”"),
+        bold((some if explanation.recalled else none).format(question=question)),
         explanation.recalled,
         start,
         show=_recalled,

@@ -5,16 +5,17 @@ from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.styled import lines
 from dormouse.chat.steps import for_owner
 from dormouse.home import Home
+from dormouse.lang.translation import N_, _
 from dormouse.tallies.totals import Selection
 
-group = HandlerGroup("Memory")
+group = HandlerGroup(N_("Memory"))
 
 
-@group.command("tally", "A total and a chart: /tally coffee this month", slow=True)
+@group.command("tally", N_("A total and a chart: /tally coffee this month"), slow=True)
 def tally(home: Home, request: Request) -> Card:
     book, now = home.recall.tallies, home.now()
     if not book.table().things:
-        return Card("Nothing is counted yet. Tell me things like “lunch 9.50” or “ran 5k”.")
+        return Card(_("Nothing is counted yet. Tell me things like “lunch 9.50” or “ran 5k”."))
     selection = book.select_typed(request.text, now)
     text = [*selection.summary(), *book.standings(selection.words, now.date())]
     worded = (for_owner(line, now.date()) for line in text)

@@ -14,6 +14,7 @@ from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.streaming import typing
 from dormouse.bot.parts import BotContext, in_daemon_thread
 from dormouse.errors import DormouseError
+from dormouse.lang.translation import _
 
 T = TypeVar("T")
 
@@ -75,8 +76,10 @@ async def _press(context: BotContext, item: Incoming, token: str, *typed: str) -
 async def _archive(context: BotContext, item: Incoming) -> None:
     if item.speaker:
         raise DormouseError(
-            "I do not import a forwarded archive, since it could put words in your mouth. "
-            "If it is yours, save it and send it to me directly."
+            _(
+                "I do not import a forwarded archive, since it could put words in your mouth. If it "
+                "is yours, save it and send it to me directly."
+            )
         )
     data = await fetch(context, item)
     card = await _run(context, lambda: import_file(context.home, item.file_name, data, item.text))

@@ -10,7 +10,7 @@ from dormouse.bot.handlers.registry import Delivery, Request, ScheduledJob
 from dormouse.bot.inbound.inbox import QueuedUpdate
 from dormouse.bot.inbound.incognito_gate import Switch
 from dormouse.bot.inbound.incoming import Incoming
-from dormouse.bot.inbound.receive import fetch
+from dormouse.bot.inbound.receive import fetch, unreadable
 from dormouse.bot.outbound.cards import Card
 from dormouse.bot.outbound.streaming import STOP, StreamedReply, typing
 from dormouse.bot.outbound.styled import Styled, lines, paragraphs
@@ -19,23 +19,25 @@ from dormouse.chat import incognito, media
 from dormouse.chat.compose import Listener
 from dormouse.errors import DormouseError
 from dormouse.home import Home
+from dormouse.lang.translation import N_, _
 from dormouse.memory import Message, Origin
 from dormouse.notes.messages import new_message, new_session
 
-MARK = "🕶 Incognito"
+MARK = N_("🕶 Incognito")
 
-_OTHERS = (
-    "Telegram still holds this chat until you delete it there. A hosted model's provider still "
-    "sees what is said and recalled, and a site or search engine sees what I ask of it."
+_OTHERS = N_(
+    "Telegram still holds this chat until you delete it there. A hosted model's provider "
+    "still sees what is said and recalled, and a site or search engine sees what I ask of "
+    "it."
 )
 _ANNOUNCEMENTS = {
-    Switch.ON: f"{incognito.STARTED}\n\n{_OTHERS}",
-    Switch.OFF: f"{incognito.ENDED} Telegram still has those messages until you delete them.",
-    Switch.ALREADY_OFF: "Incognito was not on, so I keep what you say. /incognito starts it.",
+    Switch.ON: [incognito.STARTED, _OTHERS],
+    Switch.OFF: [incognito.ENDED, N_("Telegram still has those messages until you delete them.")],
+    Switch.ALREADY_OFF: [N_("Incognito was not on, so I keep what you say. /incognito starts it.")],
 }
-_TIMED_OUT = f"An hour has passed without a message. {_ANNOUNCEMENTS[Switch.OFF]}"
-_RESTARTED = "I was restarted. Incognito is still on, but what we said in it is gone."
-_LOST = "I was restarted before I could answer, and had not kept your message. Send it again."
+_TIMED_OUT = [N_("An hour has passed without a message."), *_ANNOUNCEMENTS[Switch.OFF]]
+_RESTARTED = N_("I was restarted. Incognito is still on, but what we said in it is gone.")
+_LOST = N_("I was restarted before I could answer, and had not kept your message. Send it again.")
 
 
 class IncognitoChat:
@@ -54,7 +56,7 @@ class IncognitoChat:
     async def handle(self, entries: Sequence[QueuedUpdate]) -> None:
         sender, switch, item = self._context.sender, entries[0].switch, entries[0].item
         if switch:
-            await sender.send(Card(_ANNOUNCEMENTS[switch]))
+            await sender.send(Card(paragraphs(*map(_, _ANNOUNCEMENTS[switch]))))
         if switch == Switch.OFF:
             self._reset()
         if (switch and item.kind == "incognito") or item.command[0] == STOP:
@@ -64,18 +66,18 @@ class IncognitoChat:
         except DormouseError as error:
             text = str(error)
         # Only the text of a card is sent, since its buttons would be stored.
-        await sender.send(Card(paragraphs(MARK, text)))
+        await sender.send(Card(paragraphs(_(MARK), text)))
 
     async def _reply(self, items: Sequence[Incoming]) -> Styled | str:
         home, (name, argument) = self._context.home, items[0].command
         if items[0].kind == "incognito":
-            return _LOST
+            return _(_LOST)
         if items[0].kind == "edit":
-            return "I do not take edits here. Send it as a new message."
+            return _("I do not take edits here. Send it as a new message.")
         if name == "new":
             await asyncio.to_thread(new_session, home)
             self._reset()
-            return "Fresh session."
+            return _("Fresh session.")
         if name == "yes":
             return await self._answer([replace(items[0], text=name)])
         if name:
@@ -88,26 +90,22 @@ class IncognitoChat:
 
     async def _answer(self, items: Sequence[Incoming]) -> Styled | str:
         draft = self._draft = StreamedReply(self._context)
+        quote, mark = next((item.quote for item in items if item.quote), ""), _(MARK)
+        listener = Listener(lambda text: draft.write(f"{mark}\n\n{text}"), draft.stop)
         try:
             async with typing(self._context), draft.streaming():
                 messages = [message for item in items for message in await self._messages(item)]
                 answer = await in_daemon_thread(
-                    lambda: self._session.answer(
-                        messages,
-                        quote=next((item.quote for item in items if item.quote), ""),
-                        listener=Listener(
-                            lambda text: draft.write(f"{MARK}\n\n{text}"), draft.stop
-                        ),
-                    )
+                    lambda: self._session.answer(messages, quote=quote, listener=listener)
                 )
         finally:
             self._draft = None
         text = answer_card(answer).text
-        return lines(text, "Say yes to go ahead.") if answer.card else text
+        return lines(text, _("Say yes to go ahead.")) if answer.card else text
 
     async def _messages(self, item: Incoming) -> list[Message]:
         if item.kind == "unreadable":
-            raise DormouseError(f"I cannot read that {item.medium}.")
+            raise unreadable(item)
         data = await fetch(self._context, item) if item.file_id else b""
         return await asyncio.to_thread(_read, self._context.home, item, data)
 
@@ -120,9 +118,9 @@ class IncognitoChat:
             self._restarted = False
 
         if self._gate.is_idle(home.now()):
-            return [Delivery(Card(_TIMED_OUT), time_out)]
+            return [Delivery(Card(" ".join(map(_, _TIMED_OUT))), time_out)]
         self._restarted = self._restarted and self._gate.is_on()
-        return [Delivery(Card(_RESTARTED), told)] if self._restarted else []
+        return [Delivery(Card(_(_RESTARTED)), told)] if self._restarted else []
 
     def _reset(self) -> None:
         self._session = incognito.IncognitoSession(self._context.home)

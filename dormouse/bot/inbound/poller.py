@@ -28,6 +28,7 @@ from dormouse.bot.outbound.client import (
 from dormouse.bot.outbound.streaming import STOP
 from dormouse.bot.parts import BotContext
 from dormouse.home import Home
+from dormouse.lang.translation import _
 from dormouse.state import Notice
 
 log = logging.getLogger(__name__)
@@ -66,6 +67,7 @@ class Access:
         if sender.id != self._home.settings.owner_id:
             log.info("Ignored Telegram user %d, who is not the owner.", sender.id)
             return False
+        self._home.suggest_language(sender.language_code)
         return True
 
     def _has_code(self, update: Update) -> bool:
@@ -164,15 +166,15 @@ class Poller:
     def _explain(self, error: TelegramError) -> str:
         reason = cause(error, self._context.bot)
         if not isinstance(error, Conflict):
-            return (
-                f"Telegram refuses to hand over messages ({reason}). Check DORMOUSE_TELEGRAM_URL."
-            )
+            return _(
+                "Telegram refuses to hand over messages ({reason}). Check DORMOUSE_TELEGRAM_URL."
+            ).format(reason=reason)
         if "webhook" in reason.lower():
-            return (
-                "Telegram sends this bot's messages to a webhook (409 Conflict). Remove it with "
-                "the Bot API's deleteWebhook, or give Dormouse a bot of its own."
+            return _(
+                "Telegram sends this bot's messages to a webhook (409 Conflict). Remove it with the "
+                "Bot API's deleteWebhook, or give Dormouse a bot of its own."
             )
-        return (
-            "Another program is polling Telegram with this bot's token (409 Conflict). "
-            "Stop it, or give Dormouse a bot of its own."
+        return _(
+            "Another program is polling Telegram with this bot's token (409 Conflict). Stop it, "
+            "or give Dormouse a bot of its own."
         )

@@ -13,6 +13,7 @@ from dormouse.errors import DormouseError, StorageError
 from dormouse.lang import wishes
 from dormouse.lang.documents import check_size
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import _
 from dormouse.llm import CannotSee, ModelError
 from dormouse.memory import Change, Message
 from dormouse.notes.documents import file_document
@@ -47,12 +48,12 @@ async def receive(context: BotContext, item: Incoming) -> Received:
     except DormouseError as error:
         if isinstance(error, ModelError) and not isinstance(error, CannotSee):
             return Received(failure=error)
-        kept = " I have kept your caption." if item.text and item.kind != "text" else ""
-        return Received(remark=f"{error}{kept}")
+        kept = _("I have kept your caption.") if item.text and item.kind != "text" else ""
+        return Received(remark=f"{error} {kept}".rstrip())
 
 
 async def fetch(context: BotContext, item: Incoming) -> bytes:
-    check_size(item.file_name or "That file", item.file_size)
+    check_size(item.file_name or _("That file"), item.file_size)
     return await download(context.bot, item.file_id, context.intervals.backoff)
 
 
@@ -83,8 +84,8 @@ def last_shown(context: BotContext, item: Incoming) -> str:
 
 
 async def _text(context: BotContext, item: Incoming) -> Received:
-    remark = f"I read the text of that, but cannot read its {item.unread}." if item.unread else ""
-    return Received(await _text_or_caption(context, item), remark)
+    remark = _("I read the text of that, but cannot read its {medium}.").format(medium=item.unread)
+    return Received(await _text_or_caption(context, item), remark if item.unread else "")
 
 
 async def _voice(context: BotContext, item: Incoming) -> Received:
@@ -131,9 +132,13 @@ async def _document(context: BotContext, item: Incoming) -> Received:
 
 async def _unreadable(context: BotContext, item: Incoming) -> Received:
     await _text_or_caption(context, item)
-    raise DormouseError(
-        f"I cannot read that {item.medium}. I take text, voice notes, photos and documents."
-    )
+    raise unreadable(item)
+
+
+def unreadable(item: Incoming) -> DormouseError:
+    # Translators: {medium} is Telegram's English name for the content, such as "animation".
+    text = _("I cannot read that {medium}. I take text, voice notes, photos and documents.")
+    return DormouseError(text.format(medium=item.medium))
 
 
 async def _text_or_caption(

@@ -20,6 +20,7 @@ from dormouse.bot.outbound.sender import Blocked, Disconnected, Undeliverable, c
 from dormouse.bot.outbound.streaming import STOP
 from dormouse.bot.parts import Background, BotContext, wait_for_event
 from dormouse.errors import StorageError
+from dormouse.lang.translation import _
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +69,7 @@ class Worker:
 
     async def _acknowledge(self, item: Incoming) -> None:
         action = await asyncio.to_thread(self._context.buttons.action, item.button)
-        text = None if action else "That button has been used, or has expired."
+        text = None if action else _("That button has been used, or has expired.")
         await attempt(self._context.bot.answer_callback_query(item.query_id, text))
 
     async def _step(self) -> None:
@@ -109,7 +110,7 @@ class Worker:
         inbox = self._context.inbox
         current_topic.set(entries[0].item.topic or None)
         if entries[0].attempts >= MAX_ATTEMPTS:
-            await self._set_aside(entries, "I was stopped each time that I worked on it.")
+            await self._set_aside(entries, _("I was stopped each time that I worked on it."))
             return
         await asyncio.to_thread(inbox.count_attempt, entries)
         try:

@@ -1,10 +1,11 @@
 """What the bot shows: a text and the buttons under it, or one page of a numbered list."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from dormouse.bot.outbound.styled import Styled, paragraphs
+from dormouse.lang.translation import _
 
 T = TypeVar("T")
 
@@ -50,18 +51,35 @@ def page(
     first: str,
     *,
     show: Callable[[T], Styled | str],
-    buttons: Callable[[int, T], Sequence[Button]],
+    buttons: Callable[[T], Sequence[Button]],
     go_to: Callable[[str, int], Button],
     below: Sequence[Sequence[Button]] = (),
 ) -> Card:
-    """`first` is the offset from a `go_to` button, whose page replaces the old one, or empty."""
-    start = max(0, min(int(first or 0), (len(items) - 1) // PAGE * PAGE))
+    """`first` is the offset from a `go_to` button, whose page replaces the old one, or empty.
+
+    In a button's label, `{n}` stands for its item's number.
+    """
+    start = page_start(first, len(items))
     numbered = list(enumerate(items[start : start + PAGE], start + 1))
-    rows = [buttons(number, item) for number, item in numbered]
+    rows = [[replace(b, label=b.label.format(n=n)) for b in buttons(item)] for n, item in numbered]
     if all(len(row) == 1 and not row[0].once for row in rows):
         rows = [[row[0] for row in rows]]  # reusable buttons can share a row
-    navigation = [go_to("‹ Back", start - PAGE)] if start else []
-    if start + PAGE < len(items):
-        navigation.append(go_to("More ›", start + PAGE))
+    navigation = turning(go_to, start, len(items))
     text = paragraphs(title, *(f"{number}. " + show(item) for number, item in numbered))
     return Card(text, [row for row in (*rows, navigation, *below) if row], bool(first))
+
+
+def in_rows(buttons: list[Button], width: int) -> list[list[Button]]:
+    return [buttons[start : start + width] for start in range(0, len(buttons), width)]
+
+
+def page_start(first: str, count: int, size: int = PAGE) -> int:
+    """The list may have shrunk since the button was made."""
+    return max(0, min(int(first or 0), (count - 1) // size * size))
+
+
+def turning(
+    go_to: Callable[[str, int], Button], start: int, count: int, size: int = PAGE
+) -> list[Button]:
+    back = [go_to(_("‹ Back"), start - size)] if start else []
+    return [*back, go_to(_("More ›"), start + size)] if start + size < count else back

@@ -25,6 +25,7 @@ from telegram.request import HTTPXRequest
 from telegram.warnings import PTBUserWarning
 
 from dormouse.errors import DormouseError
+from dormouse.lang.translation import _
 from dormouse.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -90,8 +91,10 @@ async def username(settings: Settings) -> str:
 
 def unreachable(error: TelegramError, bot: Bot) -> DormouseError:
     return DormouseError(
-        f"Telegram could not be reached ({cause(error, bot)}). "
-        "Check the network, and DORMOUSE_TELEGRAM_URL if it is set."
+        _(
+            "Telegram could not be reached ({reason}). Check the network, and "
+            "DORMOUSE_TELEGRAM_URL if it is set."
+        ).format(reason=cause(error, bot))
     )
 
 
@@ -112,7 +115,9 @@ async def download(bot: Bot, file_id: str, backoff: Backoff) -> bytes:
         return await retry(fetch, backoff, tries=6)
     except TelegramError as error:
         raise DormouseError(
-            f"Telegram did not hand over that file ({cause(error, bot)}). Send it again."
+            _("Telegram did not hand over that file ({reason}). Send it again.").format(
+                reason=cause(error, bot)
+            )
         ) from None
 
 

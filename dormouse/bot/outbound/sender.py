@@ -37,6 +37,7 @@ from dormouse.bot.outbound.splitting import split
 from dormouse.bot.outbound.styled import Styled, styled, utf16_length, well_formed
 from dormouse.errors import DormouseError
 from dormouse.home import Home
+from dormouse.lang.translation import _
 from dormouse.memory.secrets import ITS_SOURCE
 
 log = logging.getLogger(__name__)
@@ -160,7 +161,9 @@ class Sender:
 
     async def report_storage_error(self, error: Exception) -> None:
         """Sent directly, since a notice would need the storage that is failing."""
-        text = f"I cannot store anything just now, so your messages wait. {reason(error)}"
+        text = _("I cannot store anything just now, so your messages wait. {reason}").format(
+            reason=reason(error)
+        )
         if text != self._reported:
             self._reported = text
             log.error("The home cannot be written.", exc_info=error)
@@ -271,7 +274,9 @@ class Sender:
             log.error("Open the bot's chat in Telegram and press Start.")
             self.reachable = False
             return Blocked()
-        return Undeliverable(f"Telegram would not take my message ({why}). Try again later.")
+        return Undeliverable(
+            _("Telegram would not take my message ({reason}). Try again later.").format(reason=why)
+        )
 
 
 def _content(part: Styled) -> dict[str, Any]:

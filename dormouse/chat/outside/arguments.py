@@ -6,6 +6,8 @@ from typing import Any
 
 import regex
 
+from dormouse.chat.actions import CallTool
+from dormouse.lang.translation import _
 from dormouse.memory.secrets import PLACEHOLDER, Secrets
 
 # Whatever draws nothing, or looks like a plain space. U+2800 is the blank braille cell.
@@ -17,6 +19,10 @@ def visible(text: str) -> str:
     return _INVISIBLE.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 
+def named(call: CallTool) -> str:
+    return _("{tool} on {server}").format(tool=visible(call.tool), server=call.server)
+
+
 def written(value: object) -> str:
     """As JSON on one line, so that no value can pass for another argument or another call."""
     return visible(json.dumps(value, ensure_ascii=False))
@@ -26,7 +32,7 @@ def card_lines(arguments: dict[str, Any], secrets: Secrets) -> list[str]:
     sent = revealed(arguments, secrets)
     lines = [f"{written(key)[1:-1]}: {written(value)}" for key, value in sent.items()]
     if sent != arguments:
-        lines.append("This sends a secret of yours, as shown.")
+        lines.append(_("This sends a secret of yours, as shown."))
     return lines
 
 

@@ -11,13 +11,14 @@ from typing import Any, TypeVar
 from dormouse.chat import approvals
 from dormouse.chat.actions import CallTool
 from dormouse.chat.exchange import TOOL_RESULT, Exchange
-from dormouse.chat.outside.arguments import revealed, visible, written
+from dormouse.chat.outside.arguments import named, revealed, written
 from dormouse.chat.steps import Step
 from dormouse.connect import ServerError
 from dormouse.errors import DormouseError, RefusedError
 from dormouse.home import Home
 from dormouse.lang.encoding import digest
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import _
 from dormouse.memory import Message, message_id
 from dormouse.models.threads import in_background
 from dormouse.notes.messages import CONVERSATION
@@ -36,20 +37,23 @@ def fingerprint(turn: Exchange, arguments: dict[str, object]) -> str:
 
 def run(turn: Exchange, call: CallTool) -> Message:
     """Returns the result as the model may see it. A failure is a result too."""
-    servers, what = turn.home.servers, f"{visible(call.tool)} on {call.server}"
-    outcome = "Not run"
+    servers, what = turn.home.servers, named(call)
+    failure = _("Not run: {call}. {error}")
     try:
         tool = unless_stopped(turn, lambda: servers.current(call.server, call.tool))
         if (tool.version, fingerprint(turn, call.arguments)) != (call.version, call.shown):
-            raise RefusedError("The tool, or a secret in the call, has changed. Ask for it again.")
+            changed = _("The tool, or a secret in the call, has changed. Ask for it again.")
+            raise RefusedError(changed)
         if turn.is_kept:
-            approvals.record_sending(turn.home, Step(call, "Run", what), turn.messages[-1].id)
-        outcome, sent = "Sent, but it may not have run", revealed(call.arguments, turn.secrets)
+            approvals.record_sending(turn.home, Step(call, thing=what), turn.messages[-1].id)
+        failure = _("Sent, but it may not have run: {call}. {error}")
+        sent = revealed(call.arguments, turn.secrets)
         text, succeeded = unless_stopped(turn, lambda: servers.call(tool, sent))
-        turn.calls.append(f"Ran {what}{'' if succeeded else ', which reported an error'}")
+        ran = _("Ran {call}") if succeeded else _("Ran {call}, which reported an error")
+        turn.calls.append(ran.format(call=what))
     except DormouseError as error:
         text, problem = "", isinstance(error, ServerError) and servers.tell_problem(call.server)
-        turn.calls.append(f"{outcome}: {what}. {problem or error}")
+        turn.calls.append(failure.format(call=what, error=problem or error))
     heading = f"{turn.calls[-1]}\nArguments: {shortened(written(call.arguments), 500)}"
     whole = f"{heading}\n\n{_cut(turn.secrets.mask_known(text))}"
     turn.results.append(_result(message_id(), turn.home.now(), call.server, call.request, whole))
@@ -64,7 +68,7 @@ def unless_stopped(turn: Exchange, request: Callable[[], T]) -> T:
         wait(either, return_when=FIRST_COMPLETED)
         if running.done():
             return running.result()
-    raise RefusedError("You stopped the wait.")
+    raise RefusedError(_("You stopped the wait."))
 
 
 def keep(home: Home, results: Sequence[Message], reply_id: str) -> None:

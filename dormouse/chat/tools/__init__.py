@@ -28,5 +28,5 @@ TOOLS = (
     *(facts.add_rule, notes.save_reply, notes.add_to_note, notes.change_line, notes.rename_note),
     *(tasks.remove_task, facts.approve_pending, tallies.record, tallies.remove_record),
     *(settings.set_morning_brief, settings.change_brief),
-    *(settings.set_time_zone, facts.preview_forget),
+    *(settings.set_time_zone, settings.set_language, facts.preview_forget),
 )

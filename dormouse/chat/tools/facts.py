@@ -7,7 +7,7 @@ from dataclasses import replace
 from dormouse.agenda import brief_rules
 from dormouse.chat.actions import Erase
 from dormouse.chat.exchange import Exchange
-from dormouse.chat.steps import Step
+from dormouse.chat.steps import Step, worded
 from dormouse.chat.tools.settings import brief_step
 from dormouse.chat.tools.tool import Plan, tool
 from dormouse.chat.trust import Effect
@@ -18,7 +18,9 @@ from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.forget import forget
 from dormouse.lang.dates import absolute
 from dormouse.lang.encoding import one_line
+from dormouse.lang.format import spoken_list
 from dormouse.lang.sentences import sentences
+from dormouse.lang.translation import _
 from dormouse.memory import Change, Fact, Place, changes, layout
 from dormouse.notes import facts, review
 from dormouse.notes.links import links
@@ -42,7 +44,7 @@ def remember(turn: Exchange, fact: str, quote: str = "", about: str = "") -> Pla
     """Save a fact now, when the owner asks you to. Other facts are filed overnight.
 
     Args:
-        fact: One sentence that stands alone, in the owner's language and close to their words.
+        fact: One sentence that stands alone, close to the owner's words. Never translate it.
         quote: The exact words that say it.
         about: The person or project that it is about. Empty for the owner.
     """
@@ -58,7 +60,7 @@ def correct(turn: Exchange, old: str, fact: str, quote: str = "") -> Plan:
 
     Args:
         old: The saved fact's text, or its id.
-        fact: What is true now, as one sentence with names in place of pronouns.
+        fact: What is true now, as one untranslated sentence with names in place of pronouns.
         quote: The exact words that say it.
     """
     wrong = _find_current(turn, old)
@@ -91,8 +93,12 @@ def approve_pending(turn: Exchange) -> list[Plan]:
     plans = []
     for item in waiting:
         (change,) = review.approvals(turn.home, [item.id])
-        thing = f"“{item.text}”" + (f", in place of “{item.replaces}”" if item.replaces else "")
-        plans.append(Plan(Step.of(change, "Approve", thing, "fact"), item.text))
+        wish, deed = _("Approve the fact “{new}”"), _("Approved the fact “{new}”")
+        if item.replaces:
+            wish = _("Approve the fact “{new}”, in place of “{old}”")
+            deed = _("Approved the fact “{new}”, in place of “{old}”")
+        step = worded(change, wish, deed, new=item.text, old=item.replaces or "")
+        plans.append(Plan(step, item.text))
     return plans
 
 
@@ -107,10 +113,10 @@ def preview_forget(turn: Exchange, phrase: str) -> Plan:
     preview = forget.preview(turn.home, phrase)
     if not preview.shown:
         raise RefusedError("Nothing matches those words for certain. /forget shows what might.")
-    lines = [f"“{one_line(phrase)}” for good, with no undo", *preview.lines()]
-    if preview.uncertain:
-        lines.append("To choose among those, use /forget.")
-    return Plan(Step(Erase(phrase, preview.shown), "Erase", "\n".join(lines)))
+    wish = _("Erase “{phrase}” for good, with no undo").format(phrase=one_line(phrase))
+    choose = [_("To choose among those, use /forget.")] if preview.uncertain else []
+    lines = [wish, *preview.lines(), *choose]
+    return Plan(Step(Erase(phrase, preview.shown), wish="\n".join(lines), thing=phrase))
 
 
 def stated_rules(turn: Exchange) -> Iterator[Plan]:
@@ -161,11 +167,13 @@ def _step(turn: Exchange, change: Change) -> Step:
     if layout.type_of(fact.path) in (layout.PERSON, "project"):
         note = turn.home.memory.notes.get(fact.path)
         thing += f" ({note.name})" if note else ""
-    noun = "rule" if fact.path == layout.RULES.path else ""
-    if change.kind != "supersede":
-        return Step.of(change, "Save", thing, noun)
-    old = " and ".join(f"“{each.text}”" for each in change.old_facts)
-    return Step.of(change, "Replace", f"{old} with {thing}", noun)
+    if change.kind == "supersede":
+        old = spoken_list(f"“{each.text}”" for each in change.old_facts)
+        wish, deed = _("Replace {old} with {new}"), _("Replaced {old} with {new}")
+        return worded(change, wish, deed, old=old, new=thing)
+    if fact.path == layout.RULES.path:
+        return worded(change, _("Save the rule {rule}"), _("Saved the rule {rule}"), rule=thing)
+    return worded(change, _("Save {fact}"), _("Saved {fact}"), fact=thing)
 
 
 def _find_current(turn: Exchange, wording: str) -> Fact | None:
@@ -183,5 +191,5 @@ def _find_current(turn: Exchange, wording: str) -> Fact | None:
         for n, (note, fact) in enumerate(current)
         if wanted & (terms := claim_terms(f"{note.name} {fact.text}")) or fact.id == wording
     ]
-    share, _, best = max(scored, default=(0.0, 0, 0))
+    share, _size, best = max(scored, default=(0.0, 0, 0))
     return current[best][1] if share > 2 / 3 else None

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from dormouse.chat.exchange import Exchange
-from dormouse.chat.steps import Step
+from dormouse.chat.steps import worded
 from dormouse.chat.tools.tool import Plan, tool
 from dormouse.chat.trust import Effect
 from dormouse.errors import NotFoundError
 from dormouse.lang.encoding import digest, one_line
+from dormouse.lang.translation import _
 from dormouse.memory import Evidence, changes, layout, quoted
 from dormouse.notes import editing
 
@@ -29,8 +30,9 @@ def save_reply(turn: Exchange, title: str) -> Plan:
     note = changes.create(place.path, f"{place.skeleton()}\n{quoted(reply.text)}", "")
     evidence = [turn.request, Evidence.of(reply)]
     entry = changes.add(place, f"Saved from the assistant's reply: {title}", evidence)
-    change = replace(entry, summary=f"Saved “{title}”", edits=note.edits + entry.edits)
-    return Plan(Step.of(change, "Save", f"my last reply as “{title}”"), f"{title}\n{reply.text}")
+    wish, deed = _("Save my last reply as “{title}”"), _("Saved my last reply as “{title}”")
+    change = replace(entry, summary=deed.format(title=title), edits=note.edits + entry.edits)
+    return Plan(worded(change, wish, deed, title=title), f"{title}\n{reply.text}")
 
 
 @tool(Effect.CHANGES)
@@ -44,7 +46,8 @@ def add_to_note(turn: Exchange, note: str, line: str, after: str = "") -> Plan:
     """
     found = editing.find(turn.home, note)
     change = editing.adding(found, line, after, turn.request)
-    return Plan(Step.of(change, "Add", f"“{one_line(line)}” to {found.name}"), line)
+    wish, deed = _("Add “{line}” to {note}"), _("Added “{line}” to {note}")
+    return Plan(worded(change, wish, deed, line=one_line(line), note=found.name), line)
 
 
 @tool(Effect.OVERRIDES)
@@ -58,10 +61,10 @@ def change_line(turn: Exchange, note: str, old: str, new: str = "") -> Plan:
     """
     found = editing.find(turn.home, note)
     change, before, after = editing.rewording(found, old, new, turn.request)
-    if after:
-        step = Step.of(change, "Change", f"“{before}” to “{after}” in {found.name}")
-    else:
-        step = Step.of(change, "Remove", f"“{before}” from {found.name}")
+    wish, deed = _("Change “{old}” to “{new}” in {note}"), _("Changed “{old}” to “{new}” in {note}")
+    if not after:
+        wish, deed = _("Remove “{old}” from {note}"), _("Removed “{old}” from {note}")
+    step = worded(change, wish, deed, old=before, new=after, note=found.name)
     return Plan(step, new, f"{found.name} {before}")
 
 
@@ -75,4 +78,5 @@ def rename_note(turn: Exchange, note: str, name: str) -> Plan:
     """
     found, name = editing.find(turn.home, note), one_line(name)[:100]
     change = editing.renaming(turn.home, found, name)
-    return Plan(Step.of(change, "Rename", f"“{found.name}” to “{name}”"), name, found.name)
+    wish, deed = _("Rename “{old}” to “{new}”"), _("Renamed “{old}” to “{new}”")
+    return Plan(worded(change, wish, deed, old=found.name, new=name), name, found.name)

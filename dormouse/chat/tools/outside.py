@@ -7,13 +7,14 @@ from typing import Any
 from dormouse.chat.actions import CallTool
 from dormouse.chat.exchange import Exchange
 from dormouse.chat.outside import offer
-from dormouse.chat.outside.arguments import are_own_words, visible, written
+from dormouse.chat.outside.arguments import are_own_words, named, written
 from dormouse.chat.outside.calls import fingerprint, unless_stopped
-from dormouse.chat.steps import Step
+from dormouse.chat.steps import worded
 from dormouse.chat.tools.tool import Plan, Tool
 from dormouse.chat.trust import Effect, Grounds
 from dormouse.connect import OutsideTool
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import _
 from dormouse.memory.secrets import PLACEHOLDER
 
 
@@ -74,5 +75,5 @@ class OutsideTools:
             allowed=tool.allowed and not PLACEHOLDER.search(written(arguments)),
             unattended=turn.unattended,
         )
-        thing = f"{visible(tool.name)} on {tool.server} with {written(arguments)}"
-        return Plan(Step(call, "Run", thing), grounds=grounds)
+        step = worded(call, _("Run {call}"), call=f"{named(call)} {written(arguments)}")
+        return Plan(step, grounds=grounds)

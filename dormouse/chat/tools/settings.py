@@ -1,12 +1,15 @@
 """Tools for the settings that the owner may change in chat."""
 
 from dormouse.agenda import brief_rules
-from dormouse.chat.actions import SetTimeZone, SwitchBrief
+from dormouse.chat.actions import Configure, SwitchBrief
 from dormouse.chat.exchange import Exchange
-from dormouse.chat.steps import Step
+from dormouse.chat.steps import Step, worded
 from dormouse.chat.tools.tool import Plan, tool
 from dormouse.chat.trust import Effect
+from dormouse.errors import RefusedError
 from dormouse.lang.dates import read_hour, zone_named
+from dormouse.lang.format import language_name
+from dormouse.lang.translation import _, pgettext, speaking, spoken
 from dormouse.memory import Change
 
 
@@ -17,12 +20,16 @@ def set_morning_brief(turn: Exchange, when: str) -> Plan:
     Args:
         when: A time such as "07:30", or "on", or "off".
     """
-    wish = when.casefold().strip()
-    if wish == "off":
-        return Plan(Step(SwitchBrief("off"), "Turn", "off the morning brief"), target="brief")
-    hour = f"{turn.home.settings.brief_time if wish == 'on' else read_hour(wish):%H:%M}"
-    step = Step(SwitchBrief(hour), "Set", f"the morning brief for {hour}")
-    return Plan(step, "" if wish == "on" else hour, "brief")
+    when = when.casefold().strip()
+    if when == "off":
+        wish, deed = _("Turn off the morning brief"), _("Turned off the morning brief")
+        return Plan(worded(SwitchBrief("off"), wish, deed), target="brief")
+    hour = f"{turn.home.settings.brief_time if when == 'on' else read_hour(when):%H:%M}"
+    wish = _("Set the morning brief for {hour}")
+    deed = pgettext("receipt", "Set the morning brief for {hour}")
+    return Plan(
+        worded(SwitchBrief(hour), wish, deed, hour=hour), "" if when == "on" else hour, "brief"
+    )
 
 
 @tool(Effect.OVERRIDES)
@@ -45,8 +52,10 @@ def brief_step(turn: Exchange, sentence: str) -> Plan:
 
 
 def _for_the_brief(change: Change, values: str) -> Plan:
-    verb = "Remove" if change.kind == "retire" else "Add"
-    return Plan(Step.of(change, verb, f"“{change.facts[0].text}”", "rule"), values)
+    wish, deed = _("Add the rule “{rule}”"), _("Added the rule “{rule}”")
+    if change.kind == "retire":
+        wish, deed = _("Remove the rule “{rule}”"), _("Removed the rule “{rule}”")
+    return Plan(worded(change, wish, deed, rule=change.facts[0].text), values)
 
 
 @tool(Effect.OVERRIDES)
@@ -58,4 +67,26 @@ def set_time_zone(_turn: Exchange, zone: str) -> Plan:
     """
     name = zone_named(zone)
     city = name.rpartition("/")[2].replace("_", " ")
-    return Plan(Step(SetTimeZone(name), "Set", f"the time zone to {name}"), city)
+    wish, deed = (
+        _("Set the time zone to {zone}"),
+        pgettext("receipt", "Set the time zone to {zone}"),
+    )
+    return Plan(worded(Configure("timezone", name), wish, deed, zone=name), city)
+
+
+@tool(Effect.OVERRIDES)
+def set_language(_turn: Exchange, code: str) -> Plan:
+    """Change the language of your replies, buttons and receipts, when the owner asks for that.
+
+    Args:
+        code: ISO 639-1, or "auto" to follow their messages.
+    """
+    if (code := code.casefold().strip()) == "auto":
+        wish, deed = _("Speak the language of your messages"), _("I will follow your language")
+        return Plan(worded(Configure("language", None), wish, deed))
+    if not (name := language_name(code, spoken())):
+        raise RefusedError("That is no language's ISO 639-1 code.")
+    wish = _("Speak {language}").format(language=name)
+    with speaking(lambda: code):
+        deed = _("I will speak {language}").format(language=language_name(code, spoken()))
+    return Plan(Step(Configure("language", code), wish=wish, deed=deed), name)

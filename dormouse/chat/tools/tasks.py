@@ -4,9 +4,11 @@ from datetime import date
 
 from dormouse.agenda import open_items, tasks
 from dormouse.chat.exchange import Exchange
-from dormouse.chat.steps import Step
+from dormouse.chat.steps import worded
 from dormouse.chat.tools.tool import Plan, tool
 from dormouse.chat.trust import Effect
+from dormouse.lang.translation import _
+from dormouse.memory import Change
 
 
 @tool(Effect.CHANGES, example=("add candles to my list", {"text": "candles"}))
@@ -20,10 +22,14 @@ def add_task(turn: Exchange, text: str, due: date | None = None, list_name: str 
     """
     change = tasks.planned(turn.home, text, list_name, due, turn.evidence(text))
     task = change.facts[0]
-    thing = f"“{task.text}”" + (f" to {list_name}" if list_name else "")
-    thing += f", due {task.due}" if task.due else ""
+    wish, deed = _("Add the task “{task}”"), _("Added the task “{task}”")
+    if list_name:
+        wish, deed = _("Add the task “{task}” to {list}"), _("Added the task “{task}” to {list}")
+    if task.due:
+        wish, deed = (tasks.with_due_day(each, task.due) for each in (wish, deed))
     new_list = "" if turn.home.memory.notes.get(task.path) else list_name
-    return Plan(Step.of(change, "Add", thing, "task"), f"{text} {new_list} {due or ''}")
+    step = worded(change, wish, deed, task=task.text, list=list_name)
+    return Plan(step, f"{text} {new_list} {due or ''}")
 
 
 @tool(Effect.OVERRIDES, only_if=tasks.open_tasks)
@@ -34,8 +40,7 @@ def tick_task(turn: Exchange, task: str) -> Plan:
         task: Its words, as whats_open gives them.
     """
     change = tasks.ticking(turn.home, task)
-    text = change.old_facts[0].text
-    return Plan(Step.of(change, "Tick", f"“{text}”", "task"), target=text)
+    return _ending(change, _("Tick the task “{text}”"), _("Ticked the task “{text}”"))
 
 
 @tool(Effect.OVERRIDES, only_if=tasks.open_tasks)
@@ -46,8 +51,7 @@ def remove_task(turn: Exchange, task: str) -> Plan:
         task: Its words, as whats_open gives them.
     """
     change = tasks.removal(turn.home, task)
-    text = change.old_facts[0].text
-    return Plan(Step.of(change, "Remove", f"“{text}”", "task"), target=text)
+    return _ending(change, _("Remove the task “{text}”"), _("Removed the task “{text}”"))
 
 
 @tool(Effect.OVERRIDES, only_if=open_items.threads)
@@ -58,5 +62,9 @@ def close_thread(turn: Exchange, thread: str) -> Plan:
         thread: Its words, as whats_open gives them.
     """
     change = open_items.closing(turn.home, thread, turn.request)
+    return _ending(change, _("Close the thread “{text}”"), _("Closed the thread “{text}”"))
+
+
+def _ending(change: Change, wish: str, deed: str) -> Plan:
     text = change.old_facts[0].text
-    return Plan(Step.of(change, "Close", f"“{text}”", "thread"), target=text)
+    return Plan(worded(change, wish, deed, text=text), target=text)

@@ -4,12 +4,13 @@ from dormouse import web
 from dormouse.chat.actions import SearchWeb
 from dormouse.chat.browsing import reading
 from dormouse.chat.exchange import Exchange
-from dormouse.chat.steps import Step
+from dormouse.chat.steps import worded
 from dormouse.chat.tools.tool import Plan, tool
 from dormouse.chat.trust import Effect
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.home import Home
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import _
 
 _LONGEST_QUERY = 200
 _MOST_QUERY_WORDS = 30
@@ -31,7 +32,8 @@ def search_web(turn: Exchange, query: str) -> Plan:
     query = turn.secrets.mask("".join(filter(str.isprintable, one_line(query))))
     if not 0 < len(query.split()) <= _MOST_QUERY_WORDS or len(query) > _LONGEST_QUERY:
         raise RefusedError("A query is a few keywords.")
-    return Plan(Step(SearchWeb(query), "Search", f"the web for “{query}”"), query, allowed=True)
+    step = worded(SearchWeb(query), _("Search the web for “{query}”"), query=query)
+    return Plan(step, query, allowed=True)
 
 
 @tool(Effect.SENDS, only_if=lambda home: _can_search(home) and home.settings.read_links)

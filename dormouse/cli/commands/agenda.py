@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dormouse.cli.shell import Json, Now, Output, changed, on_home, open_home, report, say, warn
+from dormouse.lang.translation import _
 
 if TYPE_CHECKING:
     from dormouse.home import Home
@@ -79,7 +80,7 @@ def brief(
         if lines := brief.compose(home).lines():
             say("\n".join(lines))
         elif sys.stdout.isatty():
-            warn("Nothing to tell you today.")
+            warn(_("Nothing to tell you today."))
 
 
 @on_home(commands)

@@ -10,6 +10,7 @@ import typer
 
 from dormouse.cli.shell import Now, open_home, say, tell_notices, warn
 from dormouse.errors import DormouseError
+from dormouse.lang.translation import N_, _
 
 if TYPE_CHECKING:
     from dormouse.cli.conversation import TerminalConversation
@@ -17,11 +18,12 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-SMALL_MODEL = (
-    "You are talking to the embedded model. It is free and private, but small: it makes things "
-    "up and has no tools. For a better one, run `dormouse init` or set DORMOUSE_MODEL."
+SMALL_MODEL = N_(
+    "You are talking to the embedded model. It is free and private, but small: it makes "
+    "things up and has no tools. For a better one, run `dormouse init` or set "
+    "DORMOUSE_MODEL."
 )
-HINT = (
+HINT = N_(
     "Any command works here after a slash, as in /why or /help. /new starts afresh, "
     "/incognito goes off the record, and /quit ends."
 )
@@ -45,9 +47,9 @@ def chat(
     with open_home(ctx, now) as home:
         conversation = TerminalConversation(home, live=live)
         if home.model.embedded:
-            warn(SMALL_MODEL)
+            warn(_(SMALL_MODEL))
         if live:
-            warn(HINT)
+            warn(_(HINT))
             home.recall.start()
             threading.Thread(target=_warm, args=(home,), daemon=True).start()
         if incognito:
@@ -55,7 +57,7 @@ def chat(
         for line in _typed() if live else filter(None, map(str.strip, sys.stdin)):
             if conversation.timed_out():
                 # Going on would journal a line that was meant to be incognito.
-                warn("This chat was idle for an hour, so it ends here. That line was not sent.")
+                warn(_("This chat was idle for an hour, so it ends here. That line was not sent."))
                 break
             if line.split()[0] in ("/quit", "/exit"):
                 break
@@ -100,7 +102,7 @@ def _typed() -> Iterator[str]:
         import readline  # noqa: F401 (importing it gives input() line editing)
     while True:
         try:
-            if line := input("\nYou: ").strip():
+            if line := input("\n" + _("You:") + " ").strip():
                 yield line
         except (EOFError, KeyboardInterrupt):
             say()

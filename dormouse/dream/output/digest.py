@@ -10,6 +10,7 @@ from dormouse.dream.output.report import ReportedChange
 from dormouse.dream.runs import RunLog
 from dormouse.facts.check import awaiting_review
 from dormouse.lang.encoding import digest as fingerprint
+from dormouse.lang.translation import _
 from dormouse.memory import MemoryStore, Note, mask
 from dormouse.state import State
 
@@ -108,16 +109,19 @@ def questions(memory: MemoryStore, state: State, today: date) -> tuple[StaleNote
         if note.by_owner and not memory.tree.is_linked(note.path)
         if note.unverified(today) and _gist(note)
     ]
-    chosen = [note for last, _, note in sorted(stale) if today - last >= _ASK_AGAIN][:_QUESTIONS]
+    chosen = [note for last, _path, note in sorted(stale) if today - last >= _ASK_AGAIN]
+    question = _("Is this still true? {name}: {facts}")
     return tuple(
-        StaleNote(n.path, mask(f"Is this still true? {n.name}: {_gist(n)}")) for n in chosen
+        StaleNote(note.path, mask(question.format(name=note.name, facts=_gist(note))))
+        for note in chosen[:_QUESTIONS]
     )
 
 
 def _gist(note: Note) -> str:
     said = [fact.text for fact in note.facts if fact.status == "current"] or note.prose
-    return "; ".join(text[:200] for text in said[-3:]) + (" (and more)" if len(said) > 3 else "")
+    gist = "; ".join(text[:200] for text in said[-3:])
+    return _("{facts} (and more)").format(facts=gist) if len(said) > 3 else gist
 
 
 def _sentence(change: ReportedChange) -> str:
-    return change.summary if change.summary.endswith("?") else f"{change.summary}."
+    return change.summary if change.asks else _("{sentence}.").format(sentence=change.summary)

@@ -7,6 +7,7 @@ from itertools import count, zip_longest
 from urllib.parse import quote
 
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import _
 from dormouse.memory import Change, Note, NoteLookup, changes, layout, mask
 from dormouse.memory.formats.markup import escape_all
 
@@ -78,7 +79,8 @@ def move_handwritten_text(lookup: NoteLookup, today: date) -> Change | None:
         return None
     names = (f"memory-{today}" + (f"-{n}" if n > 1 else "") for n in count(1))
     path = next(p for name in names if not lookup.get(p := layout.topic("note", name).path))
-    return changes.create(path, text, f"Moved what was written in {layout.INDEX} to {path}")
+    summary = _("Moved what was written in {index} to {path}").format(index=layout.INDEX, path=path)
+    return changes.create(path, text, summary)
 
 
 def _group(note: Note) -> str:

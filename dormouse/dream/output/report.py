@@ -10,23 +10,14 @@ from dormouse.errors import storage_error
 from dormouse.facts.grammar.patterns import mentions
 from dormouse.facts.proposal import Refusal
 from dormouse.lang.encoding import one_line
-from dormouse.lang.format import counted
+from dormouse.lang.format import spoken_list, spoken_money, spoken_number
+from dormouse.lang.translation import _, ngettext
 from dormouse.memory import Change, escape
 
 _FOLDER = "dream-runs"
-_VERBS = {
-    "add": ("file", "filed", "new fact"),
-    "approve": ("confirm", "confirmed", "noticed fact"),
-    "supersede": ("update", "updated", "fact"),
-    "retire": ("retire", "retired", "fact"),
-    "merge": ("merge", "merged", "repeat"),
-    "hold": ("ask about", "asked about", "point"),
-    "propose": ("ask about", "asked about", "point"),
-    "record": ("count", "counted", "report"),
-    "create": ("write", "wrote", "note"),
-}
+_KINDS = ("add", "approve", "supersede", "retire", "merge", "propose", "record", "create")
+_COUNTED_AS = {kind: kind for kind in _KINDS} | {"hold": "propose"}
 _HEALTH = r"\w*allerg\w*|intoleran\w*|{condition}|{medicine}"
-_OTHERWISE = ("tidy", "tidied", "line")
 
 
 @dataclass(frozen=True)
@@ -37,10 +28,13 @@ class ReportedChange:
     kind: str
     path: str
     summary: str
+    asks: bool = False
+    """Whether the new fact replaces an old one is for the owner to say."""
 
     @classmethod
     def of(cls, change: Change) -> "ReportedChange":
-        return cls(change.id, change.kind, change.path, change.summary)
+        asks = any(fact.has("replaces") for fact in change.new_facts)
+        return cls(change.id, change.kind, change.path, change.summary, asks)
 
 
 @dataclass(frozen=True)
@@ -63,20 +57,33 @@ class DreamResult:
         if not self.ran and self.plan is None:
             return [self.reason]
         told = headline(self.changes, planned=self.plan is not None)
-        refused = f"I left out {counted(len(self.left_out), 'proposal')}." if self.left_out else ""
-        return [told, *filter(None, [refused, self.reason]), cost(self.cost_usd)]
+        n = len(self.left_out)
+        refused = ngettext("I left out {n} proposal.", "I left out {n} proposals.", n).format(n=n)
+        return [told, *filter(None, [refused if n else "", self.reason]), cost(self.cost_usd)]
 
 
 def headline(changes: Sequence[ReportedChange], *, planned: bool = False) -> str:
-    counts = Counter(_VERBS.get(change.kind, _OTHERWISE) for change in changes)
-    phrases = [
-        f"{plan if planned else done} {counted(n, thing)}"
-        for (plan, done, thing), n in counts.most_common()
-    ]
-    if not phrases:
-        return "I found nothing to change."
-    listed = " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
-    return f"I would {listed}." if planned else f"I {listed}."
+    if not (n := len(changes)):
+        return _("I found nothing to change.")
+    if planned:
+        return ngettext("I would make {n} change.", "I would make {n} changes.", n).format(n=n)
+    counts = Counter(_COUNTED_AS.get(change.kind, "tidy") for change in changes)
+    deeds = (_deed(kind, n).format(n=spoken_number(n)) for kind, n in counts.most_common())
+    # Translators: {deeds} lists phrases such as "filed 2 new facts". Word them to fit each other.
+    return _("I {deeds}.").format(deeds=spoken_list(deeds))
+
+
+def _deed(kind: str, n: int) -> str:
+    return {
+        "add": ngettext("filed {n} new fact", "filed {n} new facts", n),
+        "approve": ngettext("confirmed {n} noticed fact", "confirmed {n} noticed facts", n),
+        "supersede": ngettext("updated {n} fact", "updated {n} facts", n),
+        "retire": ngettext("retired {n} fact", "retired {n} facts", n),
+        "merge": ngettext("merged {n} repeat", "merged {n} repeats", n),
+        "propose": ngettext("asked about {n} point", "asked about {n} points", n),
+        "record": ngettext("counted {n} report", "counted {n} reports", n),
+        "create": ngettext("wrote {n} note", "wrote {n} notes", n),
+    }.get(kind) or ngettext("tidied {n} line", "tidied {n} lines", n)
 
 
 def left_out(refusals: Sequence[Refusal]) -> list[str]:
@@ -101,7 +108,7 @@ def by_importance(changes: Sequence[ReportedChange]) -> list[ReportedChange]:
         return (
             change.kind in ("add", "approve", "supersede", "retire", "propose", "hold"),
             change.path.endswith("/health.md") or mentions(_HEALTH, change.summary),
-            change.summary.endswith("?"),
+            change.asks,
             change.kind != "add",
             change.path.startswith(("profile_", "procedural/")),
         )
@@ -111,8 +118,9 @@ def by_importance(changes: Sequence[ReportedChange]) -> list[ReportedChange]:
 
 def cost(usd: float) -> str:
     if usd == 0:
-        return "It cost nothing."
-    return "It cost less than a cent." if usd < 0.01 else f"It cost ${usd:.2f}."
+        return _("It cost nothing.")
+    priced = _("It cost less than a cent.") if usd < 0.01 else _("It cost {amount}.")
+    return priced.format(amount=spoken_money(usd))
 
 
 def write(

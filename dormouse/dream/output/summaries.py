@@ -13,6 +13,8 @@ from dormouse.facts.check import Checker
 from dormouse.facts.proposal import Proposal
 from dormouse.lang import dates
 from dormouse.lang.encoding import one_line
+from dormouse.lang.format import spoken_date
+from dormouse.lang.translation import _
 from dormouse.llm import Allowance, ModelError
 from dormouse.memory import (
     Change,
@@ -64,9 +66,9 @@ def summarise(
         if messages := list(memory.journal.messages(first, last)):
             highlights = _highlights(context, messages, allowance, checker)
             text = _page(path, first, messages, highlights, writer)
-            summary = f"Summarised {first:%B %Y}"
+            summary = _("Summarised {month}").format(month=spoken_date(first, "yMMMM"))
             with writer.batch() as staged:
-                staged.add(changes.create(path, text, summary, [e for _, e in highlights]))
+                staged.add(changes.create(path, text, summary, [e for _text, e in highlights]))
 
 
 def record_summarised(memory: MemoryStore, made: Sequence[Change]) -> None:
