@@ -119,9 +119,7 @@ def ticking(home: Home, task: str) -> Change:
     done = replace(found, done=True)
     if done.sources:
         done = done.marked(done=home.now().date())
-    return replace(
-        changes.annotate(found, done), summary=_("Ticked “{text}”").format(text=done.text)
-    )
+    return changes.annotate(found, done, verb="Ticked")
 
 
 def removal(home: Home, task: str) -> Change:

@@ -5,7 +5,7 @@ Both are steps stored in state.sqlite, so they outlast a restart, and each runs 
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
@@ -37,19 +37,22 @@ class Approval:
 
     def text(self, today: date, known: Secrets) -> str:
         """As the owner reads it. An outside call's arguments are exactly what would be sent."""
+        return "\n".join(self.lines(lambda wish: known.reveal(for_owner(wish, today)), known))
+
+    def lines(self, shown: Callable[[str], str] = str, known: Secrets | None = None) -> list[str]:
         count, lines = len(self.steps), []
         if count > 1:
             lines.append(ngettext("Do {n} thing?", "Do these {n} things?", count).format(n=count))
         for number, step in enumerate(self.steps, 1):
             if isinstance(call := step.action, CallTool):
                 wish = _("Run {call}").format(call=named(call))
-                details = [f"  {line}" for line in card_lines(call.arguments, known)]
+                details = [f"  {line}" for line in card_lines(call.arguments, known or Secrets())]
             else:
-                wish, *details = known.reveal(for_owner(step.wish, today)).split("\n")
+                wish, *details = shown(step.wish).split("\n")
             # Translators: makes a question of a card's line, such as "Add the task “milk”".
             question = _("{wish}?").format(wish=wish)
             lines += [f"{number}. {wish}" if count > 1 else question, *details]
-        return "\n".join(lines)
+        return lines
 
     @property
     def outline(self) -> str:

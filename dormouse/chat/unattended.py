@@ -148,6 +148,7 @@ def _failed(
     elif isinstance(error, OverBudget) and error.limit != "cap":
         ran = replace(ran, result="stopped")
     elif isinstance(error, OverBudget) and claim.is_short:
+        # Translators: “their” is the routines'.
         cause = _(
             "A run could pass their monthly cap of {cap}. "
             "To go on, raise DORMOUSE_ROUTINES_CAP_USD."

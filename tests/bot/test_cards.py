@@ -23,11 +23,11 @@ def agenda(bot):
 
 
 def test_one_is_left_out_the_rest_are_added_and_all_is_undone(bot, telegram, card):
-    assert "Add these 3 events?\n1. “Gala”, Wed 4 Mar" in card.text
+    assert "Do these 3 things?\n1. Add the event “Gala”, Wed 4 Mar" in card.text
     telegram.press(card, "Leave out 2")
-    telegram.wait(lambda: "Add these 2 events?" in card.text)
+    telegram.wait(lambda: "Do these 2 things?" in card.text)
     assert card.text.startswith("Three dates from the club.")
-    telegram.press(card, "Add all")
+    telegram.press(card, "Do all")
     receipt = telegram.reply()
     assert agenda(bot) == ["Gala", "Raffle"]
     telegram.press(receipt, "Undo")
@@ -37,7 +37,7 @@ def test_one_is_left_out_the_rest_are_added_and_all_is_undone(bot, telegram, car
 
 def test_a_typed_yes_is_the_tap(bot, telegram, card):
     assert telegram.ask("yep").text.startswith("Added the event “Gala”")
-    telegram.press(card, "Add all")
+    telegram.press(card, "Do all")
     assert "answered already" in telegram.reply().text
     assert len(agenda(bot)) == 3
 

@@ -25,10 +25,10 @@ def agenda(home):
 
 def test_one_card_lists_all_that_is_proposed_and_nothing_is_stored(talk, card):
     assert card.lines() == [
-        "Add these 3 events?",
-        "1. “Book fair”, Wed 4 Mar",
-        "2. “Photo day”, Thu 5 Mar",
-        "3. “Concert”, Fri 6 Mar, 18:00",
+        "Do these 3 things?",
+        "1. Add the event “Book fair”, Wed 4 Mar",
+        "2. Add the event “Photo day”, Thu 5 Mar",
+        "3. Add the event “Concert”, Fri 6 Mar, 18:00",
     ]
     assert facts.listed(talk.home) == []
 
@@ -135,7 +135,7 @@ def test_the_terminal_prints_a_card_and_its_next_line_answers_it(
     asked, done, undone = dormouse(
         "chat", now, stdin="add those\nexcept 1\n/undo\n"
     ).out.splitlines()
-    assert "[Add these 2 events?] [1. “Book fair”, Wed 4 Mar]" in asked
+    assert "[Do these 2 things?] [1. Add the event “Book fair”, Wed 4 Mar]" in asked
     assert done.startswith("Added the event “Photo day”, Thu 5 Mar [/undo u")
     assert undone == "Undone: Added the event “Photo day”, Thu 5 Mar"
 

@@ -1,9 +1,13 @@
 """`make messages`: brings every languages/CODE/messages.po into step with the source."""
 
-from babel.messages import Catalog, extract, pofile
+import ast
+import re
+
+from babel.messages import Catalog, pofile
 
 from dormouse.lang import folders
 
+TEXT_ARGUMENTS = {"_": 1, "N_": 1, "ngettext": 2, "pgettext": 2}
 HEADER = """\
 # What the bot says, in {name}. The translations are model-written.
 # `make messages` adds new messages and removes old ones.
@@ -20,17 +24,36 @@ def translated_codes():
     return [code for code in folders.codes() if code != "en"]
 
 
+def calls():
+    """Each call in a module that marks messages, with that module's path and lines."""
+    for file in sorted(folders.ROOT.parent.rglob("*.py")):
+        if "lang.translation import" in (source := file.read_text("utf-8")):
+            path, lines = file.relative_to(folders.ROOT.parent).as_posix(), source.split("\n")
+            nodes = ast.walk(ast.parse(source))
+            yield from ((path, lines, node) for node in nodes if isinstance(node, ast.Call))
+
+
+def texts_of(call):
+    return call.args[: TEXT_ARGUMENTS.get(getattr(call.func, "id", ""), 0)]
+
+
 def template():
-    """Every message that the source marks."""
+    """Every marked message. Babel's own extractor misses calls nested in others or in f-strings."""
     catalogue = Catalog()
-    found = extract.extract_from_dir(
-        folders.ROOT.parent,
-        comment_tags=["Translators:"],
-        directory_filter=lambda folder: True,
-    )
-    for file, line, message, comments, context in found:
-        catalogue.add(message, locations=[(file, line)], auto_comments=comments, context=context)
+    for path, lines, call in sorted(calls(), key=lambda found: (found[0], found[2].lineno)):
+        if (nodes := texts_of(call)) and all(isinstance(node, ast.Constant) for node in nodes):
+            texts = [node.value for node in nodes]
+            context = texts.pop(0) if call.func.id == "pgettext" else None
+            message = tuple(texts) if texts[1:] else texts[0]
+            comments = _comment(lines[: call.lineno - 1])
+            catalogue.add(message, None, [(path, call.lineno)], (), comments, context=context)
     return catalogue
+
+
+def _comment(above):
+    """The note for translators that ends just above a call, or above the line that opens it."""
+    found = re.search(r"# Translators:(.*(?:\n *#.*)*)(?:\n.*[(\[{])?\Z", "\n".join(above[-8:]))
+    return [" ".join(found[1].replace("#", " ").split())] if found else []
 
 
 def read(code):

@@ -12,7 +12,6 @@ from dormouse.lang import folders
 from dormouse.lang.translation import _, speaking
 from tests.release import messages
 
-TEXT_ARGUMENTS = {"_": 1, "N_": 1, "ngettext": 2, "pgettext": 2}
 # What the owner must type as it stands: commands, options, variables and `code`.
 TYPED = re.compile(
     r"(?<![\w/}:.])/[a-z]+|--[a-z][a-z-]+|\b[A-Z]+(?:_[A-Z]+)+|`dormouse [a-z-]+", re.ASCII
@@ -86,17 +85,14 @@ def test_the_menu_and_the_placeholders_are_within_telegrams_limits(code):
 def test_only_whole_literal_messages_are_marked():
     """Anything else is missing from the catalogues, or has the owner's text for a template."""
     built = []
-    for file in folders.ROOT.parent.rglob("*.py"):
-        if "lang.translation" not in (source := file.read_text("utf-8")):
-            continue
-        for call in ast.walk(ast.parse(source)):
-            if not isinstance(call, ast.Call):
-                continue
-            texts = call.args[: TEXT_ARGUMENTS.get(getattr(call.func, "id", ""), 0)]
-            if getattr(call.func, "attr", "") == "format":
-                texts = [call.func.value]
-            if any(isinstance(text, ast.JoinedStr | ast.BinOp) for text in texts):
-                built.append(f"{file.name}:{call.lineno}")
+    for path, _lines, call in messages.calls():
+        texts = messages.texts_of(call)
+        choices = [text.body for text in texts if isinstance(text, ast.IfExp)]
+        if getattr(call.func, "attr", "") == "format":
+            texts = [call.func.value]
+        glued = any(isinstance(text, ast.JoinedStr | ast.BinOp) for text in texts)
+        if glued or any(isinstance(text, ast.Constant | ast.JoinedStr) for text in choices):
+            built.append(f"{path}:{call.lineno}")
     assert built == []
 
 

@@ -33,6 +33,7 @@ def event(home: Home, request: Request) -> Card:
     return changes.changed(plans.tell(home, request.text))
 
 
+# Translators: here and elsewhere, a command's own words (off, ics, preview) stay in English.
 @group.command("brief", N_("The morning brief; /brief 7:30, /brief off, /brief leave out tasks"))
 def morning_brief(home: Home, request: Request) -> Card:
     if request.text:

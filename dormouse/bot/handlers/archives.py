@@ -38,8 +38,8 @@ def export(home: Home, _request: Request) -> Card:
         if exported.bytes > _LARGEST_UPLOAD:
             raise RefusedError(
                 _(
-                    "The archive is over the 50 MB that Telegram lets a bot send. Run “dormouse export” "
-                    "on the machine."
+                    "The archive is over the 50 MB that Telegram lets a bot send. "
+                    "Run “dormouse export” on the machine."
                 )
             )
         archive = exported.path.name, exported.path.read_bytes()

@@ -47,7 +47,9 @@ def new(home: Home, _request: Request) -> Card:
 @group.command("status", N_("Check the token, the model, the index and the last dream"), slow=True)
 def check(home: Home, _request: Request) -> Card:
     checks = status.status(home, check_token)
-    return Card(lines(*(("✓ " if c.ok else "✗ ") + bold(_(c.name)) + f": {c.detail}" for c in checks)))
+    return Card(
+        lines(*(("✓ " if c.ok else "✗ ") + bold(_(c.name)) + f": {c.detail}" for c in checks))
+    )
 
 
 @group.command("stats", N_("Count what is stored"))

@@ -26,6 +26,7 @@ def context(home: Home, request: Request) -> Card:
 
 @group.command(
     "impact",
+    # Translators: keep “out” in English, as the bot reads it.
     N_("What refers to a person or project; add a depth, or “out”"),
     asks=N_("To whom, or what?"),
 )

@@ -62,6 +62,7 @@ def _pending(item: review.Pending) -> Styled:
     )
 
 
+# Translators: keep “When X:” in English, as the bot reads it.
 @group.command("lessons", N_("List and rate lessons, or add one: When X: do Y"))
 def listing(home: Home, request: Request) -> Card:
     return _learned(lessons.add(home, request.text)) if request.text else lessons_page(home)
@@ -89,6 +90,7 @@ def _learned(learned: lessons.Learned) -> Card:
 @group.action("lessons.page", once=False)
 def lessons_page(home: Home, start: str = "") -> Card:
     known = lessons.listed(home)
+    # Translators: keep “When” in English, as the bot reads it.
     none = _("No lessons yet. Add one: /lessons When I pack: weigh the bag")
     return page(
         bold(_("Lessons")) if known else none,

@@ -77,8 +77,8 @@ async def _archive(context: BotContext, item: Incoming) -> None:
     if item.speaker:
         raise DormouseError(
             _(
-                "I do not import a forwarded archive, since it could put words in your mouth. If it "
-                "is yours, save it and send it to me directly."
+                "I do not import a forwarded archive, since it could put words in your mouth. "
+                "If it is yours, save it and send it to me directly."
             )
         )
     data = await fetch(context, item)

@@ -171,8 +171,8 @@ class Poller:
             ).format(reason=reason)
         if "webhook" in reason.lower():
             return _(
-                "Telegram sends this bot's messages to a webhook (409 Conflict). Remove it with the "
-                "Bot API's deleteWebhook, or give Dormouse a bot of its own."
+                "Telegram sends this bot's messages to a webhook (409 Conflict). Remove it with "
+                "the Bot API's deleteWebhook, or give Dormouse a bot of its own."
             )
         return _(
             "Another program is polling Telegram with this bot's token (409 Conflict). Stop it, "

@@ -20,6 +20,7 @@ def visible(text: str) -> str:
 
 
 def named(call: CallTool) -> str:
+    # Translators: this is the {call} of other messages.
     return _("{tool} on {server}").format(tool=visible(call.tool), server=call.server)
 
 

@@ -26,6 +26,7 @@ def set_morning_brief(turn: Exchange, when: str) -> Plan:
         return Plan(worded(SwitchBrief("off"), wish, deed), target="brief")
     hour = f"{turn.home.settings.brief_time if when == 'on' else read_hour(when):%H:%M}"
     wish = _("Set the morning brief for {hour}")
+    # Translators: with the context “receipt”, a message is in the past tense.
     deed = pgettext("receipt", "Set the morning brief for {hour}")
     return Plan(
         worded(SwitchBrief(hour), wish, deed, hour=hour), "" if when == "on" else hour, "brief"

@@ -22,6 +22,7 @@ def add_task(turn: Exchange, text: str, due: date | None = None, list_name: str 
     """
     change = tasks.planned(turn.home, text, list_name, due, turn.evidence(text))
     task = change.facts[0]
+    # Translators: of each such pair, one is asked on a card (“Add …?”) and one is a receipt.
     wish, deed = _("Add the task “{task}”"), _("Added the task “{task}”")
     if list_name:
         wish, deed = _("Add the task “{task}” to {list}"), _("Added the task “{task}” to {list}")

@@ -124,4 +124,5 @@ def _gist(note: Note) -> str:
 
 
 def _sentence(change: ReportedChange) -> str:
+    # Translators: ends a sentence.
     return change.summary if change.asks else _("{sentence}.").format(sentence=change.summary)
