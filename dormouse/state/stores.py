@@ -83,6 +83,8 @@ FILES = (
     StoredFiles(".has-state", OnForget.NO_TEXT, OnExport.NONE),
     StoredFiles(".id", OnForget.NO_TEXT, OnExport.NONE),
     StoredFiles("backups", OnForget.SCRUB, OnExport.NONE),
+    # Pages that were written elsewhere are found through state/pages.py.
+    StoredFiles("view.html", OnForget.CLEAR, OnExport.NONE),
     # Its notes, journal and attachments. A hidden path in it is a store of its own.
     StoredFiles("memory", OnForget.NOTES, OnExport.MERGED),
     StoredFiles("memory/.private", OnForget.NEVER, OnExport.PRIVATE),
