@@ -21,6 +21,7 @@ from dormouse.home import Home
 from dormouse.lang.dates import Occasion
 from dormouse.lang.encoding import decode, digest, one_line
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import _
 from dormouse.memory import mask
 from dormouse.models.threads import in_background
 from dormouse.settings import is_address
@@ -78,7 +79,8 @@ def refresh(home: Home, patience: float) -> None:
     started = [read for source in sources if (read := _start(home, source))]
     wait(started, patience)
     for number, source in enumerate(sources, 1):
-        name = f"Calendar {number}" + ("" if is_address(source) else f" ({Path(source).name})")
+        name = _("Calendar {number}").format(number=number)
+        name += "" if is_address(source) else f" ({Path(source).name})"
         with suppress(StorageError):  # On a full disk, the calendar is still read.
             _finish(home, source, name)
     with suppress(StorageError, OSError):
@@ -90,7 +92,11 @@ def between(home: Home, first: date, last: date) -> list[CalendarEvent]:
     found: list[CalendarEvent] = []
     for number, source in enumerate(_sources(home), 1):
         if copy := _last_good(home, source):
-            unnamed = f"calendar {number}" if is_address(source) else Path(source).stem
+            unnamed = (
+                _("calendar {number}").format(number=number)
+                if is_address(source)
+                else Path(source).stem
+            )
             name = shortened(copy.feed.name or unnamed, 40)
             found += (
                 CalendarEvent(shown_title(entry.title, entry.place), when, name, entry.busy)
@@ -111,7 +117,7 @@ def keep_account_copy(home: Home, name: str, events: Iterable[str]) -> None:
     text, source = "\n".join([heading, *events]), _account(home)
     if text != account_copy(home):
         _keep(_path(home, source), copy := _Copy(text, source, home.settings.zone))
-        _name_unread(home, f"{_NOTICE}account:unread", "Your phone's calendar", copy.feed.unread)
+        _name_unread(home, f"{_NOTICE}account:unread", _("Your phone's calendar"), copy.feed.unread)
 
 
 def _account(home: Home) -> str:
@@ -147,16 +153,17 @@ def _finish(home: Home, source: str, name: str) -> None:
         return
     try:
         if not read.copy.done():
-            raise CalendarError("it is slow to arrive")
+            raise CalendarError(_("it is slow to arrive"))
         _reads.pop(path, None)
         copy = read.copy.result()
         if copy.feed.unread and not copy.feed.entries and _last_good(home, source):
-            raise CalendarError("none of its events is well formed")
+            raise CalendarError(_("none of its events is well formed"))
     except CalendarError as error:
-        kept = "I am using its last good copy" if path.exists() else "Its events are missing"
-        home.state.notices.post(
-            key, f"{name} could not be read: {error}. {kept}. Check the `calendars` setting."
+        kept = (
+            _("I am using its last good copy.") if path.exists() else _("Its events are missing.")
         )
+        notice = _("{calendar} could not be read: {why}. {kept} Check the `calendars` setting.")
+        home.state.notices.post(key, notice.format(calendar=name, why=error, kept=kept))
         is_settled = read.copy.done() or is_address(source)
     else:
         is_settled = _keep(path, copy)
@@ -174,12 +181,11 @@ def _name_unread(home: Home, key: str, name: str, unread: dict[str, str]) -> Non
         if digest(title) not in told
     ]
     if new:
-        more = f"; and {len(new) - _NAMED_AT_ONCE:,} more" if len(new) > _NAMED_AT_ONCE else ""
-        named = "; ".join(new[:_NAMED_AT_ONCE])
+        if len(new) > _NAMED_AT_ONCE:
+            new[_NAMED_AT_ONCE:] = [_("and {n} more").format(n=f"{len(new) - _NAMED_AT_ONCE:,}")]
+        notice = _("{calendar} was read, except for {events}. Save these again in the calendar.")
         with home.state.transaction(durable=False):
-            home.state.notices.announce(
-                f"{name} was read, except for {named}{more}. Save these again in the calendar."
-            )
+            home.state.notices.announce(notice.format(calendar=name, events="; ".join(new)))
             home.state.set_value(key, " ".join(told.union(map(digest, unread))))
 
 
@@ -226,7 +232,7 @@ def _read(path: Path) -> bytes:
         with path.open("rb") as file:
             data = file.read(_LARGEST + 1)
     except OSError as error:
-        raise CalendarError((error.strerror or "the file cannot be opened").lower()) from None
+        raise CalendarError((error.strerror or _("the file cannot be opened")).lower()) from None
     _check_size(data)
     return data
 
@@ -235,29 +241,31 @@ def _download(address: str) -> bytes:
     import httpx2
 
     logging.getLogger("httpx2").setLevel(logging.WARNING)  # At INFO it logs each address.
-    scheme, _, rest = address.partition("://")
+    scheme, rest = address.split("://", 1)
     url = f"https://{rest}" if scheme.lower().startswith("webcal") else address
     body, deadline = bytearray(), time.monotonic() + _SECONDS
     try:
         options: dict[str, Any] = {"follow_redirects": True, "timeout": _SECONDS / 2}
         with httpx2.stream("GET", url, headers={"User-Agent": _USER_AGENT}, **options) as reply:
             if not reply.is_success:
-                raise CalendarError(f"its server answered {reply.status_code}")
+                raise CalendarError(
+                    _("its server answered {status}").format(status=reply.status_code)
+                )
             for chunk in reply.iter_bytes():
                 body += chunk
                 _check_size(body)
                 if time.monotonic() > deadline:
-                    raise CalendarError("its server is too slow")
+                    raise CalendarError(_("its server is too slow"))
     except httpx2.TimeoutException:
-        raise CalendarError("its server is too slow") from None
+        raise CalendarError(_("its server is too slow")) from None
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError):
-        raise CalendarError("its server cannot be reached") from None
+        raise CalendarError(_("its server cannot be reached")) from None
     return bytes(body)
 
 
 def _check_size(data: bytes | bytearray) -> None:
     if len(data) > _LARGEST:
-        raise CalendarError(f"it is over {_LARGEST // 2**20} MB")
+        raise CalendarError(_("it is over {n} MB").format(n=_LARGEST // 2**20))
 
 
 def _text(data: bytes) -> str:
@@ -269,9 +277,9 @@ def _text(data: bytes) -> str:
     except DormouseError:
         text = ""
     if not text.upper().startswith("BEGIN:VCALENDAR"):
-        raise CalendarError("it is not an iCalendar file")
+        raise CalendarError(_("it is not an iCalendar file"))
     if "END:VCALENDAR" not in text[-200:].upper():
-        raise CalendarError("it is cut short")
+        raise CalendarError(_("it is cut short"))
     return unfolded(text)
 
 
@@ -307,4 +315,6 @@ def _drop_removed(home: Home) -> None:
 
 def shown_title(title: str, place: str = "") -> str:
     title, place = shortened(mask(title[:500]), 120), shortened(mask(place[:500]), 60)
-    return f"{title}, at {place}" if place and "://" not in place else title
+    return (_("{title}, at {place}") if place and "://" not in place else "{title}").format(
+        title=title, place=place
+    )

@@ -14,14 +14,14 @@ from dormouse.lang.dates import (
     BIRTHDAY,
     Occasion,
     occasion,
-    read_hour,
     repeat_in,
     series_in,
-    spoken_day,
     without_dates,
 )
-from dormouse.lang.dates.zones import in_own_zone, zone_meant
+from dormouse.lang.dates.zones import in_own_zone
+from dormouse.lang.format import spoken_day
 from dormouse.lang.language import is_surely_english
+from dormouse.lang.translation import _
 from dormouse.lang.words import fold, terms
 from dormouse.memory import Change, Evidence, Fact, Note, Place, changes, mask
 from dormouse.memory.formats.fact import iso_date
@@ -63,7 +63,7 @@ class Event:
         """The fact without its days and hours, and with the person that it is filed under."""
         text = mask(self.what, self.fact.id) or title_of(self.fact.text, self.when, self.fact.id)
         if loosely := re.search(r"\bthe (\w+) of \d{4}-|\b(around) \d{4}-", self.fact.text):
-            text += "" if self.when.start else f" ({loosely[1] or 'roughly'})"
+            text += "" if self.when.start else f" ({loosely[1] or _('roughly')})"
         text = text or self.note.name
         unnamed = self.note.is_person and not any(fold(n) in fold(text) for n in self.note.names)
         return f"{self.note.name}: {text}" if unnamed else text[0].upper() + text[1:]
@@ -76,6 +76,12 @@ class Event:
     def subject(self) -> set[str]:
         person = self.note.name if self.note.is_person else ""
         return subject_of(f"{person} {self.what or self.fact.text}")
+
+
+@dataclass(frozen=True)
+class EventChange(Change):
+    wish: str = ""
+    """How a card asks for it. The summary is its receipt."""
 
 
 def title_of(text: str, when: Occasion, source: str = "") -> str:
@@ -153,48 +159,18 @@ def find(home: Home, words: str, *, repeating: bool = False, whole: bool = False
     found = [e for e in found if not (whole and any(_was_moved(e, series) for series in found))]
     if not found:
         raise NotFoundError(
-            f"I know of no event to come like “{words}”. One in a calendar is changed there."
+            _(
+                "I know of no event to come like “{words}”. One in a calendar is changed there."
+            ).format(words=words)
         )
     if len(found) > 1:
         choices = "; ".join(f"{event.title}, {event.when.iso}" for event in found[:5])
-        raise RefusedError(f"Several events match “{words}”: {choices}. Say which, with its day.")
-    return found[0]
-
-
-def when_of(
-    home: Home, day: date, last_day: date | None = None, time: str = "", repeats: str = ""
-) -> Occasion:
-    """An event's time from its parts. It refuses only what cannot exist or has passed.
-
-    `time` is "15:00", "15:00-16:00" or "15:00 EST". `repeats` is said as for a reminder, and
-    `last_day` then ends the series.
-    """
-    if last_day and last_day < day:
-        raise RefusedError("The last day is before the first.")
-    now, when = home.now(), Occasion(day, last_day or day)
-    hours, named = re.split(r"(?= [a-zA-Z]{2,}(?<! [aApP][mM])\b|$)", time.strip(), maxsplit=1)
-    if hours:
-        if not (zone := zone_meant(named.strip(), now) if named else now.tzinfo):
-            raise RefusedError(f"I do not know the time zone “{named.strip()}”. Name its city.")
-        start, *rest = (
-            datetime.combine(day, read_hour(hour), zone).astimezone(now.tzinfo)
-            for hour in re.split(" ?[-\u2013] ?", hours)
-        )
-        if (shift := start.date() - day) and repeats:
-            raise RefusedError("That hour is on another day here. Give it on your own clock.")
-        end = rest[0].time() if rest else None
-        when = Occasion(day + shift, when.last + shift, start.time(), end, given=named and time)
-    if repeats:
-        if not (repeat := repeat_in(f"{repeats}, starting {day}", now.date())) or repeat.what:
-            raise RefusedError(
-                f"I could not read “{repeats[:80]}” as a repeat. Try “every Tuesday and Friday”, "
-                "“every other Monday” or “every month on the 15th”."
+        raise RefusedError(
+            _("Several events match “{words}”: {choices}. Say which, with its day.").format(
+                words=words, choices=choices
             )
-        series = Occasion.series(replace(repeat, until=last_day or repeat.until))
-        when = replace(series, start=when.start or series.start, end=when.end, given=when.given)
-    if when.is_past(now) or when.last < when.first:
-        raise RefusedError(f"That time has passed ({when.spoken}). Give one that is still to come.")
-    return when
+        )
+    return found[0]
 
 
 def worded(what: str, when: Occasion) -> str:
@@ -217,24 +193,21 @@ def _with_time(what: str, when: Occasion) -> str:
     return f"{what} {'from' if when.last > when.first else 'on'} {when.iso}"
 
 
-def add(what: str, when: Occasion, *evidence: Evidence, place: Place = PLACE) -> Change:
+def add(what: str, when: Occasion, *evidence: Evidence, place: Place = PLACE) -> EventChange:
     """`what` is without its days and hours."""
     if not what.strip():
-        raise RefusedError("The event has no name. Say what it is.")
-    new = changes.add(place, worded(what, when), evidence, reason="The owner said so.")
-    return replace(new, summary=f"Added “{mask(what, new.facts[0].id)}”, {when.spoken}")
+        raise RefusedError(_("The event has no name. Say what it is."))
+    new = changes.add(place, worded(what, when), evidence, reason=_("The owner said so."))
+    return _added(new, mask(what, new.facts[0].id), when)
 
 
-def add_as_said(text: str, evidence: Evidence) -> Change:
+def add_as_said(text: str, when: Occasion, evidence: Evidence) -> EventChange:
     """`text` is the owner's own words, with their days made absolute."""
-    new = changes.add(PLACE, text, [evidence], reason="The owner said so.")
-    fact = new.facts[0]
-    when = occasion(fact.text, fact.said)
-    summary = when and f"Added “{title_of(text, when, fact.id)}”, {when.spoken}"
-    return replace(new, summary=summary or new.summary)
+    new = changes.add(PLACE, text, [evidence], reason=_("The owner said so."))
+    return _added(new, title_of(text, when, new.facts[0].id), when)
 
 
-def move(event: Event, when: Occasion, evidence: Evidence) -> Change:
+def move(event: Event, when: Occasion, evidence: Evidence) -> EventChange:
     """The event's own words with a new time. The old line goes to History.
 
     Given one day, an event that repeats moves only the occurrence nearest to that day.
@@ -257,48 +230,70 @@ def move(event: Event, when: Occasion, evidence: Evidence) -> Change:
     )
     text = "; ".join([worded(what, when), *event.beside])
     new = changes.add(
-        event.place, text, [evidence], reason="The owner moved it.", marks=event.fact.marks
+        event.place, text, [evidence], reason=_("The owner moved it."), marks=event.fact.marks
     )
-    moved = changes.supersede([event.fact], new)
-    return replace(moved, summary=f"Moved “{event.title}” to {when.spoken}")
+    wording = _("Move the event “{event}” to {when}"), _("Moved the event “{event}” to {when}")
+    return _told(changes.supersede([event.fact], new), wording, event.title, when.spoken)
 
 
-def skip(event: Event, first: date, last: date, evidence: Evidence) -> Change:
+def skip(event: Event, first: date, last: date, evidence: Evidence) -> EventChange:
     """Leave out the times between two days. An event that does not repeat is cancelled."""
     days = [each.first for each in event.when.within(first, last)]
     if not days:
-        raise NotFoundError(f"“{event.title}” is not on then. It is {event.when.spoken}.")
+        raise NotFoundError(
+            _("“{event}” is not on then. It is {when}.").format(
+                event=event.title, when=event.when.spoken
+            )
+        )
     if not event.when.rule:
         return cancel(event, evidence)
     when = replace(event.when, skipped=tuple(sorted({*event.when.skipped, *days})))
-    summary = f"Cancelled “{event.title}” on {', '.join(map(spoken_day, days))} only"
-    return _rewritten(event, [worded(event.what, when), *event.beside], summary, evidence)
+    change = _rewritten(event, [worded(event.what, when), *event.beside], evidence)
+    wording = (
+        _("Cancel the event “{event}” on {when} only"),
+        _("Cancelled the event “{event}” on {when} only"),
+    )
+    return _told(change, wording, event.title, ", ".join(map(spoken_day, days)))
 
 
-def move_once(event: Event, day: date, when: Occasion, evidence: Evidence) -> Change:
+def move_once(event: Event, day: date, when: Occasion, evidence: Evidence) -> EventChange:
     """One occurrence is skipped, and becomes an event of its own."""
     if not event.when.rule:
         return move(event, when, evidence)
-    skipped, new = (
-        skip(event, day, day, evidence),
-        add(event.what, when, evidence, place=event.place),
+    skipped = skip(event, day, day, evidence)
+    new = add(event.what, when, evidence, place=event.place)
+    wording = (
+        _("Move the event “{event}” from {day} to {when}, this once"),
+        _("Moved the event “{event}” from {day} to {when}, this once"),
     )
-    summary = f"Moved “{event.title}” from {spoken_day(day)} to {when.spoken}, this once"
-    return replace(new, summary=summary, edits=new.edits + skipped.edits)
+    both = replace(new, edits=new.edits + skipped.edits)
+    return _told(both, wording, event.title, when.spoken, spoken_day(day))
 
 
-def cancel(event: Event, evidence: Evidence, others: Sequence[Event] = ()) -> Change:
+def cancel(event: Event, evidence: Evidence, others: Sequence[Event] = ()) -> EventChange:
     """For one that repeats, the whole series, with those of `others` that were moved out of it."""
     moved = [other for other in others if _was_moved(other, event)]
-    times = ", and ".join(each.when.spoken for each in (event, *moved))
-    summary = f"Cancelled “{event.title}”, {times}"
     refuse_pinned(event)
     if event.beside:
-        change = _rewritten(event, event.beside, summary, evidence)
+        change = _rewritten(event, event.beside, evidence)
     else:
-        change = changes.retire(event.fact, evidence.source.day, [evidence], reason="Cancelled.")
+        change = changes.retire(event.fact, evidence.source.day, [evidence], reason=_("Cancelled."))
     edits = tuple(edit for each in moved for edit in cancel(each, evidence).edits)
-    return replace(change, summary=summary, edits=change.edits + edits)
+    wording = _("Cancel the event “{event}”, {when}"), _("Cancelled the event “{event}”, {when}")
+    times = "; ".join(each.when.spoken for each in (event, *moved))
+    return _told(replace(change, edits=change.edits + edits), wording, event.title, times)
+
+
+def _added(change: Change, title: str, when: Occasion) -> EventChange:
+    wording = _("Add the event “{event}”, {when}"), _("Added the event “{event}”, {when}")
+    return _told(change, wording, title, when.spoken)
+
+
+def _told(
+    change: Change, wording: tuple[str, str], event: str, when: str, day: str = ""
+) -> EventChange:
+    wish, summary = (message.format(event=event, when=when, day=day) for message in wording)
+    return EventChange(**vars(change) | {"wish": wish, "summary": summary})
 
 
 def _was_moved(event: Event, series: Event) -> bool:
@@ -314,12 +309,14 @@ def _in_own_zone(event: Event, now: datetime) -> Event:
     return replace(event, when=when, what=without_dates(text)) if when else event
 
 
-def _rewritten(event: Event, parts: Sequence[str], summary: str, evidence: Evidence) -> Change:
+def _rewritten(event: Event, parts: Sequence[str], evidence: Evidence) -> Change:
     refuse_pinned(event)
     after = replace(event.fact, text="; ".join(parts))
-    return replace(changes.annotate(event.fact, after, [evidence]), summary=summary)
+    return changes.annotate(event.fact, after, [evidence])
 
 
 def refuse_pinned(event: Event) -> None:
     if event.note.pinned:
-        raise RefusedError(f"{event.note.path} is pinned. Edit it by hand, or unpin it.")
+        raise RefusedError(
+            _("{path} is pinned. Edit it by hand, or unpin it.").format(path=event.note.path)
+        )

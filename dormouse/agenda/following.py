@@ -10,6 +10,7 @@ from dormouse.agenda import events
 from dormouse.agenda.events import Event
 from dormouse.home import Home
 from dormouse.lang.dates import Lead, Occasion, Schedule, TimingError, read_schedule
+from dormouse.lang.translation import _
 from dormouse.lang.words import terms
 from dormouse.memory import Fact
 
@@ -46,7 +47,11 @@ def schedule_before(home: Home, lead: Lead) -> tuple[Schedule, Event] | None:
     when = next((each for each in times if not each.is_past(now)), times[0])
     hour = when.start if lead.amount.seconds else lead.hour
     if hour is None:
-        raise TimingError(f"I know no hour for “{event.title}”. Give the reminder's own time.")
+        raise TimingError(
+            _("I know no hour for “{event}”. Give the reminder's own time.").format(
+                event=event.title
+            )
+        )
     wall = lead.amount.after(datetime.combine(when.first, hour), -1)
     schedule = read_schedule(f"{wall:%Y-%m-%dT%H:%M}", now)
     repeats = event.when.yearly or event.when.rule

@@ -24,6 +24,7 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from dormouse.lang.dates import Occasion
 from dormouse.lang.dates.zones import zone_meant
+from dormouse.lang.translation import _
 
 _CALLED_OFF = re.compile(
     r"(?:cancell?ed(?: event)?|declined|abgesagt|annulé|cancelad[oa]|annullato|geannuleerd"
@@ -55,7 +56,7 @@ class Component:
         """Each value that is not empty, with its parameters."""
         for line in self.lines.get(name, ()):
             try:
-                _, parameters, value = Contentline(line).parts()  # type: ignore[no-untyped-call]
+                _name, parameters, value = Contentline(line).parts()  # type: ignore[no-untyped-call]
             except ValueError:
                 # The whole line is no time, so a time whose zone is garbled is not guessed at.
                 parameters, value = Parameters(), line if "TZID" in line else line.partition(":")[2]
@@ -63,7 +64,7 @@ class Component:
                 yield value.strip(), parameters
 
     def get(self, name: str) -> str:
-        return next((value for value, _ in self.all(name)), "")
+        return next((value for value, _parameters in self.all(name)), "")
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class Entry:
                 series = rrulestr(rule, dtstart=self._start_near(rule, since))
                 starts.update(series.between(since, min(until, end), inc=True))
         if len(starts) > 25 * (until - since).days:
-            raise UnreadableEntryError("it repeats more often than hourly")
+            raise UnreadableEntryError(_("it repeats more often than hourly"))
         found = (
             self._occasion(start + self.shift, zone)
             for start in sorted(starts)
@@ -166,7 +167,7 @@ class Feed:
         except UnreadableEntryError as error:
             self.unread[title] = str(error)
         except _BAD_VALUE:
-            self.unread[title] = "its time or repeat is malformed"
+            self.unread[title] = _("its time or repeat is malformed")
 
     def _series(self, events: Sequence[Component]) -> list[Entry]:
         """The events of one UID. Each with a RECURRENCE-ID takes the place of one occurrence."""
@@ -206,7 +207,7 @@ class Feed:
 
     def _entry(self, event: Component) -> Entry:
         if not (begins := next(event.all("DTSTART"), None)):
-            raise UnreadableEntryError("it has no start")
+            raise UnreadableEntryError(_("it has no start"))
         flags = (event.get(f"X-MICROSOFT-{kind}-ALLDAYEVENT") for kind in ("CDO", "MSNCALENDAR"))
         zone = None
         if not _is_a_day(begins[0]) and "TRUE" not in map(str.upper, flags):
@@ -216,7 +217,7 @@ class Feed:
         start = end = self._wall(self._moment(*begins), zone)
         if ends := next(event.all("DTEND"), None):
             if int(ends[0][:4]) > _LAST_YEAR:
-                raise UnreadableEntryError("it never ends")
+                raise UnreadableEntryError(_("it never ends"))
             end = self._wall(self._moment(*ends), zone)
         if end <= start and (duration := event.get("DURATION")):
             end = start + vDuration.from_ical(duration)  # type: ignore[no-untyped-call]
@@ -227,7 +228,7 @@ class Feed:
             zone=zone,
             start=start,
             length=max(end - start, timedelta()),
-            rules=tuple(self._rule(rule, zone) for rule, _ in event.all("RRULE")),
+            rules=tuple(self._rule(rule, zone) for rule, _parameters in event.all("RRULE")),
             extra=tuple(
                 datetime.combine(self._moment(*each), start.time())
                 if _is_a_day(each[0])
@@ -240,9 +241,9 @@ class Feed:
     def _rule(self, text: str, zone: tzinfo | None) -> tuple[str, datetime]:
         parts, end = rule_parts(text), _LATEST
         if int(parts.get("INTERVAL", 1)) < 1:
-            raise UnreadableEntryError("it repeats at an interval of 0")
+            raise UnreadableEntryError(_("it repeats at an interval of 0"))
         if parts["FREQ"] in ("MINUTELY", "SECONDLY"):
-            raise UnreadableEntryError("it repeats more often than hourly")
+            raise UnreadableEntryError(_("it repeats more often than hourly"))
         if int(parts.get("COUNT", 1)) < 1:
             del parts["COUNT"]
         if (until := parts.pop("UNTIL", "")) and int(until[:4]) <= _LAST_YEAR:
@@ -301,7 +302,7 @@ class Feed:
         for key in (WINDOWS_TO_OLSON.get(name, name), "/".join(name.split("/")[-2:])):
             with suppress(*_BAD_VALUE):
                 return ZoneInfo(key)
-        raise UnreadableEntryError("its time zone is unknown")
+        raise UnreadableEntryError(_("its time zone is unknown"))
 
 
 def uid_of(text: str) -> str:
@@ -387,7 +388,7 @@ def _listed(event: Component, name: str) -> Iterator[tuple[str, Any]]:
 def rule_parts(rule: str) -> dict[str, str]:
     pairs = (part.partition("=") for part in "".join(rule.upper().split()).split(";"))
     ignored = ("X-", "BYSECOND")
-    return {name: value for name, _, value in pairs if value and not name.startswith(ignored)}
+    return {name: value for name, _equals, value in pairs if value and not name.startswith(ignored)}
 
 
 @contextmanager
@@ -399,9 +400,9 @@ def _at_most(steps: int) -> Iterator[None]:
     """
     left = iter(range(steps))
 
-    def count(*_: object) -> None:
+    def count(*_frame: object) -> None:
         if next(left, None) is None:
-            raise UnreadableEntryError("its repeat takes too long to work out")
+            raise UnreadableEntryError(_("its repeat takes too long to work out"))
 
     tracer = sys.gettrace()
     sys.settrace(count)

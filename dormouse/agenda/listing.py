@@ -12,8 +12,9 @@ from typing import Literal
 from dormouse.agenda import calendars, events, phone, reminder_log, reminders, tasks
 from dormouse.errors import RefusedError, StorageError
 from dormouse.home import Home
-from dormouse.lang.dates import BIRTHDAY, Occasion, spoken_day
-from dormouse.lang.format import shortened
+from dormouse.lang.dates import BIRTHDAY, Occasion
+from dormouse.lang.format import shortened, spoken_day, spoken_list
+from dormouse.lang.translation import _
 from dormouse.memory import Fact
 
 WEEK = 7
@@ -48,16 +49,18 @@ class AgendaItem:
 
     @property
     def text(self) -> str:
-        calendar = self.calendar and f"from the calendar “{self.calendar}”"
-        clashes = f"clashes with {' and '.join(self.clashes)}" if self.clashes else ""
+        calendar = self.calendar and _("from the calendar “{name}”").format(name=self.calendar)
+        others = spoken_list(self.clashes)
+        clashes = others and _("clashes with {events}").format(events=others)
         remarks = "; ".join(filter(None, [*self.remarks, calendar, clashes]))
         return f"{self.title} ({remarks})" if remarks else self.title
 
     def line(self) -> str:
         ends = self.when.end if self.when and self.when.first == self.when.last else None
         hours = "\u2013".join(f"{at:%H:%M}" for at in (self.time, ends) if at)
-        label = {"reminder": "Reminder:", "task": "To do:"}.get(self.kind, "")
-        return " ".join(filter(None, ["⚠" if self.clashes else "", hours, label, self.text]))
+        labels = {"reminder": _("Reminder: {text}"), "task": _("To do: {text}")}
+        text = labels.get(self.kind, "{text}").format(text=self.text)
+        return " ".join(filter(None, ["⚠" if self.clashes else "", hours, text]))
 
 
 def refresh(home: Home, patience: float = 3, *, wait_for_phone: bool = True) -> None:
@@ -78,7 +81,7 @@ def ahead(home: Home, days: int = WEEK) -> list[AgendaItem]:
 def between(home: Home, first: date, last: date) -> list[AgendaItem]:
     """In order of day and hour. It writes nothing and fetches nothing."""
     if not 0 <= (last - first).days < LONGEST or not 1900 < first.year < 2900:
-        raise RefusedError("Give a first day and a last day, at most two years apart.")
+        raise RefusedError(_("Give a first day and a last day, at most two years apart."))
     items = [
         *_with_clashes(
             _without_duplicates([*_calendars(home, first, last), *own(home, first, last)])
@@ -91,14 +94,19 @@ def between(home: Home, first: date, last: date) -> list[AgendaItem]:
 
 def clashes_on(home: Home, day: date) -> list[str]:
     clashing = [item for item in between(home, day, day) if item.clashes]
-    both = " and ".join(f"“{item.title}” at {item.time:%H:%M}" for item in clashing)
-    return [f"⚠ Clash on {spoken_day(day)}: {both}."] if clashing else []
+    at = _("“{event}” at {hour}")
+    both = spoken_list(at.format(event=item.title, hour=f"{item.time:%H:%M}") for item in clashing)
+    clash = _("⚠ Clash on {day}: {events}.").format(day=spoken_day(day), events=both)
+    return [clash] if clashing else []
 
 
 def day_name(day: date, today: date) -> str:
-    name = spoken_day(day) + (f" {day.year}" if abs((day - today).days) > 300 else "")
-    near = {0: "Today, ", 1: "Tomorrow, "}.get((day - today).days, "")
-    return near + name
+    near = {0: _("Today, {day}"), 1: _("Tomorrow, {day}")}.get((day - today).days, "{day}")
+    return near.format(day=spoken_day(day, year=abs((day - today).days) > 300))
+
+
+def overdue_since(day: date) -> str:
+    return _("overdue since {day}").format(day=spoken_day(day))
 
 
 def by_day(items: Sequence[AgendaItem], today: date) -> Sections:
@@ -117,7 +125,7 @@ def for_model(items: Sequence[AgendaItem], now: datetime, room: int) -> list[str
     listed = [item for item in items if not item.is_repeat]
     for item in listed:
         over = " (over)" if item.when and item.when.is_past(now) else ""
-        line = shortened(f"{spoken_day(item.day)[:3]} {item.day} {item.line()}{over}", 300)
+        line = shortened(f"{item.day:%a} {item.day} {item.line()}{over}", 300)
         if (room := room - len(line) - 1) < 0:
             return [*shown, f"… and {len(listed) - len(shown)} more, from {item.day} on"]
         shown.append(line)
@@ -144,7 +152,9 @@ def _calendars(home: Home, first: date, last: date) -> Iterator[AgendaItem]:
 
 def _each_day(item: AgendaItem, when: Occasion, first: date, last: date) -> Iterator[AgendaItem]:
     if when.last > when.first:
-        item = replace(item, remarks=(*item.remarks, f"until {spoken_day(when.last)}"))
+        item = replace(
+            item, remarks=(*item.remarks, _("until {day}").format(day=spoken_day(when.last)))
+        )
     start = max(first, when.first)
     for later in range((min(last, when.last) - start).days + 1):
         day = start + timedelta(later)
@@ -160,7 +170,7 @@ def _each_day(item: AgendaItem, when: Occasion, first: date, last: date) -> Iter
 def _without_duplicates(items: list[AgendaItem]) -> Iterator[list[AgendaItem]]:
     """Each day's items. Of two for the same thing, the one with an hour, or the calendar's."""
     ordered = sorted(items, key=lambda item: (item.day, item.time is None, not item.calendar))
-    for _, day in groupby(ordered, lambda item: item.day):
+    for _day, day in groupby(ordered, lambda item: item.day):
         kept: dict[tuple[str, time | None], AgendaItem] = {}
         for item in day:
             if item.calendar or not any(_same(item, other) for other in kept.values()):
@@ -183,7 +193,7 @@ def _with_clashes(days: Iterator[list[AgendaItem]]) -> Iterator[AgendaItem]:
             if item.time and item.busy and item.when:
                 # A line names two clashes at most, so a crowded day need not compare every pair.
                 running = [pair for pair in running if pair[1].overlaps(item.when)][-10:]
-                for other, _ in running:
+                for other, _when in running:
                     clashes[item].append(f"“{other.title}”")
                     clashes[other].append(f"“{item.title}”")
                 running.append((item, item.when))
@@ -207,5 +217,5 @@ def _tasks(home: Home, first: date, last: date) -> Iterator[AgendaItem]:
     today = home.now().date()
     for task in tasks.open_tasks(home, held=True):
         if task.due and first <= (day := max(task.due, today)) <= last:
-            overdue = f"overdue since {spoken_day(task.due)}" if task.due < today else ""
+            overdue = overdue_since(task.due) if task.due < today else ""
             yield AgendaItem(day, None, task.text, "task", (*tasks.lists_of(task), overdue))

@@ -11,13 +11,14 @@ from dormouse.agenda.tasks import Task
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.facts.threads import open_threads
 from dormouse.home import Home
-from dormouse.lang.dates import occasion, spoken_day
+from dormouse.lang.dates import occasion
+from dormouse.lang.translation import N_, _
 from dormouse.lang.words import terms
 from dormouse.memory import Change, Evidence, Fact, changes, mask
 from dormouse.memory.formats.fact import iso_date
 from dormouse.notes import facts
 
-NOTHING = "Nothing is open, and nothing is coming up."
+NOTHING = N_("Nothing is open, and nothing is coming up.")
 
 _BIRTHDAY_DAYS = 30
 _DUE = re.compile(r"\b(?:due|by|expected|promised)\b\D{0,20}(\d{4}-\d\d-\d\d)", re.IGNORECASE)
@@ -35,7 +36,7 @@ class Thread:
 
     def line(self) -> str:
         if self.overdue and self.due:
-            return f"{self.text} (overdue since {spoken_day(self.due)})"
+            return f"{self.text} ({listing.overdue_since(self.due)})"
         return self.text
 
 
@@ -52,19 +53,19 @@ class Today:
         todays = [item for item in self.items if item.day == self.day]
         found = {
             listing.day_name(self.day, self.day): [i.line() for i in todays if i.kind != "task"],
-            "Due": [item.text for item in todays if item.kind == "task"],
-            "Tasks": [tasks.describe(task, self.day) for task in self.tasks],
-            "Coming up": [
+            _("Due"): [item.text for item in todays if item.kind == "task"],
+            _("Tasks"): [tasks.describe(task, self.day) for task in self.tasks],
+            _("Coming up"): [
                 f"{listing.day_name(item.day, self.day)}: {item.line()}"
                 for item in self.items
                 if item.day > self.day
             ],
-            "Still open": [thread.line() for thread in self.threads],
+            _("Still open"): [thread.line() for thread in self.threads],
         }
         return {title: lines for title, lines in found.items() if lines}
 
     def lines(self) -> list[str]:
-        return listing.lines(self.sections()) or [NOTHING]
+        return listing.lines(self.sections()) or [_(NOTHING)]
 
 
 def _own_events(item: AgendaItem) -> int:
@@ -126,12 +127,20 @@ def closing(home: Home, words: str, evidence: Evidence) -> Change:
     }
     found = [fact for fact, score in scores.items() if score == max(scores.values()) > 0]
     if not found:
-        raise NotFoundError(f"Nothing that is open matches “{words}”. /waiting lists what is.")
+        raise NotFoundError(
+            _("Nothing that is open matches “{words}”. /waiting lists what is.").format(words=words)
+        )
     if len(found) > 1:
         choices = "; ".join(_text(home, fact) for fact in found[:5])
-        raise RefusedError(f"Several open threads match “{words}”: {choices}. Say which.")
-    closed = changes.retire(found[0], home.now().date(), [evidence], reason="The owner closed it.")
-    return replace(closed, summary=f"Closed “{_text(home, found[0])}”")
+        raise RefusedError(
+            _("Several open threads match “{words}”: {choices}. Say which.").format(
+                words=words, choices=choices
+            )
+        )
+    closed = changes.retire(
+        found[0], home.now().date(), [evidence], reason=_("The owner closed it.")
+    )
+    return replace(closed, summary=_("Closed “{text}”").format(text=_text(home, found[0])))
 
 
 def close(home: Home, words: str) -> tuple[Change, ...]:

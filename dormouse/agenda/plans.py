@@ -12,7 +12,7 @@ from datetime import date, timedelta
 from itertools import takewhile
 
 from dormouse.agenda import events, reminders
-from dormouse.agenda.events import Event
+from dormouse.agenda.events import Event, EventChange
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.facts.grammar.clauses import own_sentences
 from dormouse.home import Home
@@ -31,6 +31,7 @@ from dormouse.lang.dates import (
 )
 from dormouse.lang.dates.words import WEEKDAY, WEEKDAYS
 from dormouse.lang.negation import has_negation
+from dormouse.lang.translation import _
 from dormouse.lang.words import terms
 from dormouse.memory import Change, Evidence, Message
 from dormouse.notes import facts
@@ -85,7 +86,9 @@ _SMALL_TALK = frozenset(
 )
 
 
-def noticed(message: Message, upcoming: Sequence[Event], previous: str = "") -> Iterator[Change]:
+def noticed(
+    message: Message, upcoming: Sequence[Event], previous: str = ""
+) -> Iterator[EventChange]:
     """The changes for the events that a message announces, moves or cancels.
 
     `previous` is the owner's message before it, which names the "it" of "it's cancelled".
@@ -113,8 +116,10 @@ def tell(home: Home, text: str) -> tuple[Change, ...]:
     plan = list(noticed(message, events.upcoming(home)))
     if not plan:
         raise RefusedError(
-            "I found nothing new in that. Try “vet on friday at 3”, “judo every tuesday 4.30”, "
-            "“no judo this week” or “vet moved to monday 10am”."
+            _(
+                "I found nothing new in that. Try “vet on friday at 3”, “judo every tuesday 4.30”, "
+                "“no judo this week” or “vet moved to monday 10am”."
+            )
         )
     applied = facts.apply(home, plan, "owner", message)
     reminders.follow_events(home)
@@ -123,13 +128,13 @@ def tell(home: Home, text: str) -> tuple[Change, ...]:
 
 def _repeating(
     sentence: str, message: Message, upcoming: Sequence[Event]
-) -> Iterator[Change | None]:
+) -> Iterator[EventChange | None]:
     """What a sentence with a repeating event says. None stands for one that is known already."""
     if sentence.endswith("?") or _SUPPOSES.search(sentence):
         return
     parts = [(part, _series(part, message)) for part in plans_in(sentence, message.day)]
     what = ""
-    for part, series in parts if any(series for _, series in parts) else ():
+    for part, series in parts if any(series for _part, series in parts) else ():
         if not series:
             for quote in _dated_parts(_stated_clauses(part), part, message):
                 yield from _announced(quote, message, upcoming)
@@ -137,8 +142,8 @@ def _repeating(
         quote, named, when = series
         what, evidence = named or what, Evidence.of(message, quote)
         same = events.matching([event for event in upcoming if event.when.rule], what)
-        times = (when.repeats, when.start)
-        known = [event for event in same if (event.when.repeats, event.when.start) == times]
+        times = (when.rule, when.start)
+        known = [event for event in same if (event.when.rule, event.when.start) == times]
         if not events.subject_of(what) or (known and when.last in (known[0].when.last, date.max)):
             yield None
         elif known or (len(same) == 1 and _INSTEAD.search(quote)):
@@ -171,7 +176,7 @@ def _only_times(clause: str, message: Message) -> bool:
     return bool(repeat and not events.subject_of(repeat.what))
 
 
-def _skipped(clauses: list[str], message: Message, upcoming: Sequence[Event]) -> Change | None:
+def _skipped(clauses: list[str], message: Message, upcoming: Sequence[Event]) -> EventChange | None:
     """ "No swimming this week". With no days, only the next time is off, unless it is "no more"."""
     for clause in clauses:
         none, rest = _NONE.fullmatch(clause), _CANCELLED.sub("", clause)
@@ -211,7 +216,7 @@ def _span(sentence: str, clauses: Sequence[str]) -> str:
 
 def _change(
     clauses: list[str], sentence: str, previous: str, message: Message, upcoming: Sequence[Event]
-) -> Change | None:
+) -> EventChange | None:
     for count, clause in enumerate(clauses, 1):
         moves = _NEW_TIME.search(absolute(clause, message.time).lower())
         cancels = _CANCELLED.search(clause) and not has_negation(_CANCELLED.sub("", clause))
@@ -289,7 +294,7 @@ def _dated(words: str, message: Message) -> str:
     return today if is_ahead else in_a_week
 
 
-def _announced(quote: str, message: Message, upcoming: Sequence[Event]) -> Iterator[Change]:
+def _announced(quote: str, message: Message, upcoming: Sequence[Event]) -> Iterator[EventChange]:
     text = _dated(quote, message)
     when = occasion(text, message.day)
     subject = events.subject_of(quote) - _SMALL_TALK
@@ -304,6 +309,6 @@ def _announced(quote: str, message: Message, upcoming: Sequence[Event]) -> Itera
         return  # Most of what is said about today is no plan.
     same = [e for e in upcoming if e.when.within(when.first, when.first) and e.subject & subject]
     if not events.matching(same, quote) and not any(e.subject <= subject for e in same):
-        yield events.add_as_said(text, Evidence.of(message, quote))
+        yield events.add_as_said(text, when, Evidence.of(message, quote))
     elif when.start and not (same[0].when.start or same[0].when.rule or same[0].note.pinned):
         yield events.move(same[0], when, Evidence.of(message, quote))

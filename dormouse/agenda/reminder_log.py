@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
 from dormouse.home import Home
+from dormouse.lang.translation import _
 
 _SAME_OCCASION = timedelta(hours=18)
 
@@ -18,7 +19,8 @@ class Logged:
 
     @property
     def outcome(self) -> str:
-        return f"marked done at {self.done:%H:%M}" if self.done else "sent, not marked done"
+        done = self.done and _("marked done at {hour}").format(hour=f"{self.done:%H:%M}")
+        return done or _("sent, not marked done")
 
 
 def between(home: Home, first: date, last: date) -> list[Logged]:

@@ -18,6 +18,7 @@ from dormouse.lang.dates import (
     spoken,
     without_insisting,
 )
+from dormouse.lang.translation import N_, _
 
 _LATE_AFTER = timedelta(minutes=5)
 _CLOCK_WAS_WRONG = timedelta(hours=1)
@@ -25,6 +26,8 @@ _LISTED_AFTER_SENDING = timedelta(days=1)
 _FOLLOWED_FOR = timedelta(days=31)
 _NAG_MINUTES = (30, 60, 120, 180)  # The last gap goes on.
 _NAG_FROM, _NAG_UNTIL = time(8), time(21, 30)
+# Translators: said of a reminder.
+_STATUSES = {"sent": N_("sent"), "done": N_("done"), "cancelled": N_("cancelled")}
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,8 @@ class Reminder:
         return spoken(self.due) + (self.given and f" ({self.given})")
 
     def describe(self) -> str:
-        remarks = [self.repeats, "until it is done" if self.insists else ""]
-        remarks.append("" if self.status == "waiting" else self.status)
+        remarks = [self.repeats, _("until it is done") if self.insists else ""]
+        remarks.append("" if self.status == "waiting" else _(_STATUSES[self.status]))
         remark = "; ".join(filter(None, remarks))
         return f"{self.when}: {self.text}" + (f" ({remark})" if remark else "")
 
@@ -64,9 +67,9 @@ class Due:
 
     @property
     def message(self) -> str:
-        late = f"\nThis is late: it was due on {self.reminder.when}." if self.late else ""
-        event = self.event and f"\n{self.event}"
-        return f"Reminder: {self.reminder.text}{event}{late}"
+        late = _("This is late: it was due on {when}.").format(when=self.reminder.when)
+        lines = [_("Reminder: {text}").format(text=self.reminder.text), self.event]
+        return "\n".join(filter(None, [*lines, late if self.late else ""]))
 
 
 def get(home: Home, number: int) -> Reminder:
@@ -96,8 +99,10 @@ def schedule_for(home: Home, when: str, number: int | None = None) -> Schedule:
         schedule = read_schedule(when, home.now(), keeping)
     if number is not None and not schedule.rule and (repeats := get(home, number).repeats):
         raise RefusedError(
-            f"That reminder repeats {repeats}. Give its whole new schedule, as in "
-            "“every Monday at 10”, or snooze it to be reminded once more."
+            _(
+                "That reminder repeats {repeats}. Give its whole new schedule, as in "
+                "“every Monday at 10”, or snooze it to be reminded once more."
+            ).format(repeats=repeats)
         )
     return schedule
 
@@ -159,9 +164,13 @@ def reword(home: Home, id: int, text: str) -> Reminder:
 
 
 def confirmation(reminder: Reminder) -> str:
-    repeats = f", then {reminder.repeats}" if reminder.repeats else ""
-    again = ", and again until it is done" if reminder.insists else ""
-    return f"I will remind you on {reminder.when}{repeats}{again}: {reminder.text}"
+    when = times_in_words(reminder.when, reminder.repeats, insists=reminder.insists)
+    return _("I will remind you on {when}: {text}").format(when=when, text=reminder.text)
+
+
+def times_in_words(first: str, repeats: str, *, insists: bool) -> str:
+    when = _("{first}, then {repeats}").format(first=first, repeats=repeats) if repeats else first
+    return _("{when}, and again until it is done").format(when=when) if insists else when
 
 
 def upcoming(home: Home) -> list[Reminder]:
@@ -341,7 +350,7 @@ def _rewind(home: Home) -> None:
 
 def _checked(text: str) -> str:
     if not text.strip():
-        raise RefusedError("A reminder needs a text. Say what it is for.")
+        raise RefusedError(_("A reminder needs a text. Say what it is for."))
     return text.strip().encode(errors="replace").decode()
 
 
@@ -354,26 +363,28 @@ def _update(home: Home, id: int, **columns: str | int | None) -> Reminder:
 def _row(home: Home, id: int) -> sqlite3.Row:
     rows = home.state.rows("SELECT * FROM reminders WHERE id = ?", (str(id),))
     if not rows:
-        raise NotFoundError(f"There is no reminder {id}. List the reminders to see their numbers.")
+        raise NotFoundError(
+            _("There is no reminder {id}. List the reminders to see their numbers.").format(id=id)
+        )
     return rows[0]
 
 
 def _columns(schedule: Schedule) -> dict[str, str]:
-    return {"start": schedule.start.isoformat(), "rule": schedule.rule, "wording": schedule.wording}
+    return {"start": schedule.start.isoformat(), "rule": schedule.rule}
 
 
 def _schedule(row: sqlite3.Row) -> Schedule:
-    return Schedule(datetime.fromisoformat(row["start"]), row["rule"], row["wording"])
+    return Schedule(datetime.fromisoformat(row["start"]), row["rule"])
 
 
 def _reminder(home: Home, row: sqlite3.Row) -> Reminder:
-    zone = home.now().tzinfo
-    moment = _schedule(row).moment(zone)
+    zone, schedule = home.now().tzinfo, _schedule(row)
+    moment = schedule.moment(zone)
     if row["snoozed"]:
         moment = min(moment, datetime.fromisoformat(row["snoozed"]))
     return Reminder(
-        *(row["id"], row["text"], moment.astimezone(zone), row["wording"], row["status"]),
-        is_daily=_schedule(row).is_daily,
+        *(row["id"], row["text"], moment.astimezone(zone), schedule.wording(zone), row["status"]),
+        is_daily=schedule.is_daily,
         insists=bool(row["insists"]),
     )
 

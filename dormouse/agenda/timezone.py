@@ -2,10 +2,12 @@
 
 from dormouse.home import Home
 from dormouse.lang.dates import zone_named
+from dormouse.lang.translation import _
 
 
 def describe(home: Home) -> str:
-    return f"The time zone is {home.settings.zone}, where it is {home.now():%H:%M}."
+    message = _("The time zone is {zone}, where it is {hour}.")
+    return message.format(zone=home.settings.zone, hour=f"{home.now():%H:%M}")
 
 
 def change(home: Home, place: str) -> str:

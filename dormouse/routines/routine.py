@@ -9,6 +9,7 @@ from dormouse.home import Home
 from dormouse.lang.dates import Schedule, TimingError, read_schedule, spoken
 from dormouse.lang.encoding import digest, split_lines, storable
 from dormouse.lang.format import shortened
+from dormouse.lang.translation import N_, _
 from dormouse.memory import Change, Note, changes
 from dormouse.memory.changes import FileEdit, HeaderEdit
 from dormouse.memory.formats.header import write_field
@@ -17,6 +18,7 @@ from dormouse.notes import facts
 from dormouse.web import links_in
 
 FOLDER = "routines"
+NO_LINKS = N_("Reading links is turned off. Set read_links to true to watch a page.")
 _LONGEST = 4000
 _ROW = "SELECT * FROM routines WHERE id = ? AND words = ?"
 # A time further ahead than this was recorded by a wrong clock. A smaller step back repeats nothing.
@@ -64,7 +66,9 @@ def routines(home: Home) -> list[Routine]:
 def get(home: Home, id: str) -> Routine:
     if note := _notes(home).get(id):
         return _routine(home, id, note)
-    raise NotFoundError(f"There is no routine {id}. List the routines to see their ids.")
+    raise NotFoundError(
+        _("There is no routine {id}. List the routines to see their ids.").format(id=id)
+    )
 
 
 def writing(
@@ -72,9 +76,11 @@ def writing(
 ) -> tuple[Change, Schedule]:
     """The change that makes a routine or rewrites `old`. With no `when`, that keeps its time."""
     if not (text := storable(text).strip()) or len(text) > _LONGEST:
-        raise RefusedError(f"Say what the routine should do, in at most {_LONGEST:,} characters.")
+        raise RefusedError(
+            _("Say what the routine should do, in at most {n} characters.").format(n=_LONGEST)
+        )
     if watch and not home.settings.read_links:
-        raise RefusedError("Reading links is turned off. Set read_links to true to watch a page.")
+        raise RefusedError(_(NO_LINKS))
     if old and not when:
         when, schedule = old.when, old.schedule or read_schedule(old.when, home.now())
     elif not (schedule := read_schedule(when, home.now())).rule:
@@ -89,7 +95,9 @@ def pausing(routine: Routine, *, paused: bool) -> Change:
 
 def removing(routine: Routine) -> Change:
     edit = FileEdit(routine.note.path, routine.note.text, None)
-    return Change("remove", edit.path, f"Removed the routine {routine.id}", (edit,))
+    return Change(
+        "remove", edit.path, _("Removed the routine {routine}").format(routine=routine.id), (edit,)
+    )
 
 
 def apply(home: Home, change: Change, author: str = "owner") -> None:
@@ -108,7 +116,7 @@ def address(typed: str) -> str:
     """The page to watch, with its scheme."""
     links = links_in(typed) or links_in(f"{typed.strip()}/")
     if len(links) != 1 or len(typed.split()) != 1 or not links[0].lower().startswith("http"):
-        raise RefusedError("Give one address to watch, such as https://example.org/tickets.")
+        raise RefusedError(_("Give one address to watch, such as https://example.org/tickets."))
     return links[0]
 
 
@@ -133,7 +141,8 @@ def failure_key(id: str) -> str:
 
 def timing(schedule: Schedule, now: datetime) -> str:
     first = spoken(schedule.moment(now.tzinfo).astimezone(now.tzinfo))
-    return f"{schedule.wording}, next on {first}" if schedule.rule else f"once, on {first}"
+    message = _("{repeats}, next on {when}") if schedule.rule else _("once, on {when}")
+    return message.format(repeats=schedule.wording(now.tzinfo), when=first)
 
 
 def _making(home: Home, when: str, text: str, watch: str) -> Change:
@@ -142,8 +151,8 @@ def _making(home: Home, when: str, text: str, watch: str) -> Change:
     content = "\n".join(["---", *header, "---", "", text, ""])
     id = f"r{digest(content, length=6)}"
     if home.memory.notes.get(path := f"{FOLDER}/{id}.md"):
-        raise RefusedError(f"There is such a routine already: {id}.")
-    return changes.create(path, content, f"Made the routine {id}")
+        raise RefusedError(_("There is such a routine already: {id}.").format(id=id))
+    return changes.create(path, content, _("Made the routine {id}").format(id=id))
 
 
 def _rewriting(old: Routine, when: str, text: str) -> Change:
@@ -156,7 +165,9 @@ def _rewriting(old: Routine, when: str, text: str) -> Change:
         FileEdit(note.path, note.text, f"{header}\n{text}\n"),
         HeaderEdit(note.path, "when", write_field("when", when)),
     )
-    return Change("edit", note.path, f"Changed the routine {old.id}", edits)
+    return Change(
+        "edit", note.path, _("Changed the routine {routine}").format(routine=old.id), edits
+    )
 
 
 def _notes(home: Home) -> dict[str, Note]:
@@ -172,11 +183,13 @@ def _routine(home: Home, id: str, note: Note) -> Routine:
     secrets.mask_note(note)
     text = secrets.mask("".join(split_lines(note.visible)[note.header_lines :]).strip())
     if note.problem or not text:
-        return Routine(id, note, text, None, None, note.problem or "It has no text.")
+        return Routine(id, note, text, None, None, note.problem or _("It has no text."))
     try:
         row = _scheduled(home, id, note)
     except TimingError as error:
-        return Routine(id, note, text, None, None, f"Its `when` is wrong. {error}")
+        return Routine(
+            id, note, text, None, None, _("Its `when` is wrong. {why}").format(why=error)
+        )
     schedule = None if row["paused"] else _remaining(home, row)
     next = schedule.moment(now.tzinfo).astimezone(now.tzinfo) if schedule else None
     return Routine(id, note, text, schedule, next)
@@ -193,7 +206,7 @@ def _scheduled(home: Home, id: str, note: Note) -> sqlite3.Row:
         if not row:
             db.execute("UPDATE routine_runs SET following = NULL WHERE routine = ?", (id,))
         db.execute("UPDATE routine_runs SET failures = 0 WHERE routine = ?", (id,))
-        timed = (schedule.start.isoformat(), schedule.rule, schedule.wording)
+        timed = (schedule.start.isoformat(), schedule.rule, "")
         values = (id, digest(when), *timed, paused, int(now.timestamp()))
         db.execute("INSERT OR REPLACE INTO routines VALUES (?, ?, ?, ?, ?, ?, ?)", values)
         return home.state.rows(_ROW, (id, digest(when)))[0]
@@ -215,4 +228,4 @@ def _remaining(home: Home, row: sqlite3.Row) -> Schedule | None:
 
 
 def _schedule(row: sqlite3.Row, start: str) -> Schedule:
-    return Schedule(datetime.fromisoformat(start), row["rule"], row["wording"])
+    return Schedule(datetime.fromisoformat(start), row["rule"])

@@ -8,12 +8,16 @@ from typing import Literal
 
 from dormouse.home import Home
 from dormouse.lang.dates import Schedule, spoken
+from dormouse.lang.format import spoken_list
+from dormouse.lang.translation import N_, _
 from dormouse.memory import Message, message_id
 from dormouse.notes.messages import REPORTER, hear
 from dormouse.routines import routine as notes
 from dormouse.routines.routine import Routine
 
 Result = Literal["reported", "nothing to report", "page unchanged", "failed", "stopped"]
+# Translators: how a routine's run ended.
+N_("reported"), N_("nothing to report"), N_("page unchanged"), N_("failed"), N_("stopped")
 
 FAILURES_TO_PAUSE = 3
 # A run may spend the price of this many tokens in and out: some rounds of tools, and a report.
@@ -162,7 +166,9 @@ def is_capped(home: Home) -> bool:
 def stop_at_cap(home: Home, reason: str) -> None:
     """Until the month ends, or a limit or the model is changed."""
     if not is_capped(home):
-        home.state.notices.announce(f"Routines are paused until next month. {reason}")
+        home.state.notices.announce(
+            _("Routines are paused until next month. {why}").format(why=reason)
+        )
         home.state.set_value(_CAPPED, _limits(home))
 
 
@@ -173,11 +179,13 @@ def terms(home: Home, schedule: Schedule, addresses: list[str]) -> str:
     rest, most = schedule.after(now), 0.0
     while each and most < cap and rest and (moment := rest.moment(now.tzinfo)) < end:
         rest, most = rest.after(moment.astimezone(now.tzinfo)), most + each
-    sources = f", and visit {' and '.join(addresses)}" if addresses else "."
-    return (
-        f"It may read your memory, agenda and totals{sources}\n"
-        "Anything else waits for your yes.\n"
-        f"It costs at most ${min(most, cap):.2f} a month. All routines share ${cap:.2f}."
+    reads = _("It may read your memory, agenda and totals.")
+    if addresses:
+        reads = _("It may read your memory, agenda and totals, and visit {addresses}")
+    costs = _("It costs at most {most} a month. All routines share {cap}.")
+    lines = "\n".join([reads, _("Anything else waits for your yes."), costs])
+    return lines.format(
+        addresses=spoken_list(addresses), most=f"${min(most, cap):.2f}", cap=f"${cap:.2f}"
     )
 
 
@@ -185,19 +193,23 @@ def describe(home: Home, routine: Routine) -> str:
     """Its words, when it runs, and how it last went."""
     now = home.now()
     if routine.problem:
-        state = f"Not running. {routine.problem} Edit memory/{routine.note.path}"
+        state = _("Not running. {why} Edit memory/{path}")
+        state = state.format(why=routine.problem, path=routine.note.path)
     elif routine.paused or is_capped(home):
-        state = f"{routine.when}, paused{'' if routine.paused else ' at the monthly cap'}"
+        state = _("{when}, paused") if routine.paused else _("{when}, paused at the monthly cap")
+        state = state.format(when=routine.when)
     else:
-        state = notes.timing(routine.schedule, now) if routine.schedule else "Finished"
-    lines = [routine.title + (routine.watch and f", watching {routine.watch}"), state]
+        state = notes.timing(routine.schedule, now) if routine.schedule else _("Finished")
+    title = _("{routine}, watching {address}") if routine.watch else "{routine}"
+    lines = [title.format(routine=routine.title, address=routine.watch), state]
     for time, result, micros in home.state.rows(
         "SELECT time, result, micros FROM routine_runs WHERE routine = ? AND result != 'running'"
         " ORDER BY rowid DESC LIMIT 1",
         (routine.id,),
     ):
         when = spoken(datetime.fromtimestamp(time, now.tzinfo))
-        lines.append(f"Last run {when}: {result}, ${micros / _MILLION:.3f}")
+        last = _("Last run {when}: {result}, {cost}")
+        lines.append(last.format(when=when, result=_(result), cost=f"${micros / _MILLION:.3f}"))
     return "\n".join(lines)
 
 

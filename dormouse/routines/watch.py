@@ -8,7 +8,8 @@ from dormouse import web
 from dormouse.home import Home
 from dormouse.lang.dates.words import MONTH, WEEKDAY
 from dormouse.lang.encoding import digest, one_line
-from dormouse.routines.routine import Routine
+from dormouse.lang.translation import _
+from dormouse.routines.routine import NO_LINKS, Routine
 
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\ ?[ap]m)?"
 _DAY = rf"(?:[^\w\n]|\d|at|on|is|today|t|st|nd|rd|th|{MONTH}|{WEEKDAY}){{0,40}}?"
@@ -39,7 +40,7 @@ class Look:
 
 def look(home: Home, routine: Routine) -> Look:
     if not home.settings.read_links:
-        raise web.WebError("Reading links is turned off. Set read_links to true to watch a page.")
+        raise web.WebError(_(NO_LINKS))
     query = "SELECT fingerprint, text FROM watched_pages WHERE routine = ? AND purpose = ?"
     rows = home.state.rows(query, (routine.id, _purpose(routine)))
     last = Look(*rows[0]) if rows else None

@@ -152,13 +152,13 @@ def test_it_is_the_event_that_was_named_just_before(talk):
 @pytest.mark.slow
 def test_the_model_supplies_a_date_and_code_refuses_one_that_has_passed(talk, provider):
     event = {"what": "Egzamin z chemii", "quote": "w piątek mam egzamin z chemii o 9"}
-    provider.call("save_event", **event, day="2026-02-27", time="09:00")
+    provider.call("save_event", **event, when="2026-02-27 09:00")
     assert not talk(event["quote"]).changes
     assert "has passed" in provider.requests[-1].last
 
-    provider.call("save_event", **event, day="2026-03-06", time="09:00")
+    provider.call("save_event", **event, when="2026-03-06 09:00")
     talk(event["quote"])
-    provider.call("move_event", event="egzamin", day="2026-03-06", time="11:00")
+    provider.call("move_event", event="egzamin", when="2026-03-06 11:00")
     talk("jednak o 11")
     assert week(talk.home) == ["06 11:00 Egzamin z chemii"]
 

@@ -281,7 +281,7 @@ def chat(talk, account):
 def test_another_event_is_moved_only_after_a_yes_and_undo_puts_it_back(chat, account, provider):
     account.add("Budget review", "DTSTART:20260304T100000Z", "DTEND:20260304T103000Z")
     sync(chat.home)
-    provider.call("move_event", event="budget review", day="2026-03-05")
+    provider.call("move_event", event="budget review", when="2026-03-05")
     assert chat("move the budget review to thurs").card.lines() == [
         "Move the event “Budget review” in your calendar, Wed 4 Mar, 10:00-10:30, "
         "to Thu 5 Mar, 10:00-10:30?"
@@ -304,8 +304,8 @@ def test_one_day_of_another_series_is_cancelled_or_moved(chat, account, provider
     sync(chat.home)
     for name, arguments in [
         ("cancel_event", {"day": "2026-03-03"}),
-        ("move_event", {"old_day": "2026-03-10", "day": "2026-03-11", "time": "18:00"}),
-        ("move_event", {"old_day": "2026-03-11", "day": "2026-03-12"}),
+        ("move_event", {"old_day": "2026-03-10", "when": "2026-03-11 18:00"}),
+        ("move_event", {"old_day": "2026-03-11", "when": "2026-03-12"}),
     ]:
         provider.call(name, event="choir", **arguments)
         assert chat("change choir").card
@@ -344,11 +344,11 @@ def test_the_server_has_a_change_when_the_command_exits(dormouse, account, provi
 def test_what_is_in_the_calendar_is_not_saved_again(chat, account, provider):
     account.add("Budget review", "DTSTART:20260304T100000Z")
     sync(chat.home)
-    provider.call("save_event", what="Budget review", day="2026-03-04", time="10:00")
+    provider.call("save_event", what="Budget review", when="2026-03-04 10:00")
     chat("budget review on weds at 10am")
     assert "in the phone's calendar already" in provider.requests[-1].last
     assert notes(chat.home) == []
-    provider.call("save_event", what="Budget review", day="2026-03-04", time="15:00")
+    provider.call("save_event", what="Budget review", when="2026-03-04 15:00")
     chat("another budget review on weds at 3pm")
     sync(chat.home)
     assert len(account.events()) == 2

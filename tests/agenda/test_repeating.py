@@ -8,7 +8,7 @@ from icalendar import Calendar
 from dormouse.agenda import events, export, listing, plans, reminders
 from dormouse.agenda.ical import Feed
 from dormouse.errors import RefusedError
-from dormouse.lang.dates import absolute, occasion
+from dormouse.lang.dates import TimingError, absolute, occasion, read_occasion
 from dormouse.notes import facts
 from dormouse.notes.messages import new_message
 
@@ -131,10 +131,10 @@ def test_a_command_takes_a_general_name_todays_weekday_and_a_far_zone(home, said
 
 
 @pytest.mark.parametrize("what", ["Tip run", "Night shift", "Party", "Breakfast", "Vet"])
-@pytest.mark.parametrize("repeats", ["", "every thursday"])
+@pytest.mark.parametrize("repeats", ["5 March", "every thursday"])
 def test_an_hour_is_read_back_as_it_was_given_whatever_the_event(home, what, repeats):
     for hours in ("07:00", "10:00", "11:30-12:30", "12:00", "22:00"):
-        when = events.when_of(home, date(2026, 3, 5), time=hours, repeats=repeats)
+        when = read_occasion(f"{repeats} {hours}", home.now())
         text = events.worded(what, when)
         read = occasion(text, date(2026, 3, 2))
         assert (read.start, read.end) == (when.start, when.end), text
@@ -186,26 +186,37 @@ def test_a_reminder_in_another_zone_is_converted_and_both_are_shown(home):
 
 
 @pytest.mark.parametrize(
-    ("parts", "iso"),
+    ("stated", "iso"),
     [
-        ({"time": "4:30 pm"}, "2026-03-04 at 16:30"),
-        ({"time": "20:00 - 21:00 EST"}, "2026-03-05 at 02:00-03:00 (20:00 - 21:00 EST)"),
+        ("Wednesday 4:30 pm", "2026-03-04 at 16:30"),
+        ("Monday 06:00", "2026-03-09 at 06:00"),
+        ("in 3 days", "2026-03-05"),
+        ("tomorrow evening", "2026-03-03"),
+        ("Thursday next week at 10:00", "2026-03-12 at 10:00"),
+        ("2026-03-04 20:00 - 21:00 EST", "2026-03-05 at 02:00-03:00 (20:00-21:00 EST)"),
+        ("Friday to Monday", "2026-03-06 to 2026-03-09"),
+        ("3 May until 7 May", "2026-05-03 to 2026-05-07"),
         (
-            {"time": "07:30", "repeats": "every other friday", "last_day": date(2026, 5, 1)},
+            "every other friday at 07:30 until 1 May",
             "every 2 weeks on Friday at 07:30, starting 2026-03-06, until 2026-05-01",
         ),
-        ({"repeats": "weekly"}, "every Wednesday, starting 2026-03-04"),
+        ("weekly starting 4 March", "every Wednesday, starting 2026-03-04"),
+        ("every month on the 5th and 31st", "every month on the 5th and 31st, starting 2026-03-05"),
     ],
 )
-def test_a_models_parts_are_resolved(home, parts, iso):
-    when = events.when_of(home, date(2026, 3, 4), **parts)
+def test_a_time_that_a_model_states_is_resolved(home, stated, iso):
+    when = read_occasion(stated, home.now())
     assert when.iso == iso
     assert occasion(events.worded("Gig", when), home.now().date()) == when
 
 
 @pytest.mark.parametrize(
-    "parts", [{"time": "06:00"}, {"repeats": "now and then"}, {"time": "15:00 narnia time"}]
+    "stated",
+    [
+        *("today 06:00", "now and then", "today 15:00 narnia time", "30 February", "15:00"),
+        *("next week", "Friday 5 March", "7 May until 3 May", "tomorrow in 3 days"),
+    ],
 )
-def test_what_has_passed_or_cannot_be_read_is_refused(home, parts):
-    with pytest.raises(RefusedError):
-        events.when_of(home, home.now().date(), **parts)
+def test_what_has_passed_or_cannot_be_read_is_refused(home, stated):
+    with pytest.raises(TimingError):
+        read_occasion(stated, home.now())

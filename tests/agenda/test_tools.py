@@ -13,17 +13,17 @@ def days(home):
 
 
 def test_a_model_saves_skips_moves_and_ends_a_series(talk, provider):
-    provider.call("save_event", what="Judo", day="2026-03-02", time="16:30", repeats="tuesdays")
+    provider.call("save_event", what="Judo", when="tuesdays starting 2026-03-02 16:30")
     assert talk("judo los martes a las 4.30").receipt == (
         "Added the event “Judo”, every Tuesday, 16:30, starting Tue 3 Mar",
     )
     provider.call("cancel_event", event="judo", day="2026-03-03")
     assert talk("esta semana no").receipt == ("Cancelled the event “Judo” on Tue 3 Mar only",)
-    provider.call("move_event", event="judo", day="2026-03-12", time="17:00", old_day="2026-03-10")
+    provider.call("move_event", event="judo", when="2026-03-12 17:00", old_day="2026-03-10")
     talk("y la siguiente el jueves a las 5")
     assert days(talk.home) == ["12 17:00", "17 16:30"]
 
-    provider.call("move_event", event="judo", day="2026-03-16", repeats="every friday")
+    provider.call("move_event", event="judo", when="every friday starting 2026-03-16")
     talk("luego los viernes")
     assert days(talk.home) == ["12 17:00", "20 16:30"]
     provider.call("cancel_event", event="judo every friday")

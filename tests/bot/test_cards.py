@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def card(bot, telegram, provider):
     for what, day in (("Gala", "04"), ("Quiz", "05"), ("Raffle", "06")):
-        provider.call("save_event", what=what, day=f"2026-03-{day}")
+        provider.call("save_event", what=what, when=f"2026-03-{day}")
     provider.say("Three dates from the club.")
     telegram.forward("Gala 4 March, quiz 5 March, raffle 6 March", "Club")
     return telegram.reply()

@@ -13,9 +13,9 @@ LETTER = "Dear parents: book fair 4 March, photo day 5 March, and the concert 6 
 
 @pytest.fixture
 def card(talk, provider):
-    provider.call("save_event", what="Book fair", day="2026-03-04")
-    provider.call("save_event", what="Photo day", day="2026-03-05")
-    provider.call("save_event", what="Concert", day="2026-03-06", time="18:00")
+    provider.call("save_event", what="Book fair", when="2026-03-04")
+    provider.call("save_event", what="Photo day", when="2026-03-05")
+    provider.call("save_event", what="Concert", when="2026-03-06 18:00")
     return talk(LETTER, origin="forwarded", speaker="School").card
 
 
@@ -108,7 +108,7 @@ def test_a_recalled_forward_holds_only_a_save_that_is_not_the_owners(
 
 def test_the_owners_own_hour_is_saved_though_a_forward_has_its_digits(talk, provider):
     talk("Your parcel comes at 2.40 with Greta", origin="forwarded")
-    provider.call("save_event", what="Call with Greta", day="2026-03-05", time="14:40")
+    provider.call("save_event", what="Call with Greta", when="2026-03-05 14:40")
     assert talk("call w greta thurs 2.40").receipt == (
         "Added the event “Call with Greta”, Thu 5 Mar, 14:40",
     )
@@ -130,8 +130,8 @@ def test_the_terminal_prints_a_card_and_its_next_line_answers_it(
         monkeypatch.setenv(name, value)
     hear(home, LETTER, origin="forwarded")
     now = f"--now={home.now().isoformat()}"
-    provider.call("save_event", what="Book fair", day="2026-03-04")
-    provider.call("save_event", what="Photo day", day="2026-03-05")
+    provider.call("save_event", what="Book fair", when="2026-03-04")
+    provider.call("save_event", what="Photo day", when="2026-03-05")
     asked, done, undone = dormouse(
         "chat", now, stdin="add those\nexcept 1\n/undo\n"
     ).out.splitlines()
@@ -145,11 +145,11 @@ def test_the_terminal_prints_a_card_and_its_next_line_answers_it(
     ("said", "tool", "arguments"),
     [
         ("need eggs", "add_task", {"text": "Eggs", "list_name": "Shopping"}),
-        ("vet weds", "save_event", {"what": "Vet appointment", "day": "2026-03-04"}),
+        ("vet weds", "save_event", {"what": "Vet appointment", "when": "2026-03-04"}),
         (
             "sync weds 3pm EST",
             "save_event",
-            {"what": "Sync", "day": "2026-03-04", "time": "15:00 EST"},
+            {"what": "Sync", "when": "2026-03-04 15:00 EST"},
         ),
         ("remind me 5pm ring gran", "set_reminder", {"when": "at 5pm", "text": "Call gran"}),
         ("yes do that", "add_task", {"text": "Descale the kettle"}),
@@ -170,5 +170,5 @@ def test_an_unrelated_calendar_entry_costs_no_tap(talk, provider, tmp_path, said
 def test_a_yes_to_a_summary_of_a_forward_gets_one_card(talk, provider):
     provider.say("There is a book fair on 4 March. Shall I add it?")
     talk(LETTER, origin="forwarded")
-    provider.call("save_event", what="Book fair", day="2026-03-04")
+    provider.call("save_event", what="Book fair", when="2026-03-04")
     assert talk("yes").card

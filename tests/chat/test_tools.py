@@ -73,7 +73,7 @@ def test_a_fact_may_name_somebody_new_or_hold_a_phone_number(talk, provider):
 def test_yes_to_the_assistants_own_plan_is_done_with_one_receipt_and_one_undo(talk, provider):
     provider.say("Shall I put the MOT on Thursday at 10, and remind you the evening before?")
     talk("car needs its mot this week")
-    provider.call("save_event", what="MOT", day="2026-03-05", time="10:00")
+    provider.call("save_event", what="MOT", when="2026-03-05 10:00")
     provider.call("set_reminder", when="2026-03-04 19:00", text="MOT tomorrow")
     provider.call("add_task", text="Find the logbook", due="2026-03-04")
     answer = talk("yes do that")
@@ -89,13 +89,13 @@ def test_yes_to_the_assistants_own_plan_is_done_with_one_receipt_and_one_undo(ta
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "when", [{"day": "2026-02-30"}, {"day": "2026-03-01"}, {"day": "2026-03-02", "time": "06:00"}]
+    "when", [{"when": "2026-02-30"}, {"when": "2026-03-01"}, {"when": "2026-03-02 06:00"}]
 )
 def test_a_time_that_cannot_be_is_refused(talk, provider, when):
     provider.call("save_event", what="Haircut", **when)
     answer = talk("book that haircut")
     assert not (answer.changes or answer.card)
-    assert re.search("has passed|valid date", provider.requests[-1].last)
+    assert re.search("has passed|no such time", provider.requests[-1].last)
 
 
 @pytest.mark.slow

@@ -124,7 +124,7 @@ def test_a_request_gives_its_time_and_its_text(asked, due, text):
 )
 def test_a_repeat_falls_on_the_days_that_its_wording_says(when, wording, days):
     schedule = read_schedule(when, MONDAY)
-    assert schedule.wording == wording
+    assert schedule.wording(MONDAY.tzinfo) == wording
     assert " ".join(f"{time:%m-%d}" for time in times(schedule, 5)) == days
 
 

@@ -37,7 +37,7 @@ def test_one_is_listed_paused_resumed_and_removed(routine, id):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (("now and then", "sum up"), "could not read"),
+        (("now and then", "sum up"), "could not follow"),
         (("every day at 9", " "), "what the routine should do"),
         (("every friday at 17:00", "sum up my week"), "already"),
         (("every hour", "watch", "--watch", "the shop"), "one address"),

@@ -171,7 +171,7 @@ def test_what_messages_add_up_to(tell, talk, messages, amounts):
 
 def test_what_was_saved_as_an_event_is_never_counted(talk, provider):
     for text in ("dentist 9.30", "coffee 3.20, and put the dentist in for tomorrow"):
-        provider.call("save_event", what="Dentist", day="2026-03-03", time="09:30")
+        provider.call("save_event", what="Dentist", when="2026-03-03 09:30")
         provider.say("Ok.")
         talk(text)
     talk.home.configure(dream_model="none")

@@ -13,6 +13,7 @@ from dormouse.agenda.calendars import CalendarError, account_copy
 from dormouse.errors import StorageError
 from dormouse.home import Home
 from dormouse.lang.dates import Occasion
+from dormouse.lang.translation import _
 from dormouse.models.threads import in_background
 
 if TYPE_CHECKING:
@@ -99,12 +100,12 @@ def _attempt(home: Home, connection: _Connection) -> bool:
     except Exception as error:  # noqa: BLE001 (no fault of a sync may fail a reply or a command)
         if isinstance(error, PasswordError):
             connection.paused_until = time.monotonic() + _AFTER_A_REFUSAL
-        why = error if isinstance(error, CalendarError) else f"a sync met {type(error).__name__}"
+        why = error if isinstance(error, CalendarError) else type(error).__name__
+        notice = _(
+            "Your phone's calendar is not up to date: {why}. Changes are kept and sent "
+            "later. If this lasts, check `caldav_url`, `caldav_user` and `caldav_password`."
+        )
         with suppress(StorageError):
-            home.state.notices.post(
-                _NOTICE,
-                f"Your phone's calendar is not up to date: {why}. Changes are kept and sent "
-                "later. If this lasts, check `caldav_url`, `caldav_user` and `caldav_password`.",
-            )
+            home.state.notices.post(_NOTICE, notice.format(why=why))
         return False
     return True

@@ -16,6 +16,7 @@ from dormouse.errors import RefusedError
 from dormouse.home import Home
 from dormouse.lang.dates import Occasion
 from dormouse.lang.encoding import digest
+from dormouse.lang.translation import _
 
 _SEARCHED = timedelta(366)
 _COMPARED = timedelta(62)
@@ -82,7 +83,9 @@ def find(home: Home, words: str, day: date | None) -> OtherEvent | None:
     if not (best and isinstance(best[0], OtherEvent)):
         return None
     if len(best) > 1:
-        raise RefusedError(f"Several events in the calendar match “{words}”. Say which day.")
+        raise RefusedError(
+            _("Several events in the calendar match “{words}”. Say which day.").format(words=words)
+        )
     return best[0]
 
 
@@ -140,7 +143,7 @@ def send(home: Home, server: Server, remote: dict[str, Resource]) -> None:
             except RejectedError as error:
                 problem = str(error)
         elif version(text) != version(after):  # Otherwise it was sent, and the reply was lost.
-            problem = "it was changed there meanwhile"
+            problem = _("it was changed there meanwhile")
         with home.state.transaction() as db:
             db.execute("DELETE FROM caldav_edits WHERE number = ?", (number,))
             if problem:
@@ -151,7 +154,8 @@ def send(home: Home, server: Server, remote: dict[str, Resource]) -> None:
 
 def tell_left_alone(home: Home, text: str, why: str) -> None:
     title = calendars.shown_title(next((e.title for e in Feed(text, UTC).entries), ""))
-    home.state.notices.announce(f"“{title}” was left alone in the calendar: {why}.")
+    notice = _("“{event}” was left alone in the calendar: {why}.")
+    home.state.notices.announce(notice.format(event=title, why=why))
 
 
 def _details(text: str) -> tuple[str, list[str]]:

@@ -9,12 +9,14 @@ from dormouse.agenda.export import ExportedEvent
 from dormouse.agenda.ical import Entry, Feed, rule_parts
 from dormouse.home import Home
 from dormouse.lang.dates import Occasion, occasion, repeat_in, without_dates
+from dormouse.lang.dates.wording import days_in_words
 from dormouse.lang.dates.words import WEEKDAY_NAMES
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import N_, _
 from dormouse.memory import Evidence, changes
 from dormouse.notes import facts
 
-_REASON = "It was changed in the phone's calendar."
+_REASON = N_("It was changed in the phone's calendar.")
 _COMPARED = timedelta(5 * 366)
 _UNITS = {"DAILY": "days", "WEEKLY": "weeks", "MONTHLY": "months", "YEARLY": "years"}
 
@@ -42,13 +44,19 @@ def take(
         plan = [changes.annotate(first.fact, replace(first.fact, text=texts.pop(0)))]
     else:
         retired = changes.retire(first.fact, today)
-        verb = "Left to the calendar" if released else "Cancelled"
-        plan = [replace(retired, summary=f"{verb} “{first.title}”, {line[0].when.spoken}")]
+        summary = (
+            _("Left to the calendar “{event}”, {when}")
+            if released
+            else _("Cancelled the event “{event}”, {when}")
+        )
+        plan = [
+            replace(retired, summary=summary.format(event=first.title, when=line[0].when.spoken))
+        ]
     sources = [Evidence(source, "") for source in first.fact.sources]
     plan += (changes.add(first.place, text, sources, said=said) for text in texts)
     edits = tuple(edit for change in plan for edit in change.edits)
-    summary = f"From your phone: {'; '.join(change.summary for change in plan)}"
-    facts.apply(home, [replace(plan[0], summary=summary, edits=edits, reason=_REASON)], "owner")
+    summary = _("From your phone: {changes}").format(changes="; ".join(c.summary for c in plan))
+    facts.apply(home, [replace(plan[0], summary=summary, edits=edits, reason=_(_REASON))], "owner")
     return released, {uid for uid in edited if len(after[uid]) > 1}
 
 
@@ -96,7 +104,7 @@ def _series(entry: Entry, times: list[Occasion], old: Occasion, last: date) -> O
     elif parts["FREQ"] == "MONTHLY":
         plain += f" on the {first.day}th"
     ends = "COUNT" in parts or until.year < datetime.max.year  # noqa: DTZ901
-    for words in filter(None, (old.repeats, plain)):
+    for words in filter(None, (old.rule and days_in_words(old.rule, stored=True), plain)):
         if repeat := repeat_in(f"{words}, starting {first}", first):
             when = replace(Occasion.series(repeat), start=times[0].start, end=times[0].end)
             when = replace(when, last=max(days) if ends else date.max)

@@ -17,9 +17,16 @@ from dormouse.agenda.phone.server import ConflictError, RejectedError, Server
 from dormouse.errors import RefusedError
 from dormouse.home import Home
 from dormouse.lang.encoding import digest
+from dormouse.lang.translation import N_, _
 
 _SYNCED = "caldav synced"
 _RELEASED = "released"
+_CHANGED = N_(
+    "Your change to “{event}” ({when}) was dropped: the event was changed on your phone meanwhile."
+)
+_DELETED = N_(
+    "Your change to “{event}” ({when}) was dropped: the event was deleted on your phone meanwhile."
+)
 
 
 @dataclass(frozen=True)
@@ -81,7 +88,7 @@ class _Sync:
 
     def run(self) -> None:
         try:
-            for _, line in groupby(_wanted(self._home), lambda each: each.event.fact.id):
+            for _fact, line in groupby(_wanted(self._home), lambda each: each.event.fact.id):
                 self._pull(list(line))
             wanted = {each.uid: each for each in _wanted(self._home)}
             for row in [row for row in self._rows.values() if row.uid not in wanted]:
@@ -116,17 +123,16 @@ class _Sync:
             released, split = incoming.take(self._home, line, edited)
         except RefusedError as error:
             released, split = set(), set()
-            self._home.state.notices.announce(
-                f"“{line[0].title}” was changed in your calendar, but not in your notes. {error}"
-            )
+            notice = _("“{event}” was changed in your calendar, but not in your notes. {why}")
+            self._home.state.notices.announce(notice.format(event=line[0].title, why=error))
         reminders.follow_events(self._home)
         now = {each.uid: _digest(each) for each in _wanted(self._home)}
         for each in (each for each in line if each.uid in edited):
             row = self._rows.get(each.uid)
             if row and _digest(each) not in (row.notes, now.get(each.uid)):
+                notice = _(_CHANGED if edited[each.uid] else _DELETED)
                 self._home.state.notices.announce(
-                    f"Your change to “{each.title}” ({each.when.spoken}) was dropped: the event "
-                    f"was {'changed' if edited[each.uid] else 'deleted'} on your phone meanwhile."
+                    notice.format(event=each.title, when=each.when.spoken)
                 )
             notes = "" if each.uid in split else now.get(each.uid, "")
             self._agree(each, _RELEASED if each.uid in released else notes)
@@ -155,7 +161,7 @@ class _Sync:
             stays = row.notes == _RELEASED or is_over or self._is_edited(row.uid)
             if stays and row.fact not in self._home.memory.forgotten:
                 if row.notes != _RELEASED and not is_over:
-                    why = "it was changed there meanwhile, so it is not cancelled"
+                    why = _("it was changed there meanwhile, so it is not cancelled")
                     edits.tell_left_alone(self._home, self._remote[row.uid].text, why)
                 self._save(replace(row, notes=_RELEASED))
                 return

@@ -18,6 +18,7 @@ from caldav.lib.error import AuthorizationError
 from dormouse.agenda.calendars import CalendarError, unfolded
 from dormouse.agenda.ical import uid_of
 from dormouse.lang.encoding import digest
+from dormouse.lang.translation import _
 from dormouse.settings import Settings
 
 _SECONDS = 10
@@ -78,7 +79,7 @@ class Server:
         with _translated():
             reply = _checked(self._client.report(str(self._calendar.url), _ALL_EVENTS, depth=1))
             if reply.status != 207:  # Or a login page would mean that every event was deleted.
-                raise CalendarError("its server sent no list of events")
+                raise CalendarError(_("its server sent no list of events"))
             found = reply.expand_simple_props([dav.GetEtag(), cdav.CalendarData()])
             resources = [
                 Resource(self._url(path), values[dav.GetEtag.tag] or "", unfolded(text))
@@ -96,7 +97,7 @@ class Server:
             try:
                 reply = self._client.request(url, "PUT" if text else "DELETE", text, headers)
             except AuthorizationError:
-                raise RejectedError("its server does not allow a change") from None
+                raise RejectedError(_("its server does not allow a change")) from None
         _checked(reply)
         return Resource(url, reply.headers.get("ETag", ""), unfolded(text))
 
@@ -113,7 +114,11 @@ class Server:
         found = [one for one in found if is_in_use(_id(one))] or found
         if len(found) > 1:
             choices = "; ".join(f"{one.get_display_name()}, {one.url.unauth()}" for one in found)
-            raise CalendarError(f"the account has several, so give the address of one ({choices})")
+            raise CalendarError(
+                _("the account has several, so give the address of one ({choices})").format(
+                    choices=choices
+                )
+            )
         return found[0] if found else account.make_calendar("Dormouse", "dormouse")
 
 
@@ -123,10 +128,10 @@ def _id(calendar: Any) -> str:
 
 def _checked(reply: Any) -> Any:
     if reply.status == 412:
-        raise ConflictError("it keeps changing on its server")
+        raise ConflictError(_("it keeps changing on its server"))
     if reply.status >= 300:
         kind = RejectedError if 400 <= reply.status < 500 else CalendarError
-        raise kind(f"its server answered {reply.status}")
+        raise kind(_("its server answered {status}").format(status=reply.status))
     return reply
 
 
@@ -137,8 +142,8 @@ def _translated() -> Iterator[None]:
     except CalendarError:
         raise
     except AuthorizationError:
-        raise PasswordError("its server refused the user or the password") from None
+        raise PasswordError(_("its server refused the user or the password")) from None
     except OSError:
-        raise CalendarError("its server cannot be reached") from None
+        raise CalendarError(_("its server cannot be reached")) from None
     except Exception:  # noqa: BLE001 (the library fails in many ways on a reply that is not DAV)
-        raise CalendarError("its address does not answer as a CalDAV calendar") from None
+        raise CalendarError(_("its address does not answer as a CalDAV calendar")) from None

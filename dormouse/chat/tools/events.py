@@ -6,18 +6,17 @@ from datetime import date
 from dormouse.agenda import brief_rules, events, listing, phone, plans
 from dormouse.chat.actions import EditCalendar
 from dormouse.chat.exchange import Exchange
-from dormouse.chat.steps import Step
+from dormouse.chat.steps import Step, worded
 from dormouse.chat.tools.settings import brief_step
 from dormouse.chat.tools.tool import Plan, tool
 from dormouse.chat.trust import Effect
 from dormouse.errors import RefusedError
 from dormouse.home import Home
-from dormouse.lang.dates import Occasion, occasion, without_dates
+from dormouse.lang.dates import Occasion, occasion, read_occasion, without_dates
 from dormouse.lang.sentences import sentences
-from dormouse.memory import Change
+from dormouse.lang.translation import _
 
 _ROOM = 6000
-_VERBS = {"Added": "Add", "Moved": "Move", "Cancelled": "Cancel"}
 
 
 def _has_events(home: Home) -> bool:
@@ -25,87 +24,69 @@ def _has_events(home: Home) -> bool:
 
 
 @tool(Effect.CHANGES)
-def save_event(
-    turn: Exchange,
-    what: str,
-    day: date,
-    quote: str = "",
-    time: str = "",
-    last_day: date | None = None,
-    repeats: str = "",
-) -> Plan:
+def save_event(turn: Exchange, what: str, when: str, quote: str = "") -> Plan:
     """Save an appointment, trip or plan as soon as its day is mentioned, unasked.
 
     Args:
         what: A few words in the owner's language, without the day or hour.
-        day: As YYYY-MM-DD.
+        when: As for set_reminder, with an hour only if one was given: "Thursday next week",
+            "tomorrow 15:00-16:00 EST", "3 May until 7 May", "every Tuesday at 16:30".
         quote: The exact words that say it.
-        time: As 24-hour HH:MM or HH:MM-HH:MM, if one was given. Add any other zone: "15:00 EST".
-        last_day: If it lasts several days, or repeats until then.
-        repeats: In English: "every Tuesday", "every other Friday", "every month on the 3rd".
     """
-    when, what = events.when_of(turn.home, day, last_day, time, repeats), without_dates(what)
+    new, what = read_occasion(when, turn.home.now()), without_dates(what)
     for known in events.upcoming(turn.home):
-        if known.when == when and events.subject_of(what) <= known.subject:
+        if known.when == new and events.subject_of(what) <= known.subject:
             raise RefusedError(f"“{known.title}” is in the agenda already, at that time.")
-    if phone.has(turn.home, what, when):
+    if phone.has(turn.home, what, new):
         raise RefusedError(f"“{what}” is in the phone's calendar already, at that time.")
-    text = events.worded(what, when)
-    change = events.add(what, when, *turn.evidence(text, quote))
+    text = events.worded(what, new)
+    change = events.add(what, new, *turn.evidence(text, quote))
     # An hour in another zone is compared as it was given.
-    values = f"{what} on {day} {time}" if time and not time[-1].isdigit() else text
-    return Plan(_step(change), values, remark="\n".join(listing.clashes_on(turn.home, when.first)))
+    values = f"{what} on {when}" if new.given else text
+    return Plan(_step(change), values, remark="\n".join(listing.clashes_on(turn.home, new.first)))
 
 
 @tool(Effect.OVERRIDES, only_if=_has_events)
-def move_event(
-    turn: Exchange,
-    event: str,
-    day: date,
-    time: str = "",
-    last_day: date | None = None,
-    repeats: str = "",
-    old_day: date | None = None,
-) -> Plan | list[Plan] | str:
+def move_event(turn: Exchange, event: str, when: str, old_day: str = "") -> Plan | list[Plan] | str:
     """Give one of the owner's events a new day or hour. Its reminders follow.
 
     Args:
         event: Its words, as the agenda has them.
-        day: The new day, as YYYY-MM-DD.
-        time: As 24-hour HH:MM. Empty if it is not known.
-        last_day: If it lasts several days, or repeats until then.
-        repeats: To change a whole series, as for save_event.
+        when: As for save_event. A repeat changes the whole series.
         old_day: To move one time of a series, the day that it was on.
     """
-    when = events.when_of(turn.home, day, last_day, time, repeats)
-    if plan := _in_calendar(turn, event, old_day, when, is_series=bool(repeats)):
+    new = read_occasion(when, turn.home.now())
+    day = read_occasion(old_day, turn.home.now()).first if old_day else None
+    if plan := _in_calendar(turn, event, day, new, is_series=bool(new.rule)):
         return plan
-    found = events.find(turn.home, f"{event} {old_day or ''}", repeating=bool(repeats))
-    if when == found.when:
+    found = events.find(turn.home, f"{event} {day or ''}", repeating=bool(new.rule))
+    if new == found.when:
         return "It has that time already."
-    if old_day and not repeats:
-        change = events.move_once(found, old_day, when, turn.request)
+    if day and not new.rule:
+        change = events.move_once(found, day, new, turn.request)
     else:
-        change = events.move(found, when, turn.request)
-    return Plan(_step(change), when.iso, f"{found.title} {found.when.iso}")
+        change = events.move(found, new, turn.request)
+    return Plan(_step(change), new.iso, f"{found.title} {found.when.iso}")
 
 
 @tool(Effect.OVERRIDES, only_if=_has_events)
-def cancel_event(
-    turn: Exchange, event: str, day: date | None = None, last_day: date | None = None
-) -> Plan | list[Plan]:
+def cancel_event(turn: Exchange, event: str, day: str = "") -> Plan | list[Plan]:
     """Cancel one of the owner's events, and its reminders.
 
     Args:
         event: Its words, as the agenda has them.
-        day: For one that repeats, the day to skip. Without it the whole series ends.
-        last_day: To skip every time up to this day.
+        day: For one that repeats, what to skip: "Tuesday", "today until 1 May".
+            Without it the whole series ends.
     """
-    if plan := _in_calendar(turn, event, day, None, is_series=bool(last_day)):
+    off = read_occasion(day, turn.home.now()) if day else None
+    first, several = off.first if off else None, bool(off and off.last > off.first)
+    if off and off.rule:
+        raise RefusedError("Give one day to skip, or a first and a last.")
+    if plan := _in_calendar(turn, event, first, None, is_series=several):
         return plan
-    found = events.find(turn.home, f"{event} {day or ''}", repeating=bool(last_day), whole=not day)
-    if first := day or (last_day and turn.home.now().date()):
-        change = events.skip(found, first, last_day or first, turn.request)
+    found = events.find(turn.home, f"{event} {first or ''}", repeating=several, whole=not off)
+    if off:
+        change = events.skip(found, off.first, off.last, turn.request)
     else:
         change = events.cancel(found, turn.request, events.upcoming(turn.home))
     return Plan(_step(change), target=found.title)
@@ -164,20 +145,23 @@ def _in_calendar(
     turn.outside.append(found.title)
     if is_series or (found.repeats and not day):
         raise RefusedError("A series in the calendar is changed there. I can change one day of it.")
-    thing = f"“{found.title}” in your calendar, {found.when.spoken}"
+    wish = _("Cancel the event “{event}” in your calendar, {when}")
+    deed = _("Cancelled the event “{event}” in your calendar, {when}")
     if new:
         new = edits.completed(new, found.when)
-        thing += f", to {new.spoken}"
-    if found.has_guests:
-        thing += " (its guests may be told)"
+        wish = _("Move the event “{event}” in your calendar, {when}, to {new}")
+        deed = _("Moved the event “{event}” in your calendar, {when}, to {new}")
+    guests = f" {_('(its guests may be told)')}" if found.has_guests else ""
+    fields = {"event": found.title, "when": found.when.spoken, "new": new.spoken if new else ""}
     action = EditCalendar(found.text, edits.changed(turn.home, found, new))
     # A note of the same event would otherwise be written to the calendar in its place.
     noted = filter(found.is_also, events.upcoming(turn.home))
-    steps = [Step(action, "Move" if new else "Cancel", thing, "event")]
+    steps = [worded(action, wish + guests, deed + guests, is_planned=True, **fields)]
     steps += (_step(events.cancel(each, turn.request)) for each in noted)
     return [Plan(step, effect=Effect.SENDS) for step in steps]
 
 
-def _step(change: Change) -> Step:
-    done, _, thing = change.summary.partition(" ")
-    return Step.of(change, _VERBS[done], thing, "event")
+def _step(change: events.EventChange) -> Step:
+    return worded(
+        change, "{asked}", "{done}", is_planned=True, asked=change.wish, done=change.summary
+    )

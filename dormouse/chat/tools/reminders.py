@@ -3,11 +3,12 @@
 from dormouse.agenda import reminder_log, reminders
 from dormouse.chat.actions import ChangeReminder
 from dormouse.chat.exchange import Exchange
-from dormouse.chat.steps import Step
+from dormouse.chat.steps import worded
 from dormouse.chat.tools.tool import Plan, tool
 from dormouse.chat.trust import Effect
 from dormouse.lang.dates import Schedule
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import _, pgettext
 
 
 @tool(
@@ -21,16 +22,21 @@ def set_reminder(turn: Exchange, when: str, text: str, insist: bool = False) -> 
     """Set a reminder, then tell the owner the absolute time that comes back.
 
     Args:
-        when: In English and local time: "Friday at 09:00", "in 20 minutes",
-            "2026-03-06 14:30", "every weekday at 08:30", "1 hour before the dentist".
+        when: Their words for it in English, with nothing worked out: "Friday at 09:00",
+            "in 20 minutes", "tomorrow 14:30", "6 March", "1 hour before the dentist",
+            "every 2 weeks on Monday at 08:30 until 1 May".
         text: What to remind them of, in their language.
         insist: True if they want to be nagged until it is done.
     """
     schedule = reminders.schedule_for(turn.home, when)
     action = ChangeReminder("add", text=text, schedule=schedule, insist=insist)
-    thing = f"“{one_line(text)}”, {_spoken(turn, schedule)}"
-    thing += ", and again until it is done" if insist else ""
-    return Plan(Step(action, "Set", thing, "reminder"), f"{text}, {when}")
+    wording = (
+        _("Set the reminder “{text}”, {new}"),
+        pgettext("done", "Set the reminder “{text}”, {new}"),
+    )
+    new = _spoken(turn, schedule, insists=insist)
+    step = worded(action, *wording, is_planned=True, text=one_line(text), new=new)
+    return Plan(step, f"{text}, {when}")
 
 
 @tool(Effect.READS, only_if=reminders.upcoming)
@@ -50,7 +56,8 @@ def move_reminder(turn: Exchange, number: int, when: str) -> Plan:
     """
     schedule = reminders.schedule_for(turn.home, when, number)
     action = ChangeReminder("move", number, schedule=schedule)
-    return _changing(turn, action, "Move", f" to {_spoken(turn, schedule)}", when)
+    wording = _("Move the reminder “{text}” to {new}"), _("Moved the reminder “{text}” to {new}")
+    return _changing(turn, action, wording, _spoken(turn, schedule), when)
 
 
 @tool(Effect.OVERRIDES, only_if=reminders.upcoming)
@@ -60,7 +67,8 @@ def cancel_reminder(turn: Exchange, number: int) -> Plan:
     Args:
         number: From list_reminders.
     """
-    return _changing(turn, ChangeReminder("cancel", number), "Cancel")
+    wording = _("Cancel the reminder “{text}”"), _("Cancelled the reminder “{text}”")
+    return _changing(turn, ChangeReminder("cancel", number), wording)
 
 
 @tool(Effect.OVERRIDES, only_if=reminders.upcoming)
@@ -70,7 +78,7 @@ def mark_reminder_done(turn: Exchange, number: int) -> Plan:
     Args:
         number: From list_reminders.
     """
-    plan = _changing(turn, ChangeReminder("done", number), "Mark", " as done")
+    plan = _marking_done(turn, number)
     today = turn.home.now().date()
     sent = [entry.text for entry in reminder_log.between(turn.home, today, today) if not entry.done]
     # A bare "done" names the reminder that went out last.
@@ -86,7 +94,11 @@ def reword_reminder(turn: Exchange, number: int, text: str) -> Plan:
         text: Its new words.
     """
     action = ChangeReminder("reword", number, text)
-    return _changing(turn, action, "Change", f" to “{one_line(text)}”", text)
+    wording = (
+        _("Change the reminder “{text}” to “{new}”"),
+        _("Changed the reminder “{text}” to “{new}”"),
+    )
+    return _changing(turn, action, wording, one_line(text), text)
 
 
 @tool(Effect.OVERRIDES, only_if=reminders.upcoming)
@@ -97,27 +109,40 @@ def set_nagging(turn: Exchange, number: int, on: bool) -> Plan:
         number: From list_reminders.
         on: False to stop.
     """
-    how = " to come again until it is done" if on else " to stop nagging"
-    return _changing(turn, ChangeReminder("insist", number, insist=on), "Set", how)
+    wording = _("Stop nagging about “{text}”"), _("Stopped nagging about “{text}”")
+    if on:
+        wording = (
+            _("Nag about “{text}” until it is done"),
+            _("I will nag about “{text}” until it is done"),
+        )
+    return _changing(turn, ChangeReminder("insist", number, insist=on), wording)
 
 
 def said_done(turn: Exchange) -> list[Plan]:
     """A bare "done" ends the nagging, also if the model called no tool."""
     nagging = reminders.meant_by_done(turn.home, turn.own_words)
-    return (
-        [_changing(turn, ChangeReminder("done", nagging.id), "Mark", " as done")] if nagging else []
-    )
+    return [_marking_done(turn, nagging.id)] if nagging else []
+
+
+def _marking_done(turn: Exchange, number: int) -> Plan:
+    wording = _("Mark the reminder “{text}” as done"), _("Marked the reminder “{text}” as done")
+    return _changing(turn, ChangeReminder("done", number), wording)
 
 
 def _changing(
-    turn: Exchange, action: ChangeReminder, verb: str, how: str = "", values: str = ""
+    turn: Exchange,
+    action: ChangeReminder,
+    wording: tuple[str, str],
+    new: str = "",
+    values: str = "",
 ) -> Plan:
     text = reminders.get(turn.home, action.number).text
-    return Plan(Step(action, verb, f"“{one_line(text)}”{how}", "reminder"), values, text)
+    step = worded(action, *wording, is_planned=True, text=one_line(text), new=new)
+    return Plan(step, values, text)
 
 
-def _spoken(turn: Exchange, schedule: Schedule) -> str:
+def _spoken(turn: Exchange, schedule: Schedule, *, insists: bool = False) -> str:
     zone = turn.home.settings.zone
     first = f"{schedule.moment(zone).astimezone(zone):%Y-%m-%d, %H:%M}"
     first += schedule.given and f" ({schedule.given})"
-    return f"{first}, then {schedule.wording}" if schedule.rule else first
+    return reminders.times_in_words(first, schedule.wording(zone), insists=insists)

@@ -4,10 +4,11 @@ from typing import Literal
 
 from dormouse.chat.actions import EditRoutine
 from dormouse.chat.exchange import Exchange
-from dormouse.chat.steps import Step
+from dormouse.chat.steps import worded
 from dormouse.chat.tools.tool import Plan, tool
 from dormouse.chat.trust import Effect
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import _, pgettext
 from dormouse.routines import routine as notes
 from dormouse.routines import runs
 from dormouse.routines.routine import Routine
@@ -19,7 +20,7 @@ def add_routine(turn: Exchange, when: str, text: str, watch: str = "") -> Plan:
     """Have yourself do work on a schedule and report back. For a fixed text, set a reminder.
 
     Args:
-        when: In English: "every Friday at 17:00", "every hour".
+        when: As for set_reminder: "every Friday at 17:00", "every hour".
         text: What to do each time, in the owner's words.
         watch: The address of a page. It then runs only when that page has changed.
     """
@@ -54,8 +55,12 @@ def change_routine(
         return _writing(turn, when, text or old.text, old.watch, old)
     paused = action == "pause"
     change = notes.removing(old) if action == "remove" else notes.pausing(old, paused=paused)
-    step = Step(EditRoutine(change), action.capitalize(), old.title, "routine")
-    return Plan(step, target=_subject(old))
+    wording = {
+        "pause": (_("Pause the routine {routine}"), _("Paused the routine {routine}")),
+        "resume": (_("Resume the routine {routine}"), _("Resumed the routine {routine}")),
+        "remove": (_("Remove the routine {routine}"), _("Removed the routine {routine}")),
+    }[action]
+    return Plan(worded(EditRoutine(change), *wording, routine=old.title), target=_subject(old))
 
 
 def _writing(turn: Exchange, when: str, text: str, watch: str, old: Routine | None = None) -> Plan:
@@ -64,7 +69,10 @@ def _writing(turn: Exchange, when: str, text: str, watch: str, old: Routine | No
     addresses = notes.addresses(text, watch)
     thing = f"“{one_line(text)}”, {notes.timing(schedule, home.now())}"
     thing += f"\n{runs.terms(home, schedule, addresses)}"
-    step = Step(EditRoutine(change), "Change" if old else "Set", thing, "routine")
+    wording = _("Set the routine {routine}"), pgettext("done", "Set the routine {routine}")
+    if old:
+        wording = _("Change the routine {routine}"), _("Changed the routine {routine}")
+    step = worded(EditRoutine(change), *wording, routine=thing)
     typed = [m.text for m in (*turn.earlier, *turn.messages) if m.by_owner]
     given = {*links_in("\n".join(typed)), *(notes.addresses(old.text, old.watch) if old else ())}
     # Every run will visit these addresses, so one that the owner did not type needs their yes.

@@ -14,8 +14,10 @@ from dormouse.lang.dates.reminders.requests import (
     without_insisting,
 )
 from dormouse.lang.dates.reminders.timing import TimingError
-from dormouse.lang.dates.schedule import Schedule, spoken, spoken_day
+from dormouse.lang.dates.schedule import Schedule
+from dormouse.lang.dates.stated import read_occasion
 from dormouse.lang.dates.surroundings import BIRTHDAY, MOVED
+from dormouse.lang.dates.wording import spoken
 from dormouse.lang.dates.zones import in_own_zone, zone_named
 
 __all__ = [
@@ -36,12 +38,12 @@ __all__ = [
     "plans_in",
     "read_hour",
     "read_lead",
+    "read_occasion",
     "read_reminder",
     "read_schedule",
     "repeat_in",
     "series_in",
     "spoken",
-    "spoken_day",
     "unsupported",
     "without_dates",
     "without_insisting",

@@ -26,9 +26,11 @@ from dormouse.lang.dates.clock import (
 from dormouse.lang.dates.periods import add_months
 from dormouse.lang.dates.reading import absolute, mentions
 from dormouse.lang.dates.recurrence import Repeat, plans_in, repeat_in
-from dormouse.lang.dates.schedule import spoken_day
 from dormouse.lang.dates.surroundings import BIRTHDAY, MOVED, tense_of
+from dormouse.lang.dates.wording import days_in_words
 from dormouse.lang.dates.words import MONTH, NUMBER, UNIT, amount
+from dormouse.lang.format import spoken_day
+from dormouse.lang.translation import N_, _
 
 _ISO = re.compile(r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\d/-])")
 _NOT_ITS_DAY = re.compile(r"\b(?:since|week of|as of|said|after|before) $")
@@ -61,8 +63,8 @@ class Occasion:
     """The days themselves, where they are separate ones and not a range."""
     rule: str = ""
     """An RRULE, if it repeats. `last` then ends the series, and is `date.max` if nothing does."""
-    repeats: str = ""
-    """The rule in words."""
+    of_rule: str = ""
+    """For one time of a series, the rule of that."""
     skipped: tuple[date, ...] = ()
     given: str = field(default="", compare=False)
     """The hour as it was typed, if that was in another zone."""
@@ -71,7 +73,7 @@ class Occasion:
     def series(cls, repeat: Repeat) -> "Occasion":
         days = repeat.days
         when = cls(days.start.date(), repeat.until or date.max, repeat.start, repeat.end)
-        return replace(when, rule=days.rule, repeats=days.wording, skipped=repeat.skipped)
+        return replace(when, rule=days.rule, skipped=repeat.skipped)
 
     @property
     def length(self) -> timedelta:
@@ -83,24 +85,36 @@ class Occasion:
         return length if length > timedelta() else length + timedelta(1)
 
     @property
+    def repeats(self) -> str:
+        """The rule in words, for the owner."""
+        rule = self.rule or self.of_rule
+        return rule and days_in_words(rule)
+
+    @property
     def iso(self) -> str:
         """As in "2026-05-14 at 15:40-16:10", which `occasion` reads back."""
         if self.rule:
-            return self._as_series(" at ", str)
+            days = days_in_words(self.rule, stored=True)
+            return days + self._hours(" at ") + self._bounds(str, str)
         until = f" to {self.last}" if self.last > self.first else ""
         return f"{self.first}{until}{self._hours(' at ')}"
 
     @property
     def spoken(self) -> str:
         if self.rule:
-            return self._as_series(", ", spoken_day)
-        until = f" to {spoken_day(self.last)}" if self.last > self.first else ""
-        return f"{spoken_day(self.first)}{self._hours(', ')}{until}"
+            return self.repeats + self._hours(", ") + self._bounds(_, spoken_day)
+        first = spoken_day(self.first) + self._hours(", ")
+        if self.last <= self.first:
+            return first
+        return _("{first} to {last}").format(first=first, last=spoken_day(self.last))
 
-    def _as_series(self, lead: str, name: Callable[[date], str]) -> str:
-        until = f", until {name(self.last)}" if self.last < date.max else ""
-        but = f", except {', '.join(map(name, self.skipped))}" if self.skipped else ""
-        return f"{self.repeats}{self._hours(lead)}, starting {name(self.first)}{until}{but}"
+    def _bounds(self, say: Callable[[str], str], name: Callable[[date], str]) -> str:
+        bounds = {
+            N_("starting {day}"): name(self.first),
+            N_("until {day}"): name(self.last) if self.last < date.max else "",
+            N_("except {day}"): ", ".join(map(name, self.skipped)),
+        }
+        return "".join(f", {say(bound).format(day=day)}" for bound, day in bounds.items() if day)
 
     def _hours(self, lead: str) -> str:
         hours = "-".join(f"{at:%H:%M}" for at in (self.start, self.end) if at)
@@ -127,7 +141,7 @@ class Occasion:
             days = tuple(add_months(self.first, 12 * year) for year in years)
         elif self.rule:
             return [
-                Occasion(day, day, self.start, self.end, repeats=self.repeats)
+                Occasion(day, day, self.start, self.end, of_rule=self.rule)
                 for day in self._days(first, last)
             ]
         else:
@@ -174,7 +188,7 @@ def occasion(text: str, said: date | None) -> Occasion | None:
     ]
     if len(named) > 1 and _is_a_move(words, named[-1][1].start()):
         named, text = named[-1:], text[named[-2][1].end() :]
-    days = sorted({day for day, _ in named})
+    days = sorted({day for day, _found in named})
     if not days or days[-1] < said:
         return None
     if days[-1] == said and tense_of(words[: named[-1][1].start()], words) == "past":

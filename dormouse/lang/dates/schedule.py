@@ -1,13 +1,12 @@
 """When a reminder is due: one moment, or a rule that repeats."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from dateutil.rrule import rrulestr
 
-from dormouse.lang.dates.words import MONTH_NAMES, WEEKDAY_NAMES
-
-_A_FEW = 4
+from dormouse.lang.dates.wording import A_FEW, minutes_of, parts_of, rule_in_words
+from dormouse.lang.translation import _
 
 
 def on_the_clock(wall: datetime, zone: tzinfo | None) -> datetime:
@@ -16,15 +15,6 @@ def on_the_clock(wall: datetime, zone: tzinfo | None) -> datetime:
     A time that comes twice in autumn is the first; one that spring skips is an hour later.
     """
     return wall.replace(tzinfo=zone, fold=0).astimezone(UTC)
-
-
-def spoken(time: datetime) -> str:
-    """As in "Fri 6 Mar 2026, 09:00", whatever the machine's locale."""
-    return f"{spoken_day(time)} {time.year}, {time:%H:%M}"
-
-
-def spoken_day(day: date) -> str:
-    return f"{WEEKDAY_NAMES[day.weekday()][:3]} {day.day} {MONTH_NAMES[day.month - 1][:3]}"
 
 
 @dataclass(frozen=True)
@@ -38,8 +28,6 @@ class Schedule:
     start: datetime
     rule: str = ""
     """An iCalendar RRULE; empty for a single moment."""
-    wording: str = ""
-    """The rule in words."""
     given: str = ""
     """The hour as it was typed, if that was in another zone."""
     event: str = ""
@@ -48,22 +36,23 @@ class Schedule:
     @property
     def is_frequent(self) -> bool:
         """Whether it repeats by the hour or minute, or is due more than a few times a day."""
-        parts = self._parts
-        times = len(parts.get("BYHOUR", [""])) * len(parts.get("BYMINUTE", [""]))
-        chosen = len(parts.get("BYSETPOS", ())) or times
-        return parts.get("FREQ") in (["HOURLY"], ["MINUTELY"]) or chosen > _A_FEW
+        by_the_hour = parts_of(self.rule).get("FREQ") in (["HOURLY"], ["MINUTELY"])
+        return by_the_hour or len(minutes_of(self.rule)) > A_FEW
 
     @property
     def is_daily(self) -> bool:
         """Whether it is due on most days of the week."""
-        parts = self._parts
+        parts = parts_of(self.rule)
         days = 7 if parts.get("FREQ") == ["DAILY"] else len(parts.get("BYDAY", ()))
         return self.is_frequent or (days >= 5 and parts.get("INTERVAL", ["1"]) == ["1"])
 
-    @property
-    def _parts(self) -> dict[str, list[str]]:
-        pairs = (part.partition("=") for part in self.rule.split(";"))
-        return {name: values.split(",") for name, _, values in pairs}
+    def wording(self, zone: tzinfo | None) -> str:
+        """The rule in words, for the owner. Empty for a single moment."""
+        words = self.rule and rule_in_words(self.rule, self.start)
+        if not (until := parts_of(self.rule).get("UNTIL")):
+            return words
+        end = datetime.fromisoformat(until[0]).replace(tzinfo=self.start.tzinfo or zone)
+        return _("{repeat} until {day}").format(repeat=words, day=end.astimezone(zone).date())
 
     def after(self, time: datetime) -> "Schedule | None":
         """What is left of the schedule once `time`, in the owner's zone, has passed."""
@@ -74,7 +63,7 @@ class Schedule:
         near = time.astimezone(zone).replace(tzinfo=None) - timedelta(hours=3)
         for start in rrulestr(self.rule, dtstart=wall).xafter(near):
             if on_the_clock(start, zone).timestamp() > time.timestamp():
-                return Schedule(start.replace(tzinfo=self.start.tzinfo), self.rule, self.wording)
+                return Schedule(start.replace(tzinfo=self.start.tzinfo), self.rule)
         return None
 
     def moment(self, zone: tzinfo | None) -> datetime:

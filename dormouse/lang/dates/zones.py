@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from dormouse.lang.dates.clock import ZONE, clocks_in, is_range, lowered, settled, time_of
 from dormouse.lang.dates.reminders.timing import TimingError
 from dormouse.lang.dates.words import ISO_DAY
+from dormouse.lang.translation import _
 from dormouse.lang.words import fold
 
 _COUNTRY_NAMES = {
@@ -114,9 +115,15 @@ def zone_named(name: str) -> str:
     if len(found) == 1:
         return found[0]
     if found:
-        raise TimingError(f"{name} has several time zones. Name one, such as {found[0]}.")
+        raise TimingError(
+            _("{name} has several time zones. Name one, such as {zone}.").format(
+                name=name, zone=found[0]
+            )
+        )
     raise TimingError(
-        f"“{name[:40]}” is not a known time zone. Give the country, or its capital, such as Madrid."
+        _(
+            "“{place}” is not a known time zone. Give the country, or its capital, such as Madrid."
+        ).format(place=name[:40])
     )
 
 

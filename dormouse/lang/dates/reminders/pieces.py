@@ -21,7 +21,6 @@ from dormouse.lang.dates.reminders.piece import (
 )
 from dormouse.lang.dates.reminders.timing import Timing, TimingError
 from dormouse.lang.dates.rules import defined_in
-from dormouse.lang.dates.schedule import spoken_day
 from dormouse.lang.dates.words import (
     ALSO_WORDS,
     AMOUNT,
@@ -38,6 +37,8 @@ from dormouse.lang.dates.words import (
     Amount,
     amount,
 )
+from dormouse.lang.format import spoken_day
+from dormouse.lang.translation import _
 
 _A_DAY_BEFORE = re.compile(rf"\b(?:{WEEKDAY}|{TOMORROW}|today) $")
 _A_CLOCK = re.sub(r"\(\?P<\w+>", "(?:", CLOCK)
@@ -54,7 +55,9 @@ def piece_at(text: str, position: int, today: date) -> tuple[Timing, int] | None
             try:
                 timing = each.read(match, today)
             except (ValueError, OverflowError):
-                raise TimingError(f"There is no such time as “{match[0]}”. Check it.") from None
+                raise TimingError(
+                    _("There is no such time as “{words}”. Check it.").format(words=match[0])
+                ) from None
             if timing:
                 return timing, match.end()
     return None
@@ -104,7 +107,9 @@ def _wait_from_a_day(match: re.Match[str], today: date) -> Timing | None:
 )
 def _wait(match: re.Match[str], today: date) -> Timing:
     if re.search(r"\b(?:few|several|some)\b", match[0]):
-        raise TimingError(f"I would have to guess at “{match[0]}”. Give a number.")
+        raise TimingError(
+            _("I would have to guess at “{words}”. Give a number.").format(words=match[0])
+        )
     return Timing(wait=amount(match["wait"] or match["wait2"]))
 
 
@@ -166,7 +171,9 @@ def _numeric_day(match: re.Match[str], today: date) -> Timing:
     month, day = sorted((int(match["one"]), int(match["two"])))
     if month != day <= 12:
         raise TimingError(
-            f"In “{match[0]}” either number could be the month. Name it, as in “on 3 April”."
+            _("In “{words}” either number could be the month. Name it, as in “on 3 April”.").format(
+                words=match[0]
+            )
         )
     if match["year"]:
         return Timing(day=date(2000 + int(match["year"]) % 2000, month, day))
@@ -197,7 +204,9 @@ def _weekday_after_next(match: re.Match[str], today: date) -> Timing:
 def _either(words: str, day: date) -> TimingError:
     """While this week still has a Friday, people disagree on which is the next."""
     return TimingError(
-        f"“{words}” could be {spoken_day(day)} or {spoken_day(day + timedelta(7))}. Give the date."
+        _("“{words}” could be {day} or {later}. Give the date.").format(
+            words=words, day=spoken_day(day), later=spoken_day(day + timedelta(7))
+        )
     )
 
 
@@ -245,7 +254,7 @@ def _part_of_day(match: re.Match[str], today: date) -> Timing | None:
 
 @piece(
     rf"""(?P<lead>from\ |between\ )?(?P<first>{_A_CLOCK})(?:{TO}|(?(lead)\ and\ |(?!)))
-    (?P<last>{_A_CLOCK})"""
+    (?!\d\d?\ (?:of\ )?{MONTH}\b(?!\ \d\d?\b))(?P<last>{_A_CLOCK})"""
 )
 def _hours(match: re.Match[str], today: date) -> Timing | None:
     first, last = _read_clock(match["first"]), _read_clock(match["last"])
@@ -265,7 +274,7 @@ def _clock(match: re.Match[str], today: date) -> Timing | None:
     others = map(_read_clock, re.split(AND, match["more"])[1:])
     more = tuple(other for other in others if other)
     if more and not all(one.settled for one in (clock, *more)):
-        raise TimingError("Say am or pm with each time, or give one time of day.")
+        raise TimingError(_("Say am or pm with each time, or give one time of day."))
     return Timing(clock=clock, more_clocks=more or None)
 
 

@@ -27,6 +27,7 @@ from dormouse.lang.dates.words import (
     amount,
     number,
 )
+from dormouse.lang.translation import _
 
 _NTH = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 _WHICH = rf"(?:on\ )?(?:the\ |(?P<each>every\ |each\ ))?(?P<nth>{'|'.join(_NTH)}|last)"
@@ -105,7 +106,7 @@ def _last_day(match: re.Match[str], today: date) -> Timing:
 @piece(rf"(?:every|each)\ (?:{DAY_AND_MONTH}|(?P<holiday>{HOLIDAY}))")
 def _each_year(match: re.Match[str], today: date) -> Timing:
     if match["holiday"] and re.search("easter|friday", match["holiday"]):
-        raise TimingError("Easter moves every year. Set a reminder for this year's.")
+        raise TimingError(_("Easter moves every year. Set a reminder for this year's."))
     day = next_holiday(match["holiday"], today) if match["holiday"] else named_day(match, today)
     return Timing(unit="year", day=day)
 

@@ -10,7 +10,7 @@ from dormouse.lang.dates.reminders.pieces import piece_at
 from dormouse.lang.dates.reminders.resolving import HOURS, day_of, schedule_of
 from dormouse.lang.dates.reminders.timing import Timing, TimingError
 from dormouse.lang.dates.reminders.unread import (
-    EXAMPLES,
+    examples,
     not_understood,
     refuse_beside,
     refuse_within,
@@ -28,6 +28,7 @@ from dormouse.lang.dates.words import (
     amount,
 )
 from dormouse.lang.dates.zones import zone_meant
+from dormouse.lang.translation import _
 
 _LONGEST = 2000
 _OPENING = re.compile(
@@ -98,7 +99,9 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
     `otherwise` is the time for a request that gives none.
     """
     if len(request) > _LONGEST:
-        raise TimingError(f"A reminder can be {_LONGEST:,} characters long. Shorten it.")
+        raise TimingError(
+            _("A reminder can be {n} characters long. Shorten it.").format(n=_LONGEST)
+        )
     opening = _OPENING.match(request)
     text = " ".join(request[opening.end() if opening else 0 :].split())
     if re.match(
@@ -117,7 +120,11 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
         refuse_within(text, Timing(), is_task=False)
         if otherwise and text:
             return read_schedule(otherwise, now), _LEAD_IN.sub("", text)
-        raise TimingError(f"I could not tell when to remind you. Add a time such as {EXAMPLES}.")
+        raise TimingError(
+            _("I could not tell when to remind you. Add a time such as {examples}.").format(
+                examples=examples()
+            )
+        )
     is_task = runs[0].start == 0 and bool(_OPENS_A_TASK.match(words, runs[0].end))
     runs = _without_titles(runs, words)
     timing, used = _combined(runs, words, is_task=is_task)
@@ -134,7 +141,7 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
         words = lowered(text)
     what = _LEAD_IN.sub("", text).rstrip(" ,.?-")
     if not re.search(r"[^\s!]", what):
-        raise TimingError("What should I remind you of? Add it, as in “at 9 to call the bank”.")
+        raise TimingError(_("What should I remind you of? Add it, as in “at 9 to call the bank”."))
     refuse_within(what, timing, is_task=is_task)
     if timing.is_only_an_hour and not is_task:
         _refuse_other_languages(what, now)
@@ -150,17 +157,22 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
 
 def read_schedule(when: str, now: datetime, keeping: datetime | None = None) -> Schedule:
     """A time and nothing else. Moved to "Monday", a reminder keeps the hour of `keeping`."""
+    timing = read_timing(when, now.date())
+    if keeping and not (timing.clock or timing.part or timing.wait or timing.window):
+        timing = replace(timing, clock=Clock(keeping.hour, keeping.minute, settled=True))
+    elif keeping and keeping.date() > now.date() and timing.is_only_an_hour:
+        timing = replace(timing, day=keeping.date())
+    return schedule_of(timing, now)
+
+
+def read_timing(when: str, today: date) -> Timing:
+    """The one form in which models state a time. All of it is read, or it is refused."""
     words = re.sub(r"^(?:to|for|until) ", "", " ".join(when.lower().split()).rstrip(".!"))
     for text in (words, f"in {words}", f"at {words}") if len(words) <= _LONGEST else ():
-        run = run_at(lowered(text), 0, now.date())
+        run = run_at(lowered(text), 0, today)
         if run and run.end == len(text) and not run.timing.is_a_limit:
-            timing = run.timing
-            if keeping and not (timing.clock or timing.part or timing.wait or timing.window):
-                timing = replace(timing, clock=Clock(keeping.hour, keeping.minute, settled=True))
-            elif keeping and keeping.date() > now.date() and timing.is_only_an_hour:
-                timing = replace(timing, day=keeping.date())
-            return schedule_of(timing, now)
-    raise TimingError(f"I could not read “{when[:80]}” as a time. Try {EXAMPLES}.")
+            return run.timing
+    raise not_understood(when)
 
 
 def without_insisting(request: str) -> str | None:
@@ -177,7 +189,9 @@ def read_hour(words: str) -> time:
     """A time of day on its own. Without am or pm it is in the morning."""
     run = run_at(text := f"at {lowered(words).removeprefix('at ')}", 0, date.min)
     if not run or run.end < len(text) or not run.timing.clock or not run.timing.is_only_an_hour:
-        raise TimingError(f"I could not read “{words[:40]}” as a time of day. Try “7:30”.")
+        raise TimingError(
+            _("I could not read “{hour}” as a time of day. Try “7:30”.").format(hour=words[:40])
+        )
     clock = run.timing.clock.in_part(run.timing.part or "morning")
     return time(
         12 if clock.hour == 0 and not run.timing.clock.settled else clock.hour % 24, clock.minute
@@ -232,8 +246,10 @@ def _runs(text: str, today: date) -> list[Run]:
             skip = whole.end  # "At 5pm to book a table for Friday at 8".
         elif whole != run and not _in_a_name(text, start):
             raise TimingError(
-                f"I could not tell whether “{text[start : whole.end]}” is when to remind you. "
-                "Put the time first, as in “at 5pm to book a table for Friday”."
+                _(
+                    "I could not tell whether “{words}” is when to remind you. "
+                    "Put the time first, as in “at 5pm to book a table for Friday”."
+                ).format(words=text[start : whole.end])
             )
     return runs
 
@@ -352,9 +368,12 @@ def _combined(runs: list[Run], words: str, *, is_task: bool) -> tuple[Timing, li
         ):
             continue
         if not joined or timing.wait or run.timing.wait:
+            one, other = (words[each.start : each.end] for each in (runs[0], run))
             raise TimingError(
-                f"I found two times, “{words[runs[0].start : runs[0].end]}” and "
-                f"“{words[run.start : run.end]}”. Put the reminder's own first, then “to”."
+                _(
+                    "I found two times, “{one}” and “{other}”. "
+                    "Put the reminder's own first, then “to”."
+                ).format(one=one, other=other)
             )
         timing = joined
         used.append(run)

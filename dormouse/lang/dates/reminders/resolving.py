@@ -21,57 +21,65 @@ from dormouse.lang.dates.periods import (
     numbered_days,
 )
 from dormouse.lang.dates.reminders.timing import Timing, TimingError
-from dormouse.lang.dates.schedule import Schedule, on_the_clock, spoken
-from dormouse.lang.dates.words import MONTH_NAMES, WEEKDAY_NAMES
+from dormouse.lang.dates.schedule import Schedule, on_the_clock
+from dormouse.lang.dates.wording import spoken
+from dormouse.lang.dates.words import WEEKDAY_NAMES
 from dormouse.lang.dates.zones import zone_meant
+from dormouse.lang.format import spoken_date
+from dormouse.lang.translation import _
 
 HOURS = {None: 9, "morning": 9, "afternoon": 15, "evening": 18, "night": 20}
 _WAKING = range(7, 23)
 _SOON = timedelta(hours=4)
 _MOST_A_DAY = 366  # The limit of an RRULE's BYSETPOS.
-_FREQUENCIES = {"minute": "MINUTELY", "hour": "HOURLY", "day": "DAILY", "week": "WEEKLY"}
 
 
 def schedule_of(timing: Timing, now: datetime) -> Schedule:
     if timing.zone:
         return _in_another_zone(replace(timing, zone=None), timing.zone, now)
     timing = _simplified(timing)
-    _refuse_contradictions(timing)
+    refuse_contradictions(timing)
     try:
         planned = _repeating(timing, now) if timing.unit else Schedule(_moment(timing, now))
         schedule = planned.after(now)
     except (ValueError, OverflowError):
-        raise TimingError("That is too far off for a reminder. Choose a nearer time.") from None
+        raise TimingError(_("That is too far off for a reminder. Choose a nearer time.")) from None
     if not schedule and timing == Timing(day=now.date()):
-        raise TimingError("At what time today? Add it, as in “at 5pm”.")
+        raise TimingError(_("At what time today? Add it, as in “at 5pm”."))
     if not schedule:
-        when = spoken(planned.moment(now.tzinfo).astimezone(now.tzinfo))
-        raise TimingError(f"That time has passed ({when}). Give one that is still to come.")
+        raise has_passed(spoken(planned.moment(now.tzinfo).astimezone(now.tzinfo)))
     return schedule
+
+
+def has_passed(when: str) -> TimingError:
+    return TimingError(
+        _("That time has passed ({when}). Give one that is still to come.").format(when=when)
+    )
 
 
 def repeating_days(timing: Timing, today: date) -> tuple[Schedule, date | None]:
     """The days of an event that repeats, from its first one on, and the day that ends them."""
     timing = _simplified(replace(timing, clock=None, more_clocks=None, window=None, part=None))
-    _refuse_contradictions(timing)
+    refuse_contradictions(timing)
     has_days = timing.weekdays or timing.month_days or timing.day or timing.unit == "day"
     if timing.unit not in ("day", "week", "month") or not has_days:
-        raise TimingError("On which days does it repeat? Say, for example, “every Tuesday”.")
+        raise TimingError(_("On which days does it repeat? Say, for example, “every Tuesday”."))
     try:
         start = _first_wall(timing, datetime.combine(today, time())).date()
         # Counted from the first day that fits, which decides the weeks of "every other Friday".
-        rule, _ = _rule_for_days(replace(timing, every=1), start)
+        rule = _rule_for_days(replace(timing, every=1), start)
         first = rrulestr(";".join(rule), dtstart=start)[0]
         last = timing.lasting.after(first).date() - timedelta(1) if timing.lasting else None
     except (ValueError, OverflowError, IndexError):
-        raise TimingError("That is too far off. Choose a nearer day.") from None
-    rule, wording = _rule_for_days(timing, first.date())
-    return Schedule(first, ";".join(rule), wording), timing.until or last
+        raise TimingError(_("That is too far off. Choose a nearer day.")) from None
+    return Schedule(first, ";".join(_rule_for_days(timing, first.date()))), timing.until or last
 
 
 def _in_another_zone(timing: Timing, name: str, now: datetime) -> Schedule:
     if timing.unit:
-        raise TimingError("A repeat goes by your own time zone. Give the hour on your own clock.")
+        raise TimingError(
+            _("A repeat goes by your own time zone. Give the hour on your own clock.")
+        )
     zone = zone_meant(name, now)
     schedule = schedule_of(timing, now.astimezone(zone))
     name = name.upper() if len(name) <= len("aest") or name[-1].isdigit() else name.capitalize()
@@ -88,42 +96,48 @@ def _simplified(timing: Timing) -> Timing:
             d for d in timing.weekdays or range(7 if daily else 0) if d not in timing.excepted
         )
         if not days or not timing.unit:
-            raise TimingError("I could not tell which days you mean. Name those that you want.")
+            raise TimingError(_("I could not tell which days you mean. Name those that you want."))
         timing = replace(timing, unit="week" if daily else timing.unit, weekdays=days)
     return timing
 
 
-def _refuse_contradictions(timing: Timing) -> None:
+def refuse_contradictions(timing: Timing) -> None:
     """Each of these would leave a piece unused."""
     by_the_hour = timing.unit in ("minute", "hour")
     if (timing.moment or (timing.wait and timing.wait.seconds)) and (
         timing.clock or timing.day or timing.weekdays or timing.month_days or timing.part
     ):
-        raise TimingError("That gives the time twice. Give either a wait, or a day and an hour.")
+        raise TimingError(_("That gives the time twice. Give either a wait, or a day and an hour."))
     if timing.window and timing.clock:
-        raise TimingError("That gives both an hour and a range of hours. Give one of them.")
+        raise TimingError(_("That gives both an hour and a range of hours. Give one of them."))
     if timing.more_clocks and (not timing.unit or by_the_hour):
-        raise TimingError("A reminder has one time of day. Set another reminder for the second.")
+        raise TimingError(_("A reminder has one time of day. Set another reminder for the second."))
     if timing.nth and timing.unit != "month" and (timing.unit or not timing.of_the_month):
-        raise TimingError("Of which month? Say, for example, “the first Monday of every month”.")
+        raise TimingError(_("Of which month? Say, for example, “the first Monday of every month”."))
     if len(timing.month_days or ()) > 1 and timing.unit != "month":
-        raise TimingError("For several days, say “of every month”, or set a reminder for each.")
+        raise TimingError(_("For several days, say “of every month”, or set a reminder for each."))
     if timing.month_days and timing.unit in ("day", "week", "year"):
-        raise TimingError("I could not tell which days you mean. Say “every month on the 1st”.")
+        raise TimingError(_("I could not tell which days you mean. Say “every month on the 1st”."))
     if by_the_hour and timing.part and not timing.clock:
-        raise TimingError(f"Give the hours of the {timing.part}, as in “from 9am to noon”.")
+        raise TimingError(_("Give the hours, as in “every hour from 9am to noon”."))
     if timing.unit == "day" and (timing.weekdays or timing.week):
-        raise TimingError("I could not tell which days you mean. Say “starting” or “until” a day.")
+        raise TimingError(
+            _("I could not tell which days you mean. Say “starting” or “until” a day.")
+        )
     if timing.day and timing.wait:
-        raise TimingError("That gives the day twice. Give either a wait or a day.")
+        raise TimingError(_("That gives the day twice. Give either a wait or a day."))
 
 
 def day_of(timing: Timing, today: date, earliest: date) -> date:
     weekday = timing.weekdays[0] if timing.weekdays else None
     if timing.day:
         if weekday is not None and not timing.unit and weekday != timing.day.weekday():
-            name = WEEKDAY_NAMES[timing.day.weekday()]
-            raise TimingError(f"{timing.day} is a {name}. Give either the date or the weekday.")
+            name = spoken_date(timing.day, "cccc")
+            raise TimingError(
+                _("{day} is a {weekday}. Give either the date or the weekday.").format(
+                    day=timing.day, weekday=name
+                )
+            )
         return timing.day
     if timing.wait or timing.week:
         wait = timing.wait
@@ -146,7 +160,7 @@ def day_of(timing: Timing, today: date, earliest: date) -> date:
     return earliest if weekday is None else following(earliest - timedelta(1), weekday)
 
 
-def _hour(timing: Timing) -> timedelta:
+def hour_of(timing: Timing) -> timedelta:
     """From the start of the day; "midnight" and "tonight at 1" reach into the next."""
     clock = timing.clock or Clock(HOURS[timing.part], 0, settled=True)
     if timing.part:
@@ -162,8 +176,8 @@ def _moment(timing: Timing, now: datetime) -> datetime:
     if timing.wait and (timing.wait.seconds or timing == Timing(wait=timing.wait)):
         return timing.wait.after(now).astimezone(UTC).replace(microsecond=0)
     if timing.weekdays and len(timing.weekdays) > 1:
-        raise TimingError("For several days, say “every”, or set a reminder for each.")
-    today, hour = now.date(), _hour(timing)
+        raise TimingError(_("For several days, say “every”, or set a reminder for each."))
+    today, hour = now.date(), hour_of(timing)
     days = [day_of(timing, today, today)]
     if days[0] == today and not (timing.weekdays and timing.month_days):
         days.append(day_of(timing, today, today + timedelta(1)))
@@ -186,13 +200,15 @@ def _moment(timing: Timing, now: datetime) -> datetime:
 
 def _repeating(timing: Timing, now: datetime) -> Schedule:
     unit, every = timing.unit or "", timing.every or 1
-    rule, wording = _frequency(timing)
+    rule = _frequency(timing)
     single = replace(timing, unit=None, every=None, until=None, lasting=None)
     if timing.window:
-        start, rule, wording = _within_hours(timing, timing.window, now, wording)
+        start, rule = _within_hours(timing, timing.window, now)
     elif unit in ("minute", "hour"):
         if timing.weekdays:
-            raise TimingError("Give the hours too, as in “every hour from 9am to 5pm on weekdays”.")
+            raise TimingError(
+                _("Give the hours too, as in “every hour from 9am to 5pm on weekdays”.")
+            )
         gap = timedelta(**{f"{unit}s": every})
         soon = now.astimezone(UTC).replace(microsecond=0) + gap
         start = soon if single == Timing() else _moment(single, now)
@@ -204,14 +220,13 @@ def _repeating(timing: Timing, now: datetime) -> Schedule:
         )
         # With several times of day, today counts until the last of them has passed.
         start = _first_wall(replace(timing, clock=clocks[-1]) if clocks else timing, now)
-        rule, wording = _rule_for_days(timing, start.date())
+        rule = _rule_for_days(timing, start.date())
         times = sorted({time(clock.hour % 24, clock.minute) for clock in clocks} or [start.time()])
         if len(times) > 1:
             if unit not in ("day", "week"):
-                raise TimingError("A monthly or yearly reminder has one time of day. Set two.")
+                raise TimingError(_("A monthly or yearly reminder has one time of day. Set two."))
             rule += _at_times(times, len(timing.weekdays or [0]))
             start = datetime.combine(start.date(), times[0])
-        wording += f" at {' and '.join(f'{at:%H:%M}' for at in times)}"
     once = (
         timing.window and not timing.days_repeat and (timing.day or len(timing.weekdays or ()) == 1)
     )
@@ -222,52 +237,43 @@ def _repeating(timing: Timing, now: datetime) -> Schedule:
         end = timing.lasting.after(begins) - timedelta(seconds=1)
     if end:
         rule.append(f"UNTIL={end.astimezone(start.tzinfo or now.tzinfo):%Y%m%dT%H%M%S}")
-        wording += f" until {end.date()}"
-    return Schedule(start, ";".join(rule), wording)
+    return Schedule(start, ";".join(rule))
 
 
-def _frequency(timing: Timing) -> tuple[list[str], str]:
-    unit, every = timing.unit or "", timing.every or 1
-    rule = [f"FREQ={_FREQUENCIES.get(unit, unit.upper() + 'LY')}", f"INTERVAL={every}"]
-    return rule, f"every {unit}" if every == 1 else f"every {every} {unit}s"
+def _frequency(timing: Timing) -> list[str]:
+    name = "DAILY" if timing.unit == "day" else f"{timing.unit}ly".upper()
+    return [f"FREQ={name}", f"INTERVAL={timing.every or 1}"]
 
 
-def _rule_for_days(timing: Timing, first: date) -> tuple[list[str], str]:
-    (rule, wording), (parts, days) = _frequency(timing), _which_days(timing, first)
-    if timing.unit == "week" and timing.every in (None, 1):
-        return rule + parts, f"every {days}"
-    return rule + parts, f"{wording} on {days}" if days else wording
-
-
-def _ordinal(day: int) -> str:
-    return f"{day}{'th' if 11 <= day <= 13 else {1: 'st', 2: 'nd', 3: 'rd'}.get(day % 10, 'th')}"
+def _rule_for_days(timing: Timing, first: date) -> list[str]:
+    return _frequency(timing) + _which_days(timing, first)
 
 
 def _within_hours(
-    timing: Timing, window: tuple[Clock, Clock], now: datetime, wording: str
-) -> tuple[datetime, list[str], str]:
+    timing: Timing, window: tuple[Clock, Clock], now: datetime
+) -> tuple[datetime, list[str]]:
     """ "Every 20 minutes from 9am to 4pm" is a daily rule with many times of day."""
     first, last = (60 * clock.hour + clock.minute for clock in window)
     step = (timing.every or 1) * (60 if timing.unit == "hour" else 1)
     minutes = range(first, (last + 1440 if last <= first else last) + 1, step)
     times = sorted({time(*divmod(minute % 1440, 60)) for minute in minutes})
     day = day_of(timing, now.date(), now.date()) if len(timing.weekdays or ()) < 2 else now.date()
-    days, words = _which_days(timing, day) if timing.weekdays else ([], "")
-    wording += f" from {first // 60:02}:{first % 60:02} to {last // 60:02}:{last % 60:02}"
-    wording += f", every {words}" if timing.days_repeat and words else ""
-    return datetime.combine(day, times[0]), ["FREQ=DAILY", *days, *_at_times(times, 1)], wording
+    days = _which_days(timing, day) if timing.weekdays else []
+    return datetime.combine(day, times[0]), ["FREQ=DAILY", *days, *_at_times(times, 1)]
 
 
 def _at_times(times: list[time], days: int) -> list[str]:
     """The parts of a rule that choose these times on each of `days` days in a period."""
     hours, minutes = sorted({at.hour for at in times}), sorted({at.minute for at in times})
     parts = [f"BYHOUR={_listed(hours)}", f"BYMINUTE={_listed(minutes)}"]
-    every = [time(hour, minute) for _, hour, minute in product(range(days), hours, minutes)]
+    every = [time(hour, minute) for _day, hour, minute in product(range(days), hours, minutes)]
     chosen = [position for position, at in enumerate(every, 1) if at in times]
     if len(chosen) == len(every):
         return parts
     if chosen[-1] > _MOST_A_DAY:
-        raise TimingError("That is too many times a day. Choose a round gap, such as 10 minutes.")
+        raise TimingError(
+            _("That is too many times a day. Choose a round gap, such as 10 minutes.")
+        )
     return [*parts, f"BYSETPOS={_listed(chosen)}"]
 
 
@@ -277,7 +283,7 @@ def _listed(numbers: Iterable[int]) -> str:
 
 def _first_wall(timing: Timing, now: datetime) -> datetime:
     """Where the counting starts, which decides the weeks of "every other Friday"."""
-    today, hour = now.date(), _hour(timing)
+    today, hour = now.date(), hour_of(timing)
     passed = datetime.combine(today, time()) + hour <= now.replace(tzinfo=None)
     earliest = today + timedelta(passed and (timing.unit == "day" or bool(timing.weekdays)))
     if timing.day or timing.wait or timing.week:
@@ -289,28 +295,17 @@ def _first_wall(timing: Timing, now: datetime) -> datetime:
     return datetime.combine(day, time()) + (hour % timedelta(1) if timing.weekdays else hour)
 
 
-def _which_days(timing: Timing, first: date) -> tuple[list[str], str]:
-    """The parts of a rule that choose days, and the same in words."""
+def _which_days(timing: Timing, first: date) -> list[str]:
+    """The parts of a rule that choose days."""
     if timing.unit == "week" or timing.weekdays:
-        weekdays = timing.weekdays or (first.weekday(),)
-        names = [WEEKDAY_NAMES[weekday] for weekday in weekdays]
+        names = [WEEKDAY_NAMES[weekday] for weekday in timing.weekdays or (first.weekday(),)]
         nth = timing.nth or (1 if timing.unit in ("month", "year") else "")
-        words = "weekday" if weekdays == (0, 1, 2, 3, 4) else ", ".join(names)
-        if nth:
-            words = (
-                f"the {('last', '', 'first', 'second', 'third', 'fourth')[int(nth) + 1]} {words}"
-            )
-        return [f"BYDAY={','.join(f'{nth}{name[:2].upper()}' for name in names)}"], words
+        return [f"BYDAY={','.join(f'{nth}{name[:2].upper()}' for name in names)}"]
     if timing.unit == "day":
-        return [], ""
+        return []
     if timing.month_days and len(timing.month_days) > 1:
-        days = [-1 if day == 31 else day for day in timing.month_days]
-        return [
-            f"BYMONTHDAY={_listed(days)}"
-        ], f"the {' and '.join(map(_ordinal, timing.month_days))}"
+        return [f"BYMONTHDAY={_listed(-1 if day == 31 else day for day in timing.month_days)}"]
     day = timing.month_days[0] if timing.month_days else first.day
     # The last of these days that a month has, so that the 31st is not skipped in April.
     parts = [f"BYMONTHDAY={_listed(range(min(day, 28), day + 1))}", "BYSETPOS=-1"]
-    if timing.unit == "year":
-        return [f"BYMONTH={first.month}", *parts], f"{day} {MONTH_NAMES[first.month - 1]}"
-    return parts, "the last day" if day == 31 else f"the {_ordinal(day)}"
+    return [f"BYMONTH={first.month}", *parts] if timing.unit == "year" else parts

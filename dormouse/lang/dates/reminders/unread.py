@@ -18,8 +18,10 @@ from dormouse.lang.dates.words import (
     WEEKDAY,
     WEEKDAY_NAMES,
 )
+from dormouse.lang.folders import table
+from dormouse.lang.translation import _, spoken
 
-EXAMPLES = "“on Friday at 9”, “in 20 minutes” or “every weekday at 08:30”"
+_EXAMPLES = "“on Friday at 9”, “in 20 minutes” or “every weekday at 08:30”"
 
 _SPELLINGS = [
     *(name.lower() for name in (*WEEKDAY_NAMES, *MONTH_NAMES) if len(name) > 5),
@@ -88,9 +90,9 @@ _COUNTS_FROM = re.compile(rf"{UNIT} (?:before|after) $")
 def refuse_beside(before: str, after: str, timing: Timing) -> None:
     """Check the lower-case words on either side of a run of timing that was read."""
     if _COUNTS_FROM.search(before):
-        raise TimingError("I cannot count back or on from another time. Give the time itself.")
+        raise TimingError(_("I cannot count back or on from another time. Give the time itself."))
     if timing.clock and _UNKNOWN_ZONE.match(after):
-        raise TimingError("I do not know that time zone. Name its city, as in “3pm Tokyo time”.")
+        raise TimingError(_("I do not know that time zone. Name its city, as in “3pm Tokyo time”."))
     if found := _JUST_BEFORE.search(before):
         raise not_understood(found[0])
     if found := _JUST_AFTER.match(after):
@@ -119,13 +121,21 @@ def refuse_within(text: str, timing: Timing, *, is_task: bool) -> None:
         misspelt = near and word.removesuffix("s") != near[0].removesuffix("s")
         alike = near and word[0] == near[0][0] and abs(len(word) - len(near[0])) <= 1
         if misspelt and alike and word not in _NOT_TYPOS:
-            raise TimingError(f"I could not follow “{word}”. If you meant {near[0]}, say it again.")
+            raise TimingError(
+                _("I could not follow “{word}”. If you meant {meant}, say it again.").format(
+                    word=word, meant=near[0]
+                )
+            )
 
 
-def not_understood(words: str) -> TimingError:
-    return TimingError(
-        f"I could not follow “{words.strip(' ,-')[:40]}”, so I set nothing. Try {EXAMPLES}."
-    )
+def examples(language: str = "") -> str:
+    """Times that can be read, in that language or else in the one that is spoken."""
+    return str(table(language or spoken(), "dates").get("examples", _EXAMPLES))
+
+
+def not_understood(words: str, language: str = "") -> TimingError:
+    message = _("I could not follow “{words}”, so I set nothing. Try {examples}.")
+    return TimingError(message.format(words=words.strip(" ,-")[:40], examples=examples(language)))
 
 
 def _unowned(pattern: re.Pattern[str], words: str, *, last_only: bool) -> re.Match[str] | None:

@@ -1,0 +1,77 @@
+"""An event's time as a model states it, which is the form that a reminder's time has too."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from dormouse.lang.dates.occasions import Occasion
+from dormouse.lang.dates.reminders.requests import read_timing
+from dormouse.lang.dates.reminders.resolving import (
+    day_of,
+    has_passed,
+    hour_of,
+    refuse_contradictions,
+    repeating_days,
+)
+from dormouse.lang.dates.reminders.timing import Timing, TimingError
+from dormouse.lang.dates.zones import zone_meant
+
+_RANGE = re.compile(r"(?:from )?(.+) (?:until|to|through|-) (.+)", re.IGNORECASE)
+
+
+def read_occasion(when: str, now: datetime) -> Occasion:
+    """It refuses what is not read whole, cannot exist or has passed."""
+    today = now.date()
+    timing, last = _ends(when, today) or (read_timing(when, today), None)
+    if timing.moment or (timing.wait and timing.wait.seconds):
+        at = (timing.wait.after(now) if timing.wait else timing.moment or now).astimezone(
+            now.tzinfo
+        )
+        found = Occasion(at.date(), at.date(), at.time().replace(second=0, microsecond=0))
+    elif timing.more_clocks or not (timing.unit or _is_one_day(timing)):
+        raise TimingError(f"“{when[:80]}” must name one day, and at most one hour. Ask the owner.")
+    else:
+        found = _from(today, timing, last, now)
+        found = _from(today + timedelta(1), timing, last, now) if found.is_past(now) else found
+    if found.is_past(now) or found.last < found.first:
+        raise has_passed(found.spoken)
+    return found
+
+
+def _ends(when: str, today: date) -> tuple[Timing, Timing] | None:
+    """The first and the last day of a stay."""
+    with suppress(TimingError):
+        if found := _RANGE.fullmatch(when):
+            first, last = (read_timing(end, today) for end in found.groups())
+            return (first, last) if _is_one_day(first) and _is_one_day(last) else None
+    return None
+
+
+def _is_one_day(timing: Timing) -> bool:
+    weekdays, numbers = timing.weekdays or (), timing.month_days or ()
+    is_named = timing.day or timing.wait or weekdays or numbers
+    return bool(is_named) and not timing.unit and len(weekdays) < 2 and len(numbers) < 2
+
+
+def _from(earliest: date, timing: Timing, last: Timing | None, now: datetime) -> Occasion:
+    if timing.unit:
+        days, until = repeating_days(timing, now.date())
+        found = Occasion(days.start.date(), until or date.max, rule=days.rule)
+    else:
+        refuse_contradictions(timing)
+        first = day_of(timing, now.date(), earliest)
+        found = Occasion(first, day_of(last, now.date(), first) if last else first)
+    if not (clocks := timing.window or ([timing.clock] if timing.clock else [])):
+        return found
+    zone = zone_meant(timing.zone, now) if timing.zone else now.tzinfo
+    midnight = datetime.combine(found.first, datetime.min.time(), zone)
+    typed = [midnight + hour_of(replace(timing, clock=clock)) for clock in clocks]
+    start, *end = (at.astimezone(now.tzinfo) for at in typed)
+    if (shift := start.date() - found.first) and found.rule:
+        raise TimingError("That hour is on another day here. Give it on your own clock.")
+    given = timing.zone and f"{'-'.join(f'{at:%H:%M}' for at in typed)} {timing.zone.upper()}"
+    found = replace(
+        found, start=start.time(), end=end[0].time() if end else None, given=given or ""
+    )
+    return replace(found, first=found.first + shift, last=found.last + shift)
