@@ -19,7 +19,7 @@ from dormouse.lang.dates import (
     without_dates,
 )
 from dormouse.lang.dates.zones import in_own_zone
-from dormouse.lang.format import spoken_day
+from dormouse.lang.format import spoken_day, spoken_list
 from dormouse.lang.language import is_surely_english
 from dormouse.lang.translation import _
 from dormouse.lang.words import fold, terms
@@ -280,7 +280,7 @@ def cancel(event: Event, evidence: Evidence, others: Sequence[Event] = ()) -> Ev
         change = changes.retire(event.fact, evidence.source.day, [evidence], reason=_("Cancelled."))
     edits = tuple(edit for each in moved for edit in cancel(each, evidence).edits)
     wording = _("Cancel the event “{event}”, {when}"), _("Cancelled the event “{event}”, {when}")
-    times = "; ".join(each.when.spoken for each in (event, *moved))
+    times = spoken_list(each.when.spoken for each in (event, *moved))
     return _told(replace(change, edits=change.edits + edits), wording, event.title, times)
 
 
