@@ -88,7 +88,7 @@ class Servers:
         for name, entry in entries.items():
             attempt = name, json.dumps(entry)
             is_due = monotonic() >= self._tried.get(attempt, -_RETRY_SECONDS) + _RETRY_SECONDS
-            if is_due and (name in failing or not self._known(name)):
+            if is_due and (name in failing or not self.known(name)):
                 self._tried[attempt] = monotonic()
                 listings[name] = in_background(partial(self.test, name))
         wait([each for name, each in listings.items() if name not in failing], WAIT_SECONDS)
@@ -98,7 +98,7 @@ class Servers:
                 name,
                 _("The server {name} is slow to start, so I go on without it.").format(name=name),
             )
-        return [tool for name in entries if not self._problem(name) for tool in self._known(name)]
+        return [tool for name in entries if not self._problem(name) for tool in self.known(name)]
 
     def test(self, name: str) -> list[OutsideTool]:
         """Ask the server for its tools. An allowance lapses here if its tool has changed."""
@@ -126,7 +126,7 @@ class Servers:
                         ).format(tool_name=tool_name, name=name)
                     )
         self._state.notices.clear(_notice(name))
-        return self._known(name)
+        return self.known(name)
 
     def current(self, server: str, name: str) -> OutsideTool:
         """The tool as its server describes it now."""
@@ -147,7 +147,7 @@ class Servers:
 
     def allow(self, tool: OutsideTool) -> None:
         with self._state.transaction() as db:
-            for each in self._known(tool.server):
+            for each in self.known(tool.server):
                 row = (each.server, each.name, each.version)
                 db.execute("INSERT OR IGNORE INTO accepted_tools VALUES (?, ?, ?, 0)", row)
             update = "UPDATE accepted_tools SET allowed = 1 WHERE server = ? AND version = ?"
@@ -155,7 +155,7 @@ class Servers:
 
     def revoke(self, server: str, name: str) -> None:
         """It needs no answer from the server."""
-        name = tool.name if (tool := _named(self._known(server), name)) else name
+        name = tool.name if (tool := _named(self.known(server), name)) else name
         update = "UPDATE accepted_tools SET allowed = 0 WHERE server = ? AND tool = ? AND allowed"
         with self._state.transaction() as db:
             if not db.execute(update, (server, name)).rowcount:
@@ -256,7 +256,8 @@ class Servers:
             line = line.replace(value, MASK) if len(value) >= _SHORTEST_KEY else line
         return " " + _("It last wrote: {line}").format(line=shortened(mask(one_line(line)), 200))
 
-    def _known(self, name: str) -> list[OutsideTool]:
+    def known(self, name: str) -> list[OutsideTool]:
+        """The tools that it last listed. This starts no server."""
         try:
             identity = config.checked(config.read(self.file).get(name)).identity
         except SettingsError:

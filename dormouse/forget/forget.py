@@ -21,6 +21,7 @@ from dormouse.memory.erasing.forgetting import erasing, plan_erasure
 from dormouse.memory.erasing.redact import fingerprint, key_of
 from dormouse.memory.files.tree import LARGEST_NOTE, METADATA
 from dormouse.notes import why
+from dormouse.state.pages import remove_pages
 
 _LONGEST_PHRASE = 500
 _ALWAYS_OUT_OF_REACH = (
@@ -59,11 +60,17 @@ def forget(
         with erasing(memory, erasure):
             erase_derived(home.state, erasure)
             record_left(home, erasure)
+            pages = remove_pages(home.state)
         written = {write.path for write in erasure.writes}
         files = {path: stamp for path, stamp in files.items() if path not in written}
         files |= {path: stamp for path in written if (stamp := memory.tree.stamp(path))}
         memory.forgotten.mark_checked(files)
-    unreached = [*map(_, _ALWAYS_OUT_OF_REACH), *home.scrub(), *_out_of_reach(home, erasure)]
+    unreached = [
+        *map(_, _ALWAYS_OUT_OF_REACH),
+        *pages,
+        *home.scrub(),
+        *_out_of_reach(home, erasure),
+    ]
     return Receipt.of(erasure, tuple(unreached))
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Choice = Literal["pin", "keep out", "auto"]
 
+_BUDGET = "always budget"
 _MOST = 8000
 _SHARE_OF_CONTEXT = 12
 _MOST_REMARKS = 300  # each is embedded
@@ -48,8 +49,11 @@ def describe(fact: Fact) -> str:
     return mask(fact.text) + choice
 
 
-def always(home: Home, now: datetime | None = None, *, wait: bool = False) -> "Always":
-    return home.recall.always(_budget(home), now or home.now(), wait=wait)
+def always(
+    home: Home, now: datetime | None = None, *, wait: bool = False, offline: bool = False
+) -> "Always":
+    """`offline` asks no server for the size of its context, and goes by the last one known."""
+    return home.recall.always(_budget(home, offline), now or home.now(), wait=wait)
 
 
 def matching(home: Home, words: str) -> list[Fact]:
@@ -89,10 +93,16 @@ def choose(home: Home, id: str, choice: Choice) -> tuple[Change, ...]:
     return facts.apply(home, plan, "owner") if plan else ()
 
 
-def _budget(home: Home) -> int:
+def _budget(home: Home, offline: bool) -> int:
     if home.settings.always_budget is not None:
         return home.settings.always_budget
+    known = home.state.value(_BUDGET)
     try:
-        return min(_MOST, home.model.context_chars // _SHARE_OF_CONTEXT)
+        if offline and not home.model.embedded:
+            return int(known or _MOST)
+        budget = min(_MOST, home.model.context_chars // _SHARE_OF_CONTEXT)
     except ModelError:  # a reply reports it; showing the facts needs no model
         return _MOST
+    if str(budget) != known and not home.model.embedded:
+        home.state.set_value(_BUDGET, str(budget), durable=False)
+    return budget

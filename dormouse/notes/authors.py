@@ -1,6 +1,8 @@
 """Who wrote a note (the owner or an agent), and the checks on text that an agent may supply."""
 
 from dormouse.errors import RefusedError
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import _
 from dormouse.memory import has_secret, layout
 
 
@@ -19,10 +21,14 @@ def vetted(text: str, noun: str, longest: int) -> str:
     if not text.strip():
         raise RefusedError(f"The {noun} is empty. Give its text.")
     if len(text) > longest:
-        raise RefusedError(f"The {noun} is over {longest:,} characters. Shorten it, or split it.")
+        # Translators: {noun} is your word for “lesson”.
+        problem = _("The {noun} is over {n} characters. Shorten it, or split it.")
+        raise RefusedError(problem.format(noun=noun, n=spoken_number(longest)))
     if has_secret(text):
-        raise RefusedError(
-            f"The {noun} holds a password, a key or a card number, so nothing was saved. "
+        # Translators: {noun} is your word for “lesson”.
+        problem = _(
+            "The {noun} holds a password, a key or a card number, so nothing was saved. "
             "Leave that out and send it again."
         )
+        raise RefusedError(problem.format(noun=noun))
     return text.strip()

@@ -11,8 +11,9 @@ from dormouse.facts.conflict import Comparison, compare_words, wording
 from dormouse.facts.evidence import claim_terms
 from dormouse.facts.placement import PROCEDURES
 from dormouse.home import Home
-from dormouse.lang.format import counted, shortened
+from dormouse.lang.format import shortened
 from dormouse.lang.negation import is_negated
+from dormouse.lang.translation import _, ngettext
 from dormouse.lang.words import fold
 from dormouse.memory import Change, Fact, changes, layout, mask
 from dormouse.notes import facts
@@ -38,10 +39,13 @@ class Lesson:
     """Who wrote it, unless the owner did."""
 
     def describe(self) -> str:
-        counted_yet = self.successes or self.failures
-        counts = f"worked {self.successes}, failed {self.failures}" if counted_yet else None
-        waits = {"pending": "waits for review", "quarantined": "quarantined"}.get(self.status)
-        told = "; ".join(filter(None, [self.agent and f"from agent {self.agent}", waits, counts]))
+        counts = _("worked {successes}, failed {failures}").format_map(vars(self))
+        details = [
+            self.agent and _("from agent {agent}").format(agent=self.agent),
+            {"pending": _("waits for review"), "quarantined": _("quarantined")}.get(self.status),
+            counts if self.successes or self.failures else None,
+        ]
+        told = "; ".join(filter(None, details))
         return f"When {self.trigger}: {self.advice}" + (f" ({told})" if told else "")
 
 
@@ -97,23 +101,25 @@ def add(
     trigger, advice = (_situation(trigger), text.strip()) if trigger else _parts(text)
     if not trigger or not advice:
         raise RefusedError(
-            "A lesson needs a situation and advice. Word it as: When packing: take the charger."
+            _("A lesson needs a situation and advice. Word it as: When packing: take the charger.")
         )
-    worded = vetted(f"When {trigger}: {advice}", "lesson", _LONGEST)
+    worded = vetted(f"When {trigger}: {advice}", _("lesson"), _LONGEST)
     place = layout.LESSONS if agent is None else layout.agent(agent, "lessons")
     with home.memory.tree.lock():
         # An agent's identical lesson must not block the owner's.
         known = [fact for fact in _lessons(home) if agent or not agent_of(fact.path)]
         if same := next((fact for fact in known if _same(fact.text, worded)), None):
-            return Learned(_lesson(same), (), "I have that lesson already.")
+            return Learned(_lesson(same), (), _("I have that lesson already."))
         change = changes.add(place, worded, said=home.now().date(), marks=["lesson"])
-        remark = "Lesson saved."
+        remark = _("Lesson saved.")
         if other := conflicting(home, worded):
             change = changes.propose(change, "conflict", other)
-            remark = f"It conflicts with “{mask(other.text)}”, so it waits for review."
+            remark = _("It conflicts with “{lesson}”, so it waits for review.").format(
+                lesson=mask(other.text)
+            )
         elif staged:
-            change, remark = changes.propose(change, "staged"), "It waits for review."
-        return _learned(home, replace(change, reason="A new lesson."), remark, agent)
+            change, remark = changes.propose(change, "staged"), _("It waits for review.")
+        return _learned(home, replace(change, reason=_("A new lesson.")), remark, agent)
 
 
 def record(home: Home, id: str, *, success: bool, agent: str | None = None) -> Learned:
@@ -122,19 +128,26 @@ def record(home: Home, id: str, *, success: bool, agent: str | None = None) -> L
         fact = _find(home, id)
         if fact.status != "current":
             raise RefusedError(
-                "That lesson waits for review, so it is not in use. Restore it first."
+                _("That lesson waits for review, so it is not in use. Restore it first.")
             )
         successes, failures = _counters(fact)
         successes, failures = successes + success, failures + (not success)
         scored = fact.marked(successes=successes or None, failures=failures or None)
         if not _failing(successes, failures):
             verb = "Counted a success of" if success else "Counted a failure of"
-            change = changes.annotate(fact, scored, reason="An outcome was reported.", verb=verb)
-            return _learned(home, change, "Counted.", agent)
-        reason = f"It failed {failures} times in {counted(successes + failures, 'outcome')}."
+            change = changes.annotate(fact, scored, reason=_("An outcome was reported."), verb=verb)
+            return _learned(home, change, _("Counted."), agent)
+        n = successes + failures
+        reason = ngettext(
+            "It failed {failures} times in {n} outcome.",
+            "It failed {failures} times in {n} outcomes.",
+            n,
+        ).format(failures=failures, n=n)
         held = changes.hold(scored, "quarantined").facts[0]
         change = changes.annotate(fact, held, reason=reason, verb="Quarantined")
-        return _learned(home, change, f"{reason} It is out of use until it is restored.", agent)
+        return _learned(
+            home, change, f"{reason} " + _("It is out of use until it is restored."), agent
+        )
 
 
 def restore(home: Home, id: str) -> Learned:
@@ -143,20 +156,22 @@ def restore(home: Home, id: str) -> Learned:
         fact = _find(home, id)
         note = home.memory.notes.get(fact.path)
         if fact.status == "current" or note is None:
-            return Learned(_lesson(fact), (), "That lesson is in use already.")
+            return Learned(_lesson(fact), (), _("That lesson is in use already."))
         if fact.mark("review") != "quarantined":
-            raise RefusedError("That lesson is not quarantined. Approve it among what is pending.")
+            raise RefusedError(
+                _("That lesson is not quarantined. Approve it among what is pending.")
+            )
         fresh = changes.approve(fact, note).facts[0].marked(successes=None, failures=None)
-        change = changes.annotate(fact, fresh, reason="Out of quarantine.", verb="Restored")
-        return _learned(home, change, "Restored, with its counters at zero.", None)
+        change = changes.annotate(fact, fresh, reason=_("Out of quarantine."), verb="Restored")
+        return _learned(home, change, _("Restored, with its counters at zero."), None)
 
 
 def remove(home: Home, id: str) -> Learned:
     """Move a lesson to History."""
     with home.memory.tree.lock():
         fact = _find(home, id)
-        change = changes.retire(fact, home.now().date(), reason="The lesson was removed.")
-        return Learned(_lesson(fact), facts.apply(home, [change], "owner"), "Removed.")
+        change = changes.retire(fact, home.now().date(), reason=_("The lesson was removed."))
+        return Learned(_lesson(fact), facts.apply(home, [change], "owner"), _("Removed."))
 
 
 def conflicting(home: Home, text: str) -> Fact | None:
@@ -206,7 +221,9 @@ def _lessons(home: Home) -> list[Fact]:
 def _find(home: Home, id: str) -> Fact:
     if found := next((fact for fact in _lessons(home) if fact.id == id.strip()), None):
         return found
-    raise NotFoundError(f"There is no lesson {shortened(id, 40)}. List the lessons for their ids.")
+    raise NotFoundError(
+        _("There is no lesson {id}. List the lessons for their ids.").format(id=shortened(id, 40))
+    )
 
 
 def _learned(home: Home, change: Change, remark: str, agent: str | None) -> Learned:

@@ -24,6 +24,7 @@ _WHY = {
     "staged": N_("An agent proposed it"),
     "doubted": N_("An agent doubts it"),
     "unsupported": N_("I am not sure that you said this"),
+    "stale": N_("The code that it names was renamed or removed"),
     "hearsay": N_("It may come from text that somebody else wrote"),
 }
 

@@ -11,6 +11,7 @@ from dormouse.memory.erasing.forgotten import is_untraceable, phrases_in
 from dormouse.memory.erasing.phrase import Phrases
 from dormouse.memory.files.walk import is_day
 from dormouse.memory.store import MemoryStore
+from dormouse.state.pages import remove_pages
 
 _NOTICE = N_(
     "An older copy brought back something that you had me forget, so I erased it again. If you "
@@ -65,6 +66,7 @@ def _erase(memory: MemoryStore, target: Target, paths: list[str]) -> list[str]:
         in_data = Erasure(Target(phrases_in(missed), missed))
         with erasing(memory, erasure, again=True):
             if missed:
+                remove_pages(state)
                 plan_rows(state, in_data)
                 # An upgrade from format 1 comes here too, and should not cost a waiting plan.
                 if in_data.matches or not is_untraceable(missed):

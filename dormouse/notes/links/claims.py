@@ -9,6 +9,7 @@ from dormouse.errors import RefusedError
 from dormouse.home import Home
 from dormouse.lang.encoding import one_line
 from dormouse.lang.format import shortened, titled
+from dormouse.lang.translation import N_, _, pgettext
 from dormouse.memory import Fact, Message, Note, layout, mask
 from dormouse.notes.links.graph import caution, is_about_owner
 from dormouse.notes.links.stances import Claim, Perspective, Stance
@@ -22,11 +23,11 @@ _MAX_PER_SIDE = 6
 _MAX_RELATED = 4
 _PENDING_IN_OWNERS_WORDS = ("contradiction", "noticed")
 _VERDICTS: dict[Verdict, str] = {
-    "supported": "What is stored supports it.",
-    "contradicted": "What is stored speaks against it.",
-    "mixed": "There is evidence both ways. Mind the dates.",
-    "unconfirmed": "There is evidence, but none of it in the owner's own words.",
-    "unknown": "I found no stored evidence for or against it.",
+    "supported": N_("What is stored supports it."),
+    "contradicted": N_("What is stored speaks against it."),
+    "mixed": N_("There is evidence both ways. Mind the dates."),
+    "unconfirmed": N_("There is evidence, but none of it in the owner's own words."),
+    "unknown": N_("I found no stored evidence for or against it."),
 }
 
 
@@ -42,9 +43,13 @@ class Finding:
     """For a fact, the message that it was drawn from."""
 
     def describe(self) -> str:
-        details = ", ".join(filter(None, [str(self.day or "undated"), self.caution, self.path]))
+        details = ", ".join(filter(None, [str(self.day or _("undated")), self.caution, self.path]))
         source = shortened(self.source or "", 160)
-        said = f" Said as: “{source}”" if source and source != one_line(self.text) else ""
+        said = (
+            " " + _("Said as: “{source}”").format(source=source)
+            if source and source != one_line(self.text)
+            else ""
+        )
         return f"{shortened(self.text, 300)} ({details}){said}"
 
 
@@ -59,12 +64,12 @@ class Checked:
 
     def lines(self) -> list[str]:
         parts = {
-            "For": self.supporting,
-            "Against": self.opposing,
-            "Related, but I cannot tell that it is for or against": self.related,
+            pgettext("evidence", "For"): self.supporting,
+            pgettext("evidence", "Against"): self.opposing,
+            _("Related, but I cannot tell that it is for or against"): self.related,
         }
         listed = (titled(title, [f.describe() for f in found]) for title, found in parts.items())
-        return [_VERDICTS[self.verdict], *(line for lines in listed for line in lines)]
+        return [_(_VERDICTS[self.verdict]), *(line for lines in listed for line in lines)]
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,7 @@ def check(home: Home, claim: str) -> Checked:
     claim = one_line(claim)
     if not claim or len(claim) > _LONGEST_CLAIM:
         raise RefusedError(
-            f"A claim is one sentence of up to {_LONGEST_CLAIM} characters. Give one."
+            _("A claim is one sentence of up to {n} characters. Give one.").format(n=_LONGEST_CLAIM)
         )
     asked = Claim(claim, home.memory.notes, home.settings.owner_name)
     hits = home.recall.search(asked.text, home.now(), _SEARCH_LIMIT, wait=home.index_nearly_ready())
@@ -179,5 +184,6 @@ def _speaker(message: Message) -> tuple[Perspective, str]:
     if message.by_owner:
         return Perspective(), ""
     forwarded = message.is_passed_on and not message.is_document
-    verb = "said by" if message.by_other else "forwarded from" if forwarded else "from"
-    return Perspective(layout.person(message.speaker), False), f"{verb} {mask(message.speaker)}"
+    doubt = _("forwarded from {name}") if forwarded else _("from {name}")
+    doubt = (_("said by {name}") if message.by_other else doubt).format(name=mask(message.speaker))
+    return Perspective(layout.person(message.speaker), False), doubt

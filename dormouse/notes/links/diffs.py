@@ -3,6 +3,7 @@
 import re
 
 from dormouse.errors import UnreadableError
+from dormouse.lang.translation import _
 
 _RENAME = re.compile(r"(?:rename|copy) (?:from|to) (.+)")
 _INVISIBLE = re.compile(r"\A\ufeff|\x1b\[[0-9;]*m")  # a BOM, and the colours of `git diff --color`
@@ -33,8 +34,10 @@ def read_diff(diff: str) -> dict[str, list[str]]:
         at += 1
     if not files and diff.strip():
         raise UnreadableError(
-            "That is not a unified diff: it has no `---` and `+++` lines. "
-            "Give the output of `git diff` or `diff -ru`."
+            _(
+                "That is not a unified diff: it has no `---` and `+++` lines. Give the output of "
+                "`git diff` or `diff -ru`."
+            )
         )
     return files
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
+from dormouse.lang.translation import _, pgettext
 from dormouse.lang.words import fold
 from dormouse.memory import Fact, Note, NoteLookup, Phrases, layout
 from dormouse.recall import WatchList, short_forms
@@ -100,13 +101,14 @@ def _key(name: str) -> str:
 
 def caution(note: Note, fact: Fact | None = None) -> str:
     """Why a line of this note may not be reliable, if so."""
-    cautions = (
-        ["from an agent"] if note.by_agent else ["from a document"] if note.is_document else []
-    )
+    cautions = [_("from an agent")] if note.by_agent else []
+    if note.is_document:
+        cautions.append(_("from a document"))
     if fact and fact.status == "pending":
-        cautions.append("waits for review")
+        cautions.append(_("waits for review"))
     elif fact and fact.status == "superseded":
-        cautions.append(f"superseded on {fact.until}" if fact.until else "superseded")
+        dated = _("superseded on {day}").format(day=fact.until)
+        cautions.append(dated if fact.until else _("superseded"))
     elif fact and fact.done:
-        cautions.append("done")
+        cautions.append(pgettext("a task", "done"))
     return ", ".join(cautions)

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.home import Home
-from dormouse.lang.format import counted, shortened, titled
+from dormouse.lang.format import shortened, titled
+from dormouse.lang.translation import _, ngettext
 from dormouse.lang.words import terms, words
 from dormouse.memory import Fact, Note, Phrases, mask
 from dormouse.notes.links.diffs import read_diff
@@ -52,17 +53,18 @@ class Context:
 
     def lines(self) -> list[str]:
         def part(title: str, found: Sequence[Excerpt]) -> list[str]:
-            more = [f"and {len(found) - _SHOWN} more"] if len(found) > _SHOWN else []
+            more = [_("and {n} more").format(n=len(found) - _SHOWN)] if len(found) > _SHOWN else []
             return titled(title, [line.describe() for line in found[-_SHOWN:]] + more)
 
+        notes = ", ".join(self.notes) or _("no note of its own")
         return [
-            f"{self.name} ({', '.join(self.notes) or 'no note of its own'})",
-            *part("Known", self.facts),
-            *part("No longer true", self.history),
-            *part("In other notes", self.mentions),
-            *titled("Refers to", self.refers_to),
-            *titled("Referred to by", self.referred_to_by),
-            *part("In conversation", self.messages),
+            f"{self.name} ({notes})",
+            *part(_("Known"), self.facts),
+            *part(_("No longer true"), self.history),
+            *part(_("In other notes"), self.mentions),
+            *titled(_("Refers to"), self.refers_to),
+            *titled(_("Referred to by"), self.referred_to_by),
+            *part(_("In conversation"), self.messages),
         ]
 
 
@@ -77,7 +79,10 @@ class Reached:
     """The note, or the name, one step nearer the start."""
 
     def describe(self) -> str:
-        return f"{self.name} ({self.path})" + (f", through {self.via}" if self.depth > 1 else "")
+        note = f"{self.name} ({self.path})"
+        return (
+            _("{note}, through {via}").format(note=note, via=self.via) if self.depth > 1 else note
+        )
 
 
 @dataclass(frozen=True)
@@ -87,11 +92,11 @@ class Impact:
     notes: tuple[Reached, ...]
 
     def lines(self) -> list[str]:
-        count = counted(len(self.notes), "note")
-        title = (
-            f"{self.name} leads to {count}" if self.outgoing else f"{count} leading to {self.name}"
-        )
-        return [f"{title}.", *_by_depth(self.notes)]
+        n = len(self.notes)
+        title = ngettext("{n} note leading to {name}.", "{n} notes leading to {name}.", n)
+        if self.outgoing:
+            title = ngettext("{name} leads to {n} note.", "{name} leads to {n} notes.", n)
+        return [title.format(n=n, name=self.name), *_by_depth(self.notes)]
 
 
 @dataclass(frozen=True)
@@ -101,9 +106,11 @@ class Affected:
 
     def lines(self) -> list[str]:
         if not self.changed:
-            return ["The diff changes no note."]
-        others = f"It affects {counted(len(self.affected), 'other note')}."
-        return [f"Changed: {', '.join(self.changed)}", others, *_by_depth(self.affected)]
+            return [_("The diff changes no note.")]
+        n = len(self.affected)
+        others = ngettext("It affects {n} other note.", "It affects {n} other notes.", n)
+        changed = _("Changed: {notes}").format(notes=", ".join(self.changed))
+        return [changed, others.format(n=n), *_by_depth(self.affected)]
 
 
 def context(home: Home, name: str) -> Context:
@@ -276,20 +283,22 @@ def _by_depth(notes: Iterable[Reached]) -> list[str]:
     levels: dict[int, list[str]] = {}
     for note in notes:
         levels.setdefault(note.depth, []).append(note.describe())
-    return [
-        line
-        for depth, level in levels.items()
-        for line in titled("Directly" if depth == 1 else f"{depth} steps away", level)
-    ]
+    lines = []
+    for n, level in levels.items():
+        steps = ngettext("{n} step away", "{n} steps away", n).format(n=n)
+        lines += titled(_("Directly") if n == 1 else steps, level)
+    return lines
 
 
 def _tidied(name: str) -> str:
     if name := " ".join(name.strip().strip("[]?").split()):
         return name
-    raise NotFoundError("That names nothing. Give a person, a project or a note.")
+    raise NotFoundError(_("That names nothing. Give a person, a project or a note."))
 
 
 def _unknown(name: str) -> NotFoundError:
     return NotFoundError(
-        f"No note is called {shortened(name, 60)} or mentions it. Check the spelling, or search."
+        _("No note is called {name} or mentions it. Check the spelling, or search.").format(
+            name=shortened(name, 60)
+        )
     )
