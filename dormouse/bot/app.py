@@ -76,6 +76,8 @@ async def _serve(
     jobs = [*handlers.JOBS, worker.incognito.job, ProgressMessages().job]
     clear_temp_files(home)
     access.announce(me.username or "")
+    with suppress(*STORAGE_ERRORS):  # for the links of the view page
+        home.state.set_value(f"bot username {me.id}", me.username)
 
     def start(name: str, run: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
         return asyncio.create_task(supervise(context, name, run))
@@ -84,7 +86,7 @@ async def _serve(
     listening = [
         start("connection to Telegram", Poller(context, access, worker.arrived).run),
         start("scheduler", lambda: Scheduler(context, background).run(jobs)),
-        start("command menu", lambda: _keep_menu(bot, intervals)),
+        start("command menu", lambda: _keep_menu(bot, intervals, stopped)),
     ]
     preparing = start("loading of the models", lambda: _prepare(home))
     ended, _rest = await asyncio.wait([stopped, working, *listening], return_when="FIRST_COMPLETED")
@@ -152,13 +154,14 @@ async def _prepare(home: Home) -> None:
     await asyncio.to_thread(lambda: home.recall.start())
 
 
-async def _keep_menu(bot: Bot, intervals: Intervals) -> None:
+async def _keep_menu(bot: Bot, intervals: Intervals, stopped: asyncio.Task[bool]) -> None:
     """Sets the command menu, and again whenever the language changes."""
     shown = None
-    while True:
+    while not stopped.done():  # a request that is just ending can swallow the cancellation
         if (menu := handlers.menu()) != shown and await attempt(bot.set_my_commands(menu)):
             shown = menu
-        await asyncio.sleep(intervals.fast_jobs if menu == shown else intervals.slow_jobs)
+        pause = intervals.fast_jobs if menu == shown else intervals.slow_jobs
+        await asyncio.wait([stopped], timeout=pause)
 
 
 @contextmanager

@@ -240,8 +240,11 @@ def chat_lines(telegram):
 
 
 def test_a_history_sent_to_the_bot_is_imported(bot, telegram):
-    assert "added 1 message" in telegram.ask(document=chat_lines(telegram)).text
-    assert "stored at the mill" in telegram.ask("/search canoe").text
+    # On a busy machine a message with the import's progress comes first.
+    telegram.say(document=chat_lines(telegram))
+    telegram.wait(lambda: any("added 1 message" in shown.text for shown in telegram.shown))
+    telegram.say("/search canoe")
+    telegram.wait(lambda: any("stored at the mill" in shown.text for shown in telegram.shown))
     assert list((bot.home.settings.data_dir / "transit").iterdir()) == []
 
 

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from babel.messages import Catalog, pofile
+from babel.messages import Catalog, extract, pofile
 
 from dormouse.lang import folders
 
@@ -47,6 +47,17 @@ def template():
             message = tuple(texts) if texts[1:] else texts[0]
             comments = _comment(lines[: call.lineno - 1])
             catalogue.add(message, None, [(path, call.lineno)], (), comments, context=context)
+    for file in sorted(folders.ROOT.parent.rglob("*.html")):
+        path = file.relative_to(folders.ROOT.parent).as_posix()
+        found = extract.extract_from_file(
+            "jinja2.ext:babel_extract",
+            file,
+            comment_tags=["Translators:"],
+            options={"silent": "false"},
+            strip_comment_tags=True,
+        )
+        for line, message, comments, context in found:
+            catalogue.add(message, None, [(path, line)], (), comments, context=context)
     return catalogue
 
 
