@@ -209,15 +209,17 @@ def variable(key: str) -> str:
     return key.upper() if bare else f"DORMOUSE_{key.upper()}"
 
 
+def default_home() -> Path:
+    import platformdirs
+
+    return platformdirs.user_data_path("dormouse", False)
+
+
 def load(
     home: Path | None = None, environ: Mapping[str, str] = os.environ, *, create: bool = True
 ) -> Settings:
     """Read a home's settings. With `create`, its config.toml is made or upgraded if need be."""
-    if not (chosen := home or environ.get("DORMOUSE_HOME")):
-        import platformdirs
-
-        chosen = platformdirs.user_data_dir("dormouse", False)
-    folder = Path(chosen).expanduser().absolute()
+    folder = Path(home or environ.get("DORMOUSE_HOME") or default_home()).expanduser().absolute()
     file = folder / "config.toml"
     written = _parse(file, text := _read(file))
     if create and ((retired := written.keys() & RETIRED) or not file.exists()):

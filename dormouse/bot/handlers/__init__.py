@@ -17,6 +17,7 @@ from dormouse.bot.handlers import (
     tallies,
     tasks,
     tools,
+    view,
 )
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Card
@@ -56,7 +57,7 @@ def _with_text(home: Home, name: str, text: str) -> Card:
 _GROUPS = (
     *(facts.group, search.group, forget.group, people.group, tasks.group, agenda.group),
     *(reminders.group, review.group, changes.group, dreams.group, basics.group, archives.group),
-    *(routines.group, tools.group, answers.group, tallies.group, _help_group),
+    *(routines.group, tools.group, answers.group, tallies.group, view.group, _help_group),
 )
 COMMANDS = {command.name: command for group in _GROUPS for command in group.commands}
 ACTIONS = {action.name: action for group in _GROUPS for action in group.actions}
@@ -68,6 +69,8 @@ def menu() -> list[tuple[str, str]]:
 
 
 def run_command(home: Home, name: str, request: Request) -> Card:
+    if name == "start" and (linked := view.linked_card(home, request.text)):
+        return linked
     command = COMMANDS.get(name)
     if command is None:
         return Card(_("I do not know /{name}. /help lists what I do know.").format(name=name))

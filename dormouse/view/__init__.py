@@ -1,0 +1,1 @@
+"""Everything in memory as one HTML page. See docs/view.md."""

@@ -1,0 +1,140 @@
+"""Rendering the page, and writing it to a file."""
+
+import shlex
+from base64 import b64encode
+from collections.abc import Callable
+from datetime import date
+from functools import cache
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from dormouse.agenda import listing, open_items, tasks
+from dormouse.chat.steps import for_owner
+from dormouse.dream import RunLog
+from dormouse.errors import RefusedError
+from dormouse.home import Home
+from dormouse.lang import translation
+from dormouse.lang.encoding import digest
+from dormouse.lang.format import spoken_date, spoken_money, spoken_number
+from dormouse.lang.words import terms
+from dormouse.memory.secrets import ITS_SOURCE
+from dormouse.notes import review
+from dormouse.recall.index.splitting import excerpt
+from dormouse.routines import routine, runs
+from dormouse.settings import default_home
+from dormouse.state.pages import OPENING, write_page
+from dormouse.view import sections
+from dormouse.view.facts import NoteReader, timeline
+
+NAME = "view.html"
+
+_FOLDER = Path(__file__).parent
+_AGENDA_DAYS = 30
+_MOST_BYTES = 5_000_000
+# Tried in turn until the page fits: the characters of a quotation, and the length of a list that
+# repeats facts. No fact is ever left out.
+_SIZES = ((4000, 400), (400, 100), (200, 50), (120, 20), (60, 20))
+
+
+def write(home: Home, file: Path | None = None) -> Path:
+    """Write the page, by default into the home, and return its path."""
+    file = (file or home.settings.home).expanduser().resolve()
+    file = file / NAME if file.is_dir() else file
+    if file.is_relative_to(home.settings.memory_dir.resolve()):
+        raise RefusedError("In memory/ the page would go into every backup. Name another folder.")
+    while True:
+        forgotten, page = home.memory.forgotten.ids(), render(home)
+        with home.memory.tree.lock():
+            if home.memory.forgotten.ids() == forgotten:  # or it may show what is now erased
+                write_page(home.state, file, page)
+                return file
+
+
+def render(home: Home) -> bytes:
+    """In the owner's language."""
+    with translation.speaking(lambda: home.language):
+        reader = NoteReader(home)
+        notes = reader.notes()
+        mask = cache(lambda text: ITS_SOURCE.sub("", reader.secrets.mask(text)))
+        facts = [fact for note in notes.values() for fact in note.facts]
+        today, plan = home.now().date(), RunLog(home.state).plan()
+        contents = {
+            "owner": home.settings.owner_name,
+            "now": home.now(),
+            "notes": notes.values(),
+            "facts": {each.fact.id: each for each in facts},
+            "is_linked": home.memory.tree.is_linked,
+            "reasons": sections.in_every_prompt(home),
+            "agenda": listing.by_day(listing.ahead(home, _AGENDA_DAYS), today),
+            "tasks": tasks.open_tasks(home),
+            "threads": open_items.threads(home),
+            "totals": [*islice(sections.totals(home, mask), _SIZES[0][1])],
+            "timeline": timeline(facts),
+            "dreams": [*sections.dreams(home)],
+            "pending": {each.id: each for each in review.pending(home)},
+            "planned": plan.changes if plan else (),
+            "routines": [(each, runs.describe(home, each)) for each in routine.routines(home)],
+            "servers": sections.tools(home),
+            **_ways_to_fix(home),
+        }
+        template = _environment(mask, today).get_template("page.html")
+        for quoted, listed in _SIZES:
+            is_large = quoted < _SIZES[0][0]
+            html = template.render(contents, quoted=quoted, listed=listed, is_large=is_large)
+            if len(page := OPENING + html.encode(errors="replace")) < _MOST_BYTES:
+                break
+        return page
+
+
+def _ways_to_fix(home: Home) -> dict[str, Markup]:
+    """The bot's username, which it stores when it starts, and the home as a shell's word."""
+    token, folder = home.settings.telegram_bot_token or "", home.settings.home
+    return {
+        "bot": escape(home.state.value(f"bot username {token.partition(':')[0]}") or ""),
+        "home": escape("" if folder == default_home() else shlex.quote(str(folder))),
+    }
+
+
+def _environment(mask: Callable[[str], str], today: date) -> Environment:
+    """Every string that the template prints is masked and escaped, unless it is `Markup`."""
+
+    def finalize(value: object) -> object:
+        return mask(value) if type(value) is str else value
+
+    def masked_already(text: str, room: int | None = None, about: str = "") -> Markup:
+        text = ITS_SOURCE.sub("", text)
+        return escape(excerpt(text, set(terms(about)), room) if room and text[room:] else text)
+
+    def ours(function: Callable[..., str]) -> Callable[..., Markup]:
+        return cache(lambda *arguments: escape(function(*arguments)))
+
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        finalize=finalize,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "mask": mask,
+        "spoken": lambda text: for_owner(mask(text), today),
+        "masked_already": masked_already,
+        "anchor": ours(lambda path: f"n{digest(path)}"),
+        "date": ours(spoken_date),
+        "money": ours(spoken_money),
+        "number": ours(spoken_number),
+        "sha256": ours(lambda text: b64encode(sha256(text.encode()).digest()).decode()),
+    }
+    environment.globals |= {
+        "_": ours(translation._),
+        "ngettext": ours(translation.ngettext),
+        "language": escape(translation.spoken()),
+        "style": Markup((_FOLDER / "page.css").read_text("utf-8")),
+        "script": Markup((_FOLDER / "page.js").read_text("utf-8")),
+    }
+    return environment

@@ -1,0 +1,98 @@
+"""The page's sections other than the notes. Nothing here loads a model or asks a server."""
+
+import re
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from dormouse.connect import config
+from dormouse.connect.servers import OutsideTool
+from dormouse.dream import DreamRun, RunLog
+from dormouse.errors import SettingsError
+from dormouse.home import Home
+from dormouse.lang.translation import _
+from dormouse.memory import Fact, layout
+from dormouse.memory.formats.fact import PINNED
+from dormouse.memory.history import Record
+from dormouse.memory.secrets import MASK
+from dormouse.notes.always import always
+from dormouse.tallies.amounts import is_money
+from dormouse.tallies.totals import ALL_TIME, Selection
+
+_CHARTS = 8
+_CHANGES_OF_A_DREAM = 100
+_SHORTEST_KEY = 8
+_NOT_IN_XML = re.compile("[\0-\x1f\ufffe\uffff]")
+
+
+def in_every_prompt(home: Home) -> dict[str, str]:
+    """By id, why each fact is sent with every message."""
+    relations = home.recall.names().relations
+
+    def reason(fact: Fact) -> str:
+        if fact.has(PINNED):
+            return _("You pinned it")
+        if layout.type_of(fact.path) == "profile":
+            return _("It is in your profile")
+        if fact.id in relations.facts:
+            return _("It says who is who")
+        return _("It is among the most important")
+
+    reasons = {fact.id: reason(fact) for fact in always(home, offline=True).facts}
+    return reasons | {r.id: _("It is a standing rule") for r in home.memory.notes.standing().rules}
+
+
+def totals(home: Home, mask: Callable[[str], str]) -> Iterator[tuple[Selection, str]]:
+    """All spending, and then each thing, most records first. The first few have an SVG chart."""
+    table = home.recall.tallies.table()
+    things = [
+        thing._replace(what=_NOT_IN_XML.sub(" ", mask(thing.what)), unit=mask(thing.unit))
+        for thing in table.things
+    ]
+    table = replace(table, things=things)
+    codes: dict[str, list[int]] = {}
+    for code in np.argsort(-np.bincount(table.codes), kind="stable").tolist():
+        codes.setdefault(things[code].what, []).append(code)
+    paid = [code for code, thing in enumerate(things) if is_money(thing.unit)]
+    groups = [*([(_("All spending"), paid)] if len(paid) > 1 else []), *codes.items()]
+    for number, (title, members) in enumerate(groups):
+        selection = Selection(title, ALL_TIME, table, np.flatnonzero(np.isin(table.codes, members)))
+        yield selection, _svg(selection) if number < _CHARTS and selection.count > 1 else ""
+
+
+def _svg(selection: Selection) -> str:
+    """In base64. Its labels stay text, so that the browser's fonts draw any alphabet."""
+    from matplotlib import rc_context
+
+    from dormouse.tallies.chart import chart
+
+    with rc_context({"svg.fonttype": "none"}):
+        return b64encode(chart(selection, format="svg")).decode()
+
+
+def dreams(home: Home) -> Iterator[tuple[DreamRun, list[Record]]]:
+    """The latest dreams, newest first, each with its first changes."""
+    log = RunLog(home.state)
+    for run in log.recent():
+        yield run, home.memory.history.among(log.change_ids(run.id)[:_CHANGES_OF_A_DREAM])[::-1]
+
+
+def tools(home: Home) -> dict[str, list[OutsideTool]]:
+    """Each server's tools as it last listed them. A description may repeat the server's key."""
+    servers, found = home.servers, dict[str, list[OutsideTool]]()
+    with suppress(SettingsError):  # `tools` and the next turn report a faulty mcp.json
+        for name, written in config.read(servers.file).items():
+            found[name] = servers.known(name)
+            if found[name]:
+                entry = config.checked(written)
+                values = (entry.url, *entry.env.values(), *entry.headers.values())
+                keys = [word for v in values for word in v.split() if len(word) >= _SHORTEST_KEY]
+                key = re.compile("|".join(map(re.escape, sorted(keys, key=len)[::-1])) or "(?!)")
+                found[name] = [
+                    replace(tool, description=key.sub(MASK, tool.description))
+                    for tool in found[name]
+                ]
+    return found
