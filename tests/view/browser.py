@@ -28,7 +28,8 @@ def chromium():
 
     assert PROGRAM, "Install Chromium, and put it on PATH."
     with sync_playwright() as driver:
-        with closing(driver.chromium.launch(executable_path=PROGRAM, args=_OFFLINE)) as browser:
+        browser = driver.chromium.launch(executable_path=PROGRAM, args=_OFFLINE)
+        with closing(browser):
             yield browser
 
 

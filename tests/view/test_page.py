@@ -1,0 +1,142 @@
+"""What the page holds and leaves out, and what becomes of its file."""
+
+import html
+import re
+import shlex
+import socket
+import stat
+import zipfile
+
+import pytest
+
+from benchmarks.view import fill
+from dormouse.forget import forget
+from dormouse.notes import facts
+from dormouse.notes.messages import hear
+from dormouse.view import page
+from tests.fakes.mcp_server import FakeServer, tool
+
+
+def text_of(home):
+    return html.unescape(page.render(home).decode())
+
+
+def test_an_empty_home_says_how_to_begin(dormouse, settings, monkeypatch):
+    monkeypatch.setattr("webbrowser.open", (opened := []).append)
+    file = settings.home / "view.html"
+    assert dormouse("view", "--no-open").out == f"{file}\n"
+    assert "To begin now" in file.read_text() and not opened
+    assert dormouse("view").code == 0
+    assert opened == [file.as_uri()]
+
+
+def test_only_a_page_is_overwritten_and_it_is_private(dormouse, settings, tmp_path):
+    file, letter = tmp_path / "page.html", tmp_path / "letter.html"
+    assert dormouse("view", file, "--no-open").code == 0
+    file.chmod(0o644)
+    assert dormouse("view", file, "--no-open").code == 0
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+    letter.write_text("<!doctype html>Dear Ada")
+    (tmp_path / "link.html").symlink_to(letter)
+    for other in ("letter.html", "link.html", "missing/page.html", settings.memory_dir / "a.html"):
+        refused = dormouse("view", tmp_path / other, "--no-open")
+        assert (refused.code, refused.out, refused.err.count("\n")) == (1, "", 1)
+    assert letter.read_text() == "<!doctype html>Dear Ada"
+    assert not [*tmp_path.glob(".*"), *settings.memory_dir.glob("*.html")]
+
+
+def test_forget_removes_every_page_that_is_still_one(home, write, tmp_path, traces_of):
+    write("pets.md", "- The cat is called Xanthe\n- The dog is called Rex\n")
+    names = (None, tmp_path / "xanthe.html", tmp_path / "reused.html")
+    own, elsewhere, reused = (page.write(home, name) for name in names)
+    reused.write_text("A letter")
+    with zipfile.ZipFile(home.export(tmp_path).path) as exported:
+        assert not [name for name in exported.namelist() if name.endswith(".html")]
+
+    forget.forget(home, "xanthe")
+    assert (own.exists(), elsewhere.exists(), reused.read_text()) == (False, False, "A letter")
+    assert traces_of("xanthe") == []
+    assert "Rex" in (text := text_of(home)) and "Xanthe" not in text
+
+
+def test_a_forget_while_it_is_built_leaves_no_copy(home, write, monkeypatch):
+    write("pets.md", "- The cat is called Xanthe\n")
+    render = page.render
+
+    def overtaken(home):
+        made = render(home)
+        if b"Xanthe" in made:
+            forget.forget(home, "xanthe")
+        return made
+
+    monkeypatch.setattr(page, "render", overtaken)
+    assert "Xanthe" not in page.write(home).read_text()
+
+
+def test_secrets_and_private_folders_are_left_out(open_home, write, tmp_path, clock):
+    calendar = "https://calendar.invalid/feeds/ines/basic.ics"
+    home = open_home(calendars=(calendar,))
+    write(".private/diary.md", "- I am afraid of geese\n")
+    write("logins.md", f"# Passwords\n- netflix: Tr0ub4dor&3\n\n# Links\n- Work is {calendar}\n")
+    facts.remember(home, "the shed padlock code is 3391")
+    hear(home, "what is the wifi password?")
+    bare = hear(home, "kumquat77")
+    source = f"[source](episodic/{bare.day}.md#^{bare.id})"
+    write("house.md", f"- I gave kumquat77 and 3391 to Bo · {source} ^f0123456789ab\n")
+    write("tallies/2026-03.md", "- 2026-03-01: 3391 oil | 3 EUR\n")
+    described = tool("search", "Signed in with lighthouse-keeper.")
+    FakeServer(
+        home.settings.home, tmp_path / "mail", "mail", [described], env={"A": "lighthouse-keeper"}
+    )
+    home.servers.test("mail")
+
+    text = text_of(home)
+    for hidden in ("geese", "Tr0ub4dor", "calendar.invalid", "kumquat", "lighthouse", "[secret:"):
+        assert hidden not in text
+    assert not re.search(r"\b3391\b", text)
+    for shown in ("netflix: [secret]", "<q>the shed padlock code is [secret]", "with [secret]."):
+        assert shown in text
+
+
+def test_building_it_starts_nothing_and_asks_nobody(
+    open_home, write, provider, tmp_path, monkeypatch
+):
+    home = open_home(model="compatible:fake", model_url=provider.url)
+    write("profile_ines.md", "- I am allergic to kiwi\n- 2026-03-01: Dentist on 2026-03-05\n")
+    write("tallies/2026-03.md", "- 2026-03-01: tea | 3 EUR\n")
+    FakeServer(home.settings.home, tmp_path / "mail", "mail", [tool("search", "Search.")])
+    tried = []
+    monkeypatch.setattr(socket.socket, "connect", lambda *call: tried.append(call))
+    for loader in ("load_embedder", "_spacy_pipeline"):
+        monkeypatch.setattr(f"dormouse.recall.loader.{loader}", tried.append)
+
+    text = text_of(home)
+    assert "It is in your profile" in text and "Its tools are not listed yet" in text
+    assert tried == [] and not (tmp_path / "mail/log.jsonl").exists()
+
+
+@pytest.mark.slow
+def test_without_a_bot_its_commands_correct_and_forget(dormouse, tmp_path):
+    own = ("--home", tmp_path / "Ada's $HOME; 2")
+
+    def commands():
+        text = (tmp_path / dormouse(*own, "view", "--no-open").out.strip()).read_text()
+        return [shlex.split(html.unescape(c))[1:] for c in re.findall("<code>(.*?)</code>", text)]
+
+    dormouse(*own, "remember", "The boat is at berth twelve")
+    correct, _ = commands()
+    assert dormouse(*correct).code == 1  # as it is pasted, with nothing between the quotes
+    assert dormouse(*correct[:-1], "The boat is sold").code == 0
+    assert dormouse(*commands()[1], "--yes").code == 0
+    assert "sold" not in dormouse(*own, "facts").out
+
+
+def test_a_page_that_is_too_large_keeps_every_fact(home, monkeypatch):
+    fill(home, 100)
+    whole = len(page.render(home))
+    monkeypatch.setattr(page, "_MOST_BYTES", 1)
+    text = text_of(home)
+    assert len(text) < 0.8 * whole
+    assert text.count("<details id=") == text.count("<q>") == 100
+    assert f"export DORMOUSE_HOME={home.settings.home}" in text
