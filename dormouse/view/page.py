@@ -8,6 +8,7 @@ from functools import cache
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
+from statistics import median_low
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -20,10 +21,8 @@ from dormouse.home import Home
 from dormouse.lang import translation
 from dormouse.lang.encoding import digest
 from dormouse.lang.format import spoken_date, spoken_money, spoken_number
-from dormouse.lang.words import terms
 from dormouse.memory.secrets import ITS_SOURCE
 from dormouse.notes import review
-from dormouse.recall.index.splitting import excerpt
 from dormouse.routines import routine, runs
 from dormouse.settings import default_home
 from dormouse.state.pages import OPENING, write_page
@@ -35,9 +34,10 @@ NAME = "view.html"
 _FOLDER = Path(__file__).parent
 _AGENDA_DAYS = 30
 _MOST_BYTES = 5_000_000
+_MARKUP_BYTES = 220  # around each fact
 # Tried in turn until the page fits: the characters of a quotation, and the length of a list that
 # repeats facts. No fact is ever left out.
-_SIZES = ((4000, 400), (400, 100), (200, 50), (120, 20), (60, 20))
+_SIZES = ((4000, 400), (400, 100), (300, 100), (200, 50), (120, 20), (60, 20))
 
 
 def write(home: Home, file: Path | None = None) -> Path:
@@ -83,6 +83,10 @@ def render(home: Home) -> bytes:
         }
         template = _environment(mask, today).get_template("page.html")
         for quoted, listed in _SIZES:
+            texts = (each.text + each.source_text[:quoted] for each in facts)
+            least = sum(_MARKUP_BYTES + len(text.encode(errors="replace")) for text in texts)
+            if least > _MOST_BYTES and quoted > _SIZES[-1][0]:
+                continue
             is_large = quoted < _SIZES[0][0]
             html = template.render(contents, quoted=quoted, listed=listed, is_large=is_large)
             if len(page := OPENING + html.encode(errors="replace")) < _MOST_BYTES:
@@ -99,15 +103,23 @@ def _ways_to_fix(home: Home) -> dict[str, Markup]:
     }
 
 
+def _excerpt(text: str, room: int | None = None, about: str = "") -> Markup:
+    """Of masked text: at most `room` characters, around the words of `about`."""
+    text = ITS_SOURCE.sub("", text)
+    if room and len(text) > room:
+        places = map(text.lower().find, (word for word in about.lower().split() if word[3:]))
+        middle = median_low([place for place in places if place >= 0] or [0])
+        start = max(0, min(middle - room // 2, len(text) - room))
+        before, after = "…" if start else "", "…" if start + room < len(text) else ""
+        text = before + text[start : start + room] + after
+    return escape(text)
+
+
 def _environment(mask: Callable[[str], str], today: date) -> Environment:
     """Every string that the template prints is masked and escaped, unless it is `Markup`."""
 
     def finalize(value: object) -> object:
         return mask(value) if type(value) is str else value
-
-    def masked_already(text: str, room: int | None = None, about: str = "") -> Markup:
-        text = ITS_SOURCE.sub("", text)
-        return escape(excerpt(text, set(terms(about)), room) if room and text[room:] else text)
 
     def ours(function: Callable[..., str]) -> Callable[..., Markup]:
         return cache(lambda *arguments: escape(function(*arguments)))
@@ -123,7 +135,7 @@ def _environment(mask: Callable[[str], str], today: date) -> Environment:
     environment.filters |= {
         "mask": mask,
         "spoken": lambda text: for_owner(mask(text), today),
-        "masked_already": masked_already,
+        "masked_already": _excerpt,
         "anchor": ours(lambda path: f"n{digest(path)}"),
         "date": ours(spoken_date),
         "money": ours(spoken_money),

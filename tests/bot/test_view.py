@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.bot.test_commands import press
-from tests.fakes.telegram import BOT, OWNER, STRANGER
+from tests.fakes.telegram import BOT, OWNER
 
 
 @pytest.mark.slow
@@ -22,7 +22,7 @@ def test_the_page_is_sent_after_a_tap_and_its_links_bring_up_cards(bot, telegram
     assert not list(bot.home.settings.home.rglob("*.html"))
     correct, erase = re.findall(rf'https://t\.me/{BOT["username"]}\?start=([\w-]{{1,64}})"', page)
 
-    telegram.say(f"/start {erase}", sender=STRANGER)
+    telegram.say(f"/start {erase}", sender=OWNER + 1)
     question, preview = telegram.ask(f"/start {correct}"), telegram.ask(f"/start {erase}")
     assert "berth twelve" in question.text and "berth twelve" in preview.text
     assert facts() == [("The boat is at berth twelve", "current")]

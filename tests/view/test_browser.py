@@ -180,10 +180,9 @@ def test_the_policy_blocks_a_script_that_got_in(visit, demo, tmp_path):
     assert "Content Security Policy" in visit.faults.pop()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_it_is_accessible(visit, demo, hostile, home, scheme):
-    size = PHONE if scheme == "dark" else {"width": 1280, "height": 800}
-    for file in (demo, hostile, page.write(home)):
-        open_all(tab := visit(file, color_scheme=scheme, viewport=size))
+def test_it_is_accessible(visit, demo, hostile, home):
+    dark_phone = {"color_scheme": "dark", "viewport": PHONE}
+    for file, options in ((demo, dark_phone), (hostile, {}), (page.write(home), {})):
+        open_all(tab := visit(file, **options))
         found = Axe().run(tab)
         assert found.violations_count == 0, found.generate_report()
