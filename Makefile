@@ -10,7 +10,7 @@ INSTALL := $(PIP) install --prefer-binary --no-compile --constraint constraints.
 COMPILE := $(BIN)/python -m compileall -qq -j0 -x '/tests?/' .venv/lib dormouse || true
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --dist=worksteal
 
-.PHONY: bench-injection run demo test quick soak lint reference messages interpreter
+.PHONY: bench-injection run demo test quick soak lint reference screenshot messages interpreter
 
 run: .venv/.installed
 	@$(BIN)/dormouse $(ARGS)
@@ -37,6 +37,10 @@ lint: .venv/.developing
 
 reference: .venv/.developing
 	$(BIN)/python -m tests.release.reference > docs/reference.md
+
+# The README's picture. It needs Chromium on PATH.
+screenshot: .venv/.developing
+	$(BIN)/python -m tests.view.browser
 
 messages: .venv/.developing
 	$(BIN)/python -m tests.release.messages
