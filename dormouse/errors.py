@@ -30,6 +30,10 @@ class NotFoundError(DormouseError):
     """No such fact, change, note or message."""
 
 
+class ModelError(DormouseError):
+    """A model cannot be had, or gave no usable answer."""
+
+
 class WebError(DormouseError):
     """A page or a search could not be had. The text never quotes what a server sent."""
 
@@ -44,8 +48,5 @@ def storage_error(path: Path | str, error: OSError) -> StorageError:
             remedy = _("Give this user access to it, or choose another folder with --home.")
         case _:
             remedy = _("Check the path and the disk, then try again.")
-    return StorageError(
-        _("Cannot use {path}: {error}. {remedy}").format(
-            path=path, error=error.strerror or error, remedy=remedy
-        )
-    )
+    problem = _("Cannot use {path}: {error}. {remedy}")
+    return StorageError(problem.format(path=path, error=error.strerror or error, remedy=remedy))

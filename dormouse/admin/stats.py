@@ -39,48 +39,27 @@ class Stats:
     """Of markdown."""
 
     def lines(self) -> list[str]:
-        said = ngettext("Messages: {count} on {n} day", "Messages: {count} on {n} days", self.days)
-        said = said.format(count=spoken_number(self.messages), n=spoken_number(self.days))
-        facts = {
-            name: ngettext("{n} fact", "{n} facts", n).format(n=spoken_number(n))
+        values = {k: spoken_number(v) if isinstance(v, int) else v for k, v in vars(self).items()}
+        values["agents"] = ", ".join(
+            ngettext("{name} ({n} fact)", "{name} ({n} facts)", n).format(name=name, n=n)
             for name, n in self.agents.items()
-        }
-        agents = ", ".join(f"{name} ({count})" for name, count in facts.items())
-        size = (
-            f"{spoken_number(self.bytes / 1e6, 1)} MB"
-            if self.bytes >= 1e6
-            else f"{self.bytes / 1e3:.0f} kB"
         )
-        return [
-            _("{said}, from {first_day} to {last_day}").format(
-                said=said, first_day=self.first_day, last_day=self.last_day
-            )
-            if self.days
-            else said,
-            _(
-                "Facts: {current} current, {superseded} superseded, {pending} waiting for review"
-            ).format(
-                current=spoken_number(self.facts),
-                superseded=spoken_number(self.superseded),
-                pending=spoken_number(self.pending),
-            ),
-            _(
-                "Notes: {notes} (people {people}, projects {projects}, documents {documents})"
-            ).format(
-                notes=spoken_number(self.notes),
-                people=spoken_number(self.people),
-                projects=spoken_number(self.projects),
-                documents=spoken_number(self.documents),
-            ),
-            _("Standing rules: {rules}").format(rules=spoken_number(self.rules)),
-            _("Lessons: {lessons} in use, {quarantined} quarantined").format(
-                lessons=spoken_number(self.lessons), quarantined=spoken_number(self.quarantined)
-            ),
-            _("Open tasks: {open_tasks}").format(open_tasks=spoken_number(self.open_tasks)),
-            *([_("Agents: {agents}").format(agents=agents)] if agents else []),
-            _("Changes on record: {changes}").format(changes=spoken_number(self.changes)),
-            f"Markdown: {size}",
+        size = spoken_number(self.bytes / 1e6, 1) + " MB"
+        said = ngettext(
+            "Messages: {messages} on {days} day", "Messages: {messages} on {days} days", self.days
+        )
+        lines = [
+            f"{said}, " + _("from {first_day} to {last_day}") if self.days else said,
+            _("Facts: {facts} current, {superseded} superseded, {pending} waiting for review"),
+            _("Notes: {notes} (people {people}, projects {projects}, documents {documents})"),
+            _("Standing rules: {rules}"),
+            _("Lessons: {lessons} in use, {quarantined} quarantined"),
+            _("Open tasks: {open_tasks}"),
+            *([_("Agents: {agents}")] if self.agents else []),
+            _("Changes on record: {changes}"),
+            f"Markdown: {size}" if self.bytes >= 1e6 else f"Markdown: {self.bytes / 1e3:.0f} kB",
         ]
+        return [line.format_map(values) for line in lines]
 
 
 def stats(home: Home) -> Stats:
@@ -118,29 +97,21 @@ def stats(home: Home) -> Stats:
 
 def describe_spend(statement: MonthlySpend) -> list[str]:
     """The statement in plain lines, the same for the chat and the terminal."""
-    lines = [
-        _("{month}: {spent} of {ceiling} spent, {today} of it today.").format(
-            month=statement.month,
-            spent=_dollars(statement.spent_usd),
-            ceiling=_dollars(statement.ceiling_usd),
-            today=_dollars(statement.today_usd),
-        ),
+    usd = {k.removesuffix("_usd"): _dollars(v) for k, v in vars(statement).items() if "_usd" in k}
+    total = _("{month}: {spent} of {ceiling} spent, {today} of it today.")
+    unconfirmed = _(
+        "{unconfirmed} is counted at its worst case, because its real cost was never reported. "
+        "The bill may be lower."
+    )
+    paused = _("Paid dreams are paused until next month, or until the ceiling is raised.")
+    return [
+        total.format(month=statement.month, **usd),
         *map(_spend_line, statement.lines),
+        *([unconfirmed.format(**usd)] if statement.unconfirmed_usd else []),
+        paused
+        if statement.dreams_paused
+        else _("One dream may spend up to {dream_cap}.").format(**usd),
     ]
-    if statement.unconfirmed_usd:
-        lines.append(
-            _(
-                "{cost} is counted at its worst case, because its real cost was never reported. "
-                "The bill may be lower."
-            ).format(cost=_dollars(statement.unconfirmed_usd))
-        )
-    if statement.dreams_paused:
-        lines.append(_("Paid dreams are paused until next month, or until the ceiling is raised."))
-    else:
-        lines.append(
-            _("One dream may spend up to {cost}.").format(cost=_dollars(statement.dream_cap_usd))
-        )
-    return lines
 
 
 def _spend_line(spend: Spend) -> str:

@@ -135,11 +135,8 @@ def _backup(home: Home) -> str:
     home.backups.make_if_due()
     kept = home.backups.all()
     if not kept:
-        raise DormouseError(
-            _("There is none in {folder}. Check that folder and its disk.").format(
-                folder=home.backups.folder
-            )
-        )
+        problem = _("There is none in {folder}. Check that folder and its disk.")
+        raise DormouseError(problem.format(folder=home.backups.folder))
     return _("{n} kept, the last at {time}: {path}").format(
         n=len(kept), time=f"{kept[0].time:%Y-%m-%d %H:%M}", path=kept[0].path
     )

@@ -15,14 +15,17 @@ from filelock import FileLock, Timeout
 
 from dormouse.archive.exports import (
     ALL_ATTACHMENTS,
+    EXPORTED,
     MANIFEST,
+    PRIVATE,
     ZIP_FAULTS,
+    ExportedFile,
+    chunks_of,
     replacing,
     write_export,
     write_zip,
 )
 from dormouse.archive.redaction import Redacted, Redactor, in_order_of_sources
-from dormouse.archive.snapshot import EXPORTED, PRIVATE, ExportedFile, chunks_of
 from dormouse.errors import DormouseError, storage_error
 from dormouse.lang.encoding import digest
 from dormouse.lang.translation import _
@@ -83,10 +86,8 @@ class Backups:
         except (DormouseError, OSError) as error:
             cause = storage_error(self.folder, error) if isinstance(error, OSError) else error
             state.set_value(_FAILED_AT, now.isoformat(), durable=False)
-            state.notices.post(
-                "backup",
-                _("The backup failed, and I will keep trying. {cause}").format(cause=cause),
-            )
+            told = _("The backup failed, and I will keep trying. {cause}")
+            state.notices.post("backup", told.format(cause=cause))
             return None
 
     def erase_forgotten(self) -> list[str]:
@@ -104,11 +105,8 @@ class Backups:
                 try:
                     self._redact(backup.path, redactor)
                 except (DormouseError, OSError) as error:
-                    unreached.append(
-                        _("{path}, until the next backup ({error})").format(
-                            path=backup.path, error=error
-                        )
-                    )
+                    told = _("{path}, until the next backup ({error})")
+                    unreached.append(told.format(path=backup.path, error=error))
         return unreached
 
     def files_showing(self, phrases: Phrases) -> Iterator[str]:

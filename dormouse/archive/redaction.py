@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from dormouse.archive.snapshot import LEFT_OUT
+from dormouse.archive.exports import LEFT_OUT
 from dormouse.errors import UnreadableError
 from dormouse.lang.encoding import decode, encoding_of
 from dormouse.memory import layout

@@ -67,11 +67,8 @@ def add(file: Path, name: str, words: Sequence[str]) -> None:
         )
     document = _document(file)
     if name in document["mcpServers"]:
-        raise SettingsError(
-            _("There is a server called {name}. Remove it, or choose another name.").format(
-                name=name
-            )
-        )
+        problem = _("There is a server called {name}. Remove it, or choose another name.")
+        raise SettingsError(problem.format(name=name))
     entry: dict[str, object] = {"command": rest[0], "args": rest[1:], "env": values}
     if is_address:
         entry = {"url": rest[0], "headers": values}

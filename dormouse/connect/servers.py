@@ -94,10 +94,8 @@ class Servers:
         wait([each for name, each in listings.items() if name not in failing], WAIT_SECONDS)
         wait([each for name, each in listings.items() if name in failing], _WAIT_AGAIN_SECONDS)
         for name in (name for name, each in listings.items() if not each.done()):
-            self._report(
-                name,
-                _("The server {name} is slow to start, so I go on without it.").format(name=name),
-            )
+            told = _("The server {name} is slow to start, so I go on without it.")
+            self._report(name, told.format(name=name))
         return [tool for name in entries if not self._problem(name) for tool in self.known(name)]
 
     def test(self, name: str) -> list[OutsideTool]:
@@ -120,11 +118,10 @@ class Servers:
             for tool_name, version, allowed in self._accepted(name):
                 if allowed and version not in versions:
                     db.execute("DELETE FROM accepted_tools WHERE version = ?", (version,))
-                    self._state.notices.announce(
-                        _(
-                            "{tool_name} on {name} has changed, so it is no longer always allowed."
-                        ).format(tool_name=tool_name, name=name)
+                    notice = _(
+                        "{tool_name} on {name} has changed, so it is no longer always allowed."
                     )
+                    self._state.notices.announce(notice.format(tool_name=tool_name, name=name))
         self._state.notices.clear(_notice(name))
         return self.known(name)
 
@@ -159,11 +156,8 @@ class Servers:
         update = "UPDATE accepted_tools SET allowed = 0 WHERE server = ? AND tool = ? AND allowed"
         with self._state.transaction() as db:
             if not db.execute(update, (server, name)).rowcount:
-                raise NotFoundError(
-                    _("{name} on {server} is not always allowed. See /tools.").format(
-                        name=name, server=server
-                    )
-                )
+                problem = _("{name} on {server} is not always allowed. See /tools.")
+                raise NotFoundError(problem.format(name=name, server=server))
 
     def login(self, name: str, address: str = "") -> str:
         """Returns the address to open. Call again with the one that the browser ends up at."""
@@ -227,11 +221,8 @@ class Servers:
         except Exception as error:
             from dormouse.connect.transport import explained
 
-            raise ServerError(
-                _("The server {name} failed. {reason}").format(
-                    name=name, reason=explained(name, error)
-                )
-            ) from error
+            problem = _("The server {name} failed. {reason}")
+            raise ServerError(problem.format(name=name, reason=explained(name, error))) from error
 
     def _connection(self, name: str, entry: ServerEntry) -> "Connection":
         from dormouse.connect.transport import connect

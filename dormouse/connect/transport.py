@@ -32,11 +32,8 @@ def connect(entry: ServerEntry, tokens: Path) -> Connection:
         return Connection(lambda _: over_http(entry.url, entry.headers, auth, sse=sse))
     command = os.path.expanduser(entry.command)  # noqa: PTH111 (Path would drop a leading ./)
     if not (entry.cwd or shutil.which(command, path=entry.env.get("PATH"))):
-        raise SettingsError(
-            _("There is no program {command}. Give its full path in mcp.json.").format(
-                command=command
-            )
-        )
+        problem = _("There is no program {command}. Give its full path in mcp.json.")
+        raise SettingsError(problem.format(command=command))
     return Connection(partial(over_stdio, [command, *entry.args], entry.env, entry.cwd))
 
 

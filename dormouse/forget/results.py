@@ -117,11 +117,8 @@ class Receipt:
                 )
             )
         if self.newer:
-            lines.append(
-                _("Left {newer} that came after the preview. Forget it again for those.").format(
-                    newer=spoken_number(self.newer)
-                )
-            )
+            told = _("Left {newer} that came after the preview. Forget it again for those.")
+            lines.append(told.format(newer=spoken_number(self.newer)))
         return [*lines, _("Out of my reach: {names}.").format(names="; ".join(self.out_of_reach))]
 
 

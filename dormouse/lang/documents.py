@@ -11,12 +11,25 @@ from typing import Any
 
 from dormouse.errors import UnreadableError
 from dormouse.lang.encoding import decode
-from dormouse.lang.format import spoken_number
 from dormouse.lang.translation import N_, _
 
 A_CALENDAR = N_(
     "a calendar. To see its events in the agenda, subscribe to it: put its full path or its web "
     'address in config.toml, as calendars = ["…"], or in DORMOUSE_CALENDARS'
+)
+
+_DAMAGED = N_("{name} is damaged or incomplete. Save it again and resend it.")
+_PADDED = N_("{name} unpacks to far more than a document of its size. Save it as a PDF.")
+_UNKNOWN = N_(
+    "{name} is not a kind of file that I can read. Send a PDF, a .docx, markdown or plain text."
+)
+_OLD_OR_LOCKED = N_(
+    "{name} is encrypted with a password, or in an old Office format. Save it as a .docx or a PDF "
+    "without a password."
+)
+_SCANNED = N_(
+    "{name} has no text, only pictures, as a scan has. Run it through OCR, or send its pages as "
+    "photos."
 )
 
 _LARGEST_BYTES = 20 * 1024 * 1024
@@ -50,48 +63,42 @@ def check_size(name: str, size: int | None) -> None:
 def read_document(data: bytes, name: str) -> Document:
     """The content decides what a file is, since names that people give are often wrong."""
     check_size(name, len(data))
-    named = PurePosixPath(name).suffix.lower()
-    is_pdf = data.startswith(b"%PDF-") or (named == ".pdf" and b"%PDF-" in data[:1024])
+    try:
+        return _read(data, PurePosixPath(name).suffix.lower())
+    except _Fault as fault:
+        raise UnreadableError(str(fault).format(name=name, calendar=_(A_CALENDAR))) from fault
+
+
+class _Fault(Exception):
+    """A translated message that still lacks the file's name."""
+
+
+def _read(data: bytes, suffix: str) -> Document:
+    is_pdf = data.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:1024])
     if is_pdf:
-        found = _pdf_pages(data, name)
+        found = _pdf_pages(data)
     elif data.startswith(_ZIP):
-        found = _word_pages(data, name)
+        found = _word_pages(data)
     elif data.startswith(_COMPOUND_FILE):
-        raise UnreadableError(
-            _(
-                "{name} is encrypted with a password, or in an old Office format. Save it as a "
-                ".docx or a PDF without a password."
-            ).format(name=name)
-        )
-    elif data and named in (".pdf", ".docx"):
-        raise _damaged(name)
+        raise _Fault(_(_OLD_OR_LOCKED))
+    elif data and suffix in (".pdf", ".docx"):
+        raise _Fault(_(_DAMAGED))
     else:
-        found = iter([_plain_text(data, name)])
+        found = iter([_plain_text(data)])
 
     pages, chars = [], 0
     for page in found:
         pages.append(_tidy(page))
         if (chars := chars + len(page)) > _MOST_CHARS:
-            raise UnreadableError(
-                _("{name} holds over {n} characters. Split it.").format(
-                    name=name, n=spoken_number(_MOST_CHARS)
-                )
-            )
+            raise _Fault(_("{name} holds over 3,000,000 characters. Split it."))
     if any(pages):
         return Document(tuple(pages), paged=is_pdf or len(pages) > 1)
     if is_pdf:
-        raise UnreadableError(
-            _(
-                "{name} has no text, only pictures, as a scan has. Run it through OCR, or send its "
-                "pages as photos."
-            ).format(name=name)
-        )
-    raise UnreadableError(
-        _("{name} has no text in it. Check that it is the file you meant.").format(name=name)
-    )
+        raise _Fault(_(_SCANNED))
+    raise _Fault(_("{name} has no text in it. Check that it is the file you meant."))
 
 
-def _pdf_pages(data: bytes, name: str) -> Iterator[str]:
+def _pdf_pages(data: bytes) -> Iterator[str]:
     import pypdf
 
     # Its warnings about a file's flaws quote the file.
@@ -103,35 +110,27 @@ def _pdf_pages(data: bytes, name: str) -> Iterator[str]:
         for page in () if locked else reader.pages:
             yield page.extract_text()
     except Exception as error:  # on a malformed file pypdf raises nearly every built-in error
-        raise _damaged(name) from error
+        raise _Fault(_(_DAMAGED)) from error
     if locked:
-        raise UnreadableError(
-            _("{name} is encrypted. Send a copy saved without its password.").format(name=name)
-        )
+        raise _Fault(_("{name} is encrypted. Send a copy saved without its password."))
 
 
-def _word_pages(data: bytes, name: str) -> Iterator[str]:
+def _word_pages(data: bytes) -> Iterator[str]:
     import docx
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if not any(path.startswith("word/") for path in archive.namelist()):
-                raise _unknown_kind(name)
+                raise _Fault(_(_UNKNOWN))
             if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
-                raise UnreadableError(
-                    _("{name} unpacks to over 200 MB. Split it.").format(name=name)
-                )
+                raise _Fault(_("{name} unpacks to over 200 MB. Split it."))
             if _is_padded(archive):
-                raise UnreadableError(
-                    _(
-                        "{name} unpacks to far more than a document of its size. Save it as a PDF."
-                    ).format(name=name)
-                )
+                raise _Fault(_(_PADDED))
         body = docx.Document(io.BytesIO(data)).element.body
-    except UnreadableError:
+    except _Fault:
         raise
     except Exception as error:  # zipfile, zlib, lxml and python-docx each have their own
-        raise _damaged(name) from error
+        raise _Fault(_(_DAMAGED)) from error
     # Word notes where pages ended when it last laid them out; other programs leave only the
     # breaks that were typed.
     laid_out = body.find(f".//{_WORD}lastRenderedPageBreak") is not None
@@ -167,15 +166,16 @@ def _word_text(element: Any, laid_out: bool) -> str:
     return inner + {"p": "\n\n", "tbl": "\n", "tab": "\t", "noBreakHyphen": "-"}.get(tag, "")
 
 
-def _plain_text(data: bytes, name: str) -> str:
+def _plain_text(data: bytes) -> str:
     try:
         text = decode(data)
     except UnreadableError:
-        raise _unknown_kind(name) from None
+        raise _Fault(_(_UNKNOWN)) from None
     if text.startswith("{\\rtf"):
-        raise _unknown_kind(name)
+        raise _Fault(_(_UNKNOWN))
     if text.lstrip()[:15].upper() == "BEGIN:VCALENDAR":
-        raise UnreadableError(_("{name} is {calendar}.").format(name=name, calendar=_(A_CALENDAR)))
+        # Translators: {calendar} is the message that begins “a calendar.”
+        raise _Fault(_("{name} is {calendar}."))
     return text
 
 
@@ -188,18 +188,3 @@ def _tidy(text: str) -> str:
         ).rstrip()
         for line in lines
     ).strip("\n")
-
-
-def _damaged(name: str) -> UnreadableError:
-    return UnreadableError(
-        _("{name} is damaged or incomplete. Save it again and resend it.").format(name=name)
-    )
-
-
-def _unknown_kind(name: str) -> UnreadableError:
-    return UnreadableError(
-        _(
-            "{name} is not a kind of file that I can read. Send a PDF, a .docx, markdown or plain "
-            "text."
-        ).format(name=name)
-    )

@@ -23,6 +23,12 @@ from pydantic_ai.settings import ModelSettings
 
 from dormouse.errors import DormouseError
 from dormouse.lang.translation import _
+from dormouse.llm.answers import (
+    find_calls,
+    safe_to_show,
+    thinks_without_opening_tag,
+    without_thinking,
+)
 from dormouse.llm.errors import CutOff, ModelError, OverBudget, TooSlow, silence, too_long
 from dormouse.llm.fallbacks import Dropped
 from dormouse.llm.fitting import fit_messages, fit_tools, message, signatures, size_of, text_of
@@ -39,8 +45,6 @@ from dormouse.llm.model import (
     prompt,
 )
 from dormouse.llm.served import TOOLS_SHARE, ServedModel
-from dormouse.llm.thinking import thinks_without_opening_tag, without_thinking
-from dormouse.llm.written_calls import find_calls, safe_to_show
 
 TOOL_ROUNDS = 4
 OUTSIDE_ROUNDS = 10  # a task on an outside server takes more steps

@@ -16,6 +16,13 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 
 from dormouse.lang.translation import _
+from dormouse.llm.answers import (
+    Malformed,
+    parse,
+    schema_in_words,
+    without_empty_strings,
+    without_thinking,
+)
 from dormouse.llm.errors import CannotSee, CutOff, WrongForm, blind, silence, too_long
 from dormouse.llm.fallbacks import Dropped, Rejected
 from dormouse.llm.fitting import RESULT_CHARS, arguments_of, message, size_of, text_of
@@ -24,8 +31,6 @@ from dormouse.llm.meter import MeteredModel, Shaped
 from dormouse.llm.model import Schema, Turn, encodable, prompt
 from dormouse.llm.providers import ANSWER_TOKENS
 from dormouse.llm.served import ServedModel
-from dormouse.llm.structured import Malformed, parse, schema_in_words, without_empty_strings
-from dormouse.llm.thinking import without_thinking
 
 # Anthropic's limits, which are the lowest: it scales down to this, and takes 5 MB as base64.
 _LONGEST_SIDE = 1568
@@ -47,11 +52,8 @@ class ExtractionModel(MeteredModel):
             if response.finish_reason == "length":
                 if self.short_of_money:
                     raise self.allowance.refusal()
-                raise CutOff(
-                    _("{model} was cut off before its answer was whole. Try again.").format(
-                        model=name
-                    )
-                )
+                fault = _("{model} was cut off before its answer was whole. Try again.")
+                raise CutOff(fault.format(model=name))
             calls = response.tool_calls
             answer = arguments_of(calls[0]) if calls else text_of(response)
             try:
@@ -61,12 +63,11 @@ class ExtractionModel(MeteredModel):
                     Turn("assistant", encodable(without_thinking(answer)[:RESULT_CHARS]) or "…"),
                     Turn("user", prompt("repair", problem=str(error))),
                 ]
-        raise WrongForm(
-            _(
-                "{model} twice answered in the wrong form. Try again, or set DORMOUSE_DREAM_MODEL "
-                "to a stronger model."
-            ).format(model=name)
+        fault = _(
+            "{model} twice answered in the wrong form. Try again, or set DORMOUSE_DREAM_MODEL "
+            "to a stronger model."
         )
+        raise WrongForm(fault.format(model=name))
 
     def shape(
         self, messages: list[ModelMessage], parameters: ModelRequestParameters, dropped: Dropped
@@ -110,12 +111,11 @@ def describe(served: ServedModel, image: bytes, media_type: str, allowance: Allo
             model.request([ModelRequest([asking])], None, ModelRequestParameters())
         )
     except Rejected as error:
-        raise CannotSee(
-            _(
-                "{model} rejected the picture{said}. If it cannot see pictures, set DORMOUSE_MODEL "
-                "to a model that can."
-            ).format(model=served.name, said=error.said)
-        ) from None
+        problem = _(
+            "{model} rejected the picture{said}. If it cannot see pictures, set DORMOUSE_MODEL "
+            "to a model that can."
+        )
+        raise CannotSee(problem.format(model=served.name, said=error.said)) from None
     if not (description := encodable(without_thinking(text_of(response)))):
         raise silence(served.name, response.finish_reason)
     return description

@@ -3,10 +3,13 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from dormouse.lang.translation import _
 from dormouse.llm import weights
+from dormouse.llm.answers import Malformed, parse, schema_in_words, without_thinking
 from dormouse.llm.errors import CutOff, ModelError, WrongForm, blind, silence
 from dormouse.llm.ledger import Allowance
 from dormouse.llm.model import (
@@ -21,8 +24,6 @@ from dormouse.llm.model import (
     encodable,
 )
 from dormouse.llm.prices import FREE, Price, Tokens
-from dormouse.llm.structured import Malformed, parse, schema_in_words
-from dormouse.llm.thinking import without_thinking
 from dormouse.models import hub
 
 # Less than most such models can hold: a CPU reads slowly, and a small model does worse with more.
@@ -57,11 +58,8 @@ class EmbeddedModel(Model):
         if folder is None:
             return _("runs on this machine, after a download at its first use")
         if not (folder / "config.json").is_file():
-            raise ModelError(
-                _("{folder} holds no model. Name the folder that has its config.json.").format(
-                    folder=folder
-                )
-            )
+            problem = _("{folder} holds no model. Name the folder that has its config.json.")
+            raise ModelError(problem.format(folder=folder))
         return _("runs on this machine")
 
     def advice(self) -> str:
@@ -95,12 +93,11 @@ class EmbeddedModel(Model):
         try:
             return parse(reply.text, schema)
         except Malformed:
-            raise WrongForm(
-                _(
-                    "{model} answered in the wrong form. Set DORMOUSE_DREAM_MODEL to a stronger "
-                    "model, or to none."
-                ).format(model=self.name)
-            ) from None
+            problem = _(
+                "{model} answered in the wrong form. Set DORMOUSE_DREAM_MODEL to a stronger "
+                "model, or to none."
+            )
+            raise WrongForm(problem.format(model=self.name)) from None
 
     def describe(self, image: bytes, media_type: str, allowance: Allowance) -> str:
         raise blind(self.name)
@@ -124,11 +121,8 @@ class EmbeddedModel(Model):
             else:
                 ids = generator.encode(system, alternating(turns))
             if len(ids) > room:
-                raise CutOff(
-                    _("The text is too long for {model}. Choose a larger model.").format(
-                        model=self.name
-                    )
-                )
+                problem = _("The text is too long for {model}. Choose a larger model.")
+                raise CutOff(problem.format(model=self.name))
             reservation = allowance.reserve(self.name, FREE, len(ids), range(most_tokens + 1))
             reply, tokens = generator.generate(ids, most_tokens, on_text, stop)
         allowance.settle(reservation, Tokens(len(ids), tokens))
@@ -156,11 +150,8 @@ class _Generator:
                 folder, dtype="float32", use_safetensors=True, trust_remote_code=False
             )
         if not self._tokenizer.chat_template:
-            raise ModelError(
-                _("{model} is not a chat model. Choose an instruction-tuned one.").format(
-                    model=source
-                )
-            )
+            problem = _("{model} is not a chat model. Choose an instruction-tuned one.")
+            raise ModelError(problem.format(model=source))
         self.context_tokens: int = getattr(self._model.config, "max_position_embeddings", 4096)
         self._cache: Any = None
         self._cached: list[int] = []
@@ -214,11 +205,7 @@ class _Generator:
         It is unset meanwhile, because a generation that fails leaves it half written.
         """
         cache, self._cache = self._cache, None
-        shared = 0
-        for old, new in zip(self._cached, ids[:-1], strict=False):
-            if old != new:
-                break
-            shared += 1
+        shared = sum(takewhile(bool, map(eq, self._cached, ids[:-1])))
         # Sliding-window and recurrent layers cannot go back to an earlier token.
         if (
             cache is None

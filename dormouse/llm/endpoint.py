@@ -123,40 +123,34 @@ class Endpoint:
         """A private server that offers a closed model is not: it is a proxy for a paid one."""
         return not self.hosted and self.private and self.maker is None
 
+    def fill(self, message: str, said: str = "") -> str:
+        """A translated message with its fields. `said` is the server's own words, in brackets."""
+        host = self.host if _hostname(self.url) else ""
+        return message.format(model=self.name, host=host, key_setting=self.key_setting, said=said)
+
     def require_usable(self) -> None:
         if not self.url:
-            raise ModelError(
-                _(
-                    "{model} has no address. Set DORMOUSE_MODEL_URL to its server, such as "
-                    "http://127.0.0.1:8080/v1."
-                ).format(model=self.name)
+            fault = _(
+                "{model} has no address. Set DORMOUSE_MODEL_URL to its server, such as "
+                "http://127.0.0.1:8080/v1."
             )
-        if not _hostname(self.url):
-            raise ModelError(
-                _(
-                    "The address of {model} is not a web address. Write it like "
-                    "http://127.0.0.1:8080/v1."
-                ).format(model=self.name)
+        elif not _hostname(self.url):
+            fault = _(
+                "The address of {model} is not a web address. Write it like "
+                "http://127.0.0.1:8080/v1."
             )
-        if self.api == "openrouter" and "/" not in self.model:
-            raise ModelError(
-                _(
-                    "{model} lacks its maker. Write the name as openrouter.ai/models does, such as "
-                    "anthropic/claude-sonnet-5.5."
-                ).format(model=self.name)
+        elif self.api == "openrouter" and "/" not in self.model:
+            fault = _(
+                "{model} lacks its maker. Write the name as openrouter.ai/models does, such as "
+                "anthropic/claude-sonnet-5.5."
             )
-        if self.provider in _HOSTED and not self.key:
-            raise ModelError(
-                _("{model} needs a key. Set {key_setting}, or run `dormouse init`.").format(
-                    model=self.name, key_setting=self.key_setting
-                )
-            )
-        if not all("!" <= character <= "~" for character in self.key):
-            raise ModelError(
-                _(
-                    "{key_setting} holds a space or a character that no key has. Copy it again."
-                ).format(key_setting=self.key_setting)
-            )
+        elif self.provider in _HOSTED and not self.key:
+            fault = _("{model} needs a key. Set {key_setting}, or run `dormouse init`.")
+        elif not all("!" <= character <= "~" for character in self.key):
+            fault = _("{key_setting} holds a space or a character that no key has. Copy it again.")
+        else:
+            return
+        raise ModelError(self.fill(fault))
 
 
 def _hostname(url: str) -> str:

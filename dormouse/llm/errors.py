@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Literal
 
-from dormouse.errors import DormouseError
+from dormouse.errors import ModelError as ModelError
 from dormouse.lang.translation import _
 
 if TYPE_CHECKING:
@@ -13,10 +13,6 @@ _KEY_LIKE = re.compile(r"\b(?:(?:sk|pk|key)-|AIza)[\w*.-]{6,}|\bBearer\s+\S+|[A-
 _QUOTED_CHARS = 180
 
 Limit = Literal["dream", "cap", "pause", "month"]
-
-
-class ModelError(DormouseError):
-    """A model gave no usable answer."""
 
 
 class CannotSee(ModelError):
@@ -52,37 +48,32 @@ class OverBudget(ModelError):
 
 
 def too_long(endpoint: "Endpoint", said: str = "") -> str:
-    return _(
+    text = _(
         "The text is too long for {model}{said}. Send less at a time, or give the model a "
         "larger context and set DORMOUSE_CONTEXT_TOKENS to its size."
-    ).format(model=endpoint.name, said=said)
+    )
+    return endpoint.fill(text, said)
 
 
 def unreachable(endpoint: "Endpoint") -> str:
     remedy = _("Check that its server is running.") if endpoint.private else _("Check the network.")
-    return _("{model} cannot be reached at {host}. {remedy}").format(
-        model=endpoint.name, host=endpoint.host, remedy=remedy
-    )
+    return endpoint.fill(_("{model} cannot be reached at {host}.") + f" {remedy}")
 
 
 def key_refused(endpoint: "Endpoint", said: str) -> str:
     cause = _("{host} wants a key for {model}{said}.")
     if endpoint.key:
         cause = _("{host} refused the key for {model}{said}.")
-    remedy = _("Check {key_setting}, or run `dormouse init`.").format(
-        key_setting=endpoint.key_setting
-    )
-    return f"{cause.format(host=endpoint.host, model=endpoint.name, said=said)} {remedy}"
+    return endpoint.fill(f"{cause} " + _("Check {key_setting}, or run `dormouse init`."), said)
 
 
 def not_found(endpoint: "Endpoint", said: str) -> str:
     remedy = {
-        "ollama": _("Run `ollama pull {model}`.").format(model=endpoint.model),
+        "ollama": _("Run `ollama pull {model}`."),
         "compatible": _("Check the name and DORMOUSE_MODEL_URL (usually …/v1)."),
     }.get(endpoint.provider, _("Check DORMOUSE_MODEL."))
-    return _("{host} answered 404 for {model}{said}. {remedy}").format(
-        host=endpoint.host, model=endpoint.model, said=said, remedy=remedy
-    )
+    text = _("{host} answered 404 for {model}{said}.") + f" {remedy}"
+    return text.format(host=endpoint.host, model=endpoint.model, said=said)
 
 
 def blind(name: str) -> CannotSee:

@@ -190,20 +190,15 @@ class Ledger:
         if capped:
             text = _("The cap on one dream was reached. The rest waits for the next dream.")
             return OverBudget(text, "dream")
-        text = {
-            "chat": _(
-                "A reply could pass this month's ceiling of {ceiling}; the journal, search "
-                "and reminders go on."
-            ),
-            "dream": _(
-                "Dreams pause at {share} of this month's ceiling of {ceiling}, to leave the "
-                "rest for chat."
-            ),
-            "routine": _(
-                "Routines pause at {share} of this month's ceiling of {ceiling}, to leave the "
-                "rest for chat."
-            ),
-        }[purpose]
+        text = _(
+            "A reply could pass this month's ceiling of {ceiling}; the journal, search "
+            "and reminders go on."
+        )
+        if purpose != "chat":
+            text = _(
+                "Dreams and routines pause at {share} of this month's ceiling of {ceiling}, to "
+                "leave the rest for chat."
+            )
         ceiling = spoken_money(self.ceiling(self._today()[0]) / _MILLION)
         text = text.format(share=f"{PAUSE_SHARE:.0%}", ceiling=ceiling)
         return OverBudget(f"{text} {_(_RAISE_IT)}", "month" if purpose == "chat" else "pause")

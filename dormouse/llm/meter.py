@@ -288,16 +288,12 @@ def _never_connected(error: BaseException | None) -> bool:
 
 def _explain(endpoint: Endpoint, error: ai.AgentRunError) -> tuple[ModelError, bool]:
     """The error for the owner, with the provider's own words, and whether it is transient."""
-    name = endpoint.name
     status = error.status_code if isinstance(error, ai.ModelHTTPError) else 0
     kind = getattr(error, "provider_error_type", None)
     said = errors.quoted(endpoint, error.body if isinstance(error, ai.ModelAPIError) else None)
     if isinstance(error, ai.ModelQuotaExceededError) or status == 402:
-        return ModelError(
-            _("{model} is out of credit or at a spending limit{said}. Check the account.").format(
-                model=name, said=said
-            )
-        ), False
+        text = _("{model} is out of credit or at a spending limit{said}. Check the account.")
+        return ModelError(endpoint.fill(text, said)), False
     if status == 401 or (isinstance(error, ai.ModelAuthenticationError) and status != 403):
         return ModelError(errors.key_refused(endpoint, said)), False
     # Groq's 413 means that the prompt and the answer's limit exceed the tokens allowed a minute.
@@ -305,42 +301,35 @@ def _explain(endpoint: Endpoint, error: ai.AgentRunError) -> tuple[ModelError, b
     if too_large or isinstance(error, ai.ModelContextWindowExceededError):
         return TooLarge(errors.too_long(endpoint, said), said, "long answers"), False
     if isinstance(error, ai.ModelRateLimitError) or status == 429:
-        return ModelError(
-            _("{model} is limiting requests{said}. Wait, or check the account.").format(
-                model=name, said=said
-            )
-        ), True
+        # Translators: {said} is empty, or a space and the server's own words in brackets.
+        text = _("{model} is limiting requests{said}. Wait, or check the account.")
+        return ModelError(endpoint.fill(text, said)), True
     if isinstance(error, ai.ModelNotFoundError) or status == 404:
         # OpenRouter also answers so when no host of the model has a feature.
         return Rejected(errors.not_found(endpoint, said), said, "tools", "schema"), False
     if _never_connected(error):
         return ModelError(errors.unreachable(endpoint)), True
     if isinstance(error, ai.ModelTimeoutError | ai.ModelRequestTimeout):
-        return TooSlow(
-            _("{model} took too long to answer. Try again in a while.").format(model=name)
-        ), False
+        text = _("{model} took too long to answer. Try again in a while.")
+        return TooSlow(endpoint.fill(text)), False
     if isinstance(error, ai.ModelConnectionError):
-        return ModelError(
-            _("The connection to {model} broke. Try again in a while.").format(model=name)
-        ), True
+        text = _("The connection to {model} broke. Try again in a while.")
+        return ModelError(endpoint.fill(text)), True
     down = isinstance(error, ai.ModelUnavailableError | ai.ModelServerError) or status >= 500
     # llama.cpp answers 500, naming the option, to a feature that it was started without.
     if down and not (kind == "server_error" and ("--jinja" in said or "mmproj" in said)):
-        return ModelError(
-            _("{model} is down or overloaded{said}. Try again in a while.").format(
-                model=name, said=said
-            )
-        ), True
+        text = _("{model} is down or overloaded{said}. Try again in a while.")
+        return ModelError(endpoint.fill(text, said)), True
     if isinstance(error, ai.ModelFeatureUnsupportedError):
         said = errors.quoted(endpoint, error.message)
     if status >= 400 or isinstance(error, ai.ModelRequestRejectedError):
         text = _(
             "{model} rejected the request{said}. Check the account and the model's name, or "
             "choose another model."
-        ).format(model=name, said=said)
-        return Rejected(text, said), False
+        )
+        return Rejected(endpoint.fill(text, said), said), False
     text = _(
         "{model} sent an answer that cannot be read{said}. Try again, and check its address if "
         "this goes on."
-    ).format(model=name, said=said)
-    return ModelError(text), False
+    )
+    return ModelError(endpoint.fill(text, said)), False

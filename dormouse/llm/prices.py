@@ -81,12 +81,11 @@ def price_of(endpoint: Endpoint, settings: Settings) -> Price:
         return Price(settings.price_in, settings.price_out, cache_write=write)
     if prices == (None, None) and endpoint.self_hosted:
         return FREE
-    raise Unpriced(
-        _(
-            "{model} has no known price, so its cost cannot be capped. Set both DORMOUSE_PRICE_IN "
-            "and DORMOUSE_PRICE_OUT, in dollars per million tokens (0 if it is free)."
-        ).format(model=endpoint.name)
+    problem = _(
+        "{model} has no known price, so its cost cannot be capped. Set both DORMOUSE_PRICE_IN "
+        "and DORMOUSE_PRICE_OUT, in dollars per million tokens (0 if it is free)."
     )
+    raise Unpriced(problem.format(model=endpoint.name))
 
 
 def _look_up(endpoint: Endpoint) -> "ModelInfo | None":

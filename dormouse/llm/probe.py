@@ -163,12 +163,11 @@ def _request(endpoint: Endpoint, url: str, body: object = None) -> "httpx2.Respo
 
 
 def unusable_proxy() -> ModelError:
-    return ModelError(
-        _(
-            "The proxy in ALL_PROXY or HTTPS_PROXY cannot be used. Check its address; a SOCKS "
-            "proxy needs `{pip} install socksio`."
-        ).format(pip=hub.PIP)
+    problem = _(
+        "The proxy in ALL_PROXY or HTTPS_PROXY cannot be used. Check its address; a SOCKS "
+        "proxy needs `{pip} install socksio`."
     )
+    return ModelError(problem.format(pip=hub.PIP))
 
 
 @cache

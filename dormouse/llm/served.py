@@ -52,12 +52,11 @@ def open_model(name: str, settings: Settings, notices: Notices | None = None) ->
         return EmbeddedModel(model, settings.context_tokens)
     if model and provider in PROVIDERS:
         return ServedModel(Endpoint.of(provider, model, settings), settings, notices)
-    raise ModelError(
-        _(
-            "{model} is not a model's name. Set DORMOUSE_MODEL to anthropic:NAME, openai:NAME, "
-            "google:NAME, openrouter:NAME, ollama:NAME, compatible:NAME or local:HUB_ID_OR_FOLDER."
-        ).format(model=repr(name))
+    problem = _(
+        "{model} is not a model's name. Set DORMOUSE_MODEL to anthropic:NAME, openai:NAME, "
+        "google:NAME, openrouter:NAME, ollama:NAME, compatible:NAME or local:HUB_ID_OR_FOLDER."
     )
+    raise ModelError(problem.format(model=repr(name)))
 
 
 @dataclass(frozen=True)
@@ -141,11 +140,8 @@ class ServedModel(Model):
             how = N_("For more, raise DORMOUSE_CONTEXT_TOKENS along with the server's own limit.")
             if limits.tokens == (server.context_tokens or _OLLAMA_DEFAULT):
                 how = _HOW_TO_RAISE.get(server.program, how)
-            notes.append(
-                _(
-                    "Its context is only {tokens} tokens, so it gets fewer memories and tools."
-                ).format(tokens=spoken_number(limits.tokens))
-            )
+            told = _("Its context is only {tokens} tokens, so it gets fewer memories and tools.")
+            notes.append(told.format(tokens=spoken_number(limits.tokens)))
             notes.append(_(how))
         if server.small:
             notes.append(

@@ -47,11 +47,8 @@ def _decode(audio: bytes) -> "Samples":
     try:
         import av
     except ImportError:
-        raise ModelError(
-            _("Voice notes need the voice extra. Install it with `{pip} install av`.").format(
-                pip=hub.PIP
-            )
-        ) from None
+        problem = _("Voice notes need the voice extra. Install it with `{pip} install av`.")
+        raise ModelError(problem.format(pip=hub.PIP)) from None
     import numpy as np
 
     unreadable = ModelError(
@@ -68,11 +65,8 @@ def _decode(audio: bytes) -> "Samples":
             for frame in container.decode(audio=0):
                 seconds += frame.samples / frame.sample_rate
                 if seconds > LONGEST_MINUTES * 60:
-                    raise ModelError(
-                        _("That recording is over {n} minutes long. Send it in parts.").format(
-                            n=LONGEST_MINUTES
-                        )
-                    )
+                    problem = _("That recording is over {n} minutes long. Send it in parts.")
+                    raise ModelError(problem.format(n=LONGEST_MINUTES))
                 frames += resampler.resample(frame)
             frames += resampler.resample(None)
     except (av.FFmpegError, OSError, ValueError):

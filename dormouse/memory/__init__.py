@@ -8,12 +8,17 @@ from dormouse.memory.erasing.phrase import Phrases
 from dormouse.memory.files.register import Register
 from dormouse.memory.files.tree import Stamp, Tree, Write
 from dormouse.memory.files.walk import is_day
-from dormouse.memory.formats.body import Heading
-from dormouse.memory.formats.entry import Day
 from dormouse.memory.formats.fact import Fact, Status
 from dormouse.memory.formats.markup import escape, quoted
-from dormouse.memory.formats.message import SESSION_GAP, Message, day_path, message_id, sessions
-from dormouse.memory.formats.note import Note, read_note
+from dormouse.memory.formats.message import (
+    SESSION_GAP,
+    Day,
+    Message,
+    day_path,
+    message_id,
+    sessions,
+)
+from dormouse.memory.formats.note import Heading, Note, read_note
 from dormouse.memory.formats.origin import Origin
 from dormouse.memory.history import dump_changes, load_changes
 from dormouse.memory.layout import Place

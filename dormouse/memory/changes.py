@@ -134,14 +134,8 @@ def add(
     )
     lifetime = layout.LIFETIMES.get(place.type, 0)
     edit = FactEdit(None, fact, place.skeleton(ttl_days=lifetime))
-    return Change(
-        "add",
-        place.path,
-        _("Added “{fact}”").format(fact=fact.text),
-        (edit,),
-        reason,
-        tuple(evidence),
-    )
+    told = _("Added “{fact}”")
+    return Change("add", place.path, told.format(fact=fact.text), (edit,), reason, tuple(evidence))
 
 
 def supersede(old: Sequence[Fact], new: Change, until: date | None = None) -> Change:
@@ -169,13 +163,8 @@ def propose(new: Change, why: str, replaces: Fact | None = None) -> Change:
 
 def hold(fact: Fact, why: str, *, reason: str = "") -> Change:
     """Move a fact that is in doubt to Pending review."""
-    return _edit(
-        "hold",
-        _("“{fact}” waits for review").format(fact=fact.text),
-        fact,
-        _pending(fact, why),
-        reason,
-    )
+    told = _("“{fact}” waits for review")
+    return _edit("hold", told.format(fact=fact.text), fact, _pending(fact, why), reason)
 
 
 def approve(
@@ -239,25 +228,15 @@ def annotate(
 def move(fact: Fact, place: layout.Place, *, reason: str = "") -> Change:
     section = place.section if fact.status == "current" else fact.section
     edit = FactEdit(fact, replace(fact, path=place.path, section=section), place.skeleton())
-    return Change(
-        "move",
-        place.path,
-        _("Moved “{fact}” to {note}").format(fact=fact.text, note=place.name),
-        (edit,),
-        reason,
-    )
+    told = _("Moved “{fact}” to {note}")
+    return Change("move", place.path, told.format(fact=fact.text, note=place.name), (edit,), reason)
 
 
 def set_field(note: Note, key: str, value: Value, *, reason: str = "") -> Change:
     """Set one key of the frontmatter, such as `last_verified` or `aliases`."""
     edit = HeaderEdit(note.path, key, write_field(key, value))
-    return Change(
-        "set",
-        note.path,
-        _("{note} now has {line}").format(note=note.name, line=edit.line),
-        (edit,),
-        reason,
-    )
+    told = _("{note} now has {line}")
+    return Change("set", note.path, told.format(note=note.name, line=edit.line), (edit,), reason)
 
 
 def create(path: str, text: str, summary: str, evidence: Sequence[Evidence] = ()) -> Change:

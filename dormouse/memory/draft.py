@@ -81,17 +81,11 @@ class Draft(NoteLookup):
     def page(self, path: str) -> Page | None:
         if path not in self._pages:
             if path.startswith(".") or is_day(path) or not is_markdown(path):
-                raise RefusedError(
-                    _("{path} is not a note. Name a markdown file in memory/.").format(
-                        path=repr(path)
-                    )
-                )
+                problem = _("{path} is not a note. Name a markdown file in memory/.")
+                raise RefusedError(problem.format(path=repr(path)))
             if self._tree.is_linked(path):
-                raise RefusedError(
-                    _("{path} is in a linked folder, which I never write. Edit it there.").format(
-                        path=path
-                    )
-                )
+                problem = _("{path} is in a linked folder, which I never write. Edit it there.")
+                raise RefusedError(problem.format(path=path))
             try:
                 data = self._originals[path] = self._tree.read_bytes(path)
                 page = None if data is None else Page(path, decode(data, path))
@@ -102,11 +96,8 @@ class Draft(NoteLookup):
                     _("An edit would garble {path}. Save it as UTF-8.").format(path=path)
                 )
             if original := self._tree.original_of(path):
-                raise RefusedError(
-                    _("{path} is a conflict copy of {original}. Merge them by hand.").format(
-                        path=path, original=original
-                    )
-                )
+                problem = _("{path} is a conflict copy of {original}. Merge them by hand.")
+                raise RefusedError(problem.format(path=path, original=original))
             if page and page.note.conflicted:
                 raise RefusedError(str(page.note.problem))
             self._pages[path] = page
@@ -171,11 +162,8 @@ class Draft(NoteLookup):
                 return UndoInfo()
             order, nested = page.neighbours(found), page.nested(found)
             if nested and not after:
-                raise RefusedError(
-                    _("“{fact}” has lines under it. Edit {path} by hand.").format(
-                        fact=found.text, path=found.path
-                    )
-                )
+                problem = _("“{fact}” has lines under it. Edit {path} by hand.")
+                raise RefusedError(problem.format(fact=found.text, path=found.path))
             self.put(found.path, _without_empty(page.without(found, nested), found.section))
         if not after:
             return UndoInfo(order)
@@ -189,12 +177,11 @@ class Draft(NoteLookup):
         page = page.appending(after.section, f"- {write_bullet(after)}", nested)
         landed = page.note.fact(after.id)
         if not landed or landed.status != after.status:
-            raise RefusedError(
-                _(
-                    "{path} cannot hold a fact: it is generated, a document, or has an unclosed "
-                    "code fence. Fix it, or choose another note."
-                ).format(path=after.path)
+            problem = _(
+                "{path} cannot hold a fact: it is generated, a document, or has an unclosed "
+                "code fence. Fix it, or choose another note."
             )
+            raise RefusedError(problem.format(path=after.path))
         self.put(after.path, page)
         return UndoInfo(order, made_note=existing is None, made_section=new_section)
 

@@ -1,5 +1,6 @@
 """The log of applied changes, with their author, time and undo information."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -54,11 +55,8 @@ class History:
 
     def among(self, ids: Sequence[str]) -> list[Record]:
         """Newest first."""
-        numbered = [
-            self._state.rows("SELECT * FROM changes WHERE id = ?", (id,)) for id in set(ids)
-        ]
-        rows = sorted((row for rows in numbered for row in rows), key=lambda row: -row["number"])
-        return [_record(row) for row in rows]
+        listed = "SELECT value FROM json_each(?)"
+        return self._select(f"WHERE id IN ({listed}) ORDER BY number DESC", json.dumps([*ids]))
 
     def citing(self, message_id: str) -> list[Record]:
         """The changes that quote a message, undone ones included."""
@@ -72,18 +70,12 @@ class History:
 
     def add(self, record: Record) -> None:
         change = record.change
+        traces = _adapter(tuple[UndoInfo, ...]).dump_json(record.traces, exclude_defaults=True)
+        row = (record.time.isoformat(), record.author, dump_changes([change]), traces.decode())
         with self._state.transaction() as db:
             db.execute(
                 "INSERT INTO changes (id, time, author, change, traces) VALUES (?, ?, ?, ?, ?)",
-                (
-                    change.id,
-                    record.time.isoformat(),
-                    record.author,
-                    dump_changes([change]),
-                    _adapter(tuple[UndoInfo, ...])
-                    .dump_json(record.traces, exclude_defaults=True)
-                    .decode(),
-                ),
+                (change.id, *row),
             )
             subjects = change.paths | {evidence.source.id for evidence in change.evidence}
             db.executemany(

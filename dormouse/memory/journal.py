@@ -16,8 +16,7 @@ from dormouse.memory.erasing.forgotten import Forgotten
 from dormouse.memory.files.register import Register
 from dormouse.memory.files.tree import METADATA, Stamp, Tree, Write
 from dormouse.memory.files.walk import JOURNAL
-from dormouse.memory.formats.entry import Day, read_day, write_entry
-from dormouse.memory.formats.message import Message, day_path, in_order
+from dormouse.memory.formats.message import Day, Message, day_path, in_order, read_day, write_entry
 
 _FEW_DAYS = 100
 _CACHED_DAYS = 16
@@ -156,11 +155,8 @@ class Journal:
         for path in self._tree.journal_paths():
             try:
                 if is_damaged(self._tree.read_bytes(path) or b""):
-                    found.append(
-                        _("{path} is damaged. Import a backup to get back what it lost.").format(
-                            path=path
-                        )
-                    )
+                    told = _("{path} is damaged. Import a backup to get back what it lost.")
+                    found.append(told.format(path=path))
             except StorageError as error:
                 found.append(str(error))
         return found

@@ -2,10 +2,9 @@
 
 from dormouse.lang.encoding import split_lines
 from dormouse.memory import layout
-from dormouse.memory.formats.body import OVERVIEW_LINE
 from dormouse.memory.formats.fact import Fact
 from dormouse.memory.formats.markup import escape_all
-from dormouse.memory.formats.note import Note
+from dormouse.memory.formats.note import OVERVIEW_LINE, Note
 
 _LEAST_FACTS = 2
 _FACTS_A_LINE = 3

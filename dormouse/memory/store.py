@@ -94,11 +94,8 @@ class MemoryStore:
         with self.tree.lock():
             records = self.history.among(ids)
             if unknown := set(ids) - {record.change.id for record in records}:
-                raise NotFoundError(
-                    _("There is no change {id}. `dormouse history` lists their ids.").format(
-                        id=min(unknown)
-                    )
-                )
+                problem = _("There is no change {id}. `dormouse history` lists their ids.")
+                raise NotFoundError(problem.format(id=min(unknown)))
             records = [record for record in records if not record.undone]
             draft = Draft(self.tree, self.notes)
             undoer = Undoer(draft, self.history)

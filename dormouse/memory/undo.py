@@ -93,12 +93,11 @@ class Undoer:
     def _put_back(self, fact: Fact, nested: str, record: Record) -> None:
         page = self._draft.page(fact.path)
         if page is None:
-            raise RefusedError(
-                _(
-                    "Cannot undo {id}: {path} was deleted or renamed. Put it back first; `dormouse "
-                    "import --restore` gets it from a backup."
-                ).format(id=record.change.id, path=fact.path)
+            problem = _(
+                "Cannot undo {id}: {path} was deleted or renamed. Put it back first; `dormouse "
+                "import --restore` gets it from a backup."
             )
+            raise RefusedError(problem.format(id=record.change.id, path=fact.path))
         if not page.has_section(fact.section):
             page = page.with_section(fact.section)
         orders = [
@@ -187,9 +186,8 @@ def _bullet(fact: Fact) -> str:
 
 
 def _conflict(record: Record, what: str) -> RefusedError:
-    return RefusedError(
-        _(
-            "Cannot undo {id}: {what} has changed since. Undo the later change first, or edit the "
-            "note by hand."
-        ).format(id=record.change.id, what=what)
+    problem = _(
+        "Cannot undo {id}: {what} has changed since. Undo the later change first, or edit the "
+        "note by hand."
     )
+    return RefusedError(problem.format(id=record.change.id, what=what))

@@ -8,9 +8,8 @@ from dormouse.errors import StorageError, UnreadableError
 from dormouse.lang.encoding import decode, encoding_of, split_lines
 from dormouse.memory import layout
 from dormouse.memory.files.tree import FORMAT, FORMAT_FILE, Tree, Write
-from dormouse.memory.formats.body import STATUSES
 from dormouse.memory.formats.fact import Fact, rewritten
-from dormouse.memory.formats.note import Note, read_note
+from dormouse.memory.formats.note import STATUSES, Note, read_note
 from dormouse.memory.formats.page import Page
 
 

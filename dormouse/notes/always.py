@@ -66,18 +66,14 @@ def choose(home: Home, id: str, choice: Choice) -> tuple[Change, ...]:
     fact = facts.find(home, id)
     note = home.memory.notes.get(fact.path)
     if fact.status != "current" or not note or not note.by_owner:
-        raise RefusedError(
-            _(
-                "“{fact}” is not a current fact of yours, so it is never in every prompt. To put "
-                "it there, save it in your own words and pin that."
-            ).format(fact=fact.text)
+        problem = _(
+            "“{fact}” is not a current fact of yours, so it is never in every prompt. To put "
+            "it there, save it in your own words and pin that."
         )
+        raise RefusedError(problem.format(fact=fact.text))
     if fact.path.startswith("procedural/"):
-        raise RefusedError(
-            _("“{fact}” is a rule or a lesson. `rules` and `lessons` manage those.").format(
-                fact=fact.text
-            )
-        )
+        problem = _("“{fact}” is a rule or a lesson. `rules` and `lessons` manage those.")
+        raise RefusedError(problem.format(fact=fact.text))
     marks = {PINNED: choice == "pin", KEPT_OUT: choice == "keep out"}
     # An earlier version that stayed marked would still keep this one from agents.
     versions = [fact]

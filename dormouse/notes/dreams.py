@@ -1,8 +1,5 @@
 """Dreams, as the front ends ask for them: now, as a preview, when due, and the digest."""
 
-import math
-from dataclasses import dataclass
-
 from dormouse.dream import (
     Digest,
     DreamContext,
@@ -13,25 +10,16 @@ from dormouse.dream import (
     RunLog,
     StaleNote,
     approval,
-    likely_cost,
 )
 from dormouse.dream.output import digest as digests
 from dormouse.dream.start import start
-from dormouse.errors import NotFoundError, RefusedError
+from dormouse.errors import NotFoundError
 from dormouse.facts.judge import Judge
 from dormouse.home import Home
 from dormouse.lang.translation import _
 from dormouse.llm import Model, open_model
 from dormouse.memory import Change, changes
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """What it would take to dream over every message that no dream has read."""
-
-    messages: int
-    cost_usd: float
-    nights: int
+from dormouse.notes import facts
 
 
 def dream(
@@ -98,22 +86,11 @@ def confirm(home: Home, path: str) -> tuple[Change, ...]:
     renewal = changes.set_field(
         note, "last_verified", now.date(), reason=_("Confirmed by the owner")
     )
-    outcome = home.memory.apply([renewal], "owner", now)
-    for _change, reason in outcome.refused:
-        raise RefusedError(reason)
-    return outcome.applied
+    return facts.apply(home, [renewal], "owner")
 
 
 def last_dream(home: Home) -> DreamRun | None:
     return next(iter(RunLog(home.state).recent()), None)
-
-
-def estimate(home: Home) -> Estimate:
-    waiting = home.memory.journal.undreamt()
-    cost, cap = likely_cost(_model(home), waiting), home.settings.dream_cap_usd
-    return Estimate(
-        len(waiting), cost, max(math.ceil(cost / cap) if cap else 0, 1 if waiting else 0)
-    )
 
 
 def _model(home: Home) -> Model | None:

@@ -101,12 +101,8 @@ def renaming(home: Home, note: Note, name: str) -> Change:
             changes.FileEdit(note.path, note.text, None),
         ]
     edits = (*moving, *changes.set_field(renamed, "name", name).edits)
-    return Change(
-        "rename",
-        path,
-        _("Renamed {old} to {new}").format(old=f"“{note.name}”", new=f"“{name}”"),
-        edits,
-    )
+    told = _("Renamed {old} to {new}")
+    return Change("rename", path, told.format(old=f"“{note.name}”", new=f"“{name}”"), edits)
 
 
 def _line_with(note: Note, words: str) -> int:

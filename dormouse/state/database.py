@@ -115,11 +115,8 @@ class State:
         """Leave no byte of a deleted row in free pages, the WAL or a copy that was set aside."""
         self.rows("VACUUM")
         if self.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0]["busy"]:
-            raise StorageError(
-                _("Another program is reading {path}. Close it and try again.").format(
-                    path=self.path
-                )
-            )
+            problem = _("Another program is reading {path}. Close it and try again.")
+            raise StorageError(problem.format(path=self.path))
         for copy in self.path.parent.glob(f"{self.path.name}*.damaged-*"):
             copy.unlink()
 
@@ -233,11 +230,8 @@ class State:
         except sqlite3.DatabaseError as error:
             if remedy := _REMEDIES.get(_code(error)):
                 kind = UnwritableError if _code(error) in _UNWRITABLE else StorageError
-                raise kind(
-                    _("Cannot use {path}: {error}. {remedy}").format(
-                        path=self.path, error=error, remedy=_(remedy)
-                    )
-                ) from error
+                problem = _("Cannot use {path}: {error}. {remedy}")
+                raise kind(problem.format(path=self.path, error=error, remedy=_(remedy))) from error
             raise
 
 

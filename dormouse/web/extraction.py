@@ -52,8 +52,11 @@ _CLUTTER_CHARS, _MOST_CLUTTER = 300, 4
 _BLOCKS = ("p", "div", "li", "tr", "br", "h1", "h2", "h3", "h4", "aside", "section", "button")
 _TOO_DEEP = "/*" * 255  # the parser drops all that follows an element nested deeper
 
-PASTE = N_("Paste its text, or send it as a file.")
 NEEDS_LOGIN = N_("It needs a login or a subscription. Paste its text, or send it as a file.")
+
+
+def unreadable(cause: str) -> WebError:
+    return WebError(f"{cause} " + _("Paste its text, or send it as a file."))
 
 
 def main() -> None:
@@ -89,17 +92,13 @@ def _article(download: Download) -> tuple[str, str, list[str]]:
     import trafilatura
 
     if len(download.data) > MOST_HTML_BYTES:
-        raise WebError(
-            _("The page is over {n} MB. {remedy}").format(n=MOST_HTML_BYTES >> 20, remedy=_(PASTE))
-        )
+        raise unreadable(_("The page is over {n} MB.").format(n=MOST_HTML_BYTES >> 20))
     # Without the leading tag, trafilatura takes a fragment that a browser would show for no HTML.
     tree = trafilatura.load_html(f"<html>{_decoded(download)}")
     if tree is None:
-        raise WebError(_("The page is empty. {remedy}").format(remedy=_(PASTE)))
+        raise unreadable(_("The page is empty."))
     if tree.xpath(_TOO_DEEP):
-        raise WebError(
-            _("Its elements are nested too deeply to be read. {remedy}").format(remedy=_(PASTE))
-        )
+        raise unreadable(_("Its elements are nested too deeply to be read."))
     _place_streamed_parts(tree)
     title, lines = _title(tree), _main_lines(tree)
     ingredients = "\n".join(f"- {each}" for each in _ingredients(tree))
@@ -112,13 +111,9 @@ def _article(download: Download) -> tuple[str, str, list[str]]:
     if forwards and len(text) < _LOGIN_CHARS:
         raise WebError(_("It only sends a browser on. Use the address at which a browser ends up."))
     if has_scripts and len(text) < _SHELL_CHARS and not ingredients:
-        raise WebError(
-            _("The page is empty without its scripts, which I do not run. {remedy}").format(
-                remedy=_(PASTE)
-            )
-        )
+        raise unreadable(_("The page is empty without its scripts, which I do not run."))
     if not text.strip():
-        raise WebError(_("The page is empty. {remedy}").format(remedy=_(PASTE)))
+        raise unreadable(_("The page is empty."))
     return title, text, lines
 
 

@@ -43,6 +43,12 @@ class Download:
     charset: str | None
     data: bytes
 
+    def require_success(self, explanations: Mapping[int, str]) -> None:
+        """`explanations` are marked with `N_`."""
+        if self.status != 200:
+            unusual = N_("The site answered with error {status}. Try again later.")
+            raise WebError(_(explanations.get(self.status, unusual)).format(status=self.status))
+
 
 def fetch(
     url: str,

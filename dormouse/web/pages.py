@@ -12,7 +12,7 @@ from dormouse.errors import WebError
 from dormouse.lang.documents import Document
 from dormouse.lang.encoding import one_line
 from dormouse.lang.translation import N_, _, spoken
-from dormouse.web.extraction import NEEDS_LOGIN, PASTE, SECONDS
+from dormouse.web.extraction import NEEDS_LOGIN, SECONDS, unreadable
 from dormouse.web.fetch import Download, fetch
 from dormouse.web.single_use import looks_single_use
 from dormouse.web.urls import host_of
@@ -70,13 +70,7 @@ def read_page(
 
     try:
         download = fetch(url, allowed_hosts, check=check)
-        if download.status != 200:
-            unusual = _("The site answered with error {status}. Try again later.").format(
-                status=download.status
-            )
-            raise WebError(
-                _(_STATUSES[download.status]) if download.status in _STATUSES else unusual
-            )
+        download.require_success(_STATUSES)
         if (fingerprint := hashlib.sha256(download.data).hexdigest()) == known:
             raise Unchanged
         title, document, lines = _extract_in_child(download)
@@ -102,11 +96,9 @@ def _extract_in_child(download: Download) -> tuple[str, Document, list[str]]:
             check=True,
         )
     except subprocess.TimeoutExpired:
-        raise WebError(
-            _("It took too long to find its text. {remedy}").format(remedy=_(PASTE))
-        ) from None
+        raise unreadable(_("It took too long to find its text.")) from None
     except (subprocess.CalledProcessError, OSError):
-        raise WebError(_("I failed to find its text. {remedy}").format(remedy=_(PASTE))) from None
+        raise unreadable(_("I failed to find its text.")) from None
     found = json.loads(child.stdout)
     if "error" in found:
         raise WebError(found["error"])

@@ -95,11 +95,7 @@ def _ask(
     # The owner chose this host, so it may be private. A redirect would take the key elsewhere.
     host = (urlsplit(url).hostname or "").rstrip(".")
     reply = fetch(url, [host], headers={"Accept": "application/json", **headers}, redirects=0)
-    if reply.status != 200:
-        unusual = _("The site answered with error {status}. Try again later.").format(
-            status=reply.status
-        )
-        raise WebError(_(statuses[reply.status]) if reply.status in statuses else unusual)
+    reply.require_success(statuses)
     try:
         return shape.model_validate_json(reply.data)
     except ValidationError:

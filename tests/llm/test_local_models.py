@@ -6,9 +6,8 @@ import pytest
 from pydantic import BaseModel
 
 from dormouse.llm import CutOff, ModelError, Turn, example
+from dormouse.llm.answers import find_calls, without_thinking
 from dormouse.llm.fitting import cut_to_fit, estimate_tokens
-from dormouse.llm.thinking import without_thinking
-from dormouse.llm.written_calls import find_calls
 from tests.fakes.provider import Step
 
 HELLO = [Turn("user", "Hello")]

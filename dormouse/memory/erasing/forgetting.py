@@ -15,7 +15,7 @@ from dormouse.memory.erasing.phrase import Phrases
 from dormouse.memory.erasing.redact import fingerprint, redact_day, redact_note
 from dormouse.memory.files.tree import Tree, Write
 from dormouse.memory.files.walk import is_day, is_markdown
-from dormouse.memory.formats.entry import Day, read_day
+from dormouse.memory.formats.message import Day, read_day
 from dormouse.memory.formats.note import Note, read_note
 from dormouse.memory.journal import day_text
 from dormouse.memory.store import MemoryStore

@@ -11,13 +11,19 @@ from dormouse.lang.words import fold
 from dormouse.memory import layout
 from dormouse.memory.erasing.erasure import Erasure, Match, MatchKind
 from dormouse.memory.erasing.phrase import Phrases
-from dormouse.memory.formats.body import FENCE, KNOWN_SECTIONS, OVERVIEW_LINE, Heading, indent
-from dormouse.memory.formats.entry import Day, read_day, write_entry
 from dormouse.memory.formats.fact import BULLET, Fact, rewritten
 from dormouse.memory.formats.header import field_span, write_field
 from dormouse.memory.formats.markup import unescape
-from dormouse.memory.formats.message import Message
-from dormouse.memory.formats.note import Note, read_note
+from dormouse.memory.formats.message import Day, Message, read_day, write_entry
+from dormouse.memory.formats.note import (
+    FENCE,
+    KNOWN_SECTIONS,
+    OVERVIEW_LINE,
+    Heading,
+    Note,
+    indent,
+    read_note,
+)
 from dormouse.memory.overview import with_overview
 
 _OUR_KEYS = ("type", "ttl_days", "last_verified", "pinned", "archived", "generated", "origin")

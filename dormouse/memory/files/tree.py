@@ -108,11 +108,8 @@ class Tree:
     def recreate(self) -> None:
         """Accept that memory/ is lost, and start an empty one for a restore."""
         if self.root.is_symlink() and not self.root.exists():
-            raise StorageError(
-                _("{folder} links to a missing folder. Reconnect or remove it.").format(
-                    folder=self.root
-                )
-            )
+            problem = _("{folder} links to a missing folder. Reconnect or remove it.")
+            raise StorageError(problem.format(folder=self.root))
         with self._state.transaction() as db:
             db.execute("DELETE FROM unwritten")
             self._state.set_value(_IN_USE, None)
@@ -247,11 +244,10 @@ class Tree:
             path, now = row["path"], _digest(self.read_bytes(row["path"]))
             if now not in (row["expected"], _digest(row["content"])):
                 conflict = True
+                told = _("{path} was edited while I was changing it. I kept your version.")
                 self._state.notices.post(
                     f"overtaken {_digest(row['content'])}",
-                    _("{path} was edited while I was changing it. I kept your version.").format(
-                        path=path
-                    ),
+                    told.format(path=path),
                 )
             # Metadata comes last, and is skipped after a conflict so that the next dream retries.
             elif now == row["expected"] and not (conflict and path.startswith(METADATA)):
@@ -315,29 +311,20 @@ class Tree:
             is_ours = depth == 0 and root == self.root and part in (METADATA, *TRASH)
             hidden = part.startswith(".") and not is_ours
             if hidden or not part or re.search(r"[\\\0]", part) or os.path.splitdrive(part)[0]:
-                raise RefusedError(
-                    _("{path} is not a path inside memory/. Use a plain name.").format(
-                        path=repr(path)
-                    )
-                )
+                problem = _("{path} is not a path inside memory/. Use a plain name.")
+                raise RefusedError(problem.format(path=repr(path)))
             file += os.sep + part
             if os.path.islink(file):  # noqa: PTH114 (Path.is_symlink raises on an overlong name)
-                raise RefusedError(
-                    _("{path} is behind a link, and I follow none. Use a real file.").format(
-                        path=path
-                    )
-                )
+                problem = _("{path} is behind a link, and I follow none. Use a real file.")
+                raise RefusedError(problem.format(path=path))
         return Path(file)
 
     def _writable(self, path: str) -> Path:
         if self.read_only:
             raise StorageError(f"{self.root} is open for a dry run, which changes nothing.")
         if self.is_linked(path):
-            raise RefusedError(
-                _("{path} is in a linked folder, which I never write. Edit it there.").format(
-                    path=path
-                )
-            )
+            problem = _("{path} is in a linked folder, which I never write. Edit it there.")
+            raise RefusedError(problem.format(path=path))
         return self._file(path)
 
 

@@ -9,10 +9,9 @@ from itertools import islice, takewhile
 from typing import TypeVar
 
 from dormouse.lang.encoding import digest, split_lines
-from dormouse.memory.formats.body import KNOWN_SECTIONS, Heading, indent
 from dormouse.memory.formats.fact import BULLET, Fact, read_bullet
 from dormouse.memory.formats.header import field_span
-from dormouse.memory.formats.note import Note, read_note
+from dormouse.memory.formats.note import KNOWN_SECTIONS, Heading, Note, indent, read_note
 
 _NEIGHBOURS = 24
 

@@ -44,11 +44,8 @@ def _objects(reading: Reading) -> Iterator[tuple[str, dict[str, Any] | None]]:
     with reading.entry.text() as text:
         for number, line in enumerate(iter(lambda: text.readline(MOST_RECORD_CHARS), ""), 1):
             if len(line) == MOST_RECORD_CHARS:
-                raise UnreadableError(
-                    _("Line {number} of {name} is over 64 MB. Remove it.").format(
-                        number=number, name=reading.entry.path.name
-                    )
-                )
+                problem = _("Line {number} of {name} is over 64 MB. Remove it.")
+                raise UnreadableError(problem.format(number=number, name=reading.entry.path.name))
             line = line.strip(" \t\r\n,\ufeff\x1a\u00a0")
             if line and not line.startswith(("#", "//", "```")):
                 reading.tell(text.buffer.tell())

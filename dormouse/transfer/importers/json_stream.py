@@ -76,11 +76,8 @@ class _Parser:
         self._tell(self._text.buffer.tell())
         self._record_chars += len(chunk)
         if self._record_chars > MOST_RECORD_CHARS:
-            raise UnreadableError(
-                _("{name} has one record of over 64 MB. Remove that record.").format(
-                    name=self._name
-                )
-            )
+            problem = _("{name} has one record of over 64 MB. Remove that record.")
+            raise UnreadableError(problem.format(name=self._name))
         if _SURROGATE.search(chunk):
             chunk = _ESCAPES.sub(lambda escape: "\ufffd" if escape[1] else escape[0], chunk)
         return chunk.encode(errors="replace")
@@ -110,12 +107,11 @@ class _Parser:
 
     def _value(self, event: _Event, depth: int) -> Any:
         if depth > MOST_NESTING:
-            raise UnreadableError(
-                _(
-                    "{name} is nested over {n} levels deep, which no export is. Check that it is "
-                    "the right file."
-                ).format(name=self._name, n=MOST_NESTING)
+            problem = _(
+                "{name} is nested over {n} levels deep, which no export is. Check that it is "
+                "the right file."
             )
+            raise UnreadableError(problem.format(name=self._name, n=MOST_NESTING))
         if event[0] == "start_map":
             return {key: self._value(inner, depth + 1) for key, inner in self._children()}
         if event[0] == "start_array":

@@ -104,12 +104,11 @@ def open_source(path: Path) -> Iterator[ImportSource]:
         with zipfile.ZipFile(path) as archive:
             yield _archive(path.name, archive)
     except (*ZIP_FAULTS, NotImplementedError) as error:
-        raise UnreadableError(
-            _(
-                "{name} is a damaged or unusual zip. Download it again, or unpack it and import "
-                "the folder."
-            ).format(name=path.name)
-        ) from error
+        problem = _(
+            "{name} is a damaged or unusual zip. Download it again, or unpack it and import "
+            "the folder."
+        )
+        raise UnreadableError(problem.format(name=path.name)) from error
 
 
 def _binary(path: Path) -> IO[bytes]:
@@ -215,14 +214,8 @@ def _hidden(name: str) -> bool:
 
 def _check_limits(name: str, entries: int, depth: int) -> None:
     if entries > MOST_ENTRIES:
-        raise UnreadableError(
-            _("{name} holds over {n} files. Import it in parts.").format(
-                name=name, n=spoken_number(MOST_ENTRIES)
-            )
-        )
+        problem = _("{name} holds over {n} files. Import it in parts.")
+        raise UnreadableError(problem.format(name=name, n=spoken_number(MOST_ENTRIES)))
     if depth > MOST_DEPTH:
-        raise UnreadableError(
-            _("{name} has folders nested over {n} deep. Import the inner folder.").format(
-                name=name, n=MOST_DEPTH
-            )
-        )
+        problem = _("{name} has folders nested over {n} deep. Import the inner folder.")
+        raise UnreadableError(problem.format(name=name, n=MOST_DEPTH))

@@ -5,13 +5,17 @@ iPhone     [3/14/26, 6:05:09 PM] Ada: see you there
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime, time
+from itertools import groupby, pairwise
+from typing import Literal
 
+from dormouse.errors import UnreadableError
 from dormouse.lang.encoding import digest
 from dormouse.lang.translation import N_, _
-from dormouse.transfer.importers import whatsapp_times
+from dormouse.lang.words import fold
 from dormouse.transfer.importers.records import (
     BadRecord,
     OwnAccount,
@@ -59,6 +63,19 @@ _PASTED = re.compile(r"^\[[^\]\n]{0,20}\d[:.]\d\d[^\]\n]{0,20}\] ([^:\n]{1,80}):
 _LONGEST_TYPED = 250
 _TITLE_LINES = 5
 
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+_YEARS = range(2009, 2060)
+_CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))?")
+# Written without spaces, dots or accents.
+_NO_HALF = re.compile(r"|г|klo?|as?|at|um|uhr|น")
+_MORNING = re.compile(
+    r"am|vorm|morgens|vormittags|dama(?:nha|drugada)|πμ|oo|sa|ص|上午|凌晨|清晨|早上|午前|오전"
+)
+_AFTERNOON = re.compile(
+    r"pm|nachm|(?:nach)?mittags|abends|da(?:tarde|noite)|μμ|os|ch|م|下午|中午|傍晚|晚上|午後|오후"
+)
+
 
 @dataclass
 class _Entry:
@@ -95,7 +112,7 @@ def is_chat(opening: str) -> bool:
 
 def read(request: Reading) -> Records:
     dates = (entry.date for entry in _entries(Reading(request.entry)))
-    order = whatsapp_times.date_order(dates, request.day_first, request.entry.path.name)
+    order = date_order(dates, request.day_first, request.entry.path.name)
     title = re.sub(r" ?\(\d+\)$", "", request.entry.path.stem)
     if _title_lines(request.entry.opening(4096).splitlines()):
         yield Skipped(N_("the text above the first message"), _("line {number}").format(number=1))
@@ -111,9 +128,7 @@ def read(request: Reading) -> Records:
             yield Skipped(N_("a notice, a deleted message, or a photo or file with no text"))
             continue
         try:
-            time = datetime.combine(
-                whatsapp_times.read_date(entry.date, order), whatsapp_times.read_clock(entry.clock)
-            )
+            time = datetime.combine(read_date(entry.date, order), read_clock(entry.clock))
         except BadRecord as bad:
             yield bad.at(_("line {number}").format(number=entry.line))
             continue
@@ -164,3 +179,67 @@ def _title_lines(lines: list[str]) -> int:
 
 def _prefix_style(line: str) -> re.Pattern[str] | None:
     return next((prefix for prefix in _PREFIXES if prefix.match(line.lstrip())), None)
+
+
+def date_order(written: Iterable[str], day_first: bool | None, name: str) -> DateOrder:
+    """The order in which the dates exist and follow one another, as a chat's do."""
+    days = [text for text, _ in groupby(written)]
+    orders: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
+    readings = {order: _readable(days, order) for order in orders}
+    faults = {
+        order: len(days) - len(read) + sum((a - b).days > 1 for a, b in pairwise(read))
+        for order, read in readings.items()
+    }
+    best = [order for order in orders if faults[order] == min(faults.values())]
+    # Taken for a year, the day of the month spreads a week's chat over seven years.
+    if best[-1] == "ymd" and all(_span(readings["ymd"]) < _span(readings[o]) for o in best[:-1]):
+        return "ymd"
+    if day_first is not None:
+        return "dmy" if day_first else "mdy"
+    if best[:2] == ["dmy", "mdy"] and readings["dmy"] != readings["mdy"] and "." not in days[0]:
+        problem = _(
+            "The dates in {name}, such as {days}, could have the day or the month first. Add "
+            "--day-first or --month-first."
+        )
+        raise UnreadableError(problem.format(name=name, days=days[0]))
+    return best[0]
+
+
+def read_date(written: str, order: DateOrder) -> date:
+    parts = dict(zip(order, map(int, re.findall(r"\d+", written)), strict=True))
+    year = parts["y"] + 2000 if parts["y"] < 100 else parts["y"]
+    if year in _YEARS:
+        with suppress(ValueError):
+            return date(year, parts["m"], parts["d"])
+    raise BadRecord(N_("a date that cannot be read"), written)
+
+
+def read_clock(written: str) -> time:
+    if found := _CLOCK.search(written):
+        hour, minute, second = map(int, found.groups("0"))
+        half = re.sub(r"[\W\d]", "", fold(written))
+        if _MORNING.fullmatch(half) or _AFTERNOON.fullmatch(half):
+            hour = hour % 12 + (12 if _AFTERNOON.fullmatch(half) or hour > 12 else 0)
+        elif 1 <= hour <= 12 and not _NO_HALF.fullmatch(half):
+            raise BadRecord(
+                N_(
+                    "an hour that may be before or after noon; set the phone to the 24-hour "
+                    "clock and export again"
+                ),
+                written.strip(),
+            )
+        with suppress(ValueError):
+            return time(hour, minute, second)
+    raise BadRecord(N_("an hour that cannot be read"), written.strip(", "))
+
+
+def _readable(days: Iterable[str], order: DateOrder) -> list[date]:
+    read = []
+    for written in days:
+        with suppress(BadRecord):
+            read.append(read_date(written, order))
+    return read
+
+
+def _span(days: list[date]) -> int:
+    return (max(days) - min(days)).days if days else 0

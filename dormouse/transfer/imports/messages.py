@@ -55,12 +55,11 @@ class _Spool:
         try:
             self.db.execute("INSERT INTO said VALUES (?, ?, ?)", row)
         except sqlite3.OperationalError as error:
-            raise StorageError(
-                _(
-                    "The temporary folder cannot hold this import: {error}. Free some space, or "
-                    "set TMPDIR to a larger disk."
-                ).format(error=error)
-            ) from error
+            problem = _(
+                "The temporary folder cannot hold this import: {error}. Free some space, or "
+                "set TMPDIR to a larger disk."
+            )
+            raise StorageError(problem.format(error=error)) from error
         self.count += 1
         self.speakers.add((file, said.speaker))
         if said.role is None:
@@ -101,8 +100,9 @@ def import_histories(
                 before += entry.size
         faults = [omission for omission in tally.skipped if omission.places]
         if faults and alone and not spool.count:
+            problem = _("No message in {name} could be read. First, {places}: {reason}.")
             raise UnreadableError(
-                _("No message in {name} could be read. First, {places}: {reason}.").format(
+                problem.format(
                     name=files[0][0].path.name,
                     places=faults[0].places[0],
                     reason=_(faults[0].reason),
@@ -114,11 +114,8 @@ def import_histories(
             tally.warnings.append(_how_to_name(people, owner))
         elif owners and not owner:
             names = ", ".join(sorted({speaker for speaker, _ in owners}))
-            tally.remarks.append(
-                _("I take {names} to be you. If not, import it with --owner NAME.").format(
-                    names=names
-                )
-            )
+            told = _("I take {names} to be you. If not, import it with --owner NAME.")
+            tally.remarks.append(told.format(names=names))
         with progress("Counting" if tally.dry_run else _("Writing the journal")) as tell:
             done, doubted, former = 0, 0, _former_names(home, spool)
             for day, filed in spool.days():
@@ -251,11 +248,8 @@ def _named(people: Counter[Person], name: str) -> set[Person]:
             f"{account} ({who})" if account not in ("", who) else who
             for who, account in sorted(found)
         )
-        raise RefusedError(
-            _("More than one speaker is called {name}. Give --owner one of: {choices}.").format(
-                name=name, choices=choices
-            )
-        )
+        problem = _("More than one speaker is called {name}. Give --owner one of: {choices}.")
+        raise RefusedError(problem.format(name=name, choices=choices))
     return found | {person for person in people if person[1] in accounts}
 
 

@@ -74,11 +74,8 @@ def import_notes(
                 size = 0
         flush()
     if moved:
-        tally.remarks.append(
-            _(
-                "No note is overwritten: {moved} with a name already in use got a numbered one."
-            ).format(moved=spoken_number(moved))
-        )
+        told = _("No note is overwritten: {moved} with a name already in use got a numbered one.")
+        tally.remarks.append(told.format(moved=spoken_number(moved)))
 
 
 def _what_is_new(

@@ -13,9 +13,8 @@ from io import BytesIO
 from pathlib import PurePosixPath
 from typing import Any
 
-from dormouse.archive.exports import PERSONAL_SETTINGS, ZIP_FAULTS
+from dormouse.archive.exports import EXPORTED, LEFT_OUT, PERSONAL_SETTINGS, PRIVATE, ZIP_FAULTS
 from dormouse.archive.redaction import Redactor, in_order_of_sources
-from dormouse.archive.snapshot import EXPORTED, LEFT_OUT, PRIVATE
 from dormouse.errors import NotFoundError, RefusedError, UnreadableError
 from dormouse.home import Home
 from dormouse.lang.encoding import decode
@@ -26,7 +25,7 @@ from dormouse.memory.erasing.forgotten import is_untraceable
 from dormouse.memory.files.register import ids_in
 from dormouse.memory.files.tree import FORMAT_FILE, LARGEST_NOTE, METADATA, format_in, replace_file
 from dormouse.memory.files.walk import is_day, is_markdown
-from dormouse.memory.formats.entry import read_day
+from dormouse.memory.formats.message import read_day
 from dormouse.memory.formats.page import Page
 from dormouse.memory.journal import day_text, is_damaged
 from dormouse.memory.upgrade import upgraded_file

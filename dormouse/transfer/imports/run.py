@@ -147,23 +147,19 @@ def _import_files(
     read.update(notes)
     if not read:
         for entry in filter(is_claude_manifest, source.entries):
-            raise UnreadableError(
-                _(
-                    "{name} only lists the links to Claude's export. Open it in a text editor, "
-                    "download the zip of conversations that it links to, and import that."
-                ).format(name=entry.path.name)
+            problem = _(
+                "{name} only lists the links to Claude's export. Open it in a text editor, "
+                "download the zip of conversations that it links to, and import that."
             )
+            raise UnreadableError(problem.format(name=entry.path.name))
         if not source.is_one_file:
             suffixes, remedy = {entry.suffix for entry in source.entries}, _(_KINDS)
             if ".zip" in suffixes:
                 remedy = _("Unpack it, and import the zip inside.")
             elif ".ics" in suffixes:
                 remedy = _("It has {calendar}.").format(calendar=_(A_CALENDAR))
-            raise UnreadableError(
-                _("{name} holds no chat history and no notes. {remedy}").format(
-                    name=source.name, remedy=remedy
-                )
-            )
+            problem = _("{name} holds no chat history and no notes. {remedy}")
+            raise UnreadableError(problem.format(name=source.name, remedy=remedy))
         _import_document(home, source.entries[0], tally)
         read.update(source.entries)
     for skipped in source.skipped:

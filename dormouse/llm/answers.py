@@ -1,14 +1,39 @@
-"""Tool calls that a model wrote into its text, because its server did not parse them."""
+"""Reading the text that a model wrote: its thinking, a structured answer, or unparsed calls."""
 
 import ast
 import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
+from typing import Any
 
-from dormouse.llm.structured import outermost_values
-from dormouse.llm.thinking import mask_code
+from pydantic import ValidationError
+
+from dormouse.llm.model import Schema, encodable, prompt
+
+_NAMES = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad)"
+# After the XML forms: Magistral, Kimi, Gemma, gpt-oss, OpenThinker and Command.
+_OPENING = re.compile(
+    rf"(?:<{_NAMES}>|\[THINK\]|◁think▷|<\|channel>thought|<\|channel\|>analysis"
+    r"|<\|begin_of_thought\|>|<\|START_THINKING\|>)",
+    re.IGNORECASE,
+)
+# With no closing tag, one in the middle of a sentence is being talked about.
+_OPEN_THINKING = re.compile(rf"(?<![\w,] ){_OPENING.pattern}", re.IGNORECASE)
+_CLOSING = re.compile(
+    rf"</{_NAMES}>|\[/THINK\]|◁/think▷|<channel\|>|<\|channel\|>final<\|message\|>"
+    r"|<\|end_of_thought\|>|<\|END_THINKING\|>",
+    re.IGNORECASE,
+)
+_ANSWER_TAGS = re.compile(
+    r"^(?:<answer>|<\|begin_of_solution\|>|<\|START_RESPONSE\|>)"
+    r"|(?:</answer>|<\|end_of_solution\|>|<\|END_RESPONSE\|>|<\|return\|>)$"
+)
+_CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
+
+_JSON_OPENING = re.compile(r'\{\s*["}]|\[\s*\{')
 
 # The markers of the chat templates in common use. These are never prose.
 _MARKER = re.compile(
@@ -31,6 +56,103 @@ _UNFINISHED = re.compile(r"(?:[<◁][^>\n]{0,30}|\[[A-Z_]{0,15}|[\[{`][\s\[{`\"\
 
 Call = tuple[str, str]
 """A tool's name, and its arguments as JSON."""
+
+
+def without_thinking(text: str) -> str:
+    """The answer alone: empty while the thinking is still open."""
+    masked = mask_code(text)
+    answer, position = "", 0
+    for closing in _CLOSING.finditer(masked):
+        # With no opening tag, the chat template supplied it, and all the text so far is thinking.
+        opening = _OPENING.search(masked, position, closing.start())
+        answer = answer + text[position : opening.start()] if opening else ""
+        position = closing.end()
+    unclosed = _OPEN_THINKING.search(masked, position)
+    answer += text[position : unclosed.start() if unclosed else None]
+    return _ANSWER_TAGS.sub("", answer.strip()).strip()
+
+
+def thinks_without_opening_tag(text: str) -> bool:
+    masked = mask_code(text)
+    closing = _CLOSING.search(masked)
+    return closing is not None and not _OPENING.search(masked, 0, closing.start())
+
+
+def mask_code(text: str) -> str:
+    """Blank out markdown code, where a tag is being talked about. Positions stay the same."""
+    return _CODE.sub(lambda code: "_" * len(code[0]), text)
+
+
+class Malformed(ValueError):
+    """The answer does not fit. The message quotes none of it."""
+
+
+def schema_in_words(schema: dict[str, Any]) -> str:
+    """The instruction to answer in this form, without the titles that only repeat names."""
+
+    def untitled(value: Any) -> Any:
+        if isinstance(value, dict):
+            kept = (
+                item for item in value.items() if item[0] != "title" or type(item[1]) is not str
+            )
+            return {key: untitled(inner) for key, inner in kept}
+        return list(map(untitled, value)) if isinstance(value, list) else value
+
+    return prompt("answer_as_json", schema=json.dumps(untitled(schema), separators=(",", ":")))
+
+
+def without_empty_strings(schema: dict[str, Any]) -> dict[str, Any]:
+    """The schema with a least length of 1 for each required string.
+
+    A small model writes "" for a field that takes effort, such as a quote, if the form allows it.
+    """
+    schema = deepcopy(schema)
+    for form in (schema, *schema.get("$defs", {}).values()):
+        for name in form.get("required", ()):
+            field = form["properties"][name]
+            if field.get("type") == "string" and "enum" not in field:
+                field.setdefault("minLength", 1)
+    return schema
+
+
+def parse(answer: str, schema: type[Schema]) -> Schema:
+    """The first JSON object that fits: bare, in a code fence, or amid prose."""
+    problem = "it holds no whole JSON object"
+    known = set(schema.model_json_schema().get("properties", ()))
+    for value in outermost_values(answer if _is_json(answer) else without_thinking(answer)):
+        # Where every field has a default, any object would pass for "nothing to report".
+        if not isinstance(value, dict) or (value and not known & value.keys()):
+            problem = f"it is not an object with the keys {', '.join(sorted(known))}"
+            continue
+        try:
+            return schema.model_validate_json(encodable(json.dumps(value, ensure_ascii=False)))
+        except ValidationError as error:
+            problem = "; ".join(
+                f"{'.'.join(map(str, found['loc']))}: {found['msg']}"
+                for found in error.errors()[:3]
+            )
+    raise Malformed(problem)
+
+
+def _is_json(text: str) -> bool:
+    """If it is, a thinking tag in it is part of a quoted message."""
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def outermost_values(text: str) -> Iterator[object]:
+    """The JSON objects and lists of objects in `text`, up to the first broken one."""
+    decoder, position = json.JSONDecoder(strict=False), 0
+    while opening := _JSON_OPENING.search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            # What follows lies inside a broken value: a part must not pass for the whole.
+            return
+        yield value
 
 
 @dataclass(frozen=True)
