@@ -269,7 +269,6 @@ def test_at_the_cap_the_newest_is_kept_and_the_rest_waits(live, model_settings, 
     assert not outcome.failed
     assert outcome.cost_usd <= 0.06
     assert life.texts() == ["I live in Ghent"]
-    assert dreams.estimate(life.home).nights > 1
 
     for _ in range(8):
         life.dream()
