@@ -7,13 +7,14 @@ import re
 from itertools import pairwise
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from dormouse.lang.folders import codes, table
 from dormouse.lang.words import fold
 
 _ACTION = (
     r"(?:log|sign)(?:in|on)|magic(?=link)|reset|invit(?:e|ation)s?|optout|approve|accept|decline"
-    r"|rsvp|redeem|unlock|password|otp|onetime|activ(?:ate|ation|ar|er)|zurucksetzen|baja"
-    r"|(?:recover|confirm|verif|validat|unsub|cancel|abmeld|anmeld|bestatig|desabonn|desinscri"
-    r"|restablec|reinitialis)[a-z]{0,7}"
+    r"|rsvp|redeem|unlock|password|otp|onetime|activ(?:ate|ation|er)"
+    r"|(?:recover|confirm|verif|validat|unsub|cancel|desabonn|desinscri|reinitialis)[a-z]{0,7}"
+    + "".join(f"|{word}" for code in codes() for word in table(code, "links").get("actions", ()))
 )
 _ACCOUNT = r"o?auth\d?|sso|callback|session|accounts?|users?|my|e?mail|link|newsletter|with"
 _IS_ACTION = re.compile(rf"(?:{_ACCOUNT}|set|wp)*(?:{_ACTION})(?:{_ACCOUNT}|{_ACTION})*")

@@ -14,6 +14,7 @@ from typing import Literal
 
 from dormouse.errors import UnreadableError
 from dormouse.lang.encoding import digest
+from dormouse.lang.folders import codes, table
 from dormouse.lang.translation import N_, _
 from dormouse.lang.words import fold
 from dormouse.transfer.importers.records import (
@@ -24,6 +25,24 @@ from dormouse.transfer.importers.records import (
     Said,
     Skipped,
 )
+
+# As in languages/*/whatsapp.toml, for the languages that have no folder.
+_OTHER_LANGUAGES = {
+    "notices": "Ce message a été supprimé|Vous avez supprimé ce message|Mensagem apagada"
+    "|Questo messaggio è stato eliminato",
+    "omitted": "omis|omess[io]|weggelaten|ocult[oa]",
+    "edited": "Ce message a été modifié|Mensagem editada|Questo messaggio è stato modificato"
+    "|Dit bericht is bewerkt",
+    "hour": "klo?|as?|น",
+    "morning": "dama(?:nha|drugada)|πμ|oo|sa|ص|午前|오전",
+    "afternoon": "da(?:tarde|noite)|μμ|os|ch|م|午後|오후",
+}
+
+
+def _words(key: str) -> str:
+    known = (word for code in codes() for word in table(code, "whatsapp").get(key, ()))
+    return "|".join([*known, _OTHER_LANGUAGES[key]])
+
 
 # An iPhone puts a left-to-right mark before whatever WhatsApp wrote, in any language.
 _APP_TEXT = "\u200e"
@@ -42,19 +61,11 @@ _SENDER = re.compile(
 )
 _ANDROID_FILE = re.compile(r"\A(?:\u200e.+|.+-WA\d+\.\w+|.+(?= \(file attached\))) \(.+\)$", re.M)
 # Android does not mark these, so only the commonest languages are known.
-_ANDROID_NOTICE = re.compile(
-    r"(?:null|This message was deleted|You deleted this message|Missed (?:voice|video) call"
-    r"|Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht"
-    r"|(?:Se eliminó|Eliminaste) este mensaje|Ce message a été supprimé|Mensagem apagada"
-    r"|Vous avez supprimé ce message|Questo messaggio è stato eliminato"
-    r"|Данное сообщение удалено)\.?"
-)
+_ANDROID_NOTICE = re.compile(rf"(?:null|{_words('notices')})\.?")
 # People type angle brackets too, so these go by their words. In another language they stay as text.
 _PLACEHOLDER = re.compile(
-    r"\A<[^<>\n]*\b(?:omitted|ausgeschlossen|omitid[oa]s?|omis|omess[io]|weggelaten|ocult[oa]"
-    r"|медиафайлов)>$|(?:\A| )<(?:This message was edited|Diese Nachricht wurde bearbeitet"
-    r"|Se editó este mensaje|Ce message a été modifié|Mensagem editada|Сообщение изменено"
-    r"|Questo messaggio è stato modificato|Dit bericht is bewerkt)\.?>\Z|\u200e<[^<>\n]+>\Z",
+    rf"\A<[^<>\n]*\b(?:{_words('omitted')})>$|(?:\A| )<(?:{_words('edited')})\.?>\Z"
+    r"|\u200e<[^<>\n]+>\Z",
     re.MULTILINE,
 )
 # Copying several messages out of a chat gives each a prefix like "[12/03, 18:00] Sam: ".
@@ -67,14 +78,8 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _YEARS = range(2009, 2060)
 _CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))?")
-# Written without spaces, dots or accents.
-_NO_HALF = re.compile(r"|г|klo?|as?|at|um|uhr|น")
-_MORNING = re.compile(
-    r"am|vorm|morgens|vormittags|dama(?:nha|drugada)|πμ|oo|sa|ص|上午|凌晨|清晨|早上|午前|오전"
-)
-_AFTERNOON = re.compile(
-    r"pm|nachm|(?:nach)?mittags|abends|da(?:tarde|noite)|μμ|os|ch|م|下午|中午|傍晚|晚上|午後|오후"
-)
+_NO_HALF = re.compile(f"|{_words('hour')}")
+_MORNING, _AFTERNOON = re.compile(_words("morning")), re.compile(_words("afternoon"))
 
 
 @dataclass
