@@ -64,6 +64,8 @@ class Approval:
         if found := _EXCEPT.fullmatch(text.casefold().strip()):
             left = [self._named(part) for part in re.split(r",| and | or ", found[1])]
             return tuple(s for s in self.steps if s not in left) if all(left) else None
+        if self.steps[1:] and any(map(self._named, [*terms(text), *re.findall(r"\d+", text)])):
+            return None  # It may be a yes to a part, in any language, which is for the model.
         return {True: self.steps, False: (), None: None}[wishes.answer(text)]
 
     def _named(self, words: str) -> Step | None:

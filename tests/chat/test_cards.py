@@ -42,6 +42,8 @@ def test_one_card_lists_all_that_is_proposed_and_nothing_is_stored(talk, card):
         ("except 2", ["Book fair", "Concert"]),
         ("yes, but not 1 and 3", ["Photo day"]),
         ("yes but not the concert", ["Book fair", "Photo day"]),
+        ("sí, menos el 2", []),
+        ("yes to the concert", []),
         ("except 7", []),
         ("yes but not the disco", []),
         ("no", []),

@@ -78,10 +78,9 @@ def whole_diff(home: Home, plan: str) -> Card:
 @group.action("dreams.changes", once=False)
 def show_changes(home: Home, run: str, start: str = "") -> Card:
     entries = dreams.changes_of(home, int(run))
+    none = _("None of that dream's changes is left.")
     return page(
-        bold(_("What the dream changed"))
-        if entries
-        else _("None of that dream's changes is left."),
+        bold(_("What the dream changed")) if entries else none,
         entries,
         start,
         show=lambda entry: entry.summary,

@@ -1,8 +1,9 @@
 """Cutting a text into messages that Telegram accepts, at paragraph, line or word breaks."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
+
+import regex
 
 from dormouse.bot.outbound.styled import Styled
 
@@ -10,7 +11,6 @@ MAX_UNITS = 4096
 MAX_ENTITIES = 100
 
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\n+", r"\n", r"[.!?] +|[。！？]", r"\s+")]
-_JOINER = "\u200d"
 
 
 def split(whole: Styled) -> list[Styled]:
@@ -58,8 +58,4 @@ def _breaks(rest: Styled, room: int) -> Iterator[int]:
 
 def _between_characters(text: str, room: int) -> int:
     """Steps back so that an accent, a skin tone or a joined emoji stays with its base."""
-    for place in range(room, max(room - 32, 0), -1):
-        attached = unicodedata.category(text[place]) in {"Mn", "Mc", "Me", "Sk", "Cf"}
-        if not attached and text[place - 1] != _JOINER:
-            return place
-    return room
+    return max(found.start() for found in regex.finditer(r"\X", text[: room + 1])) or room

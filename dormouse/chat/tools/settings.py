@@ -9,6 +9,7 @@ from dormouse.chat.trust import Effect
 from dormouse.errors import RefusedError
 from dormouse.lang.dates import read_hour, zone_named
 from dormouse.lang.format import language_name
+from dormouse.lang.language import code_of
 from dormouse.lang.translation import _, pgettext, speaking, spoken
 from dormouse.memory import Change
 
@@ -82,10 +83,10 @@ def set_language(_turn: Exchange, code: str) -> Plan:
     Args:
         code: ISO 639-1, or "auto" to follow their messages.
     """
-    if (code := code.casefold().strip()) == "auto":
+    if code.casefold() == "auto":
         wish, deed = _("Speak the language of your messages"), _("I will follow your language")
         return Plan(worded(Configure("language", None), wish, deed))
-    if not (name := language_name(code, spoken())):
+    if not (name := language_name(code := code_of(code), spoken())):
         raise RefusedError("That is no language's ISO 639-1 code.")
     wish = _("Speak {language}").format(language=name)
     with speaking(lambda: code):
