@@ -38,7 +38,8 @@ class NoteReader:
         self._cited = {s.id for note in self._notes for fact in note.facts for s in fact.sources}
         self._day = cache(self._read_day)
         keys = (key for key in home.settings.secrets if len(key) >= _SHORTEST_KEY)
-        self._distinctive, self.secrets = home.recall.secrets(), home.recall.secrets()
+        self._distinctive = home.recall.secrets()
+        self.secrets = home.recall.secrets()
         """`secrets` gains every value that is read, for text whose note is not known."""
         for number, key in enumerate(keys):
             placeholder = f"[secret:settings:{number}]"
@@ -69,19 +70,17 @@ class NoteReader:
         texts = [fact.text for fact in masked.facts]
         if len(texts) != len(note.facts):  # a secret spans several lines
             texts = [own.mask(fact.text) for fact in note.facts]
-        facts = []
-        for fact, text in zip(note.facts, texts, strict=True):
-            source, said, session = self._source(fact)
-            text, said = (self._masked(each, own, session) for each in (text, said))
-            facts.append(ShownFact(fact, text, source, said))
-        prose = "\n".join([masked.description, *masked.prose]).strip()
-        return ShownNote(note, self._masked(prose), facts)
-
-    def _masked(self, text: str, *nearby: Secrets) -> str:
-        """A plain word counts only nearby: a password "pineapple" must not hide an allergy."""
-        for secrets in (*nearby, self._distinctive):
-            text = secrets.mask_known(text)
-        return text
+        sources = [self._source(fact) for fact in note.facts]
+        parts = ["\n".join([masked.description, *masked.prose]).strip()]
+        for text, (_, said, session) in zip(texts, sources, strict=True):
+            parts += [session.mask_known(text), said]
+        # A plain word is masked only nearby: a password "pineapple" must not hide an allergy.
+        # As one text, since each call takes longer the more secrets there are.
+        joined = "\0".join(part.replace("\0", "") for part in parts)
+        prose, *parts = self._distinctive.mask_known(own.mask_known(joined)).split("\0")
+        rows = zip(note.facts, parts[::2], sources, parts[1::2], strict=True)
+        facts = [ShownFact(fact, text, source[0], said) for fact, text, source, said in rows]
+        return ShownNote(note, prose, facts)
 
     def _source(self, fact: Fact) -> tuple[Message | None, str, Secrets]:
         """The message, its masked text, and the secrets of its session."""

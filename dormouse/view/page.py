@@ -1,5 +1,6 @@
 """Rendering the page, and writing it to a file."""
 
+import re
 import shlex
 from base64 import b64encode
 from collections.abc import Callable
@@ -32,6 +33,8 @@ from dormouse.view.facts import NoteReader, timeline
 NAME = "view.html"
 
 _FOLDER = Path(__file__).parent
+# Where a secret is kept, and the two overrides that reverse text on screen.
+_UNSHOWN = re.compile(rf"{ITS_SOURCE.pattern}|[\u202d\u202e]")
 _AGENDA_DAYS = 30
 _MOST_BYTES = 5_000_000
 _MARKUP_BYTES = 220  # around each fact
@@ -59,7 +62,7 @@ def render(home: Home) -> bytes:
     with translation.speaking(lambda: home.language):
         reader = NoteReader(home)
         notes = reader.notes()
-        mask = cache(lambda text: ITS_SOURCE.sub("", reader.secrets.mask(text)))
+        mask = cache(lambda text: _UNSHOWN.sub("", reader.secrets.mask(text)))
         facts = [fact for note in notes.values() for fact in note.facts]
         today, plan = home.now().date(), RunLog(home.state).plan()
         contents = {
@@ -105,7 +108,7 @@ def _ways_to_fix(home: Home) -> dict[str, Markup]:
 
 def _excerpt(text: str, room: int | None = None, about: str = "") -> Markup:
     """Of masked text: at most `room` characters, around the words of `about`."""
-    text = ITS_SOURCE.sub("", text)
+    text = _UNSHOWN.sub("", text)
     if room and len(text) > room:
         places = map(text.lower().find, (word for word in about.lower().split() if word[3:]))
         middle = median_low([place for place in places if place >= 0] or [0])

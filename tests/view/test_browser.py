@@ -152,6 +152,7 @@ def test_hostile_text_stays_text_in_every_section(visit, hostile):
     sections = "review me people projects topics agenda timeline dreams routines tools"
     for section in sections.split():
         expect(tab.locator(f"#{section}")).to_contain_text(HOSTILE)
+    assert "\u202e" not in tab.content()
     expect(tab.locator("#dreams")).to_contain_text("$0.25")
     assert tab.locator("[onerror], [onclick], u, i, a:not([href^='#'])").count() == 0
     assert tab.locator("script").count() == tab.locator("img").count() == 1
