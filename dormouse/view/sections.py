@@ -23,6 +23,7 @@ from dormouse.tallies.amounts import is_money
 from dormouse.tallies.totals import ALL_TIME, Selection
 
 _CHARTS = 8
+_FARTHEST_DAYS = 30 * 365  # a mistyped year would need thousands of bars
 _CHANGES_OF_A_DREAM = 100
 _SHORTEST_KEY = 8
 _NOT_IN_XML = re.compile("[\0-\x1f\ufffe\uffff]")
@@ -60,7 +61,9 @@ def totals(home: Home, mask: Callable[[str], str]) -> Iterator[tuple[Selection, 
     groups = [*([(_("All spending"), paid)] if len(paid) > 1 else []), *codes.items()]
     for number, (title, members) in enumerate(groups):
         selection = Selection(title, ALL_TIME, table, np.flatnonzero(np.isin(table.codes, members)))
-        yield selection, _svg(selection) if number < _CHARTS and selection.count > 1 else ""
+        farthest = np.abs(table.days[selection.places] - home.now().toordinal()).max()
+        is_drawn = number < _CHARTS and selection.count > 1 and farthest < _FARTHEST_DAYS
+        yield selection, _svg(selection) if is_drawn else ""
 
 
 def _svg(selection: Selection) -> str:

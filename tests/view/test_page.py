@@ -140,3 +140,8 @@ def test_a_page_that_is_too_large_keeps_every_fact(home, monkeypatch):
     assert len(text) < 0.8 * whole
     assert text.count("<details id=") == text.count("<q>") == 100
     assert f"export DORMOUSE_HOME={home.settings.home}" in text
+
+
+def test_records_with_a_mistyped_year_are_listed_without_a_chart(home, write):
+    write("tallies/2026-03.md", "- 9999-12-31: tea | 3 EUR\n- 0226-03-01: tea | 4 EUR\n")
+    assert "€7" in (text := text_of(home)) and "<img" not in text

@@ -1,11 +1,12 @@
 """All of memory on one page."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dormouse.cli.shell import Now, open_home, say
+from dormouse.cli.shell import Now, say
 
 commands = typer.Typer()
 
@@ -20,9 +21,11 @@ def view(
     """Write everything that is known as one private HTML page, and open it."""
     import webbrowser
 
+    from dormouse.home import Home
     from dormouse.view import page
 
-    with open_home(ctx, now) as home:
+    # Not `open_home`, which may end by asking the calendar's server.
+    with closing(Home.at(ctx.obj, now)) as home:
         written = page.write(home, file)
     say(str(written))
     if not no_open:
