@@ -11,8 +11,8 @@ from dormouse.errors import NotFoundError, RefusedError
 from dormouse.facts.placement import by_kind
 from dormouse.home import Home
 from dormouse.lang.dates import (
-    BIRTHDAY,
     Occasion,
+    is_birthday,
     occasion,
     repeat_in,
     series_in,
@@ -105,7 +105,7 @@ def occasion_of(fact: Fact, today: date) -> Occasion | None:
         # With no day to count from, "every other week" could be either.
         sure = "INTERVAL=1;" in series[0][1].rule or re.search(r"\d{4}", fact.text)
         return series[0][1] if sure else None
-    if not (recent or re.search(r"\d{4}", fact.text) or BIRTHDAY.search(fact.text)):
+    if not (recent or re.search(r"\d{4}", fact.text) or is_birthday(fact.text)):
         return None
     found = occasion(fact.text, fact.said)
     if found is None and fact.said and not fact.sources:

@@ -23,14 +23,10 @@ from icalendar.parser import Contentline, Parameters
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from dormouse.lang.dates import Occasion
+from dormouse.lang.dates.glossary import in_any_language
 from dormouse.lang.dates.zones import zone_meant
 from dormouse.lang.translation import _
 
-_CALLED_OFF = re.compile(
-    r"(?:cancell?ed(?: event)?|declined|abgesagt|annulé|cancelad[oa]|annullato|geannuleerd"
-    r"|отменено)\s?:",
-    re.IGNORECASE,
-)
 _ZONE_LINE = re.compile(r"(?:BEGIN|END|TZOFFSET(?:FROM|TO)|DTSTART|RRULE|RDATE)[:;]", re.I)
 _PERIODS = {"HOURLY": timedelta(hours=1), "DAILY": timedelta(1), "WEEKLY": timedelta(7)}
 _LAST_YEAR = 2100
@@ -202,7 +198,9 @@ class Feed:
             for line in event.lines.get("ATTENDEE", ())
             if not self._owners or _email(line) in self._owners
         }
-        cancelled = _is_cancelled(event) or _CALLED_OFF.match(event.get("SUMMARY"))
+        label, *title = re.split(r"\s?[:：]", event.get("SUMMARY"))
+        called_off = in_any_language("cancelled", "cancell?ed(?: event)?|declined")
+        cancelled = _is_cancelled(event) or (title and called_off.fullmatch(label))
         return bool(cancelled) or declined == {True}
 
     def _entry(self, event: Component) -> Entry:

@@ -12,7 +12,7 @@ from typing import Literal
 from dormouse.agenda import calendars, events, phone, reminder_log, reminders, tasks
 from dormouse.errors import RefusedError, StorageError
 from dormouse.home import Home
-from dormouse.lang.dates import BIRTHDAY, Occasion
+from dormouse.lang.dates import Occasion, is_birthday
 from dormouse.lang.format import shortened, spoken_day, spoken_list
 from dormouse.lang.translation import _
 from dormouse.memory import Fact
@@ -143,7 +143,7 @@ def own(home: Home, first: date, last: date) -> Iterator[AgendaItem]:
 def _calendars(home: Home, first: date, last: date) -> Iterator[AgendaItem]:
     for event in calendars.between(home, first, last):
         when = event.when
-        kind: Kind = "birthday" if not when.start and BIRTHDAY.search(event.title) else "event"
+        kind: Kind = "birthday" if not when.start and is_birthday(event.title) else "event"
         item = AgendaItem(
             when.first, when.start, event.title, kind, (), when, event.calendar, event.busy
         )

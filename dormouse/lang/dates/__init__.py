@@ -16,12 +16,11 @@ from dormouse.lang.dates.reminders.requests import (
 from dormouse.lang.dates.reminders.timing import TimingError
 from dormouse.lang.dates.schedule import Schedule
 from dormouse.lang.dates.stated import read_occasion
-from dormouse.lang.dates.surroundings import BIRTHDAY, MOVED
+from dormouse.lang.dates.surroundings import MOVED, is_birthday
 from dormouse.lang.dates.wording import spoken
 from dormouse.lang.dates.zones import in_own_zone, zone_named
 
 __all__ = [
-    "BIRTHDAY",
     "MOVED",
     "Lead",
     "Occasion",
@@ -32,6 +31,7 @@ __all__ = [
     "days_in",
     "hours_in",
     "in_own_zone",
+    "is_birthday",
     "mentions",
     "occasion",
     "periods_in",

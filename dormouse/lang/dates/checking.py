@@ -9,24 +9,19 @@ from collections.abc import Callable
 from datetime import date, datetime
 
 from dormouse.lang.dates.clock import Clock, clocks_in, is_range, lowered
+from dormouse.lang.dates.glossary import in_any_language
 from dormouse.lang.dates.occasions import series_in
 from dormouse.lang.dates.reading import BRACKETED_DAY, absolute, mentions
-from dormouse.lang.dates.vocabulary import vocabulary
+from dormouse.lang.dates.vocabulary import NEAR, most_used, named, vocabulary
 from dormouse.lang.dates.words import DAY_PART, MONTHS, ORDINAL, WEEKDAY, WEEKDAYS
 from dormouse.lang.language import is_surely_english
 
 _WEEKDAY_REACH = 14
 _NUMBER_REACH = 62
 _A_DAY = re.compile(rf"\b{WEEKDAY},? (?:the )?\d\d?{ORDINAL}\b", re.IGNORECASE)
-_FOREIGN_HOUR = re.compile(
-    r"\b(?:las?|um|alle|às|om|halb|viertel|heures?|uhr|uur|o|klo?|в|час\w*|saat)\b|[点時시]", re.I
-)
 # Nothing happens "in" a day or an hour, so there the word is the verb's: "check in", "move in".
 _AFTER_A_PARTICLE = re.compile(r"(?<=\bin )(?=\d{4}-\d\d-\d\d|\d[\d:.]* ?[ap]m\b)", re.IGNORECASE)
-_LEAD_IN = (
-    r"(?:\b(?:on|at|from|by|in(?= the| \0)|for|to|until|around|the|of|weekend of"
-    r"|el|le|am|a las?|um|alle|às|à)\s+){0,4}"
-)
+_LEAD_IN = r"on|at|from|by|in(?= the| \0)|for|to|until|around|the|of|weekend of"
 
 
 def unsupported(text: str, words: str, said: datetime) -> str | None:
@@ -54,12 +49,9 @@ def without_dates(text: str, *, keep_hours: bool = False) -> str:
     for start, end, marked in () if keep_hours else reversed(_hour_spans(rest)):
         if marked or re.search(r"\0.?$", rest[:start]) or re.match(r".?\0", rest[end:]):
             rest = f"{rest[:start]}\0{rest[end:]}"
-    rest = re.sub(
-        rf"{_LEAD_IN}(?:{DAY_PART} of )?\0[\0-]*(?: ?uhr\b)?",
-        " ",
-        " ".join(rest.split()),
-        flags=re.I,
-    )
+    lead_in = in_any_language("before_a_date", _LEAD_IN).pattern
+    blank = rf"(?:{lead_in}\s+){{0,4}}(?:{DAY_PART} of )?\0[\0-]*"
+    rest = re.sub(blank, " ", " ".join(rest.split()), flags=re.IGNORECASE)
     return re.sub(r" (?=[,.])", "", " ".join(rest.split())).strip(" ,-")
 
 
@@ -88,11 +80,7 @@ def _without_days(text: str, said: date) -> str:
 def _possible_hour(clock: Clock, words: str, said: datetime) -> bool:
     given = [one.clock for one in clocks_in(_without_days(words, said))]
     given += [one.clock for one in clocks_in(absolute(words, said)) if one.marked]  # "In 2 hours".
-    if any(clock.may_be(one) for one in given):
-        return True
-    # "A las cinco" and "halb 5" cannot be read here, so the hour need only be near any number.
-    near = not given or any((clock.hour - one.hour) % 12 in (0, 11) for one in given)
-    return near and not is_surely_english(words) and bool(_FOREIGN_HOUR.search(words))
+    return any(clock.may_be(one) for one in given)
 
 
 def _possible_days(words: str, said: datetime) -> Callable[[date], bool]:
@@ -116,11 +104,11 @@ def _fits(day: date, words: str, today: date, english: bool) -> bool:
     weekdays = {WEEKDAYS[token] for token in tokens if token in WEEKDAYS}
     away = (day - today).days
     if not english:
-        known = vocabulary()
-        if away in _named(known.days_away, words):
+        known = vocabulary(*most_used())
+        if NEAR.get(away) in named(known["near"], words):
             return True
-        months |= _named(known.months, words)
-        weekdays |= _named(known.weekdays, words)
+        months |= {MONTHS[name] for name in named(known["month"], words)}
+        weekdays |= {WEEKDAYS[name] for name in named(known["weekday"], words)}
     for one, other in re.findall(r"(?<![\d./])(\d\d?)[/.](\d\d?)(?!\d)", words):
         if {int(one), int(other)} == {day.day, day.month} and abs(away) <= 366:
             return True
@@ -138,14 +126,3 @@ def _fits(day: date, words: str, today: date, english: bool) -> bool:
         return True  # "In 3 days" or "in 2 weeks", in any language.
     has_ordinal = re.search(rf"\d{ORDINAL}\b", words)
     return on_its_weekday and abs(away) <= _WEEKDAY_REACH and not has_ordinal
-
-
-def _named(table: dict[str, set[int]], words: str) -> set[int]:
-    """Stems count, since many languages inflect these words or glue others to them."""
-    return {
-        value
-        for name, values in table.items()
-        if (stem := name[:-1] if len(name) > 5 else name) in words
-        if not name.isascii() or re.search(rf"\b{re.escape(stem)}\w{{0,2}}\b", words)
-        for value in values
-    }

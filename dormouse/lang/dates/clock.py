@@ -1,10 +1,14 @@
 """Times of day as people type them: "6p", "4.15", "half 7", "ten past 4", "14h30"."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import time
 
+from dormouse.lang.dates.glossary import glossed, in_any_language
 from dormouse.lang.dates.words import DAY_PART, DAY_PARTS, TOMORROW, WEEKDAY, any_of, number
+from dormouse.lang.language import may_be_english
 
 _HOUR = r"(?:\d\d?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 _MINUTE_WORDS = any_of(
@@ -14,7 +18,7 @@ _MINUTE_WORDS = any_of(
         *(rf"{tens}(?:[ -]five)?" for tens in ("twenty", "thirty", "forty", "fifty")),
     ]
 )
-_OFFSET = r"half|(?:a\ )?quarter|5|10|15|20|25|five|ten|twenty(?:[ -]five)?"
+_OFFSET = r"half|(?:a\ )?quarter|5|10|15|20|25|30|45|five|ten|twenty(?:[ -]five)?"
 _ISH = r"(?:[ -]?ish)?"
 
 CLOCK = rf"""
@@ -35,12 +39,16 @@ _IN_TEXT = re.compile(
     rf"(?<![\w:./£$€#])(?<!\d-\d\d-)(?<!\d{{4}}-)(?:{CLOCK})(?![\w%/]|[:.,]\d|-\d\d-)", re.VERBOSE
 )
 _TO = re.compile(r" ?(?:-|\u2013|to|until|till?) ?")
-EVENING = re.compile(
-    r"\b(?:dinner|supper|drinks|party|gig|concert|theatre|cinema|film|movie|pub|quiz|show"
-    r"|date night|noche|tarde|abends?|soir|sera|noite|вечера)\b"
+_EVENING = (
+    "dinner|supper|drinks|party|gig|concert|theatre|cinema|film|movie|pub|quiz|show|date night"
 )
+_HOURS_OF = {
+    "morning": range(12),
+    "afternoon": (12, *range(1, 10)),
+    "evening": range(4, 12),
+    "night": (*range(5), *range(6, 13)),
+}
 _EARLY = re.compile(r"\b(?:flight|fly|flying|flies|plane|ferry|train|taxi|cab|coach|shift|run)\b")
-_MORNING = re.compile(r"\b(?:breakfast|brunch|de la mañana|morgens|matin|mattina|утра)\b")
 # "PT" and "CT" are a trainer and a scan as well, so they count only before a linking word.
 ZONE = re.compile(
     rf"""\ (?P<zone>(?:utc|gmt)(?:[+-]\d\d?)?|bst|ist|jst|ae[sd]t|cest?|cet|eest|eet|[ecmp][sd]t
@@ -50,8 +58,6 @@ ZONE = re.compile(
     re.VERBOSE,
 )
 _AS_GIVEN = re.compile(rf"\(\d[\d:.apm -]{{0,20}}{ZONE.pattern}\)", re.VERBOSE)
-_FOREIGN_AT = re.compile(r"(?:\b(?:a las?|um|alle|às|om|o|klo?\.?|в|о)|à) $")
-_FOREIGN_UNIT = re.compile(r"(?<=\d) ?(?:uhr|uur|h|heures?|horas?)\b")
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,13 @@ class Clock:
             return self._at(self.hour + 24 if part == "night" and self.hour < 5 else self.hour)
         hour = self.hour % 12 if part == "morning" else self.hour % 12 + 12
         return self._at(hour + 12 if part == "night" and hour < 17 else hour)
+
+    def if_in_part(self, part: str) -> "Clock | None":
+        """None where languages differ on what is meant, as for 12 in the morning."""
+        if self.hour > 12:
+            return None if part == "morning" else self
+        is_usual = self.hour in _HOURS_OF[part]
+        return Clock(self.hour, self.minute, settled=False).in_part(part) if is_usual else None
 
     def before(self, end: "Clock") -> "Clock":
         """Settled as the start of a range: the 2 of "2-4pm" is 14:00, the 9 of "9-4pm" 09:00."""
@@ -133,21 +146,42 @@ def clock_of(match: re.Match[str]) -> Clock | None:
 
 def clocks_in(text: str) -> list[ClockMention]:
     """Every number in the text that could be a time of day, ISO days aside."""
+    found = list(_foreign_clocks(text))
     text = without_given(lowered(text))
+    for each in found:
+        text = text[: each.start] + "\0" * (each.end - each.start) + text[each.end :]
+    return sorted([*found, *_english_clocks(text)], key=lambda each: each.start)
+
+
+def _english_clocks(text: str) -> Iterator[ClockMention]:
     text = re.sub(r"\d{4}-\d\d-\d\d(?:t(?=\d))?", lambda day: " " * len(day[0]), text)
-    units = {unit.start() for unit in _FOREIGN_UNIT.finditer(text)}
-    text = _FOREIGN_UNIT.sub(lambda unit: " " * len(unit[0]), text)
-    found = []
     for match in _IN_TEXT.finditer(text):
-        try:
-            clock = clock_of(match)
-        except ValueError:
-            continue
-        start, end = match.span()
-        foreign = end in units or _FOREIGN_AT.search(text, max(0, start - 8), start)
-        if clock:
-            found.append(ClockMention(clock, start, end, is_marked(match) or bool(foreign)))
-    return found
+        with suppress(ValueError):
+            if clock := clock_of(match):
+                yield ClockMention(clock, *match.span(), is_marked(match))
+
+
+def _foreign_clocks(text: str) -> Iterator[ClockMention]:
+    runs = glossed(text)[1]
+    parts = {*re.findall(rf"\b{DAY_PART}\b|(?<=to)night", " ".join(run.english for run in runs))}
+    for run in runs:
+        own = [one for one in run.parts if re.match(r"at |in the |[ap]m", one.english)]
+        hours = [one.clock for one in _english_clocks(" ".join(one.english for one in own))]
+        if len(hours) == 1 and (
+            clock := hours[0].if_in_part(*parts) if len(parts) == 1 else hours[0]
+        ):
+            yield ClockMention(clock, own[0].start, own[-1].end, marked=True)
+
+
+def is_evening(words: str) -> bool:
+    return bool(in_any_language("evening", _EVENING).search(words))
+
+
+def zone_after(text: str, hour: ClockMention) -> re.Match[str] | None:
+    """In lower case, "ist" and "et" are other languages' plain words."""
+    zone = ZONE.match(lowered(text), hour.end)
+    is_english = may_be_english(text) and not glossed(text)[0]
+    return zone if zone and (is_english or text[hour.end : zone.end()].isupper()) else None
 
 
 def without_given(words: str) -> str:
@@ -168,11 +202,11 @@ def settled(clock: Clock, words: str) -> Clock | None:
         return clock
     if part := re.search(rf"\b{DAY_PART}\b", words):
         return clock.in_part(DAY_PARTS[part[0]])
-    if _MORNING.search(words):
+    if in_any_language("morning", "breakfast|brunch").search(words):
         return clock.in_part("morning")
-    if EVENING.search(words) and not 10 <= clock.hour <= 11:
+    if is_evening(words) and not 10 <= clock.hour <= 11:
         return clock.in_part("evening")
-    if EVENING.search(words) or (_EARLY.search(words) and clock.hour != 12):
+    if is_evening(words) or (_EARLY.search(words) and clock.hour != 12):
         return None
     if clock.hour in (7, 8):
         return None

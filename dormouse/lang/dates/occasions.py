@@ -13,20 +13,21 @@ from functools import lru_cache
 from dateutil.rrule import rrulestr
 
 from dormouse.lang.dates.clock import (
-    EVENING,
-    ZONE,
     Clock,
     ClockMention,
     clocks_in,
+    is_evening,
     is_range,
     lowered,
     settled,
     time_of,
+    zone_after,
 )
+from dormouse.lang.dates.glossary import in_any_language
 from dormouse.lang.dates.periods import add_months
 from dormouse.lang.dates.reading import absolute, mentions
 from dormouse.lang.dates.recurrence import Repeat, plans_in, repeat_in
-from dormouse.lang.dates.surroundings import BIRTHDAY, MOVED, tense_of
+from dormouse.lang.dates.surroundings import MOVED, is_birthday, tense_of
 from dormouse.lang.dates.wording import days_in_words
 from dormouse.lang.dates.words import MONTH, NUMBER, UNIT, amount
 from dormouse.lang.format import spoken_day
@@ -34,15 +35,12 @@ from dormouse.lang.translation import N_, _
 
 _ISO = re.compile(r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\d/-])")
 _NOT_ITS_DAY = re.compile(r"\b(?:since|week of|as of|said|after|before) $")
-_RANGE_LINK = re.compile(
-    r"^\W*(?:[-\u2013]|to|until|till?|through|al|bis|au|tot)\W*$|\bback\b|\breturn"
-)
 _STAY = re.compile(rf"\bfor ({NUMBER} (?:nights?|weeks?|fortnight))\b(?! ago)")
 _ABOUT_THE_DAY = re.compile(
     r"\b(?:party|drinks|dinner|lunch|meal|bash|present|gift|cake|card|for)\b"
 )
 _A_COUNT = re.compile(
-    rf" (?:{UNIT}|{MONTH}|people|percent|de [a-z]{{4,}}"
+    rf" (?:{UNIT}|{MONTH}|people|percent"
     r"|(?-i:[A-Z]\w+ (?:St|Street|Road|Rd|Lane|Ave)))\b",
     re.I,
 )
@@ -194,7 +192,7 @@ def occasion(text: str, said: date | None) -> Occasion | None:
     if days[-1] == said and tense_of(words[: named[-1][1].start()], words) == "past":
         return None
     start, end = hours_in(text)
-    if len(days) == 2 and _RANGE_LINK.search(words[named[0][1].end() : named[-1][1].start()]):
+    if len(days) == 2 and _is_a_range(words[named[0][1].end() : named[-1][1].start()]):
         return Occasion(days[0], days[1], start)
     if "weekend of" in words:
         return Occasion(days[0], days[0] + timedelta(1))
@@ -204,6 +202,11 @@ def occasion(text: str, said: date | None) -> Occasion | None:
     if len(days) > 1:
         return Occasion(days[0], days[-1], only=tuple(days))
     return Occasion(days[0], days[0], start, end)
+
+
+def _is_a_range(between: str) -> bool:
+    link = in_any_language("range", "to|until|till?|through").pattern
+    return bool(re.search(rf"^\W*(?:[-\u2013]|{link})\W*$|\bback\b|\breturn", between))
 
 
 def _is_a_move(words: str, last_day: int) -> bool:
@@ -216,7 +219,7 @@ def hours_in(text: str) -> tuple[time | None, time | None]:
     """The hour that a text gives, and the end of its range. None if it could be am or pm."""
     found = [one for one in clocks_in(text) if not _A_COUNT.match(text, one.end)]
     words = lowered(text)
-    if any((zone := ZONE.match(words, one.end)) and not zone["place"] for one in found):
+    if any((zone := zone_after(text, one)) and not zone["place"] for one in found):
         return None, None  # Typed by hand in another zone. The title keeps it as it is.
     for one, other in zip(found, [*found[1:], None], strict=False):
         if (
@@ -242,13 +245,13 @@ def _start(first: ClockMention, end: Clock, words: str) -> Clock | None:
     """The start of a range. A slot "between 8 and 12" is by day, unless the words say evening."""
     if end.settled:
         return first.clock.before(end)
-    slot = words.endswith("between ", 0, first.start) and not EVENING.search(words)
+    slot = words.endswith("between ", 0, first.start) and not is_evening(words)
     by_day = slot and end.hour % 12 <= 6 < first.clock.hour
     return settled(first.clock, words) or (first.clock.in_part("morning") if by_day else None)
 
 
 def _birthday(text: str, said: date | None) -> date | None:
-    if not BIRTHDAY.search(text) or _ABOUT_THE_DAY.search(text.lower()):
+    if not is_birthday(text) or _ABOUT_THE_DAY.search(text.lower()):
         return None
     periods = (mention.meaning.period for mention in mentions(text, said or _LONG_AGO))
     return next((period.start for period in periods if period.start == period.end), None)

@@ -5,22 +5,24 @@ an unresolved phrase can still be read against the day on which the fact was sai
 """
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from itertools import islice
 
-from dormouse.lang.dates import casual, foreign_plans, languages, named, relative, weekdays
+from dormouse.lang.dates import casual, named, relative, weekdays
+from dormouse.lang.dates.glossary import Glossary, Glosses, glossed, in_any_language
 from dormouse.lang.dates.periods import Period, in_week
 from dormouse.lang.dates.rules import ResolvedPhrase, Rule, defined_in
-from dormouse.lang.dates.surroundings import Phrase, verbatim_spans
-from dormouse.lang.dates.words import FULL_WEEKDAY, ISO_DAY, WEEKDAYS
+from dormouse.lang.dates.surroundings import Phrase, is_birthday, verbatim_spans
+from dormouse.lang.dates.words import DAY_PART, FULL_WEEKDAY, ISO_DAY, WEEKDAYS
 from dormouse.lang.dates.zones import in_own_zone
-from dormouse.lang.language import is_surely_english
+from dormouse.lang.language import language_of
+from dormouse.lang.sentences import sentence_slices
 
 _RULES = (
     *(*casual.RANGES, *defined_in(vars(named), Rule), *casual.RULES),
     *(*defined_in(vars(relative), Rule), *weekdays.RULES, *casual.LAST_RULES),
-    *(*languages.RULES, *defined_in(vars(foreign_plans), Rule)),
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _FOUR_DIGITS = re.compile(r"\d{4}")
@@ -40,8 +42,10 @@ _BARE_HOUR = re.compile(
     re.IGNORECASE,
 )
 _MOST_OF_A_KIND = 200  # More than this is a pasted table, which is not worth the time.
+_REACH = 200
 _ANY_DAY = date(2000, 1, 1)
-BRACKETED_DAY = re.compile(r" ?\(\d{4}-\d\d-\d\d\)")
+BRACKETED_DAY = re.compile(r" ?\(\d{4}-\d\d-\d\d(?: - \d{4}-\d\d-\d\d)?\)")
+_ONLY_DAYS = re.compile(rf"(?:the {DAY_PART} of |{ISO_DAY.pattern} to )?{ISO_DAY.pattern}")
 
 
 @dataclass(frozen=True)
@@ -94,16 +98,60 @@ def periods_in(text: str, now: datetime | date) -> list[Period]:
 
 
 def mentions(text: str, said: datetime | date) -> list[DateMention]:
+    known, runs = glossed(text)
+    found = [
+        one for run in runs[:_MOST_OF_A_KIND] if known for one in _foreign(known, run, text, said)
+    ]
+    quoted = verbatim_spans(text) if found else []
+    found = [one for one in found if not any(start <= one.start < end for start, end in quoted)]
+    found += _english(text, said, [(run.start, run.end) for run in runs])
+    found = [one for one in found if not BRACKETED_DAY.match(text, one.end)]
+    today = said.date() if isinstance(said, datetime) else said
+    return found and _reconciled(text, sorted(found, key=lambda mention: mention.start), today)
+
+
+def _foreign(known: Glossary, run: Glosses, text: str, said: date) -> Iterator[DateMention]:
+    """Read from its English. With any sign of the past, a day must hold in either tense."""
+    before = sentence_slices(text[max(0, run.start - _REACH) : run.start])[-1]
+    after = sentence_slices(text[run.end : run.end + _REACH])[0]
+    around = f"{before} {after}".lower()
+    subject = "birthday" if is_birthday(around) else "it"
+    ahead, behind = (_english(f"{subject} {verb} {run.english}", said) for verb in ("now", "was"))
+    if not (first := next((one.meaning for one in ahead or behind), None)):
+        return
+    lacks_a_plan = first.weak and "plan" in known.table and not known.says("plan", around)
+    is_a_far_month = (
+        not first.replacement and first.period.start.toordinal() > said.toordinal() + 92
+    )
+    is_past = known.says("past", around) or lacks_a_plan or is_a_far_month
+    is_doubtful = (
+        (known.code and language_of(text) not in ("", known.code))
+        or (before.strip() and text[run.start].isupper() and re.match("to|yes", run.english))
+        or known.beside(known.plain(before), known.plain(after))
+        or in_any_language("repeats").search(around)
+        or (first.weak and known.find("unread", known.plain(around)))
+        or (is_past and [one.meaning for one in ahead] != [one.meaning for one in behind])
+    )
+    lead = len(f"{subject} was ")
+    for mention in (behind if is_past else ahead) or ahead:
+        meaning = mention.meaning
+        is_days = _ONLY_DAYS.fullmatch(meaning.replacement) and not (meaning.margin or is_doubtful)
+        written = " - ".join(ISO_DAY.findall(meaning.replacement)) if is_days else ""
+        span = run.span_of(mention.start - lead, mention.end - lead)
+        yield DateMention(*span, replace(meaning, replacement=written, in_brackets=True))
+
+
+def _english(text: str, said: date, read: Sequence[tuple[int, int]] = ()) -> list[DateMention]:
+    """`read` are the spans of the text that are another language's."""
     cues = _cues(text)
-    known = _RULES if is_surely_english(text) else _RULES + languages.vocabulary_rules()
-    rules = [rule for rule in known if not rule.cues.isdisjoint(cues)]
+    rules = [rule for rule in _RULES if not rule.cues.isdisjoint(cues)]
     if not rules:
         return []
     text = text.replace("\u2019", "'").replace("\u00a0", " ")
     has_clock = isinstance(said, datetime)
     now = said if isinstance(said, datetime) else datetime.combine(said, time(12))
     taken = bytearray(len(text))
-    for start, end in verbatim_spans(text):
+    for start, end in (*verbatim_spans(text), *read):
         taken[start:end] = b"\1" * (end - start)
     found = []
     for rule in rules:
@@ -119,9 +167,9 @@ def mentions(text: str, said: datetime | date) -> list[DateMention]:
                     meaning.period.widened(meaning.margin)
             except (ValueError, OverflowError, KeyError):
                 continue  # 31 February, a year off the calendar, or a look-alike letter.
-            if meaning and not BRACKETED_DAY.match(text, end):
+            if meaning:
                 found.append(DateMention(start, end, meaning))
-    return _reconciled(text, sorted(found, key=lambda mention: mention.start), now.date())
+    return found
 
 
 def _cues(text: str) -> set[str]:
@@ -130,8 +178,6 @@ def _cues(text: str) -> set[str]:
         cues |= {named.YEAR_CUE}
     if re.search(r"\d/\d", text):
         cues |= {casual.SLASH_CUE}
-    if not text.isascii():
-        cues |= {cue for cue in languages.HAN_CUES if cue in text}
     return cues
 
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from dormouse.lang.dates.clock import lowered, settled, time_of, without_given
 from dormouse.lang.dates.reading import days_in
-from dormouse.lang.dates.reminders.requests import Run, run_at
 from dormouse.lang.dates.reminders.resolving import day_of, repeating_days
+from dormouse.lang.dates.reminders.runs import Run, run_at
 from dormouse.lang.dates.reminders.timing import Timing, TimingError
 from dormouse.lang.dates.schedule import Schedule
 from dormouse.lang.dates.surroundings import tense_of

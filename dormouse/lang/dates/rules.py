@@ -58,14 +58,12 @@ class Rule:
     """The pattern is tried only on a text with one of these words, which keeps scanning cheap."""
     source: str
     read: Reader
-    spaced: bool = True
     only_if: str = ""
     """A match that lacks this pattern is left to later rules."""
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        source = f"{_STARTS}(?:{self.source}){_ENDS}" if self.spaced else self.source
-        return re.compile(source, re.IGNORECASE | re.VERBOSE)
+        return re.compile(f"{_STARTS}(?:{self.source}){_ENDS}", re.IGNORECASE | re.VERBOSE)
 
 
 def defined_in(names: Mapping[str, object], kind: type[Kind]) -> list[Kind]:

@@ -23,7 +23,7 @@ _RANGE = re.compile(r"(?:from )?(.+) (?:until|to|through|-) (.+)", re.IGNORECASE
 def read_occasion(when: str, now: datetime) -> Occasion:
     """It refuses what is not read whole, cannot exist or has passed."""
     today = now.date()
-    timing, last = _ends(when, today) or (read_timing(when, today), None)
+    timing, last = _ends(when, now) or (read_timing(when, now), None)
     if timing.moment or (timing.wait and timing.wait.seconds):
         at = (timing.wait.after(now) if timing.wait else timing.moment or now).astimezone(
             now.tzinfo
@@ -39,11 +39,11 @@ def read_occasion(when: str, now: datetime) -> Occasion:
     return found
 
 
-def _ends(when: str, today: date) -> tuple[Timing, Timing] | None:
+def _ends(when: str, now: datetime) -> tuple[Timing, Timing] | None:
     """The first and the last day of a stay."""
     with suppress(TimingError):
         if found := _RANGE.fullmatch(when):
-            first, last = (read_timing(end, today) for end in found.groups())
+            first, last = (read_timing(end, now) for end in found.groups())
             return (first, last) if _is_one_day(first) and _is_one_day(last) else None
     return None
 

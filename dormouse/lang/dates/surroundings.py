@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
+from dormouse.lang.dates.glossary import in_any_language
 from dormouse.lang.dates.periods import Period, add_months
 from dormouse.lang.dates.words import MONTHS, WEEKDAYS
 from dormouse.lang.sentences import sentence_slices
@@ -71,11 +72,6 @@ _GOT_PLANS = re.compile(
     re.IGNORECASE,
 )
 _HAVE_GOT = re.compile(r"(?:'ve|'s|\b(?:ive|weve|hes|shes|has|have)) got\b")
-BIRTHDAY = re.compile(
-    r"\b(?:birthdays?|b-?day|born|anniversary|name day|cumple(?:años)?|geburtstag|geboren"
-    r"|anniversaire|compleanno|aniversário|verjaardag|jarig|рождения|urodziny)\b|生日|誕生日",
-    re.IGNORECASE,
-)
 _YEARLY = re.compile(r"\b(?:renews|day is|holiday is)\b")
 # "is closed", "getting married": a participle that says nothing about the past.
 _PARTICIPLE = re.compile(r"(?:\b(?:am|is|are|be|being|get|gets|getting)|'m|'re|'s) \w+ed\b")
@@ -93,6 +89,11 @@ _TITLE_GOES_ON = re.compile(r"(?:'s [A-Z][a-z]| (?:Never|Is|Was|And|Once|Comes|B
 def verbatim_spans(text: str) -> list[tuple[int, int]]:
     """Code, links and quotations, whose words are not the speaker's own."""
     return [match.span() for match in _VERBATIM.finditer(text)]
+
+
+def is_birthday(text: str) -> bool:
+    english = "birthdays?|b-?day|born|anniversary|name day"
+    return bool(in_any_language("birthday", english).search(text))
 
 
 def tense_of(before: str, words: str) -> Tense:
@@ -157,7 +158,7 @@ class Phrase:
     @property
     def is_yearly(self) -> bool:
         """A birthday or the like, whose date must not be tied to one year."""
-        return self.habitual or bool(BIRTHDAY.search(self.clause) or _YEARLY.search(self.sentence))
+        return self.habitual or bool(is_birthday(self.clause) or _YEARLY.search(self.sentence))
 
     @property
     def is_move(self) -> bool:

@@ -6,7 +6,15 @@ from functools import cache
 from importlib.resources import files
 from zoneinfo import ZoneInfo, available_timezones
 
-from dormouse.lang.dates.clock import ZONE, clocks_in, is_range, lowered, settled, time_of
+from dormouse.lang.dates.clock import (
+    ZONE,
+    clocks_in,
+    is_range,
+    lowered,
+    settled,
+    time_of,
+    zone_after,
+)
 from dormouse.lang.dates.reminders.timing import TimingError
 from dormouse.lang.dates.words import ISO_DAY
 from dormouse.lang.translation import _
@@ -68,7 +76,7 @@ def in_own_zone(text: str, now: datetime, *, across_days: bool = False) -> str:
     words = lowered(text)
     hours, days = clocks_in(text) if ZONE.search(words) else [], ISO_DAY.findall(text)
     for before, hour in zip([None, *hours], hours, strict=False):
-        named = ZONE.match(words, hour.end)
+        named = zone_after(text, hour)
         if not (hour.marked and named and (zone := zone_meant(named["zone"], now))):
             continue
         first = before if before and is_range(words, before, hour) else hour

@@ -229,6 +229,11 @@ def _weekday(match: re.Match[str], today: date) -> Timing | None:
     return Timing(weekdays=weekdays, unit="week" if plural else None)
 
 
+@piece(r"(?<=day\ )this\ week")
+def _this_week(match: re.Match[str], today: date) -> Timing:
+    return Timing(week=in_week(today, 0))
+
+
 @piece(r"(?:of\ )?next\ (?P<unit>week|wk|month|year)|(?:this|at\ the|on\ the)\ weekend")
 def _next_unit(match: re.Match[str], today: date) -> Timing:
     if not match["unit"]:

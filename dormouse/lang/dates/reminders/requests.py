@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
-from dormouse.lang.dates.clock import ZONE, Clock, lowered
-from dormouse.lang.dates.reading import mentions
-from dormouse.lang.dates.reminders.pieces import piece_at
-from dormouse.lang.dates.reminders.resolving import HOURS, day_of, schedule_of
+from dormouse.lang.dates.clock import Clock, lowered
+from dormouse.lang.dates.reminders import foreign
+from dormouse.lang.dates.reminders.resolving import HOURS, schedule_of
+from dormouse.lang.dates.reminders.runs import OPENS_A_TASK, Run, run_at
 from dormouse.lang.dates.reminders.timing import Timing, TimingError
 from dormouse.lang.dates.reminders.unread import (
     examples,
@@ -27,7 +27,7 @@ from dormouse.lang.dates.words import (
     Amount,
     amount,
 )
-from dormouse.lang.dates.zones import zone_meant
+from dormouse.lang.language import language_of
 from dormouse.lang.translation import _
 
 _LONGEST = 2000
@@ -37,12 +37,7 @@ _OPENING = re.compile(
     r"?[\s,:]*(?:for )?",
     re.IGNORECASE,
 )
-_BETWEEN = re.compile(
-    r"[\s,]*(?:(?P<until>until |till? )"
-    r"|(?P<starting>(?:starting|beginning) (?:from )?|from (?!\d))|by (?=[a-z])|- )?"
-)
 _LEAD_IN = re.compile(r"^[\s,:;–—-]*(?:(?:to|that|about|abt|of)\s+)?", re.IGNORECASE)
-_OPENS_A_TASK = re.compile(r",? (?:to|that|about|abt) |: | [-–—] ")
 _FRACTION = re.compile(r"(?<=\bin )(?:(\d) )?([13])/([24]) (?:of )?(?:an )?(?:hours?|hrs?)\b")
 _THANKS = re.compile(r"(?:,? (?:please|pls|plz|thanks|thx|ta|cheers))?[ .?!]*$", re.IGNORECASE)
 # "The weekly report", "my morning run", "a table for Friday", "say that the party is on Friday".
@@ -69,17 +64,7 @@ _UNTIL_DONE = re.compile(
     (?=\W*$|,|\ to\ )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MONEY = re.compile(r"\b(?:pay|send|transfer|owe|lend|give|charge|bring|costs?|version|to v)\b")
 _WAKING_UP = re.compile(r"\b(?:wake|get up|alarm)\b")
-
-
-@dataclass(frozen=True)
-class Run:
-    """Pieces of timing that stand side by side in the text."""
-
-    start: int
-    end: int
-    timing: Timing
 
 
 @dataclass(frozen=True)
@@ -102,8 +87,21 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
         raise TimingError(
             _("A reminder can be {n} characters long. Shorten it.").format(n=_LONGEST)
         )
+    request = " ".join(request.split())
+    is_told = language_of(request) in foreign.with_folders(request)
+    if is_told and (known := foreign.language_for(request, sure=True)):
+        return foreign.read_in(known, request, now)
+    try:
+        return _read_english(request, now, otherwise)
+    except TimingError:
+        if known := foreign.language_for(request):
+            return foreign.read_in(known, request, now)
+        raise
+
+
+def _read_english(request: str, now: datetime, otherwise: str) -> tuple[Schedule, str]:
     opening = _OPENING.match(request)
-    text = " ".join(request[opening.end() if opening else 0 :].split())
+    text = request[opening.end() if opening else 0 :]
     if re.match(
         rf"\d+ ?(?:{UNIT}|m)(?![a-z])(?! (?:before|after|from|later|on|to[dm]))", text, re.I
     ):
@@ -125,7 +123,7 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
                 examples=examples()
             )
         )
-    is_task = runs[0].start == 0 and bool(_OPENS_A_TASK.match(words, runs[0].end))
+    is_task = runs[0].start == 0 and bool(OPENS_A_TASK.match(words, runs[0].end))
     runs = _without_titles(runs, words)
     timing, used = _combined(runs, words, is_task=is_task)
     # "For 10 days" limits a repeat, wherever it stands. "For 10 minutes" does not.
@@ -133,6 +131,7 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
         lasting = run.timing.lasting
         if timing.unit and run.timing.is_a_limit and not (lasting and lasting.seconds):
             timing, used = timing.joined(run.timing) or timing, [*used, run]
+    is_bare = not any(re.search("[a-z]", words[run.start : run.end]) for run in used)
     for run in sorted(used, key=lambda run: -run.start):
         if re.search(r"\bin \d\d?[:.]\d\d$", words[: run.end]):
             raise not_understood(words[run.start - len("in ") : run.end])
@@ -143,8 +142,8 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
     if not re.search(r"[^\s!]", what):
         raise TimingError(_("What should I remind you of? Add it, as in “at 9 to call the bank”."))
     refuse_within(what, timing, is_task=is_task)
-    if timing.is_only_an_hour and not is_task:
-        _refuse_other_languages(what, now)
+    if not is_task:
+        foreign.refuse_unless_english(request, what, timing, is_bare=is_bare)
     if (
         timing.clock
         and not timing.part
@@ -157,7 +156,7 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
 
 def read_schedule(when: str, now: datetime, keeping: datetime | None = None) -> Schedule:
     """A time and nothing else. Moved to "Monday", a reminder keeps the hour of `keeping`."""
-    timing = read_timing(when, now.date())
+    timing = read_timing(when, now)
     if keeping and not (timing.clock or timing.part or timing.wait or timing.window):
         timing = replace(timing, clock=Clock(keeping.hour, keeping.minute, settled=True))
     elif keeping and keeping.date() > now.date() and timing.is_only_an_hour:
@@ -165,14 +164,14 @@ def read_schedule(when: str, now: datetime, keeping: datetime | None = None) -> 
     return schedule_of(timing, now)
 
 
-def read_timing(when: str, today: date) -> Timing:
+def read_timing(when: str, now: datetime) -> Timing:
     """The one form in which models state a time. All of it is read, or it is refused."""
     words = re.sub(r"^(?:to|for|until) ", "", " ".join(when.lower().split()).rstrip(".!"))
     for text in (words, f"in {words}", f"at {words}") if len(words) <= _LONGEST else ():
-        run = run_at(lowered(text), 0, today)
+        run = run_at(lowered(text), 0, now.date())
         if run and run.end == len(text) and not run.timing.is_a_limit:
             return run.timing
-    raise not_understood(when)
+    return foreign.read_whole(when[: _LONGEST + 1].strip(" .!"), now)
 
 
 def without_insisting(request: str) -> str | None:
@@ -223,7 +222,7 @@ def _runs(text: str, today: date) -> list[Run]:
         try:
             run = run_at(words, start, today, first_piece_only=bool(owned))
         except TimingError:
-            if owned or (runs and runs[0].start == 0 and _OPENS_A_TASK.match(words, runs[0].end)):
+            if owned or (runs and runs[0].start == 0 and OPENS_A_TASK.match(words, runs[0].end)):
                 continue  # Part of the task, such as "the invoice from 03/04/2026".
             raise
         if not run:
@@ -268,64 +267,6 @@ def _in_a_name(text: str, start: int) -> bool:
             rf"\w+ (?!(?i:{MONTH}|{DAY_PART}$|{DAY_PART} at|at|{TOMORROW}|next)\b)[A-Z][a-z]", here
         )
     ) and not re.search(r"\b(?:on|every|next|this) $", before)
-
-
-def run_at(text: str, start: int, today: date, *, first_piece_only: bool = False) -> Run | None:
-    timing, end = Timing(), start
-    while between := _BETWEEN.match(text, end):
-        position = between.end()
-        zone = ZONE.match(text, end) if timing.clock or timing.window else None
-        if zone and zone_meant(zone["zone"]):
-            timing, end = replace(timing, zone=zone["zone"]), zone.end()
-            continue
-        found = piece_at(text, position, today) or _bare_hour(text, position, timing, today)
-        if not found:
-            break
-        piece = found[0]
-        if (
-            between["starting"]
-            and not piece.unit
-            and (piece.weekdays or piece.week or piece.month_days)
-        ):
-            piece = Timing(day=day_of(piece, today, today))
-        elif between["until"]:
-            if piece.clock or piece.part or piece.unit or (piece.wait and piece.wait.seconds):
-                break
-            piece = Timing(until=day_of(piece, today, today))
-        joined = timing.joined(piece)
-        if not joined or (piece.is_a_limit and not timing.unit and end > start):
-            break
-        timing, end = joined, found[1]
-        if first_piece_only or timing.is_a_limit:
-            break
-    return Run(start, end, timing) if end > start else None
-
-
-def _bare_hour(text: str, position: int, timing: Timing, today: date) -> tuple[Timing, int] | None:
-    """A number is an hour beside a day: "tomorrow 9 to call", "4.45 on Friday", "7ish"."""
-    number = re.compile(r"\d\d?(?:\.\d\d| ?ish)?|\d{3,4}|quarter|ten|twenty|five").match(
-        text, position
-    )
-    try:
-        found = number and piece_at(f"{text[:position]}at {text[position:]}", position, today)
-    except TimingError:
-        if timing != Timing() and not timing.clock:
-            raise
-        return None  # No hour is expected here, so it is a code, a room or a price.
-    if not number or not found or not found[0].clock:
-        return None
-    end = found[1] - len("at ")
-    ends_the_time = end == len(text) or _OPENS_A_TASK.match(text, end)
-    spelled = end - position > 4 or not text[position:end].isdigit()
-    if timing != Timing() and (ends_the_time or spelled):
-        return found[0], end
-    following = piece_at(text, end + 1, today)
-    opens = position == 0 and (following or (spelled and ends_the_time))
-    # Inside the task, "4.45" is an hour beside a day or at the end, unless it could be money.
-    dotted = "." in text[position:end] and not _MONEY.search(text, 0, position)
-    if opens or "ish" in text[position:end] or (dotted and (following or end == len(text))):
-        return found[0], end
-    return None
 
 
 def _without_titles(runs: list[Run], words: str) -> list[Run]:
@@ -390,9 +331,3 @@ def _describes_a_noun(run: Run, words: str) -> bool:
         and not run.timing.clock
         and not _FUNCTION_WORD.match(words, run.end)
     )
-
-
-def _refuse_other_languages(what: str, now: datetime) -> None:
-    for mention in mentions(what, now):
-        if mention.meaning.in_brackets:
-            raise not_understood(what[mention.start : mention.end])

@@ -1,0 +1,224 @@
+"""Reading a request for a reminder in another language, and refusing what is left unread."""
+
+import difflib
+import re
+from dataclasses import replace
+from datetime import datetime
+
+from dormouse.lang.dates.glossary import Glossary, Glosses, glossary, with_folders
+from dormouse.lang.dates.reading import mentions
+from dormouse.lang.dates.reminders.resolving import schedule_of
+from dormouse.lang.dates.reminders.runs import run_at
+from dormouse.lang.dates.reminders.timing import Timing, TimingError
+from dormouse.lang.dates.reminders.unread import not_understood, refuse_within
+from dormouse.lang.dates.schedule import Schedule
+from dormouse.lang.dates.vocabulary import COMMON, most_used, vocabulary
+from dormouse.lang.dates.words import MONTHS, UNITS, WEEKDAYS
+from dormouse.lang.language import is_surely_english, language_of
+from dormouse.lang.translation import _
+
+_BLANK = "\0"
+_EDGES = " ,.:;!?¡¿-–—，。：；！？、"
+_NUMERIC_TIME = re.compile(r"\d+[:./-]\d\S*")
+
+
+def language_for(request: str, *, sure: bool = False) -> Glossary | None:
+    """The language with a folder that has the most of the request's words, or else its guess.
+
+    To be `sure`, a guess is not enough.
+    """
+    best = (0, "")
+    for known in map(glossary, with_folders(request)):
+        plain = known.plain(request)
+        opens = bool(known.find("opening", plain))
+        if opens or not is_surely_english(request) or known.cues.search(plain):
+            runs = [run for run in known.runs(request) if run.english]
+            read = opens + sum(run.end - run.start for run in runs if run.is_foreign)
+            best = max(best, (2 * read + (known.code == language_of(request)), known.code))
+    return glossary(best[1]) if best[0] > sure else None
+
+
+def read_in(known: Glossary, text: str, now: datetime) -> tuple[Schedule, str]:
+    """The schedule, and what to say when it is due."""
+    plain = known.plain(text)
+    rest, is_opened = plain, False
+    while opening := known.find("opening", rest):
+        rest, is_opened = _blanked(rest, *opening.span()), True
+    runs = known.runs(rest.replace(_BLANK, " "))
+    used, left = _split(known, runs, rest)
+    timing = _timing(known, used, text, now)
+    for run in used:
+        rest = _blanked(rest, run.start, run.end)
+    for run in used:
+        if found := known.beside(rest[: run.start], rest[run.end :]) or _number_beside(
+            known, rest, run
+        ):
+            raise not_understood(found[0], known.code)
+    what = "".join(letter for letter, kept in zip(text, rest, strict=True) if kept != _BLANK)
+    what = " ".join(what.replace(", ,", "").split()).strip(_EDGES)
+    for key in ("linking", "linking_after_opening")[: 1 + is_opened]:
+        if link := known.find(key, known.plain(what), "^{}"):
+            what = what[link.end() :].strip(_EDGES)
+    for run in left:
+        rest = _blanked(rest, run.start, run.end)
+    if unread := _unread(known, rest, timing):
+        raise not_understood(text[slice(*unread)], known.code)
+    refuse_other_languages(what, timing, known.code)
+    refuse_within(what, timing, is_task=False)
+    for mention in mentions(what, now):
+        if not mention.meaning.in_brackets:  # An English day, in a mixed request.
+            raise not_understood(what[mention.start : mention.end], known.code)
+    if not what:
+        raise TimingError(_("A reminder needs a text. Say what it is for."))
+    return _schedule(known, timing, plain, now), what
+
+
+def read_whole(when: str, now: datetime) -> Timing:
+    """A time and nothing else."""
+    for known in map(glossary, with_folders(when)):
+        runs = known.runs(when)
+        if [(run.start, run.end) for run in runs] == [(0, len(when))]:
+            timing = _timing(known, runs, when, now)
+            _schedule(known, timing, "", now)  # It refuses an hour that has two readings.
+            return timing
+    raise not_understood(when, language_of(when) if language_of(when) != "en" else "")
+
+
+def _timing(known: Glossary, runs: list[Glosses], text: str, now: datetime) -> Timing:
+    typed = " ".join(text[run.start : run.end] for run in runs) or text
+    english = " ".join(run.english for run in runs)
+    try:
+        read = run_at(english, 0, now.date())
+    except TimingError as error:
+        raise TimingError(
+            re.sub("“[a-z0-9 :]+”", lambda _quoted: f"“{typed}”", str(error), count=1)
+        ) from None
+    timing = read.timing if read and read.end == len(english) else Timing()
+    is_only_a_week = timing.week and not timing.weekdays
+    if timing == Timing() or timing.is_a_limit or is_only_a_week:
+        raise not_understood(typed, known.code)
+    if timing.clock and timing.part:
+        clock = timing.clock.if_in_part(timing.part)
+        # Which night is "Friday night at 2"?
+        if not clock or (
+            clock.hour > 24 and timing.day != now.date() and not timing.is_only_an_hour
+        ):
+            raise not_understood(typed, known.code)
+        return replace(timing, clock=clock)
+    return timing
+
+
+def refuse_other_languages(what: str, timing: Timing, read_as: str = "") -> None:
+    """What is left of a request may say when in a language that was not read."""
+    others, words = glossary(""), what.lower()
+    found = None if timing.unit else others.find("repeats", others.plain(what))
+    if found:
+        raise not_understood(what[slice(*found.span())], read_as)
+    if not timing.is_only_an_hour:
+        return
+    known = vocabulary(*sorted({*most_used(COMMON)} - {read_as}))
+    kinds = ("weekday", "near", "unit", *(["month"] if re.search(r"\d", what) else []))
+    for name in {name for kind in kinds for name in known[kind]} - {*UNITS, *MONTHS, *WEEKDAYS}:
+        stem = re.escape(name[:-2]) if len(name) > 7 else rf"{re.escape(name)}\w?\b"
+        is_spaced = max(name) < "\u0e00"
+        if name[:4] in words and re.search(rf"\b{stem}" if is_spaced else re.escape(name), words):
+            raise not_understood(name, read_as)
+
+
+def refuse_unless_english(request: str, what: str, timing: Timing, *, is_bare: bool) -> None:
+    """For a request that was read as English. `is_bare` if its time was digits alone."""
+    if is_surely_english(request) and not is_bare:
+        return
+    refuse_other_languages(what, timing)
+    for known in map(glossary, with_folders(what)):
+        plain = known.plain(what)
+        if is_bare and not is_surely_english(request) and (unread := _unread(known, plain, timing)):
+            raise not_understood(what[slice(*unread)])
+        for run in known.runs(what) if known.cues.search(plain) else ():
+            if run.is_foreign and run.english:
+                raise not_understood(what[run.start : run.end])
+    if (
+        is_bare
+        and not is_surely_english(request)
+        and (language_of(request) or not what.isascii() or what not in request)
+    ):
+        raise not_understood(what)
+
+
+def _split(known: Glossary, runs: list[Glosses], plain: str) -> tuple[list[Glosses], list[Glosses]]:
+    """The runs that say when, and those that are part of the thing to do."""
+    used: list[Glosses] = []
+    for run in (run for run in runs if run.english):
+        opens = not plain[: run.start].strip(_EDGES + _BLANK)
+        closes = not plain[run.end :].strip(_EDGES + _BLANK)
+        is_owned = not opens and known.beside(plain[: run.start], plain[run.end :], "task")
+        is_an_hour = re.fullmatch(
+            r"(?:in the \w+ )?at [^a-z]*(?: to \d+|noon)?(?: ?[ap]m| in the \w+)?", run.english
+        )
+        if is_owned and used and re.search(r"\b(?:at \d|minute|hour)", used[0].english):
+            continue  # "At 5, book a table for Friday".
+        is_inside = (
+            is_an_hour and not (opens or closes) and _BLANK not in plain[run.end : run.end + 1]
+        )
+        adds = (is_an_hour and closes) or run.english.startswith(("every", "until", "for"))
+        # "At 3, remind me tomorrow is the exam".
+        is_split = _BLANK in plain[run.start : run.end] and run.english.startswith(("at ", "in "))
+        if is_owned or is_inside or is_split or (used and not adds):
+            raise not_understood(plain[run.start : run.end], known.code)
+        used.append(run)
+    return used, [run for run in runs if run not in used]
+
+
+def _unread(known: Glossary, rest: str, timing: Timing) -> tuple[int, int] | None:
+    """Where the first word about time stands that was not read, misspelt ones included."""
+    lacks_an_hour = not (timing.clock or timing.wait or timing.unit in ("minute", "hour"))
+    found = known.cues.search(rest) or _NUMERIC_TIME.search(rest)
+    if found := found or (known.find("vague", rest) if lacks_an_hour else None):
+        return found.span()
+    names = [*known.words["weekday"], *known.words["near"], *known.words.get("part", ())]
+    names += known.plain(known.table.get("spellings", "")).split()
+    for word in re.finditer(r"[^\W\d_]{4,}", rest):
+        is_beside = _BLANK in rest[max(0, word.start() - 2) : word.end() + 2]
+        alike = [
+            name for name in names if name[0] == word[0][0] and abs(len(name) - len(word[0])) < 2
+        ]
+        if (is_beside or timing.is_only_an_hour) and difflib.get_close_matches(
+            word[0], alike, 1, 0.8
+        ):
+            return word.span()
+    return None
+
+
+def _number_beside(known: Glossary, rest: str, run: Glosses) -> re.Match[str] | None:
+    """It may be the day, the hour or its minutes. "One" is also the article."""
+    words = "|".join(word for word, value in known.words["n"].items() if value != "1")
+    number = rf"(?:\d+|(?:{words})\b)"
+    after = (
+        None
+        if re.search(r":\d\d(?:am)?$", run.english)
+        else re.match(rf"[ ,]*{number}", rest[run.end :])
+    )
+    return after or re.search(rf"\b{number}\W{{0,2}}$", rest[: run.start].replace(_BLANK, "x"))
+
+
+def _schedule(known: Glossary, timing: Timing, plain: str, now: datetime) -> Schedule:
+    """An hour that may as well be morning as evening is taken only for later today."""
+    clock = timing.clock
+    if not clock or clock.settled:
+        return schedule_of(timing, now)
+    if clock.hour in range(4, 12) and known.find("morning", plain):
+        return schedule_of(replace(timing, clock=clock.in_part("morning")), now)
+    schedule = schedule_of(timing, now)
+    first = schedule.moment(now.tzinfo).astimezone(now.tzinfo)
+    is_unsure = clock.hour in known.table["unsure_hours"] and (
+        schedule.rule or first.date() > now.date()
+    )
+    if is_unsure or (first.hour < 12 and known.find("evening", plain)):
+        early, late = (f"{hour:02}:{clock.minute:02}" for hour in (clock.hour, clock.hour + 12))
+        message = _("That could be {early} or {late}, so I set nothing. Write one of those.")
+        raise TimingError(message.format(early=early, late=late))
+    return schedule
+
+
+def _blanked(text: str, start: int, end: int) -> str:
+    return text[:start] + _BLANK * (end - start) + text[end:]
