@@ -198,7 +198,8 @@ def changed(changes: Sequence["Change"]) -> Output:
 
 def _plain(value: object) -> object:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        shown = (field for field in dataclasses.fields(value) if field.repr)
+        return {field.name: getattr(value, field.name) for field in shown}
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, PurePath):

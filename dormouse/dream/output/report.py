@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dormouse.dream.runs import DreamRun
@@ -28,7 +28,7 @@ class ReportedChange:
     kind: str
     path: str
     summary: str
-    asks: bool = False
+    asks: bool = field(default=False, repr=False)
     """Whether the new fact replaces an old one is for the owner to say."""
 
     @classmethod
