@@ -97,37 +97,24 @@ def _index(home: Home) -> str:
     if health.problem:
         raise DormouseError(health.problem)
     waiting = health.passages - health.embedded
-    passages = ngettext("{n} passage", "{n} passages", health.passages).format(
-        n=spoken_number(health.passages)
-    )
-    return (
-        _("{passages}; {waiting} found by keyword only until embedded").format(
-            passages=passages, waiting=spoken_number(waiting)
-        )
-        if waiting
-        else passages
-    )
+    told = ngettext("{n} passage", "{n} passages", health.passages)
+    if waiting:
+        told += "; " + _("{waiting} found by keyword only until embedded")
+    return told.format(n=spoken_number(health.passages), waiting=spoken_number(waiting))
 
 
 def _dream(home: Home) -> str:
     model = home.settings.dreaming_model
     if model and model != home.model.name:
         open_model(model, home.settings).check()
-    how = (
-        _("it dreams with {model}").format(model=model) if model else _("it dreams by rules alone")
-    )
+    how = _("it dreams by rules alone")
+    if model:
+        how = _("it dreams with {model}").format(model=model)
     if (last := dreams.last_dream(home)) is None:
         return _("None yet; {how}. `dormouse dream` starts one now.").format(how=how)
-    told = ngettext(
-        "Last at {time}: {n} change, {cost}; {how}.",
-        "Last at {time}: {n} changes, {cost}; {how}.",
-        last.changes,
-    ).format(
-        time=f"{last.started:%Y-%m-%d %H:%M}",
-        n=last.changes,
-        cost=spoken_money(last.cost_usd),
-        how=how,
-    )
+    changes = ngettext("{n} change", "{n} changes", last.changes).format(n=last.changes)
+    result, time = f"{changes}, {spoken_money(last.cost_usd)}", f"{last.started:%Y-%m-%d %H:%M}"
+    told = _("Last at {time}: {result}; {how}.").format(time=time, result=result, how=how)
     return f"{told} {last.reason}".strip()
 
 

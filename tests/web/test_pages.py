@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from dormouse.lang.translation import _, speaking
 from dormouse.notes.documents import save_page
 from dormouse.web import WebError, links_in, pages, read_page
 from tests.fakes.web import article
@@ -158,6 +159,14 @@ def test_extraction_that_takes_too_long_is_ended(site, monkeypatch):
     with pytest.raises(WebError, match="took too long"):
         read_page(site.serve("/", "<p><b>plum</b> jam</p>" * 200_000), LOCAL)
     assert started[0].returncode is not None
+
+
+@pytest.mark.slow
+def test_the_extractor_says_what_is_wrong_in_the_owners_language(site):
+    with speaking(lambda: "es"):
+        with pytest.raises(WebError) as refused:
+            read_page(site.serve("/", "<html><body><script>go()</script></body></html>"), LOCAL)
+        assert _("Paste its text, or send it as a file.") in str(refused.value)
 
 
 def test_a_page_is_one_note_by_whichever_address_it_is_reached(site, open_home):

@@ -153,9 +153,7 @@ class _Restore:
 
     def _day(self, path: str, data: bytes) -> None:
         if is_damaged(data):
-            self._tally.warnings.append(
-                _("{path} is damaged in the export. I took what I could read.").format(path=path)
-            )
+            self._warn(_("{path} is damaged in the export. I took what I could read."), path)
             data = day_text(data).encode()
         messages = read_day(Day(path), day_text(data)).messages
         with self._tree.lock():
@@ -172,9 +170,7 @@ class _Restore:
             data = upgraded_file(path, data, self._format)
             note = read_note(path, decode(data, path))
         except UnreadableError:
-            self._tally.warnings.append(
-                _("{path} is damaged in the export, or is not text.").format(path=path)
-            )
+            self._warn(_("{path} is damaged in the export, or is not text."), path)
             if not (self._tree.stamp(path) or (self._is_own and not wanted)):
                 self._write(path, data)
             return
@@ -237,6 +233,9 @@ class _Restore:
             with entry.open() as stream:
                 replace_file(file, stream)
 
+    def _warn(self, message: str, path: str) -> None:
+        self._tally.warnings.append(message.format(path=path))
+
     def _tables(self) -> dict[str, list[Row]]:
         tables = {}
         for name, table in EXPORTED_TABLES.items():
@@ -246,18 +245,14 @@ class _Restore:
                     data = (kept[1] or b"") if kept else entry.read()
                     tables[table.name] = _read_rows(self._home, table.name, data)
                 except (*_BAD_FILE, TypeError, LookupError, RecursionError):
-                    self._tally.warnings.append(
-                        _("{name} is damaged in the export, so I left it out.").format(name=name)
-                    )
+                    self._warn(_("{path} is damaged in the export, so I left it out."), name)
         return tables
 
     def _metadata(self, path: str) -> bytes:
         try:
             return self._files[f"memory/{path}"].read() if f"memory/{path}" in self._files else b""
         except _BAD_FILE:
-            self._tally.warnings.append(
-                _("{name} is damaged in the export, so I left it out.").format(name=path)
-            )
+            self._warn(_("{path} is damaged in the export, so I left it out."), path)
             return b""
 
     def _merge_metadata(self, path: str) -> None:
