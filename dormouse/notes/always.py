@@ -45,8 +45,9 @@ def about_owner(home: Home) -> AboutOwner:
 
 
 def describe(fact: Fact) -> str:
-    choice = " (kept out)" if fact.has(KEPT_OUT) else " (pinned)" if fact.has(PINNED) else ""
-    return mask(fact.text) + choice
+    if fact.has(KEPT_OUT):
+        return _("{fact} (kept out)").format(fact=mask(fact.text))
+    return (_("{fact} (pinned)") if fact.has(PINNED) else "{fact}").format(fact=mask(fact.text))
 
 
 def always(
