@@ -1,6 +1,5 @@
 """The notes as the page shows them: each fact with its source, and every secret masked."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
@@ -91,7 +90,7 @@ class NoteReader:
         return self._day(moved.day)[moved.id] if moved else (None, "", Secrets())
 
     def _read_day(self, day: date) -> dict[str, tuple[Message, str, Secrets]]:
-        found = {}
+        found: dict[str, tuple[Message, str, Secrets]] = {}
         for session in sessions(self._home.memory.journal.day(day).messages):
             if any(message.id in self._cited for message in session):
                 texts = (secrets := Secrets()).mask_messages(session)
@@ -102,11 +101,11 @@ class NoteReader:
 
 def timeline(facts: Collection[ShownFact]) -> list[tuple[date, str, ShownFact]]:
     """When each was learned, changed another or was retired with no successor. Newest first."""
-    events = defaultdict(list)
+    events = []
     for each in facts:
         fact = each.fact
         if fact.said and fact.status != "pending":
-            events[fact.said].append(("changed" if each.replaced else "learned", each))
+            events.append((fact.said, "changed" if each.replaced else "learned", each))
         if fact.status == "superseded" and fact.until and not fact.successor:
-            events[fact.until].append(("retired", each))
-    return [(day, *event) for day in sorted(events, reverse=True) for event in events[day][::-1]]
+            events.append((fact.until, "retired", each))
+    return sorted(events, key=lambda event: event[0])[::-1]

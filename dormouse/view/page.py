@@ -24,6 +24,7 @@ from dormouse.lang.encoding import digest
 from dormouse.lang.format import spoken_date, spoken_money, spoken_number
 from dormouse.memory.secrets import ITS_SOURCE
 from dormouse.notes import review
+from dormouse.notes.always import always
 from dormouse.routines import routine, runs
 from dormouse.settings import default_home
 from dormouse.state.pages import OPENING, write_page
@@ -65,13 +66,17 @@ def render(home: Home) -> bytes:
         mask = cache(lambda text: _UNSHOWN.sub("", reader.secrets.mask(text)))
         facts = [fact for note in notes.values() for fact in note.facts]
         today, plan = home.now().date(), RunLog(home.state).plan()
+        token, folder = home.settings.telegram_bot_token or "", home.settings.home
         contents = {
             "owner": home.settings.owner_name,
             "now": home.now(),
+            "longest": _SIZES[0][0],
             "notes": notes.values(),
             "facts": {each.fact.id: each for each in facts},
             "is_linked": home.memory.tree.is_linked,
-            "reasons": sections.in_every_prompt(home),
+            "always": always(home, offline=True).facts,
+            "rules": home.memory.notes.standing().rules,
+            "relations": home.recall.names().relations.facts,
             "agenda": listing.by_day(listing.ahead(home, _AGENDA_DAYS), today),
             "tasks": tasks.open_tasks(home),
             "threads": open_items.threads(home),
@@ -82,7 +87,8 @@ def render(home: Home) -> bytes:
             "planned": plan.changes if plan else (),
             "routines": [(each, runs.describe(home, each)) for each in routine.routines(home)],
             "servers": sections.tools(home),
-            **_ways_to_fix(home),
+            "bot": escape(home.state.value(f"bot username {token.partition(':')[0]}") or ""),
+            "home": escape("" if folder == default_home() else shlex.quote(str(folder))),
         }
         template = _environment(mask, today).get_template("page.html")
         for quoted, listed in _SIZES:
@@ -90,20 +96,10 @@ def render(home: Home) -> bytes:
             least = sum(_MARKUP_BYTES + len(text.encode(errors="replace")) for text in texts)
             if least > _MOST_BYTES and quoted > _SIZES[-1][0]:
                 continue
-            is_large = quoted < _SIZES[0][0]
-            html = template.render(contents, quoted=quoted, listed=listed, is_large=is_large)
+            html = template.render(contents, quoted=quoted, listed=listed)
             if len(page := OPENING + html.encode(errors="replace")) < _MOST_BYTES:
                 break
         return page
-
-
-def _ways_to_fix(home: Home) -> dict[str, Markup]:
-    """The bot's username, which it stores when it starts, and the home as a shell's word."""
-    token, folder = home.settings.telegram_bot_token or "", home.settings.home
-    return {
-        "bot": escape(home.state.value(f"bot username {token.partition(':')[0]}") or ""),
-        "home": escape("" if folder == default_home() else shlex.quote(str(folder))),
-    }
 
 
 def _excerpt(text: str, room: int | None = None, about: str = "") -> Markup:
@@ -121,16 +117,13 @@ def _excerpt(text: str, room: int | None = None, about: str = "") -> Markup:
 def _environment(mask: Callable[[str], str], today: date) -> Environment:
     """Every string that the template prints is masked and escaped, unless it is `Markup`."""
 
-    def finalize(value: object) -> object:
-        return mask(value) if type(value) is str else value
-
     def ours(function: Callable[..., str]) -> Callable[..., Markup]:
         return cache(lambda *arguments: escape(function(*arguments)))
 
     environment = Environment(
         loader=FileSystemLoader(_FOLDER),
         autoescape=True,
-        finalize=finalize,
+        finalize=lambda value: mask(value) if type(value) is str else value,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

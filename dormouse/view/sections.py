@@ -1,4 +1,4 @@
-"""The page's sections other than the notes. Nothing here loads a model or asks a server."""
+"""The page's totals, dreams and tools. Nothing here loads a model or asks a server."""
 
 import re
 from base64 import b64encode
@@ -14,11 +14,8 @@ from dormouse.dream import DreamRun, RunLog
 from dormouse.errors import SettingsError
 from dormouse.home import Home
 from dormouse.lang.translation import _
-from dormouse.memory import Fact, layout
-from dormouse.memory.formats.fact import PINNED
 from dormouse.memory.history import Record
 from dormouse.memory.secrets import MASK
-from dormouse.notes.always import always
 from dormouse.tallies.amounts import is_money
 from dormouse.tallies.totals import ALL_TIME, Selection
 
@@ -27,23 +24,6 @@ _FARTHEST_DAYS = 30 * 365  # a mistyped year would need thousands of bars
 _CHANGES_OF_A_DREAM = 100
 _SHORTEST_KEY = 8
 _NOT_IN_XML = re.compile("[\0-\x1f\ufffe\uffff]")
-
-
-def in_every_prompt(home: Home) -> dict[str, str]:
-    """By id, why each fact is sent with every message."""
-    relations = home.recall.names().relations
-
-    def reason(fact: Fact) -> str:
-        if fact.has(PINNED):
-            return _("You pinned it")
-        if layout.type_of(fact.path) == "profile":
-            return _("It is in your profile")
-        if fact.id in relations.facts:
-            return _("It says who is who")
-        return _("It is among the most important")
-
-    reasons = {fact.id: reason(fact) for fact in always(home, offline=True).facts}
-    return reasons | {r.id: _("It is a standing rule") for r in home.memory.notes.standing().rules}
 
 
 def totals(home: Home, mask: Callable[[str], str]) -> Iterator[tuple[Selection, str]]:
@@ -84,18 +64,15 @@ def dreams(home: Home) -> Iterator[tuple[DreamRun, list[Record]]]:
 
 
 def tools(home: Home) -> dict[str, list[OutsideTool]]:
-    """Each server's tools as it last listed them. A description may repeat the server's key."""
-    servers, found = home.servers, dict[str, list[OutsideTool]]()
+    """Each server's tools as it last listed them."""
     with suppress(SettingsError):  # `tools` and the next turn report a faulty mcp.json
-        for name, written in config.read(servers.file).items():
-            found[name] = servers.known(name)
-            if found[name]:
-                entry = config.checked(written)
-                values = (entry.url, *entry.env.values(), *entry.headers.values())
-                keys = [word for v in values for word in v.split() if len(word) >= _SHORTEST_KEY]
-                key = re.compile("|".join(map(re.escape, sorted(keys, key=len)[::-1])) or "(?!)")
-                found[name] = [
-                    replace(tool, description=key.sub(MASK, tool.description))
-                    for tool in found[name]
-                ]
-    return found
+        entries = config.read(home.servers.file).items()
+        return {n: [_without_keys(t, e) for t in home.servers.known(n)] for n, e in entries}
+    return {}
+
+
+def _without_keys(tool: OutsideTool, written: object) -> OutsideTool:
+    entry, text = config.checked(written), tool.description
+    for word in " ".join([entry.url, *entry.env.values(), *entry.headers.values()]).split():
+        text = text.replace(word, MASK) if len(word) >= _SHORTEST_KEY else text
+    return replace(tool, description=text)

@@ -145,3 +145,9 @@ def test_a_page_that_is_too_large_keeps_every_fact(home, monkeypatch):
 def test_records_with_a_mistyped_year_are_listed_without_a_chart(home, write):
     write("tallies/2026-03.md", "- 9999-12-31: tea | 3 EUR\n- 0226-03-01: tea | 4 EUR\n")
     assert "€7" in (text := text_of(home)) and "<img" not in text
+
+
+def test_it_is_in_the_owners_language(open_home, write):
+    write("pets.md", "- 2026-03-01: Кошку зовут Перчинка\n")
+    text = text_of(open_home(language="ru"))
+    assert "<html lang=ru>" in text and "1 мар. 2026" in text
