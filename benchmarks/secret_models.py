@@ -10,6 +10,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
@@ -18,9 +19,11 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
+from benchmarks.glossed_secrets import fit_glossed_secrets
 from benchmarks.secret_tagger import fit_secrets
-from benchmarks.secret_values import Filler, other_examples, sections
+from benchmarks.secret_values import Filler, native, other_examples, sections
 from dormouse.lang import linear, wishes
+from dormouse.lang.glossary import glossary
 from dormouse.lang.secrets import spans
 from tests.secrets import scoring
 
@@ -34,6 +37,11 @@ THRESHOLDS = {
     "change_wanted": 0.75,
     "yes": 0.5,
     "no": 0.0,
+    "glossed/off_the_record": 0.0,
+    "glossed/link_unwanted": -1.0,
+    "glossed/change_wanted": 1.0,
+    "glossed/yes": 0.5,
+    "glossed/no": 0.0,
 }
 
 
@@ -63,13 +71,24 @@ def fit_wish(name: str, views: Views, yes: list[str], no: list[str], keep: Seque
         chosen = [max(found, key=lambda each: linear.score(name, each)) for found in parts]
 
 
-def fit_wishes() -> None:
+def fit_wishes(*, glossed: bool = False) -> None:
+    """For glosses, each folder's wishes.txt is learnt beside a share of the English examples."""
     filler, templates = Filler(0), sections("wishes")
+    folder, step = ("glossed/", 11) if glossed else ("", 1)
+    languages = native("wishes") if glossed else {}
+
+    def glosses(heading: str) -> list[str]:
+        return [
+            glossary(code).translated(own.fill(template))
+            for code, (own, groups) in languages.items()
+            for template in groups[heading] * 3 * FILLS
+        ]
 
     def examples(heading: str, before: str = "", after: str = "", noise: float = 0.04) -> list[str]:
         fills = 4 * FILLS if noise else 10 * FILLS
-        filled = (filler.fill(before + each + after) for each in templates[heading] * fills)
-        return [filler.vary(text, noise) for text in filled]
+        chosen = templates[heading] * (fills // step)
+        filled = (filler.fill(before + each + after) for each in chosen)
+        return [filler.vary(text, noise) for text in filled] + glosses(heading)
 
     opening = "{|||||||ok |btw |hey, |so |oh and |hmm |{chat}. }"
     ending = "{||||, {chat}|, {chat}|: {chat}| {chat}| but {chat}}"
@@ -79,7 +98,7 @@ def fit_wishes() -> None:
         text.split() for text in ordinary if not re.search(r"(?i)n'?t\b|\b(no|never|off)", text)
     ]
     mentions = []
-    for _ in range(400 * FILLS):
+    for _ in range(400 * FILLS // step):
         said = filler.choice(plain) + filler.choice([[], ["."], [","]]) + filler.choice(plain)
         said.insert(filler.randrange(len(said) + 1), filler.fill("{keeping}"))
         mentions.append(" ".join(said))
@@ -89,12 +108,12 @@ def fit_wishes() -> None:
         ("change_wanted", wishes.by_sentence, "{|||||||||, {chat}}", filler.chat * 3),
     ):
         yes, no = (examples(f"{name} {label}", opening, after) for label in ("yes", "no"))
-        fit_wish(name, views, yes, no + chat)
+        fit_wish(folder + name, views, yes, no + chat[::step] + glosses("chat"))
     answers = {label: examples(f"answer {label}", noise=0) for label in ("yes", "no", "neither")}
     for name, other in (("yes", "no"), ("no", "yes")):
         plain = {f"plain {word}" for text in answers[name] for word in wishes.words(text + ".!,")}
-        against = answers[other] + answers["neither"] + filler.chat
-        fit_wish(name, wishes.whole, answers[name], against, sorted(plain))
+        against = answers[other] + answers["neither"] + filler.chat + glosses("chat")
+        fit_wish(folder + name, wishes.whole, answers[name], against, sorted(plain))
 
 
 def write_parts_of_speech() -> None:
@@ -137,6 +156,8 @@ def read_chat(paths: list[Path], show: bool) -> None:
 
 def main() -> None:
     fitters = {"words": write_parts_of_speech, "secrets": fit_secrets, "wishes": fit_wishes}
+    fitters |= {"glossed-secrets": fit_glossed_secrets}
+    fitters |= {"glossed-wishes": partial(fit_wishes, glossed=True)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fit", nargs="+", choices=fitters, default=[], help="replace these data")
     parser.add_argument("--part", choices=["tune", "aside"], default="tune")

@@ -14,6 +14,7 @@ from torch import nn
 
 from benchmarks.secret_values import Filler, other_examples, sections
 from dormouse.lang import linear
+from dormouse.lang.glossary import ENGLISH, Glossary
 from dormouse.lang.secrets.formats import blank_formats
 from dormouse.lang.secrets.tagger import word_row
 from dormouse.lang.secrets.tokens import REPLY, Token, tokenise
@@ -21,6 +22,7 @@ from dormouse.lang.secrets.tokens import REPLY, Token, tokenise
 NETWORKS, EPOCHS, BATCH_TOKENS = 4, 4, 1200
 DIMENSIONS, UNITS = 64, 48
 STEPS = 3  # a vector is stored as whole numbers, this many to a standard deviation
+GATES_HALVED = torch.tensor([0.5, 0.5, 1, 0.5]).repeat_interleave(UNITS)
 SECRET = re.compile("⟦(.*?)⟧", re.DOTALL)
 
 Labelled = tuple[list[Token], list[bool]]
@@ -89,11 +91,12 @@ def examples(messages: list[str], filler: Filler) -> Iterator[str]:
         yield filler.choice([text, text, text, text, text.lower(), text[:1].upper() + text[1:]])
 
 
-def label(example: str) -> Labelled:
+def label(example: str, known: Glossary = ENGLISH) -> Labelled:
     previous, _, marked = example.rpartition(" >> ")
     parts = re.split("[⟦⟧]", marked)
     hidden = [at % 2 == 1 for at, part in enumerate(parts) for _ in part]
-    tokens = tokenise(blank_formats("".join(parts))[0], re.sub("[⟦⟧]", "", previous)[-REPLY:])
+    previous = re.sub("[⟦⟧]", "", previous)[-REPLY:]
+    tokens = tokenise(blank_formats("".join(parts))[0], previous, known)
     return tokens, [token.maskable and any(hidden[token.start : token.end]) for token in tokens]
 
 
@@ -120,6 +123,29 @@ class Network(nn.Module):
         self.lstm = nn.LSTM(UNITS, UNITS, batch_first=True, bidirectional=True)
         self.hidden, self.output = nn.Linear(3 * UNITS, UNITS), nn.Linear(UNITS, 1)
 
+    @classmethod
+    def of(cls, arrays: dict[str, np.ndarray], number: int, traits: int) -> "Network":
+        """The reverse of `arrays`, with room for more traits."""
+        network = cls(traits)
+        own = {name: torch.from_numpy(arrays[name][number]).float() for name in network.arrays()}
+        network.meaning.weight.data = own["meaning"].T.contiguous() * STEPS * 2
+        network.traits.weight.data[: len(own["traits"])] = own["traits"]
+        own["zero"] = torch.zeros_like(own["input_bias"])
+        parts = {
+            "weight_ih": "input",
+            "weight_hh": "recurrent",
+            "bias_ih": "input_bias",
+            "bias_hh": "zero",
+        }
+        for part, name in parts.items():
+            for way, stored in zip(("", "_reverse"), own[name], strict=True):
+                weights = getattr(network.lstm, f"{part}_l0{way}").data
+                weights.copy_((stored / GATES_HALVED).T.reshape(weights.shape))
+        for name in ("hidden", "output"):
+            getattr(network, name).weight.data = own[name].T.contiguous()
+            getattr(network, name).bias.data = own[f"{name}_bias"][0]
+        return network
+
     def forward(self, meanings: torch.Tensor, traits: torch.Tensor) -> torch.Tensor:
         # Often hiding the word itself, and sometimes its kind, leaves its meaning to go by.
         hidden_often = torch.tensor([0.3, 0.05, 0, 0.1, 0.1, 0, 0, 0, 0.1, 0.1])
@@ -140,8 +166,7 @@ class Network(nn.Module):
 
         def both_ways(name: str) -> torch.Tensor:
             pair = [getattr(self.lstm, f"{name}_l0{way}") for way in ("", "_reverse")]
-            gates_halved = torch.tensor([0.5, 0.5, 1, 0.5]).repeat_interleave(UNITS)
-            return torch.stack(pair).reshape(2, 4 * UNITS, -1).mT * gates_halved
+            return torch.stack(pair).reshape(2, 4 * UNITS, -1).mT * GATES_HALVED
 
         return {
             "meaning": self.meaning.weight.T / STEPS / 2,
@@ -157,21 +182,25 @@ class Network(nn.Module):
 
 
 def train(
-    seed: int, groups: list[list[torch.Tensor]], vectors: torch.Tensor, traits: int
+    seed: int,
+    groups: list[list[torch.Tensor]],
+    vectors: torch.Tensor,
+    network: Network,
+    epochs: int,
+    rate: float,
 ) -> Network:
     """A group holds the examples of one length, so that no batch needs padding."""
     torch.manual_seed(seed)
     batches = []
-    for _ in range(EPOCHS):
+    for _ in range(epochs):
         epoch = [
             (group, rows)
             for group in groups
             for rows in torch.randperm(len(group[0])).split(1 + BATCH_TOKENS // group[0].shape[1])
         ]
         batches += Random(seed).sample(epoch, len(epoch))
-    network = Network(traits)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.012, len(batches), pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, len(batches), pct_start=0.1)
     for group, rows in batches:
         words, found, secret = (column[rows] for column in group)
         odds = network(vectors[words], found)
@@ -191,6 +220,17 @@ def fit_secrets() -> None:
     counts = Counter(trait for tokens, _ in labelled for token in tokens for trait in token.traits)
     common = (t for t, count in counts.items() if count > (150 if t.startswith("is ") else 20))
     traits = ["", *sorted(trait for trait in common if trait and "\n" not in trait)]
+    groups, table = grouped(labelled, words, traits), torch.from_numpy(vectors).float()
+    torch.manual_seed(0)
+    networks = [
+        train(n, groups, table, Network(len(traits)), EPOCHS, 0.012) for n in range(NETWORKS)
+    ]
+    save("secrets", networks, traits, word_names=joined(words), vectors=vectors)
+
+
+def grouped(
+    labelled: list[Labelled], words: list[str], traits: list[str]
+) -> list[list[torch.Tensor]]:
     word_rows, trait_rows = (
         {name: at for at, name in enumerate(names)} for names in (words, traits)
     )
@@ -199,19 +239,18 @@ def fit_secrets() -> None:
         found = [[trait_rows.get(trait, 0) for trait in token.traits] for token in tokens]
         rows = [word_row(token.word, word_rows) for token in tokens]
         by_length[len(tokens)].append((rows, found, np.float32(secret)))
-    groups = [
+    return [
         [torch.from_numpy(np.array(column)) for column in zip(*group, strict=True)]
         for group in by_length.values()
     ]
-    table = torch.from_numpy(vectors).float()
-    fitted = [train(seed, groups, table, len(traits)).arrays() for seed in range(NETWORKS)]
-    np.savez_compressed(
-        linear.DATA / "secrets.npz",
-        word_names=np.frombuffer("\n".join(words).encode(), np.uint8),
-        trait_names=np.frombuffer("\n".join(traits).encode(), np.uint8),
-        vectors=vectors,
-        **{
-            name: torch.stack([each[name] for each in fitted]).detach().half().numpy()
-            for name in fitted[0]
-        },
-    )
+
+
+def joined(names: list[str]) -> np.ndarray:
+    return np.frombuffer("\n".join(names).encode(), np.uint8)
+
+
+def save(name: str, networks: list[Network], traits: list[str], **more: np.ndarray) -> None:
+    fitted = [network.arrays() for network in networks]
+    for key in fitted[0]:
+        more[key] = torch.stack([each[key] for each in fitted]).detach().half().numpy()
+    np.savez_compressed(linear.DATA / f"{name}.npz", trait_names=joined(traits), **more)

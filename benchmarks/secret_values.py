@@ -1,11 +1,13 @@
 """Fills the templates in benchmarks/examples/ with random choices and made-up values."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from random import Random
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
+from dormouse.lang import folders
 from dormouse.lang.linear import word_kinds
 
 EXAMPLES = Path(__file__).with_name("examples")
@@ -15,14 +17,23 @@ _WORD_KINDS |= {"gerund": 0.3, "past": 0.1}
 _NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh"]
 
 
-def sections(name: str) -> dict[str, list[str]]:
+def sections(name: str, folder: Path = EXAMPLES) -> dict[str, list[str]]:
     """The templates under each heading. A template that starts with # has a \\n in it."""
     found: dict[str, list[str]] = {}
-    for line in _lines(EXAMPLES / f"{name}.txt"):
+    for line in _lines(folder / f"{name}.txt"):
         if line.startswith("# ") and "\\n" not in line:
             templates = found.setdefault(line[2:], [])
         else:
             templates.append(line)
+    return found
+
+
+def native(name: str) -> dict[str, tuple["Filler", dict[str, list[str]]]]:
+    """For each language whose folder has that file: a filler with its slots, and its templates."""
+    found = {}
+    for file in sorted(folders.ROOT.glob(f"*/{name}.txt")):
+        groups = sections(name, file.parent)
+        found[file.parent.name] = Filler(0, groups.pop("slots")), groups
     return found
 
 
@@ -56,9 +67,9 @@ def _parse(template: str) -> list[str | list[str]]:
 
 
 class Filler(Random):
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, slots: Sequence[str] = ()) -> None:
         super().__init__(seed)
-        rows = (line.split(": ", 1) for line in _lines(EXAMPLES / "slots.txt"))
+        rows = (line.split(": ", 1) for line in [*_lines(EXAMPLES / "slots.txt"), *slots])
         self.slots = {name: "{" + choices + "}" for name, choices in rows}
         self.chat = _lines(EXAMPLES / "chat.txt")
         special = self.special = word_kinds("secret_words")

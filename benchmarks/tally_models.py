@@ -1,6 +1,6 @@
 """How well messages are read as records, on examples that the models were not fitted on.
 
-With --fit, it first writes the default embedder's weights into the package.
+With --fit, it first writes both default embedders' weights into the package.
 """
 
 import argparse
@@ -13,25 +13,26 @@ from platformdirs import user_cache_path
 
 from dormouse.models import classifier
 from dormouse.models.embedder import load_embedder
+from dormouse.settings import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER
 from dormouse.tallies.reading import MessageReader, Sense, labelled
 from dormouse.tallies.topics import Topics
 
-EMBEDDER = "intfloat/e5-small-v2"
 HELD_OUT = Path(__file__).with_name("examples") / "tallies.txt"
 
 
-def fit(embedder):
+def fit(embedders):
     for folder in (classifier.DATA, user_cache_path("dormouse")):
         for stale in folder.glob("tally-*.npy"):
             stale.unlink()
-    MessageReader.load(embedder, EMBEDDER)
-    Topics(embedder, EMBEDDER)
+    for name, embedder in embedders.items():
+        MessageReader.load(embedder, name)
+        Topics(embedder, name)
     for weights in user_cache_path("dormouse").glob("tally-*.npy"):
         shutil.move(weights, classifier.DATA)
 
 
-def measure(embedder, verbose):
-    reader, counts = MessageReader.load(embedder, EMBEDDER), Counter()
+def measure(name, embedder, verbose):
+    reader, counts = MessageReader.load(embedder, name), Counter()
     for line in HELD_OUT.read_text("utf-8").splitlines()[1:]:
         for stretch, spot in labelled(line):
             read = next((s for s in reader.read(stretch.message) if s.start == spot.start), None)
@@ -54,8 +55,11 @@ if __name__ == "__main__":
     parser.add_argument("--fit", action="store_true")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
-    loaded = load_embedder(EMBEDDER)
-    loaded.question = lru_cache(maxsize=None)(loaded.question)
+    loaded = {name: load_embedder(name) for name in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER)}
+    for each in loaded.values():
+        each.question = lru_cache(maxsize=None)(each.question)
     if options.fit:
         fit(loaded)
-    measure(loaded, options.verbose)
+    for pair in loaded.items():
+        print(pair[0])
+        measure(*pair, options.verbose)

@@ -1,10 +1,11 @@
 """What the owner wants done with a message, decided before it is stored or answered."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise
 
+from dormouse.lang.glossary import ENGLISH, glossary_for, in_english, is_understood
 from dormouse.lang.linear import score, typos, weights, word_kinds
 
 _WORD = re.compile(r"[^\W_]+|[^\w\s\ufe0f\U0001f3fb-\U0001f3ff]|\n")
@@ -16,27 +17,37 @@ _REACH = 7
 
 def off_the_record(text: str) -> bool:
     """Whether it asks that this message, or what follows, not be kept."""
-    return any(score("off_the_record", features) > 0 for features in around_keeping(text))
+    return _is_said("off_the_record", around_keeping, text)
 
 
 def link_unwanted(text: str) -> bool:
-    """Whether a message, given without its links, is a reason not to open them."""
-    return any(score("link_unwanted", features) > 0 for features in by_sentence(text))
+    """Whether a message, given without its links, is or could be a reason not to open them."""
+    return not is_understood(text) or _is_said("link_unwanted", by_sentence, text)
 
 
 def change_wanted(text: str) -> bool:
     """Whether it asks to change something kept, or says that it is done, off or wrong."""
-    return any(score("change_wanted", features) > 0 for features in by_sentence(text))
+    return is_understood(text) and _is_said("change_wanted", by_sentence, text)
 
 
 def answer(text: str) -> bool | None:
     """True if the whole message is a plain yes, False if a plain no, otherwise None."""
-    for model, meaning in (("no", False), ("yes", True)):
+    for wish, meaning in (("no", False), ("yes", True)):
         # A word that no example of the answer has is new content, whatever the rest scores.
-        plain = all(f"plain {word}" in weights(model) for word in words(text))
-        if plain and any(score(model, features) > 0 for features in whole(text)):
+        known = weights(_model(wish, text))
+        plain = all(f"plain {word}" in known for word in words(in_english(text)))
+        if plain and _is_said(wish, whole, text):
             return meaning
     return None
+
+
+def _is_said(wish: str, parts: Callable[[str], Iterator[list[str]]], text: str) -> bool:
+    return any(score(_model(wish, text), features) > 0 for features in parts(in_english(text)))
+
+
+def _model(wish: str, text: str) -> str:
+    """A gloss keeps its own word order, so it has weights of its own."""
+    return wish if glossary_for(text) is ENGLISH else f"glossed/{wish}"
 
 
 def words(text: str) -> list[str]:

@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from dormouse.lang.encoding import digest
+from dormouse.lang.glossary import UNSPACED
 from dormouse.lang.secrets import spans
 from dormouse.memory.formats.message import Message
 from dormouse.memory.formats.note import Note
@@ -26,6 +27,7 @@ ITS_SOURCE = re.compile(r"(?<=\[secret):[\w:]*")
 
 _SHORTEST_REPEATED = 4  # a shorter value, such as a CVV, is too often something else
 _COMMON_NUMBER = re.compile(r"(?:19|20)\d\d|\d\d?00+")
+_IN_WORD = rf"[^\W_{UNSPACED}]"
 _CODE = re.compile(r"\S*\d\S*(?: \S*\d\S*)*")
 
 
@@ -54,7 +56,9 @@ class Secrets:
             return text
         values = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
         # Not inside a placeholder, a word, a date or a longer number.
-        pattern = rf"\[secret[:\w]*\]|(?<![a-z\d])(?<!\d[-:./,])({values})(?![a-z\d]|[-:./,]\d)"
+        pattern = (
+            rf"\[secret[:\w]*\]|(?<!{_IN_WORD})(?<!\d[-:./,])({values})(?!{_IN_WORD}|[-:./,]\d)"
+        )
         return re.sub(
             pattern, lambda m: self._placeholder(m[1]) if m[1] else m[0], text, flags=re.IGNORECASE
         )

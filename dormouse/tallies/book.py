@@ -6,12 +6,16 @@ from concurrent.futures import wait
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
 from dormouse.lang.dates import Period, mentions
 from dormouse.lang.dates.periods import add_months
-from dormouse.memory import Change, MemoryStore, mask
+from dormouse.lang.folders import codes
+from dormouse.lang.glossary import glossary_for, in_english
+from dormouse.lang.language import language_of
+from dormouse.memory import Change, MemoryStore, languages, mask
 from dormouse.models.embedder import Embedder
 from dormouse.models.threads import in_background
 from dormouse.tallies.amounts import WORDS, amounts_in, is_money
@@ -31,6 +35,7 @@ from dormouse.tallies.totals import ALL_TIME, PERIODS, Selection
 
 _SPENDING = terms_of(" ".join(WORDS["spending"]))
 _FILLER = terms_of(" ".join(WORDS["filler"]))
+_SINCE = terms_of(" ".join(WORDS["since"]))
 _EITHER = re.compile(rf",|\b(?:{'|'.join(WORDS['either'])})\b", re.IGNORECASE)
 _BEHIND = 5
 _own_terms = cache(terms_of)
@@ -63,6 +68,9 @@ class TallyBook:
 
     def read(self, text: str, timeout: float | None = None) -> tuple[Spot, ...]:
         """Nothing, if the models are not ready in time."""
+        # A fragment could be in a language of the owner's whose words for days are not known.
+        if {*languages.seen(self.memory)} - {*codes()} and language_of(text) not in codes():
+            return ()
         embedder = self._embedder(timeout)
         if embedder is None or not wait([reader := self._reader(embedder)], timeout).done:
             return ()
@@ -84,10 +92,10 @@ class TallyBook:
 
     def meant(self, words: str, things: Collection[Thing]) -> list[bool]:
         """A thing is meant if it has all the words, in its own name or in its wider ones."""
-        if len(parts := _EITHER.split(words)) > 1:
+        if len(parts := _alternatives(words)) > 1:
             each = (self.meant(part, things) for part in parts if part.strip())
             return list(map(any, zip([False] * len(things), *each, strict=True)))
-        asked = terms_of(words)
+        asked = terms_of(words) - _SINCE
         if not asked:
             return [not words.strip()] * len(things)
         own = [_own_terms(f"{thing.what} {thing.unit}") for thing in things]
@@ -129,8 +137,8 @@ class TallyBook:
         if ever is None:
             return None
         # "on groceries and petrol" is read as two clauses, of which only the first asks.
-        rest = (period_of(part, now)[1] for part in _EITHER.split(question[spot.end :])[1:])
-        others = [part.strip(" ?") for part in rest if terms_of(part) and self.select(part).count]
+        rest = (period_of(part, now)[1] for part in _alternatives(question, spot.end)[1:])
+        others = [part.strip(" ?？") for part in rest if terms_of(part) and self.select(part).count]
         ever = self.select(" and ".join([ever.words, *others]))
         selection = self.select(ever.words, period)
         lines = [*selection.summary(), *self.standings(ever.words, now.date())]
@@ -167,10 +175,19 @@ class TallyBook:
                     yield target.standing(now)
 
 
+def _alternatives(text: str, start: int = 0) -> list[str]:
+    """The parts of "food and petrol", from `start` on."""
+    joints = glossary_for(text).matches(_EITHER, text)
+    cuts = [at for _, *span in joints if span[0] >= start for at in span]
+    return [text[slice(*part)] for part in list(pairwise([start, *cuts, len(text)]))[::2]]
+
+
 def _subjects(spot: Spot, question: str) -> list[str]:
     """The words that a question may be about, the likeliest first."""
     spending, terms = WORDS["spending"][0], terms_of(question)
-    is_priced = terms & _SPENDING or any(words in question.lower() for words in WORDS["priced"])
+    is_priced = terms & _SPENDING or any(
+        words in in_english(question).lower() for words in WORDS["priced"]
+    )
     # Taken for all spending only if nothing else is named: "on yachts" must find nothing.
     if terms & _SPENDING and terms <= _SPENDING | _FILLER:
         return [spending]
@@ -187,9 +204,11 @@ def period_of(text: str, now: datetime) -> tuple[Period, str]:
     if not periods:
         return ALL_TIME, text
     period = Period(min(p.start for p in periods), max(p.end for p in periods))
-    before, phrase = text[: found[0].start].split(), text[found[0].start : found[-1].end].split()
-    is_open = len(found) == 1 and {*map(str.lower, [*before[-1:], phrase[0]])} & {*WORDS["since"]}
-    words = [word for word in (*before, text[found[-1].end :]) if word not in WORDS["since"]]
+    before, after = text[: found[0].start].split(), text[found[-1].end :]
+    around = " ".join([*before[-1:], text[found[0].start : found[-1].end + 2]])
+    near = glossary_for(text).translated(around).lower().split()
+    is_open = len(found) == 1 and {*near} & {*WORDS["since"]}
+    words = [word for word in (*before, after) if word not in WORDS["since"]]
     return Period(period.start, today) if is_open else period, " ".join(words).strip()
 
 

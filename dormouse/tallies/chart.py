@@ -1,22 +1,31 @@
 """A selection as a chart that reads on a phone: bars for sums, and a line for readings."""
 
 import io
-import warnings
 from datetime import date, timedelta
+from functools import cache
 from typing import Literal
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager, get_font
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from dormouse.errors import NotFoundError
-from dormouse.lang.format import counted, shortened
-from dormouse.tallies.amounts import is_money, shown
+from dormouse.lang.format import shortened, spoken_date, spoken_number
+from dormouse.lang.translation import N_, _, ngettext
+from dormouse.tallies.amounts import is_money, named, shown
 from dormouse.tallies.totals import PERIODS, Interval, Selection, Series
 
 _INK, _FAINT, _GRID, _COLOUR = "#1f2933", "#52606d", "#e4e7eb", "#2a7f8e"
 # Narrow, so that the type is still legible when a phone scales it down.
 _WIDTH, _PANEL, _DPI, _POINTS = 4.5, 3.4, 240, 12
+_FONT = "DejaVu Sans"  # which comes with Matplotlib
+_BY = {
+    "day": N_("{total}, by day"),
+    "week": N_("{total}, by week"),
+    "month": N_("{total}, by month"),
+}
 _MOST_PANELS = 3
 _MOST_DATES = 4
 _MOST_LABELLED_BARS = 6
@@ -27,7 +36,8 @@ def chart(
 ) -> bytes:
     """One panel for each unit, since they share no scale."""
     if not selection.count:
-        raise NotFoundError(f"There is nothing to chart for {selection.title}, {selection.dates}.")
+        nothing = _("There is nothing to chart for {title}, {dates}.")
+        raise NotFoundError(nothing.format(title=selection.title, dates=selection.dates))
     measured = sum(len(series.days) for series in selection.series)
     panels = selection.series if 2 * measured >= selection.count else [selection.occurrences()]
     panels = panels[:_MOST_PANELS]
@@ -39,9 +49,26 @@ def chart(
         interval = by or ("day" if series.is_reading else fitting)
         _panel(figure.add_subplot(len(panels), 1, number), series, selection.title, interval)
     picture = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):  # a letter that the font lacks
-        figure.savefig(picture, format=format)
+    for text in figure.findobj(Text):
+        _make_legible(text)
+    figure.savefig(picture, format=format)
     return picture.getvalue()
+
+
+def _make_legible(text: Text) -> None:
+    """Add installed fonts for letters that the usual one lacks, and drop those that none has."""
+    fonts = {letter: _font_with(letter) for letter in text.get_text()}
+    text.set_fontfamily([_FONT, *sorted({*fonts.values()} - {_FONT, ""})])
+    text.set_text("".join(letter if fonts[letter] else " " for letter in text.get_text()).strip())
+
+
+@cache
+def _font_with(letter: str) -> str:
+    fonts = sorted(
+        fontManager.ttflist, key=lambda f: (f.name != _FONT, "Sans" not in f.name, f.name)
+    )
+    usable = (font for font in fonts if "Last Resort" not in font.name and "Emoji" not in font.name)
+    return next((f.name for f in usable if get_font(f.fname).get_char_index(ord(letter))), "")
 
 
 def _panel(axes: Axes, series: Series, title: str, by: Interval) -> None:
@@ -59,9 +86,8 @@ def _panel(axes: Axes, series: Series, title: str, by: Interval) -> None:
         axes.plot(days, list(values.values()), marker=marker, color=_COLOUR, linewidth=2.2)
         step = max(1, -(-span // (_MOST_DATES - 1)))
         ticks = {day: date.fromordinal(day) for day in {*range(days[0], days[-1], step), days[-1]}}
-        change = series.amounts[-1] - series.amounts[0]
-        caption = f"{shown(series.amounts[-1], series.unit)} now, {'up' if change > 0 else 'down'} "
-        caption += shown(abs(change), series.unit)
+        latest = shown(series.amounts[-1], series.unit)
+        caption = _("{reading} now, {trend}").format(reading=latest, trend=series.trend())
     else:
         starts = [PERIODS[by](first).start]
         while (following := PERIODS[by](starts[-1]).end + timedelta(1)) <= last:
@@ -75,19 +101,22 @@ def _panel(axes: Axes, series: Series, title: str, by: Interval) -> None:
             labels = [label(round(h, 0 if h >= 100 else 2)) if h else "" for h in heights]
             axes.bar_label(bars, labels, padding=2, fontsize=_POINTS - 2, color=_INK)
         ticks = dict(list(enumerate(starts))[:: -(-len(starts) // _MOST_DATES)])
-        total = shown(series.total, series.unit)
-        caption = f"{total} in all" if series.unit else counted(round(series.total), "time")
-        caption += f", by {by}"
+        times = ngettext("{n} time", "{n} times", round(series.total))
+        total = _("{sum} in all") if series.unit else times
+        total = total.format(sum=shown(series.total, series.unit), n=spoken_number(series.total))
+        caption = _(_BY[by]).format(total=total)
     is_long = by == "month" or span > 300
-    labels = [f"{day:%b ’%y}" if is_long else f"{day.day} {day:%b}" for day in ticks.values()]
+    labels = [spoken_date(day, "yMMM" if is_long else "MMMd") for day in ticks.values()]
+    if not all(map(_font_with, "".join(labels))):
+        labels = [f"{day:%Y-%m}" if is_long else f"{day:%m-%d}" for day in ticks.values()]
     axes.set_xticks(list(ticks), labels)
-    name = shortened(series.name or title, 26).capitalize()
+    name = shortened(named(series.name) or title, 26).capitalize()
     axes.set_title(name, loc="left", size=17, weight="bold", color=_INK, pad=28, parse_math=False)
     axes.text(
         0, 1.04, caption, transform=axes.transAxes, size=_POINTS, color=_FAINT, parse_math=False
     )
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=not series.is_reading, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(lambda value, _: label(value))
+    axes.yaxis.set_major_formatter(lambda value, _place: label(value))
     axes.tick_params(labelsize=_POINTS, length=0, pad=6, colors=_FAINT)
     axes.margins(y=0.12)
     axes.grid(axis="y", color=_GRID)

@@ -1,7 +1,7 @@
 """What a message reports or asks, as three classifiers read it.
 
 The first gives each amount its role, the second does so for each clause, and the third picks the
-words that say what it was. Each sees the embedder's vectors and the words nearby.
+words that say what it was. Each sees the embedder's vectors and the words nearby, in English.
 """
 
 import random
@@ -15,8 +15,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from dormouse.lang.folders import ROOT
+from dormouse.lang.glossary import ENGLISH, glossary_for, is_understood
 from dormouse.lang.sentences import sentence_slices
-from dormouse.lang.words import spelling, stem, words
+from dormouse.lang.words import Word, stem, words
 from dormouse.models.arrays import Floats, unit
 from dormouse.models.classifier import Classifier, stored
 from dormouse.models.embedder import Embedder
@@ -34,6 +36,7 @@ _SURE_OF_QUESTION = 0.4  # lower, since a total that nobody asked for changes no
 _BOUNDARY = re.compile(
     rf"[.,;!?]+(?:\s|$)|\n|\s[-–—+&]\s|\b(?:{'|'.join(WORDS['joiners'])})\b", re.IGNORECASE
 )
+_TOKEN = re.compile(r"[\w'’]+|[^\w\s]")
 _ASKING = frozenset(map(stem, WORDS["asking"]))
 _MARKUP = re.compile(r"\{(\w)\}|\[|\]|\|")
 
@@ -88,22 +91,25 @@ class Stretch:
 
     def __init__(self, message: str, start: int, end: int) -> None:
         self.message, self.start, self.end = message, start, end
+        self.known, text = glossary_for(message), message[start:end]
         self.amounts = [
             replace(found, start=start + found.start, end=start + found.end)
-            for found in amounts_in(message[start:end])
+            for found in amounts_in(text, self.known)
         ]
-        cuts = [at for cut in _BOUNDARY.finditer(message, start, end) for at in cut.span()]
+        cuts = [start + at for _, *span in self.known.matches(_BOUNDARY, text) for at in span]
         self.clauses = list(pairwise([start, *cuts, end]))[::2]
 
     @cached_property
     def nouns(self) -> list[Range]:
         """The words that could say what something was."""
-        spans = ((self.start + w.start, self.start + w.end) for w in words(self._text))
+        glosses = (gloss for gloss in self.known.read(self._text) if words(gloss.word))
+        meaningful = words(self._text) if self.known is ENGLISH else glosses
+        spans = ((self.start + word.start, self.start + word.end) for word in meaningful)
         amounts = [found for found in self.amounts if found.unit not in WORDS["bought"]]
         return [
             (start, end)
             for start, end in dict.fromkeys(spans)
-            if self.message[start:end].isalpha()
+            if self.message[start:end].replace(" ", "").isalpha()
             if not any(found.start <= start < found.end for found in amounts)
             if not any(found.start == start for found in self.amounts)
         ]
@@ -146,7 +152,7 @@ class Stretch:
         gap = (end, spot.start) if side == "left" else (spot.end, start)
         between = self._tokens(*gap) if spot.amount else []
         place = f"{side} {spot.clause[0] <= start < spot.clause[1]}"
-        word = stem(self.message[start:end].lower())
+        word = stem(self.known.translated(self.message[start:end]).lower())
         before, after = ["^", *self._tokens(self.start, start)], [*self._tokens(end, self.end), "$"]
         beyond = any((a.start < start) == (side == "left") for a in self._others(spot))
         named = [
@@ -160,7 +166,7 @@ class Stretch:
 
     def is_question(self, spot: Spot) -> bool:
         start, end = spot.clause
-        return self._tokens(start, end)[0] in _ASKING or self.message[end : end + 1] == "?"
+        return self._tokens(start, end)[0] in _ASKING or "?" in self._tokens(end, end + 1)
 
     def nouns_for(self, spot: Spot) -> list[Range]:
         return [noun for noun in self.nouns if spot.amount or spot.start <= noun[0] < spot.end]
@@ -174,6 +180,10 @@ class Stretch:
             text[span] = re.sub(r"\d", str((number + 3) % 9 + 1), "".join(text[span]))
         return "".join(text)
 
+    @cached_property
+    def _words(self) -> list[Word]:
+        return words(self._text)
+
     def _others(self, spot: Spot) -> list[WrittenAmount]:
         return [found for found in self.amounts if found != spot.amount]
 
@@ -183,15 +193,16 @@ class Stretch:
     @cached_property
     def _all_tokens(self) -> list[tuple[int, str]]:
         plain = [
-            (self.start + found.start(), stem(re.sub("['’]", "", found[0].lower())))
-            for found in re.finditer(r"[\w'’]+|[^\w\s]", self._text)
+            (self.start + start, stem(re.sub("['’]", "", found[0].lower())))
+            for found, start, _ in self.known.matches(_TOKEN, self._text)
         ]
         kept = [t for t in plain if not any(a.start <= t[0] < a.end for a in self.amounts)]
-        return sorted(kept + [(found.start, f"#{_kind(found)}") for found in self.amounts])
+        amounts = [(found.start, f"#{_kind(found)}") for found in self.amounts]
+        return sorted(kept + amounts, key=lambda token: token[0])
 
     def _vector(self, embedder: Embedder, start: int, end: int) -> Floats:
         known = embedder.question(self._text).words
-        inside = words(self._text[start - self.start : end - self.start])
+        inside = (word for word in self._words if start - word.end < self.start < end - word.start)
         vectors = [known[word.term] for word in inside if word.term in known]
         return unit(np.sum([np.zeros(embedder.width), *vectors], axis=0))
 
@@ -204,14 +215,18 @@ class MessageReader:
 
     @classmethod
     def load(cls, embedder: Embedder, name: str) -> "MessageReader":
-        lines = example_lines()
+        lines = example_lines(is_multilingual=getattr(embedder, "is_multilingual", False))
         fit = partial(fitted, embedder, lines)
         models = {m: stored(f"tally-{m}", (name, lines), partial(fit, m)) for m in _SURE}
         return cls(embedder, models)
 
     def _read(self, text: str) -> tuple[Spot, ...]:
         """The amounts and clauses that mean something, in order."""
-        if len(text) > _LONGEST_MESSAGE or "```" in text or not self._embedder.understands(text):
+        if len(text) > _LONGEST_MESSAGE or "```" in text or not is_understood(text):
+            return ()
+        if glossary_for(text) is not ENGLISH and not getattr(
+            self._embedder, "is_multilingual", False
+        ):
             return ()
         found: list[Spot] = []
         for stretch in stretches(text):
@@ -269,7 +284,7 @@ def stretches(text: str) -> list[Stretch]:
 
 
 @cache
-def example_lines() -> tuple[str, ...]:
+def example_lines(*, is_multilingual: bool = False) -> tuple[str, ...]:
     """With each template filled in, the same way every time."""
     slots: dict[str, list[str]] = {}
     examples = []
@@ -278,7 +293,8 @@ def example_lines() -> tuple[str, ...]:
     def choice(slot: re.Match[str]) -> str:
         return slots[slot[0]][int(chance.random() * len(slots[slot[0]]))].strip()
 
-    for line in (DATA / "messages.txt").read_text("utf-8").splitlines():
+    files = [DATA / "messages.txt", *(sorted(ROOT.glob("*/totals.txt")) if is_multilingual else ())]
+    for line in (line for file in files for line in file.read_text("utf-8").splitlines()):
         if defined := re.fullmatch(r"(@\w+) = (.*)", line):
             slots[defined[1]] = defined[2].split(";")
         elif not line.startswith("//"):
@@ -309,9 +325,10 @@ def fitted(embedder: Embedder, lines: Iterable[str], model: str) -> Classifier:
         if model == spot.model:
             rows.append((stretch.features(embedder, spot), _CLASSES[model].index(spot.sense)))
         elif model == "names" and spot.sense not in (Sense.NOTHING, Sense.WRONG):
-            wanted = {word.term for word in spelling(spot.what)}
+            wanted = re.findall(r"\w+", spot.what)
             for noun in stretch.nouns_for(spot):
-                is_name = stretch.message[slice(*noun)].lower() in wanted
+                written = stretch.message[slice(*noun)].lower()
+                is_name = written in (wanted if stretch.known is ENGLISH else spot.what)
                 rows.append((stretch.noun_features(embedder, spot, noun), int(is_name)))
     features, labels = zip(*rows, strict=True)
     return Classifier.fit(np.array(features, np.float32), labels, _FREEDOM)

@@ -14,6 +14,8 @@ from dormouse.errors import RefusedError
 from dormouse.lang.dates import mentions
 from dormouse.lang.dates.words import ALSO_WORDS, WEEKDAYS
 from dormouse.lang.encoding import digest, one_line
+from dormouse.lang.glossary import ENGLISH, glossary_for, in_english
+from dormouse.lang.translation import _, pgettext
 from dormouse.lang.words import spelling
 from dormouse.memory import Change, Evidence, Fact, Message, NoteLookup, Register, layout, mask
 from dormouse.memory.changes import FactEdit
@@ -112,7 +114,10 @@ class Recorder:
                 "The quote must have that number, as the owner wrote it. For several at one "
                 "price, give that price and the quantity."
             )
-        numbers = (n.number for n in amounts_in(re.sub(r"[xX×](?=\d)", " ", text[start:end])))
+        numbers = (
+            n.number
+            for n in amounts_in(re.sub(r"[xX×](?=\d)", " ", text[start:end]), glossary_for(text))
+        )
         if found.quantity not in (1, *numbers):
             raise RefusedError("The quote must have that quantity.")
         if not free and not old:
@@ -160,7 +165,7 @@ class Recorder:
         day = _day(message, spot)
         return [
             _added(message, spot.start, day, paid.thing, -paid.amount)
-            for _, paid in self._prices(message, spot)[:1]
+            for _fact, paid in self._prices(message, spot)[:1]
             if day and paid.amount and paid.amount > 0
         ]
 
@@ -179,7 +184,7 @@ class Recorder:
         return [(fact, row) for fact, row in prices if named and named <= terms_of(row.thing.what)]
 
     def _measure(self, spot: Spot) -> tuple[float | None, Thing]:
-        what = " ".join(WORDS["names"].get(word, word) for word in spot.what.split())
+        what = " ".join(WORDS["names"].get(in_english(word), word) for word in spot.what.split())
         if spot.amount is None:
             return None, Thing(what, "")
         paid = spot.sense in (Sense.SPENT, Sense.REFUND)
@@ -211,7 +216,7 @@ class Recorder:
         """It replaces the latest record that has the wrong number, or else the same name."""
         assert spot.amount
         recent = [pair for pair in self._recent(message) if pair[0] not in outdated]
-        meant = self._book.meant(spot.what, [row.thing for _, row in recent])
+        meant = self._book.meant(spot.what, [row.thing for _fact, row in recent])
         day = _day(message, spot)
         for (old, row), is_named in zip(recent, meant, strict=True):
             amount, unit = spot.amount.value(paid=is_money(row.thing.unit))
@@ -249,7 +254,7 @@ class Recorder:
         return [fact for note in notes if note for fact in note.facts]
 
     def _target(self, message: Message, spot: Spot) -> list[FactEdit]:
-        said = {word.term for word in spelling(message.text[slice(*spot.clause)])}
+        said = _english_words(message.text, *spot.clause)
         per = next((per for per, names in WORDS["periods"].items() if said & {*names}), None)
         amount, thing = self._measure(spot)
         if not (per and amount and thing.what):
@@ -269,7 +274,7 @@ class Recorder:
 
 
 def wording(change: Change) -> tuple[str, str]:
-    """A verb and its object, for a receipt."""
+    """For a card, and for a receipt."""
     said = change.evidence[0].source.day
 
     def listed(facts: Iterable[Fact]) -> str:
@@ -277,18 +282,23 @@ def wording(change: Change) -> tuple[str, str]:
             if target := TallyTarget.of(fact):
                 return target.description
             row = row_of(fact)
-            return (described(row) if row else fact.text) + (
-                f" on {fact.said}" if fact.said != said else ""
-            )
+            record = described(row) if row else fact.text
+            dated = _("{record} on {day}").format(record=record, day=fact.said)
+            return record if fact.said == said else dated
 
         return ", ".join(map(one, facts))
 
     old, new = listed(change.old_facts), listed(change.new_facts)
     if all(fact.path == layout.TARGETS.path for fact in change.new_facts) and new:
-        return "Set", f"the target {new}"
-    if old and new:
-        return "Correct", f"{old} to {new}"
-    return ("Count", new) if new else ("Remove", old)
+        pair = _("Set the target {new}"), pgettext("receipt", "Set the target {new}")
+    elif old and new:
+        pair = _("Correct {old} to {new}"), _("Corrected {old} to {new}")
+    elif new:
+        # Translators: add to the owner's totals. {new} is such as "lunch £9.50".
+        pair = _("Count {new}"), _("Counted {new}")
+    else:
+        pair = _("Remove {old}"), _("Removed {old}")
+    return pair[0].format(old=old, new=new), pair[1].format(old=old, new=new)
 
 
 def removal(message: Message, fact: Fact) -> Change:
@@ -299,9 +309,7 @@ def _change(message: Message, edits: Sequence[FactEdit], quote: str) -> Change:
     main = edits[-1].after or edits[-1].before
     assert main
     change = Change("record", main.path, "", tuple(edits), evidence=(Evidence.of(message, quote),))
-    verb, thing = wording(change)
-    past = verb if verb == "Set" else f"{verb.removesuffix('e')}ed"
-    return replace(change, summary=f"{past} {thing}")
+    return replace(change, summary=wording(change)[1])
 
 
 def _added(
@@ -334,6 +342,10 @@ def _quantity(message: Message, spot: Spot) -> WrittenAmount | None:
     return quantity_of(spot.amount, spot.what, message.text) if spot.amount and is_price else None
 
 
+def _english_words(text: str, start: int, end: int) -> set[str]:
+    return {word.term for word in spelling(glossary_for(text).translated(text[start:end]))}
+
+
 def _may_be_plan(spot: Spot) -> bool:
     if spot.amount:
         return spot.amount.may_be_hour and spot.sense in (Sense.SPENT, Sense.DONE)
@@ -363,8 +375,14 @@ def _day(message: Message, spot: Spot) -> date | None:
     before = [mention for mention in past if mention.end <= start]
     # "dentist fri 9.30" is an appointment, unless its wording puts the day in the past.
     is_alone = text[start:end].strip() == text[spot.start : spot.end] and spot.amount
-    near = text[within.start : within.end] if is_alone else text[start:end]
-    weekdays = {word.term for word in spelling(near)} & WEEKDAYS.keys()
+    near = (within.start, within.end) if is_alone else (start, end)
+    weekdays = _english_words(text, *near) & WEEKDAYS.keys()
+    if (
+        within.known is not ENGLISH
+        and not found
+        and _english_words(text, within.start, within.end) & {*WORDS["dated"], *weekdays}
+    ):
+        return None
     is_dated = weekdays - {*ALSO_WORDS} or (weekdays and found)
     if is_dated and _may_be_plan(spot) and not past:
         return None
@@ -374,9 +392,9 @@ def _day(message: Message, spot: Spot) -> date | None:
         return message.day
     period = named[0].meaning.period
     if period.start > message.day:
-        phrase = {word.term[:3] for word in spelling(text[named[0].start : named[0].end])}
+        phrase = {word[:3] for word in _english_words(text, named[0].start, named[0].end)}
         # "petrol 40 on sat" has happened, but "gym monday" may well be a plan.
-        if not spot.amount or not phrase <= {f"{period.start:%a}".lower(), "on"}:
+        if not spot.amount or not phrase <= {f"{period.start:%a}".lower(), "on", "the"}:
             return None
         period = looking_back(period, message.day)
     if message.day in period:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from dormouse.errors import StorageError, UnreadableError
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import _
 from dormouse.memory import Fact, MemoryStore, Stamp, layout
 from dormouse.models.arrays import Floats, Integers
 from dormouse.tallies.amounts import MONEY, WORDS, amounts_in, is_money, read_number, unit_named
@@ -113,14 +114,14 @@ class TableCache:
         files.pop(layout.TARGETS.path, None)
         with self._lock:
             known = self._months
-            if files != {path: stamp for path, (stamp, _) in known.items()}:
+            if files != {path: stamp for path, (stamp, _table) in known.items()}:
                 self._months = {
                     path: known[path]
                     if known.get(path, [None])[0] == at
                     else (at, self._read(path))
                     for path, at in sorted(files.items())
                 }
-                parts = (table for _, table in self._months.values())
+                parts = (table for _stamp, table in self._months.values())
                 self._whole = Table.joined([Table.of([], []), *parts])
             return self._whole
 
@@ -139,7 +140,9 @@ class TableCache:
         facts = [fact for fact in (note.facts if note else ()) if fact.status == "current"]
         rows = list(map(row_of, facts))
         unread = [
-            f"Line {fact.line} of {path} is not counted. Write it like “- 2026-03-02: tea | £2.50”."
+            _(
+                "Line {line} of {path} is not counted. Write it like “- 2026-03-02: tea | £2.50”."
+            ).format(line=fact.line, path=path)
             for fact, row in zip(facts, rows, strict=True)
             if row is None
         ]
@@ -172,7 +175,8 @@ def row_of(fact: Fact) -> Row | None:
     if len(written) == 1 and written[0].end - written[0].start == len(cell.lstrip("-−")):
         amount, unit = written[0].value(paid=False)
     elif plain := _CELL.fullmatch(cell):
-        amount, unit = read_number(plain[2]), unit_named(plain[3])
+        unit = unit_named(plain[3])
+        amount = read_number(plain[2], is_measure=unit == plain[3] or not is_money(unit))
     if not fact.said or not what or (amount is None and (cell or any(amounts_in(what)))):
         return None
     amount = -amount if amount and cell[0] in "-−" else amount

@@ -5,12 +5,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dormouse.lang.translation import N_, _
 from dormouse.memory import Fact, NoteLookup, layout
-from dormouse.tallies.amounts import MONEY, WORDS, are_convertible, converted, is_money, shown
+from dormouse.tallies.amounts import (
+    MONEY,
+    WORDS,
+    are_convertible,
+    converted,
+    is_money,
+    named,
+    shown,
+)
 from dormouse.tallies.records import row_of, row_text
 from dormouse.tallies.totals import PERIODS, Selection
 
 _TERMS = re.compile(rf"\|\s*at (most|least) (?:an?|per) ({'|'.join(PERIODS)})\s*$", re.IGNORECASE)
+_RATES = {
+    "day": N_("{amount} a day"),
+    "week": N_("{amount} a week"),
+    "month": N_("{amount} a month"),
+    "year": N_("{amount} a year"),
+}
+# By whether it is a limit, and whether it is passed.
+_STANDINGS = {
+    (True, True): N_("{what}: {amount}, over your limit of {target}."),
+    (True, False): N_("{what}: {amount}, within your limit of {target}."),
+    (False, True): N_("{what}: {amount}, reaching your goal of {target}."),
+    (False, False): N_("{what}: {amount}, short of your goal of {target}."),
+}
 
 
 @dataclass(frozen=True)
@@ -32,11 +54,13 @@ class TallyTarget:
     @property
     def text(self) -> str:
         """As it is written in the file."""
-        return f"{row_text(self.what, self.amount, self.unit)} | {self._bound} a {self.per}"
+        bound = "at most" if self.is_limit else "at least"
+        return f"{row_text(self.what, self.amount, self.unit)} | {bound} a {self.per}"
 
     @property
     def description(self) -> str:
-        return f"{self.what} {self._bound} {shown(self.amount, self.unit)} a {self.per}"
+        line = _("{what} at most {target}") if self.is_limit else _("{what} at least {target}")
+        return line.format(what=named(self.what), target=self._rate(self.unit))
 
     @property
     def words(self) -> str:
@@ -58,14 +82,13 @@ class TallyTarget:
 
     def standing(self, selection: Selection) -> str:
         amount, unit = self.progress(selection)
-        line = f"your {'limit' if self.is_limit else 'goal'} of {shown(self.amount, unit)}"
-        passed, within = ("over", "within") if self.is_limit else ("reaching", "short of")
-        state = passed if self.is_passed_by(amount) else within
-        return f"{self.what.capitalize()}: {shown(amount, unit)}, {state} {line} a {self.per}."
+        line, what = _(_STANDINGS[self.is_limit, self.is_passed_by(amount)]), named(self.what)
+        return line.format(
+            what=what.capitalize(), amount=shown(amount, unit), target=self._rate(unit)
+        )
 
-    @property
-    def _bound(self) -> str:
-        return "at most" if self.is_limit else "at least"
+    def _rate(self, unit: str) -> str:
+        return _(_RATES[self.per]).format(amount=shown(self.amount, unit))
 
 
 def targets(notes: NoteLookup) -> dict[Fact, TallyTarget]:

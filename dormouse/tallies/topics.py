@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
 
+from dormouse.lang.glossary import in_english
 from dormouse.lang.words import terms
 from dormouse.models.classifier import Classifier, stored
 from dormouse.models.embedder import Embedder
@@ -57,7 +58,8 @@ def is_activity(words: str) -> bool:
 
 
 def terms_of(text: str) -> Terms:
-    return frozenset(terms(text))
+    """In English, so that a word in one language selects records in another."""
+    return frozenset(terms(in_english(text)))
 
 
 def respelled(wanted: Terms, known: Iterable[str]) -> Terms:

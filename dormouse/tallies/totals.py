@@ -11,9 +11,10 @@ from typing import Literal
 import numpy as np
 
 from dormouse.lang.dates import Period
-from dormouse.lang.format import counted
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import _, ngettext
 from dormouse.models.arrays import Floats, Integers
-from dormouse.tallies.amounts import are_convertible, converted, is_money, shown
+from dormouse.tallies.amounts import are_convertible, converted, is_money, named, shown
 from dormouse.tallies.records import Row, Table
 
 Interval = Literal["day", "week", "month"]
@@ -49,26 +50,37 @@ class Series:
 
     def line(self) -> str:
         def at(place: int | np.integer) -> str:
-            return (
-                f"{shown(self.amounts[place], self.unit)} on {date.fromordinal(self.days[place])}"
-            )
+            amount, day = shown(amounts[place], self.unit), date.fromordinal(self.days[place])
+            return _("{record} on {day}").format(record=amount, day=day)
 
-        amounts, name = self.amounts, self.name or ("" if self.unit else "how many")
+        amounts, name = self.amounts, named(self.name) or ("" if self.unit else _("how many"))
         kept = amounts if self.is_reading else np.where(amounts < 0, np.nan, amounts)
         if self.is_reading:
-            change = amounts[-1] - amounts[0]
-            way = "up" if change > 0 else "down"
-            trend = f"{way} {shown(abs(change), self.unit)}" if change else "no change"
-            parts = [f"latest {at(-1)}", *([f"{trend} from {at(0)}"] if amounts[1:].size else [])]
+            parts = [_("latest {reading}").format(reading=at(-1))]
+            if len(amounts) > 1:
+                parts += [_("{trend} from {reading}").format(trend=self.trend(), reading=at(0))]
         else:
-            parts = [f"total {shown(self.total, self.unit)}"]
-            if (refunds := amounts[amounts < 0]).size:
-                parts[0] += f" after {shown(-refunds.sum(), self.unit)} refunded"
+            refunds = -amounts[amounts < 0].sum()
+            total = _("total {sum} after {refunds} refunded") if refunds else _("total {sum}")
+            parts = [
+                total.format(sum=shown(self.total, self.unit), refunds=shown(refunds, self.unit))
+            ]
         if np.isfinite(kept).sum() > 1:
-            parts += [f"mean {shown(float(np.nanmean(kept)), self.unit)}"]
-            parts += [f"lowest {at(np.nanargmin(kept))}", f"highest {at(np.nanargmax(kept))}"]
+            spread = _("mean {mean}, lowest {lowest}, highest {highest}")
+            mean = shown(float(np.nanmean(kept)), self.unit)
+            parts += [
+                spread.format(
+                    mean=mean, lowest=at(np.nanargmin(kept)), highest=at(np.nanargmax(kept))
+                )
+            ]
         line = f"{name}: {', '.join(parts)}".removeprefix(": ")
         return f"{line[0].upper()}{line[1:]}."
+
+    def trend(self) -> str:
+        change = self.amounts[-1] - self.amounts[0]
+        # Translators: how a reading such as a weight has changed.
+        trend = _("up {amount}") if change > 0 else _("down {amount}") if change else _("no change")
+        return trend.format(amount=shown(abs(change), self.unit))
 
 
 @dataclass(frozen=True)
@@ -87,15 +99,19 @@ class Selection:
 
     @property
     def title(self) -> str:
-        return self.words or "everything"
+        return named(self.words) or _("everything")
 
     @property
     def dates(self) -> str:
         start, end = self.period.start, self.period.end
         if start == end:
-            return f"on {start}"
-        ends = [f"from {start}" if start > date.min else "", f"to {end}" if end < date.max else ""]
-        return " ".join(filter(None, ends)) or "in all"
+            return _("on {day}").format(day=start)
+        if start > date.min:
+            dates = _("from {first} to {last}") if end < date.max else _("from {first}")
+        else:
+            # Translators: "in all" is a total over every day that has records.
+            dates = _("to {last}") if end < date.max else _("in all")
+        return dates.format(first=start, last=end)
 
     def rows(self, latest: int = 0) -> list[Row]:
         """Oldest first: all of them, or only the `latest` few."""
@@ -114,11 +130,11 @@ class Selection:
         readings = {things[code].what for code in present if things[code].is_reading}
         groups: dict[tuple[str, str], dict[str, list[int]]] = {}
         for code in sorted(present, key=lambda code: not things[code].unit):
-            what, unit, _ = things[code]
+            what, unit = things[code][:2]
             is_reading = what in readings and not is_money(unit)
             name = what if is_reading or not (unit or self.words) else ""
             # "weight 80" is in the unit of the other weighings.
-            units = (other for named, other in groups if named == name)
+            units = (other for known, other in groups if known == name)
             to = next((u for u in units if are_convertible(unit, u) or (name and not unit)), unit)
             groups.setdefault((name, to), {}).setdefault(unit or to, []).append(code)
         found = []
@@ -136,19 +152,29 @@ class Selection:
         return Series("", "", False, self.table.days[self.places], np.ones(self.count))
 
     def summary(self) -> list[str]:
-        lines = [f"{self.title.capitalize()}, {self.dates}: {counted(self.count, 'record')}."]
+        heading = ngettext(
+            "{title}, {dates}: {n} record.", "{title}, {dates}: {n} records.", self.count
+        )
+        lines = [
+            heading.format(
+                title=self.title.capitalize(), dates=self.dates, n=spoken_number(self.count)
+            )
+        ]
         if not self.count:
             return lines + self.table.unread
         counts = np.bincount(self.table.codes[self.places])
         names = dict.fromkeys(self.table.things[n].what for n in np.argsort(-counts) if counts[n])
         if len(names) > 1:
-            more = ", …" if len(names) > _NAMED else "."
-            lines.append(f"They are {', '.join(list(names)[:_NAMED])}{more}")
+            line = _("They are {names}, …") if len(names) > _NAMED else _("They are {names}.")
+            lines.append(line.format(names=", ".join(map(named, list(names)[:_NAMED]))))
         lines += (series.line() for series in self.series)
         (last,), days = self.rows(1), self.table.days[self.places]
-        lines.append(f"The last was on {last.day}: {described(last)}.")
+        lines.append(
+            _("The last was on {day}: {record}.").format(day=last.day, record=described(last))
+        )
         if days[-1] - days[0] >= self.count > 2:
-            lines.append(f"That is one every {(days[-1] - days[0]) / (self.count - 1):.1f} days.")
+            gap = spoken_number((days[-1] - days[0]) / (self.count - 1), 1)
+            lines.append(_("That is one every {decimal} days.").format(decimal=gap))
         return lines + self.table.unread
 
     def as_json(self) -> dict[str, object]:
@@ -180,10 +206,10 @@ _COLUMNS = ("day", "what", "amount", "unit", "source")
 
 
 def described(row: Row) -> str:
-    what, unit, _ = row.thing
+    what, unit = row.thing[:2]
     if row.amount is None:
-        return what
-    return shown(row.amount, unit) if what == unit else f"{what} {shown(row.amount, unit)}"
+        return named(what)
+    return shown(row.amount, unit) if what == unit else f"{named(what)} {shown(row.amount, unit)}"
 
 
 def _cells(row: Row) -> tuple[object, ...]:

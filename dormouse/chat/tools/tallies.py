@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from dormouse.chat.actions import EditNotes
 from dormouse.chat.exchange import Exchange
 from dormouse.chat.steps import Step
 from dormouse.chat.tools.tool import Plan, tool
@@ -103,7 +104,7 @@ def reported(
 ) -> Iterator[Step]:
     """Do each step before taking the next, which may correct it."""
     recorder = Recorder(home.recall.tallies, home.memory.notes)
-    planned = " ".join(step.thing for step in done if step.noun in ("event", "reminder"))
+    planned = " ".join(step.thing for step in done if step.is_planned)
     timeout = None if wait else _EMBEDDER_WAIT
     for message in messages:
         if planned:
@@ -120,4 +121,5 @@ def _record(home: Home, id: str) -> Fact:
 
 
 def _step(change: Change) -> Step:
-    return Step.of(change, *wording(change))
+    wish, deed = wording(change)
+    return Step(EditNotes(change), wish=wish, deed=deed)

@@ -2,6 +2,7 @@
 
 import re
 
+from dormouse.lang.glossary import glossary_for
 from dormouse.lang.secrets.formats import PLACEHOLDER, Span, blank_formats
 from dormouse.lang.secrets.tokens import passages_to_read, tokenise
 
@@ -16,7 +17,9 @@ def spans(text: str, previous: str = "") -> list[Span]:
     for offset, passage, before in passages_to_read(text, previous):
         from dormouse.lang.secrets.tagger import tag  # NumPy is slow to import
 
-        found += [(offset + start, offset + end) for start, end in tag(tokenise(passage, before))]
+        known = glossary_for(f"{before} {passage}")
+        tagged = tag(tokenise(passage, before, known), known.code)
+        found += [(offset + start, offset + end) for start, end in tagged]
     return _joined_at_backticks(text, sorted(found))
 
 

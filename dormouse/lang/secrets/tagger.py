@@ -1,16 +1,20 @@
 """Says which tokens are secret. Fitted by benchmarks/secret_tagger.py.
 
 A few small bidirectional LSTMs vote. Each sees a token as its traits and a word vector, so a
-word that no example has is read like the words that mean much the same.
+word that no example has is read like the words that mean much the same. A second set
+reads every other language, through its glossary.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dormouse.lang import folders
 from dormouse.lang.linear import DATA
 from dormouse.lang.secrets.formats import Span
 from dormouse.lang.secrets.tokens import CUES, WORD_LABELS, Token
@@ -21,28 +25,43 @@ Floats = NDArray[np.float32]
 _SURE, _LIKELY = -0.5, -2.5
 # With no label to say so, a name such as "Euro2028" or a plain word needs more.
 _SURE_NAME, _SURE_PLAIN_WORDS = 3.0, 1.5
+# A word that a glossary lacks could be the password or a remark on it, and a miss is worse.
+_SURE_UNLISTED = -1.25
 _LABELS = WORD_LABELS | {"pin", "cvv", "combination"}
+_CREDENTIAL = re.compile(r"(?=.*\d)(?=.*[a-z]{3})\S{8,}")
 
 
-def tag(tokens: list[Token]) -> Iterator[Span]:
+def tag(tokens: list[Token], language: str) -> Iterator[Span]:
     """Each run of likely tokens that has a sure one in it."""
-    scored = zip(tokens, log_odds(tokens), strict=True)
+    chances = log_odds(tokens, "secrets" if language == "en" else "glossed/secrets")
+    if language not in folders.codes():  # nothing there would say that it is only a name
+        chances = [
+            inf if _CREDENTIAL.fullmatch(t.word) and t.kind == "mixed" else odds
+            for t, odds in zip(tokens, chances, strict=True)
+        ]
+    scored = zip(tokens, chances, strict=True)
     for likely, group in groupby(scored, lambda pair: pair[1] > _LIKELY and pair[0].maskable):
         run, odds = zip(*group, strict=True)
-        if likely and max(odds) > _threshold(run, {token.kind for token in tokens}):
+        if likely and max(odds) > _threshold(run, {token.kind for token in tokens}, language):
             yield run[0].start, run[-1].end
 
 
-def _threshold(run: Sequence[Token], kinds: set[str]) -> float:
+def _threshold(run: Sequence[Token], kinds: set[str], language: str) -> float:
     shapes = {token.looks[0] for token in run}
+    if "han" in shapes and not kinds & _LABELS:
+        return inf
+    if language != "en" and shapes <= {"word", "han"} and "password" in kinds:
+        return _SURE_UNLISTED
     if shapes == {"word"} and not kinds & _LABELS:
         return _SURE_PLAIN_WORDS
-    return _SURE_NAME if "mixed" in shapes and not kinds & CUES else _SURE
+    if "mixed" in shapes and not kinds & CUES:
+        return _SURE_NAME if language == "en" else _SURE_PLAIN_WORDS  # a glossary lacks more cues
+    return _SURE
 
 
-def log_odds(tokens: list[Token]) -> list[float]:
+def log_odds(tokens: list[Token], model: str) -> list[float]:
     """Every array's first axis is the network."""
-    words, traits, weights = _model()
+    words, traits, weights = _model(model)
     meanings = weights["vectors"][[word_row(token.word, words) for token in tokens]]
     rows = [[traits.get(trait, 0) for trait in token.traits] for token in tokens]
     inputs = np.tanh(meanings @ weights["meaning"] + weights["traits"][:, rows].sum(axis=2))
@@ -75,11 +94,11 @@ def _lstm(inputs: Floats, recurrent: Floats) -> Floats:
 
 
 @cache
-def _model() -> tuple[dict[str, int], dict[str, int], dict[str, Floats]]:
-    with np.load(DATA / "secrets.npz") as stored:
-        arrays = dict(stored)
+def _model(name: str) -> tuple[dict[str, int], dict[str, int], dict[str, Floats]]:
+    with np.load(DATA / "secrets.npz") as english, np.load(DATA / f"{name}.npz") as own:
+        arrays = {**english, **own}  # the word vectors are shared
     words, traits = (
         {name: row for row, name in enumerate(arrays.pop(key).tobytes().decode().split("\n"))}
         for key in ("word_names", "trait_names")
     )
-    return words, traits, {name: np.ascontiguousarray(a, np.float32) for name, a in arrays.items()}
+    return words, traits, {key: np.ascontiguousarray(a, np.float32) for key, a in arrays.items()}

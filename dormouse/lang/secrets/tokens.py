@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import filterfalse, pairwise
 
+from dormouse.lang.glossary import ENGLISH, UNSPACED, Gloss, Glossary, in_english
 from dormouse.lang.linear import typos, word_kinds
 from dormouse.lang.secrets.formats import BLANK, BLANK_CARD
+from dormouse.lang.words import is_latin
 
 WORD_LABELS = frozenset({"password", "pass", "phrase", "login", "wifi"})  # of plain words
 LABELS = WORD_LABELS | {"pin", "cvv", "code", "combination", "key", "token", "secret", "wallet"}
@@ -21,18 +23,18 @@ _KINDS = word_kinds("secret_words")
 _CUES = {word: kind for word, kind in _KINDS.items() if kind in CUES}
 _CUES = {typo: kind for word, kind in _CUES.items() if word[3:] for typo in typos(word)} | _CUES
 _CUES_AND_HINTS = _CUES.keys() | {word for word, kind in _KINDS.items() if kind in _HINTS}
-_HAN = "\u3000-\u9fff\uff00-\uffef"
-# Listed words that no space or sign marks off: Chinese, emoji, p/w.
-_UNSPACED = "|".join(filter(re.compile(f"[{_HAN}/\U0001f300-\U0001faff]").search, _KINDS))
-_BREAK = rf"\s\0\x01|,\"“”«»`…—→{_HAN}"
+_HAN = f"{UNSPACED}\u3000-\u303f\uff00-\uffef"  # with their punctuation
+# Listed words that no space or sign marks off: emoji, p/w.
+_SYMBOLS = "|".join(filter(re.compile("[/\U0001f300-\U0001faff]").search, _KINDS))
+_BREAK = rf"\s\0\x01|,\"“”«»`…—→„¿¡{_HAN}"
 _TOKEN = re.compile(
-    rf"\0+|\x01+|\n\s*|\t+|\*\*|[-=]>|https?://[^\s|,]+|(?i:{_UNSPACED})|\d{{1,3}}(?:,\d{{3}})+\b"
+    rf"\0+|\x01+|\n\s*|\t+|\*\*|[-=]>|https?://[^\s|,]+|(?i:{_SYMBOLS})|\d{{1,3}}(?:,\d{{3}})+\b"
     rf"|[^\W\d{_HAN}](?:[^\W\d{_HAN}]|[.-]){{0,40}}(?='?[:=])"  # the name in name=value
     # Anything up to a space, less the punctuation around it: a password may hold any sign.
     rf"|/?[^{_BREAK}.:;=/?'‘’()\[\]{{}}<>](?:(?:(?!\*\*|\.\.)[^{_BREAK}])*"
     rf"[^{_BREAK}.:;?*'’)\]}}>])?(?:\*(?!\*))?|\S"
 )
-_LETTERS = re.compile(rf"{_UNSPACED}|[^\W\d_{_HAN}]+")
+_LETTERS = re.compile(rf"{_SYMBOLS}|[^\W\d_{_HAN}]+")
 _SLASHED = [word for word in _KINDS if "/" in word]
 _ONLY_LETTERS = bytes(b if b > 127 or chr(b).isalpha() else 32 for b in range(256))
 _CODE_LIKE = re.compile(
@@ -70,11 +72,13 @@ _STAMP = re.compile(
 _NEVER_SECRET = re.compile(
     r"[\0\1]+|\n\s*|https?:.*"  # masked already, a line break, a link (see formats.py)
     r"|[mfpcu](?!\d{8}$)(?:[\da-f]{8}|[\da-f]{12})"  # the id of a message or a fact
+    r"|\d\d:\d\d:\d\d"
     rf"|(?:(?:{_HOUR}|\d\d?)[-–])?{_HOUR}|{_HOUR}[-–]\d\d?"
     r"|(?:~/|/?(?:home|users|usr|etc|var|tmp|opt|srv|mnt)/)[\w./-]+"  # a file's path
 )
 _SIGNS = {BLANK: "masked", BLANK_CARD: "card", "\n": "line", "\t": "|", "—": "-", "–": "-"}
 _SIGNS |= dict.fromkeys("\"'`“”‘’«»", "quote") | dict.fromkeys(".!。", ".") | {"：": ":"}
+_SIGNS |= dict.fromkeys("„「」", "quote") | dict.fromkeys("，、", ",") | {"？": "?", "！": "."}
 
 
 @dataclass(slots=True)
@@ -117,19 +121,18 @@ def passages_to_read(text: str, previous: str) -> Iterator[tuple[int, str, str]]
 
 
 def _has_hint(text: str) -> bool:
-    words = _words(text)
+    words = _words(in_english(text))
     spelt = list(map(_KINDS.get, words)).count("digit") > 2
     return spelt or not _CUES_AND_HINTS.isdisjoint(words)
 
 
 def _has_value(text: str) -> bool:
-    """The tagger knows no Chinese but the cues, so there a value alone tells it nothing."""
-    found = _VALUE_LIKE.search(text) or _SEED_LIKE.search(text)
-    return bool(found) and not re.search(f"[{_HAN}]", text)
+    return bool(_VALUE_LIKE.search(text) or _SEED_LIKE.search(text))
 
 
 def _has_cue(text: str) -> bool:
     """A label that plain words can follow, or another cue near something like a code."""
+    text = in_english(text)
     cues = {_CUES[word] for word in _CUES.keys() & _words(text)}
     if cues & WORD_LABELS or "wallet" in cues:
         return True
@@ -145,9 +148,9 @@ def _words(text: str) -> list[str]:
     return words + [word for word in _SLASHED if word in text]
 
 
-def tokenise(text: str, previous: str) -> list[Token]:
-    earlier = [Token(-1, -1, *_describe(word)) for word in _TOKEN.findall(previous)]
-    tokens = [Token(m.start(), m.end(), *_describe(m[0])) for m in _TOKEN.finditer(text)]
+def tokenise(text: str, previous: str, known: Glossary = ENGLISH) -> list[Token]:
+    earlier = [replace(token, start=-1, end=-1) for token in _tokens(previous, known)]
+    tokens = _tokens(text, known)
     for before, token in pairwise(tokens):
         token.glued = before.end == token.start
     _mark_layout(tokens)
@@ -157,6 +160,24 @@ def tokenise(text: str, previous: str) -> list[Token]:
     for after, token in pairwise(reversed(tokens)):
         token.cue_after = after.kind if after.kind in CUES else after.cue_after
     return tokens
+
+
+def _tokens(text: str, known: Glossary) -> list[Token]:
+    if known is ENGLISH:
+        return [Token(*found.span(), *_describe(found[0])) for found in _TOKEN.finditer(text)]
+    glosses = known.read(text, _TOKEN)
+    latin = is_latin(" ".join(text[g.start : g.end] for g in glosses if g.is_listed))
+    return [Token(gloss.start, gloss.end, *_describe_gloss(gloss, latin)) for gloss in glosses]
+
+
+def _describe_gloss(gloss: Gloss, is_latin_text: bool) -> tuple[str, str, tuple[str, str, str]]:
+    if gloss.is_listed:
+        return _describe("seven" if gloss.word.isdigit() else gloss.word)
+    word, kind, looks = _describe(gloss.word)
+    if looks[0] not in ("word", "joined") or word in _KINDS or kind in CUES:
+        return word, kind, looks
+    # Its ending may tell a verb from a noun. An English word of that spelling would mislead.
+    return f"-{word[-2:]}", "latin" if word.isascii() and not is_latin_text else looks[0], looks
 
 
 def _mark_layout(tokens: list[Token]) -> None:

@@ -1,0 +1,219 @@
+"""Another language read word for word as English, so that one set of features serves them all.
+
+It needs no download, so a secret is masked in the very message that first shows a language.
+
+A language's glossary.txt has lines of `english: form form ...`. A form is a word, a phrase with _
+for its spaces, the end of a compound after a -, or what is glued to a number after a 0. The first
+form is the one shown to the owner. Other inflections are found by their stem. The forms after `=:`
+are English words too, so they are no sign of the language.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from Stemmer import Stemmer
+
+from dormouse.lang import folders
+from dormouse.lang.language import language_of
+from dormouse.lang.linear import DATA, typos, word_kinds
+from dormouse.lang.words import fold, is_latin
+
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\u0e01-\u0e4e〇"
+"""Scripts with no spaces, or with endings glued on. They are looked up character by character."""
+
+_PLAIN_SIGNS = dict(zip("，、。！？：；（）¿¡", ",,.!?:;()  ", strict=True))
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+_LETTER = rf"[^\W\d_{UNSPACED}]"
+_PIECE = re.compile(rf"{_LETTER}+(?:[-'’]{_LETTER}+)*|\d+(?:[.,:/-]\d+)*|\n|\S")
+_WORD = re.compile(rf"[{UNSPACED}]|(?<![^\W_{UNSPACED}]){_LETTER}++(?!\d)")
+_SHORTEST_STEM = 4
+_MOST = 0.7  # with this share of its words in one glossary, a text needs no second opinion
+_VITAL = (
+    "password",
+    "passphrase",
+    "save",
+    "remember",
+)  # known when mistyped, and among English words
+_VITAL_VOTES, _CHARACTER_VOTES = 20, 4
+
+
+class Gloss(NamedTuple):
+    start: int
+    end: int
+    word: str
+    """In English if it is listed, and otherwise as it is written."""
+    is_listed: bool
+
+
+class Glossary:
+    def __init__(self, code: str, listing: str) -> None:
+        lines = (line for line in listing.splitlines() if line and not line.startswith("#"))
+        rows = [(key, forms.split()) for key, forms in (line.split(": ") for line in lines)]
+        self.code = code
+        self.shared = {form for key, forms in rows if key == "=" for form in forms}
+        self.own = {key: forms[0].replace("_", " ") for key, forms in rows}
+        self.forms = {f.replace("_", " "): key for key, forms in rows if key != "=" for f in forms}
+        self._endings = tuple(form[1:] for form in self.forms if form[0] == "-")
+        folded = {fold(form): key for form, key in self.forms.items()}
+        self._folded = folded
+        # A short Latin word is too close to other words.
+        vital = (f for f in folded if folded[f] in _VITAL and len(f) > (7 if f.isascii() else 5))
+        self._typos = {typo: folded[form] for form in vital for typo in typos(form)}
+        self.characters = set(filter(_IS_UNSPACED, "".join(folded)))
+        self._openings = {
+            opening.strip()
+            for form in folded
+            for opening in accumulate(re.findall(f"[{UNSPACED}]|[^ {UNSPACED}]+ ?", form))
+        }
+        self._stems = cache(lambda: {self._stem(f): key for f, key in reversed(folded.items())})
+        self.english = lru_cache(maxsize=20_000)(lambda w: self.listed(w) or self._inflected(w))
+
+    def read(self, text: str, pieces: re.Pattern[str] = _PIECE) -> list[Gloss]:
+        """The longest listed phrase wins. Each of its English words has the span of the whole."""
+        spans = [piece.span() for piece in pieces.finditer(text)]
+        found: list[Gloss] = []
+        for at, (start, end) in enumerate(spans):
+            if found and start < found[-1].end:
+                continue
+            after_digit = text[start - 1 : start].isdigit() and self.forms.get(
+                f"0{text[start:end]}"
+            )
+            english, reach = after_digit or self.english(text[start:end]), end
+            while _folded(text[start:reach]) in self._openings and (at := at + 1) < len(spans):
+                reach = spans[at][1]
+                if longer := self._folded.get(_folded(text[start:reach])):
+                    english, end = longer, reach
+            goes_on = found and not found[-1].is_listed and found[-1].end == start
+            if (
+                not english
+                and goes_on
+                and _IS_UNSPACED(text, start)
+                and _IS_UNSPACED(text, start - 1)
+            ):
+                start = found.pop().start
+            words = english.split() or [text[start:end]]
+            found += (Gloss(start, end, word, bool(english)) for word in words)
+        return found
+
+    def translated(self, text: str) -> str:
+        return self._aligned(text)[0].strip() if self.forms else text
+
+    def matches(self, pattern: Any, text: str) -> Iterator[tuple[Any, int, int]]:
+        """Each match in the translation, with the span of `text` that it stands for."""
+        if not self.forms:
+            return ((found, *found.span()) for found in pattern.finditer(text))
+        english, spans = self._aligned(text)
+        return ((m, spans[m.start()][0], spans[m.end() - 1][1]) for m in pattern.finditer(english))
+
+    def _aligned(self, text: str) -> tuple[str, list[tuple[int, int]]]:
+        """The translation, and where each character is from. A spelt number is written as #5."""
+        english, spans, last = "", list[tuple[int, int]](), Gloss(0, 0, "", False)
+        for gloss in self.read(text):
+            is_spelt = gloss.is_listed and gloss.word.isdigit()
+            word = f"#{gloss.word}" if is_spelt else _PLAIN_SIGNS.get(gloss.word, gloss.word)
+            is_apart = any(
+                g.is_listed or g.word in _PLAIN_SIGNS or _IS_UNSPACED(g.word) for g in (last, gloss)
+            )
+            # A numeral at the start of an unknown word is part of that word.
+            is_inside = (
+                last.is_listed
+                and last.word.isdigit()
+                and not gloss.is_listed
+                and _IS_UNSPACED(word)
+            )
+            if gloss.start > last.end or (is_apart and not is_inside):
+                english += " "
+                spans.append((last.end, gloss.start))
+            english, last = english + word, gloss
+            spans += [(gloss.start, gloss.end)] * len(word)
+        return english, spans
+
+    def listed(self, written: str) -> str:
+        word = _folded(written)
+        if listed := self.forms.get(written.lower()) or self._folded.get(word):
+            return listed
+        if not self.forms or not word.replace("-", "").isalpha() or _is_english(word):
+            return ""
+        if word.endswith(self._endings):
+            return self.forms["-" + max(filter(word.endswith, self._endings), key=len)]
+        return self._typos.get(word, "")
+
+    def _inflected(self, written: str) -> str:
+        if (
+            not (word := _folded(written)).isalpha()
+            or _is_english(word)
+            or len(root := self._stem(word)) < _SHORTEST_STEM
+        ):
+            return ""
+        listed = self._stems().get(root, "")
+        return "" if listed.isdigit() else listed
+
+    def _stem(self, word: str) -> str:
+        name = folders.table(self.code, "language").get("stemmer")
+        return Stemmer(name, 0).stemWord(word) if name else word
+
+
+ENGLISH = Glossary("en", "")
+_folded = lru_cache(maxsize=20_000)(fold)
+
+
+@cache
+def glossary(code: str) -> Glossary:
+    """A language with no folder has only the word for a password."""
+    file = folders.ROOT / code / "glossary.txt"
+    listing = file if file.is_file() else DATA / "password_words.txt"
+    return ENGLISH if code == "en" else Glossary(code, listing.read_text("utf-8"))
+
+
+@lru_cache(maxsize=256)
+def glossary_for(text: str) -> Glossary:
+    """The one that has most of its words, since fragments are too short for `language_of`."""
+    words = set(_WORD.findall(text.lower()))
+    votes = Counter(code for word in words for code in _votes(word))
+    english = votes.pop("en", 0)
+    best = max(("en", *folders.codes(), ""), key=votes.__getitem__)
+    is_plain = sum(best in _votes(word) for word in words) > _MOST * len(words)
+    told = "" if is_plain or len(words) - english <= max(english, 1) else language_of(text)
+    is_outvoted = not votes[told] or (best and votes[best] >= _VITAL_VOTES)
+    if told and not (told in folders.codes() and is_outvoted):
+        return glossary(told)
+    return glossary(
+        best if votes[best] >= max(english, 1) else "en" if is_latin(" ".join(words)) else ""
+    )
+
+
+def in_english(text: str) -> str:
+    """Word for word, for code that looks for English words. English comes back unchanged."""
+    return glossary_for(text).translated(text)
+
+
+def is_understood(text: str) -> bool:
+    """Whether its language has a folder. A neighbouring language has a few of the same words."""
+    known = glossary_for(text)
+    if known is ENGLISH or known.code not in folders.codes():
+        return known is ENGLISH
+    listed = [gloss.is_listed for gloss in known.read(text) if gloss.word.isalpha()]
+    return language_of(text) == known.code or 2 * sum(listed) >= len(listed)
+
+
+@lru_cache(maxsize=50_000)
+def _votes(word: str) -> list[str]:
+    """The languages that a word is a sign of. Too many English words have a listed stem."""
+    votes, is_shared = [], False
+    for known in map(glossary, (*folders.codes(), "")):
+        english = known.listed(word) if word.isascii() else known.english(word)
+        is_character = word in known.characters
+        weight = _VITAL_VOTES if english in _VITAL else _CHARACTER_VOTES if is_character else 1
+        is_shared |= word in known.shared
+        if (english or is_character) and word not in known.shared and (known.code or not votes):
+            votes += [known.code] * weight
+    return votes or (["en"] if _is_english(word) and not is_shared else [])
+
+
+def _is_english(word: str) -> bool:
+    lists = map(word_kinds, ("parts_of_speech", "secret_words", "wish_words"))
+    return any(word in words for words in lists)
