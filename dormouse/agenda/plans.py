@@ -29,6 +29,7 @@ from dormouse.lang.dates import (
     repeat_in,
     without_dates,
 )
+from dormouse.lang.dates.glossary import glossed
 from dormouse.lang.dates.words import WEEKDAY, WEEKDAYS
 from dormouse.lang.negation import has_negation
 from dormouse.lang.translation import _
@@ -204,7 +205,11 @@ def _skipped(clauses: list[str], message: Message, upcoming: Sequence[Event]) ->
 
 def _stated_clauses(sentence: str) -> list[str]:
     """The clauses that are no question, request or guess."""
-    parts = [] if _SUPPOSES.search(sentence) else _CLAUSE_END.split(sentence)
+    foreign = glossed(sentence)[0]
+    is_no_plan = _SUPPOSES.search(sentence) or (
+        foreign and foreign.says("no_plan", sentence.lower())
+    )
+    parts = [] if is_no_plan else _CLAUSE_END.split(sentence)
     clauses = (_FILLER.sub("", part.strip()) for part in parts)
     return [c for c in clauses if c and not _ASKS.search(c) and not _UNSURE.search(c)]
 
