@@ -78,6 +78,7 @@ class Glossary:
     def __init__(self, code: str) -> None:
         self.code, self.table = code, _table(code)
         self._variants = str.maketrans(*self.table.get("variants", ("", "")))
+        self._folded = cache(self._fold)
 
     def plain(self, text: str) -> str:
         """Without case or accents, and with every character in its place."""
@@ -177,7 +178,7 @@ class Glossary:
             sources.append(f"({_SLOT.sub(lambda name: f'({slots[name[1]]})', source)})")
         return re.compile(_whole("|".join(sources))), phrases
 
-    def _folded(self, pattern: str) -> str:
+    def _fold(self, pattern: str) -> str:
         return _uncaptured(re.sub(r"[^\0-\x7f]", lambda letter: self.plain(letter[0]), pattern))
 
 
@@ -237,6 +238,7 @@ def _whole(pattern: str) -> str:
     return f"{_EDGE}(?:{pattern}){_EDGE}"
 
 
+@cache
 def _uncaptured(pattern: str) -> str:
     """Brackets in the tables only group, and a pattern may be wrapped before a bar."""
     return re.sub(r"\((?!\?)", "(?:", pattern.replace("\n", ""))

@@ -1,16 +1,16 @@
 """Reading a request for a reminder in another language, and refusing what is left unread."""
 
-import difflib
 import re
 from dataclasses import replace
 from datetime import datetime
+from difflib import get_close_matches
 
 from dormouse.lang.dates.glossary import Glossary, Glosses, glossary, with_folders
 from dormouse.lang.dates.reading import mentions
 from dormouse.lang.dates.reminders.resolving import schedule_of
 from dormouse.lang.dates.reminders.runs import run_at
 from dormouse.lang.dates.reminders.timing import Timing, TimingError
-from dormouse.lang.dates.reminders.unread import not_understood, refuse_within
+from dormouse.lang.dates.reminders.unread import not_understood
 from dormouse.lang.dates.schedule import Schedule
 from dormouse.lang.dates.vocabulary import COMMON, most_used, vocabulary
 from dormouse.lang.dates.words import MONTHS, UNITS, WEEKDAYS
@@ -19,7 +19,10 @@ from dormouse.lang.translation import _
 
 _BLANK = "\0"
 _EDGES = " ,.:;!?¡¿-–—，。：；！？、"
-_NUMERIC_TIME = re.compile(r"\d+[:./-]\d\S*")
+# Unread in any language: numbers as in a time, and an English repeat in a mixed request.
+_ALWAYS_A_TIME = re.compile(r"\d+[:./-]\d\S*|\b(?:every|each|daily|weekly|monthly)\b")
+_AN_HOUR = re.compile(r"(?:in the \w+ )?at [^a-z]*(?: to \d+|noon)?(?: ?[ap]m| in the \w+)?")
+_OF_A_REPEAT = re.compile(r"\b(?:every|until|for|\w+days)\b")
 
 
 def language_for(request: str, *, sure: bool = False) -> Glossary | None:
@@ -45,26 +48,21 @@ def read_in(known: Glossary, text: str, now: datetime) -> tuple[Schedule, str]:
     while opening := known.find("opening", rest):
         rest, is_opened = _blanked(rest, *opening.span()), True
     runs = known.runs(rest.replace(_BLANK, " "))
-    used, left = _split(known, runs, rest)
+    used = _saying_when(known, runs, rest, text)
     timing = _timing(known, used, text, now)
+    rest = _without(rest, used)
     for run in used:
-        rest = _blanked(rest, run.start, run.end)
-    for run in used:
-        if found := known.beside(rest[: run.start], rest[run.end :]) or _number_beside(
-            known, rest, run
-        ):
+        before, after = rest[: run.start], rest[run.end :]
+        if found := known.beside(before, after) or _number_beside(known, before, run, after):
             raise not_understood(found[0], known.code)
+    if unread := _unread(known, _without(rest, runs), timing):
+        raise not_understood(text[slice(*unread)], known.code)
     what = "".join(letter for letter, kept in zip(text, rest, strict=True) if kept != _BLANK)
     what = " ".join(what.replace(", ,", "").split()).strip(_EDGES)
-    for key in ("linking", "linking_after_opening")[: 1 + is_opened]:
+    for key in ("linking", "linking_after_opening") if is_opened else ("linking",):
         if link := known.find(key, known.plain(what), "^{}"):
             what = what[link.end() :].strip(_EDGES)
-    for run in left:
-        rest = _blanked(rest, run.start, run.end)
-    if unread := _unread(known, rest, timing):
-        raise not_understood(text[slice(*unread)], known.code)
     refuse_other_languages(what, timing, known.code)
-    refuse_within(what, timing, is_task=False)
     for mention in mentions(what, now):
         if not mention.meaning.in_brackets:  # An English day, in a mixed request.
             raise not_understood(what[mention.start : mention.end], known.code)
@@ -90,9 +88,8 @@ def _timing(known: Glossary, runs: list[Glosses], text: str, now: datetime) -> T
     try:
         read = run_at(english, 0, now.date())
     except TimingError as error:
-        raise TimingError(
-            re.sub("“[a-z0-9 :]+”", lambda _quoted: f"“{typed}”", str(error), count=1)
-        ) from None
+        message = re.sub("“[a-z0-9 :]+”", lambda _quoted: f"“{typed}”", str(error), count=1)
+        raise TimingError(message) from None
     timing = read.timing if read and read.end == len(english) else Timing()
     is_only_a_week = timing.week and not timing.weekdays
     if timing == Timing() or timing.is_a_limit or is_only_a_week:
@@ -100,9 +97,8 @@ def _timing(known: Glossary, runs: list[Glosses], text: str, now: datetime) -> T
     if timing.clock and timing.part:
         clock = timing.clock.if_in_part(timing.part)
         # Which night is "Friday night at 2"?
-        if not clock or (
-            clock.hour > 24 and timing.day != now.date() and not timing.is_only_an_hour
-        ):
+        is_tonight = timing.day == now.date() or timing.is_only_an_hour
+        if not clock or (clock.hour > 24 and not is_tonight):
             raise not_understood(typed, known.code)
         return replace(timing, clock=clock)
     return timing
@@ -127,78 +123,65 @@ def refuse_other_languages(what: str, timing: Timing, read_as: str = "") -> None
 
 def refuse_unless_english(request: str, what: str, timing: Timing, *, is_bare: bool) -> None:
     """For a request that was read as English. `is_bare` if its time was digits alone."""
-    if is_surely_english(request) and not is_bare:
+    is_english = is_surely_english(request)
+    if is_english and not is_bare:
         return
     refuse_other_languages(what, timing)
     for known in map(glossary, with_folders(what)):
         plain = known.plain(what)
-        if is_bare and not is_surely_english(request) and (unread := _unread(known, plain, timing)):
+        if is_bare and not is_english and (unread := _unread(known, plain, timing)):
             raise not_understood(what[slice(*unread)])
         for run in known.runs(what) if known.cues.search(plain) else ():
             if run.is_foreign and run.english:
                 raise not_understood(what[run.start : run.end])
-    if (
-        is_bare
-        and not is_surely_english(request)
-        and (language_of(request) or not what.isascii() or what not in request)
-    ):
+    looks_foreign = language_of(request) or not what.isascii() or what not in request
+    if is_bare and not is_english and looks_foreign:
         raise not_understood(what)
 
 
-def _split(known: Glossary, runs: list[Glosses], plain: str) -> tuple[list[Glosses], list[Glosses]]:
-    """The runs that say when, and those that are part of the thing to do."""
+def _saying_when(known: Glossary, runs: list[Glosses], plain: str, text: str) -> list[Glosses]:
+    """The other runs are part of the thing to do. One that could be either is refused."""
     used: list[Glosses] = []
     for run in (run for run in runs if run.english):
-        opens = not plain[: run.start].strip(_EDGES + _BLANK)
-        closes = not plain[run.end :].strip(_EDGES + _BLANK)
-        is_owned = not opens and known.beside(plain[: run.start], plain[run.end :], "task")
-        is_an_hour = re.fullmatch(
-            r"(?:in the \w+ )?at [^a-z]*(?: to \d+|noon)?(?: ?[ap]m| in the \w+)?", run.english
-        )
-        if is_owned and used and re.search(r"\b(?:at \d|minute|hour)", used[0].english):
+        before, after = plain[: run.start], plain[run.end :]
+        opens, closes = (not side.strip(_EDGES + _BLANK) for side in (before, after))
+        is_the_tasks = not opens and known.beside(before, after, "task")
+        repeats, is_an_hour = _OF_A_REPEAT.search(run.english), _AN_HOUR.fullmatch(run.english)
+        has_an_hour = used and re.search(r"\b(?:at \d|minute|hour)", used[0].english)
+        if is_the_tasks and has_an_hour and not repeats:
             continue  # "At 5, book a table for Friday".
-        is_inside = (
-            is_an_hour and not (opens or closes) and _BLANK not in plain[run.end : run.end + 1]
-        )
-        adds = (is_an_hour and closes) or run.english.startswith(("every", "until", "for"))
-        # "At 3, remind me tomorrow is the exam".
+        is_inside = is_an_hour and not (opens or closes or after.startswith(_BLANK))
+        # "At 3, remind me: tomorrow is the exam".
         is_split = _BLANK in plain[run.start : run.end] and run.english.startswith(("at ", "in "))
-        if is_owned or is_inside or is_split or (used and not adds):
-            raise not_understood(plain[run.start : run.end], known.code)
+        is_another = used and not (repeats or (is_an_hour and closes))
+        if is_the_tasks or is_inside or is_split or is_another:
+            raise not_understood(text[run.start : run.end], known.code)
         used.append(run)
-    return used, [run for run in runs if run not in used]
+    return used
 
 
 def _unread(known: Glossary, rest: str, timing: Timing) -> tuple[int, int] | None:
     """Where the first word about time stands that was not read, misspelt ones included."""
     lacks_an_hour = not (timing.clock or timing.wait or timing.unit in ("minute", "hour"))
-    found = known.cues.search(rest) or _NUMERIC_TIME.search(rest)
+    found = known.cues.search(rest) or _ALWAYS_A_TIME.search(rest)
     if found := found or (known.find("vague", rest) if lacks_an_hour else None):
         return found.span()
     names = [*known.words["weekday"], *known.words["near"], *known.words.get("part", ())]
     names += known.plain(known.table.get("spellings", "")).split()
     for word in re.finditer(r"[^\W\d_]{4,}", rest):
         is_beside = _BLANK in rest[max(0, word.start() - 2) : word.end() + 2]
-        alike = [
-            name for name in names if name[0] == word[0][0] and abs(len(name) - len(word[0])) < 2
-        ]
-        if (is_beside or timing.is_only_an_hour) and difflib.get_close_matches(
-            word[0], alike, 1, 0.8
-        ):
+        alike = [n for n in names if n[0] == word[0][0] and abs(len(n) - len(word[0])) < 2]
+        if (is_beside or timing.is_only_an_hour) and get_close_matches(word[0], alike, 1, 0.8):
             return word.span()
     return None
 
 
-def _number_beside(known: Glossary, rest: str, run: Glosses) -> re.Match[str] | None:
+def _number_beside(known: Glossary, before: str, run: Glosses, after: str) -> re.Match[str] | None:
     """It may be the day, the hour or its minutes. "One" is also the article."""
     words = "|".join(word for word, value in known.words["n"].items() if value != "1")
-    number = rf"(?:\d+|(?:{words})\b)"
-    after = (
-        None
-        if re.search(r":\d\d(?:am)?$", run.english)
-        else re.match(rf"[ ,]*{number}", rest[run.end :])
-    )
-    return after or re.search(rf"\b{number}\W{{0,2}}$", rest[: run.start].replace(_BLANK, "x"))
+    number, has_minutes = rf"(?:\d+|(?:{words})\b)", re.search(r":\d\d(?:am)?$", run.english)
+    leading = re.search(rf"\b{number}[ ,.]*$", before)
+    return leading if leading or has_minutes else re.match(rf"[ ,]*{number}", after)
 
 
 def _schedule(known: Glossary, timing: Timing, plain: str, now: datetime) -> Schedule:
@@ -210,14 +193,19 @@ def _schedule(known: Glossary, timing: Timing, plain: str, now: datetime) -> Sch
         return schedule_of(replace(timing, clock=clock.in_part("morning")), now)
     schedule = schedule_of(timing, now)
     first = schedule.moment(now.tzinfo).astimezone(now.tzinfo)
-    is_unsure = clock.hour in known.table["unsure_hours"] and (
-        schedule.rule or first.date() > now.date()
-    )
+    is_today = not schedule.rule and first.date() == now.date()
+    is_unsure = clock.hour in known.table["unsure_hours"] and not is_today
     if is_unsure or (first.hour < 12 and known.find("evening", plain)):
         early, late = (f"{hour:02}:{clock.minute:02}" for hour in (clock.hour, clock.hour + 12))
         message = _("That could be {early} or {late}, so I set nothing. Write one of those.")
         raise TimingError(message.format(early=early, late=late))
     return schedule
+
+
+def _without(text: str, runs: list[Glosses]) -> str:
+    for run in runs:
+        text = _blanked(text, run.start, run.end)
+    return text
 
 
 def _blanked(text: str, start: int, end: int) -> str:

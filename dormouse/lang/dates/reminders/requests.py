@@ -142,7 +142,7 @@ def _read_english(request: str, now: datetime, otherwise: str) -> tuple[Schedule
     if not re.search(r"[^\s!]", what):
         raise TimingError(_("What should I remind you of? Add it, as in “at 9 to call the bank”."))
     refuse_within(what, timing, is_task=is_task)
-    if not is_task:
+    if is_bare or not is_task:
         foreign.refuse_unless_english(request, what, timing, is_bare=is_bare)
     if (
         timing.clock
