@@ -16,7 +16,7 @@ from dormouse.routines import routine as notes
 from dormouse.routines.routine import Routine
 
 Result = Literal["reported", "nothing to report", "page unchanged", "failed", "stopped"]
-# Translators: how a routine's run ended.
+# Translators: how a routine's run ended. Each is stored in English, and shown through `_`.
 N_("reported"), N_("nothing to report"), N_("page unchanged"), N_("failed"), N_("stopped")
 
 FAILURES_TO_PAUSE = 3

@@ -42,7 +42,7 @@ def save_event(turn: Exchange, what: str, when: str, quote: str = "") -> Plan:
     text = events.worded(what, new)
     change = events.add(what, new, *turn.evidence(text, quote))
     # An hour in another zone is compared as it was given.
-    values = f"{what} on {when}" if new.given else text
+    values = f"{what} on {new.first} {new.given}" if new.given else text
     return Plan(_step(change), values, remark="\n".join(listing.clashes_on(turn.home, new.first)))
 
 
