@@ -124,12 +124,11 @@ class Home:
 
         if self._recall is None:
             self.notice_languages()  # notes may have been added by hand
-        elif self._recall.embedder != self.embedder:
+        wanted = self.embedder, self.languages - {"en"}
+        if (opened := self._recall) and (opened.embedder, opened.languages) != wanted:
             self._close_recall()
         with self._opening:
-            self._recall = self._recall or Recall(
-                self.memory, self.settings, self.state, self.embedder
-            )
+            self._recall = self._recall or Recall(self.memory, self.settings, self.state, *wanted)
             return self._recall
 
     @cached_property

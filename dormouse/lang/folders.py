@@ -1,7 +1,7 @@
 """Each first-class language's data: a folder under dormouse/languages/, named by its code."""
 
 import tomllib
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -24,3 +24,9 @@ def words(key: str, *among: str) -> list[str]:
     """The words under that key of language.toml, in those languages or else in all."""
     lists = (table(code, "language").get(key, "") for code in among or codes())
     return " ".join(lists).split()
+
+
+def either(name: str, *keys: str) -> str:
+    """A regular expression for what any language has under these nested keys of `name`.toml."""
+    found = (reduce(lambda at, key: at.get(key, {}), keys, table(code, name)) for code in codes())
+    return f"(?:{'|'.join(map(str, filter(None, found))) or '(?!)'})"

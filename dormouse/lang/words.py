@@ -2,12 +2,15 @@
 
 import threading
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 
 import regex
 import Stemmer
+
+from dormouse.lang import folders
 
 # Scripts written without spaces, or with endings glued on, are indexed by pairs of characters.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -22,7 +25,6 @@ _PLAIN = regex.compile(rf"[{_UNSPACED}]|{_LETTERS}", regex.V1)
 _IDENTIFIER = regex.compile(r"\d.*[-_.]|[-_.].*\d|_|\.\w\w|[+#]$|\p{L}\d|\d\p{L}+\d")
 _FRAGMENT = regex.compile(rf"[{_UNSPACED}]")
 _HAN = regex.compile(r"\p{Han}")
-_CYRILLIC = regex.compile(r"\p{Cyrillic}")
 _FOREIGN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{M}+")
 _UNACCENTED = str.maketrans(
@@ -30,23 +32,7 @@ _UNACCENTED = str.maketrans(
 )
 _LONGEST_TERM = 64
 
-FUNCTION_WORDS = frozenset(
-    """
-    a about above after again all also am an and any are aren as at be because been before being
-    both but by can could couldn d did didn do does doesn doing don done down during each few for
-    from had has have haven having he her here hers him his how i if im in into is isn it its just
-    kind likely ll m many me more most much my no nor not of off on once only or other our out over
-    own re s same she should so some such t than that the their them then there these they this
-    those through to too type under until up us ve very was wasn we were what whats when where which
-    while who whom why will with would you your
-    der das und ist ich ein eine einen mein meine meinen meiner nicht wie wo wann wer welche welcher
-    welches mit von zu im es du sie wir habe dem fur auf
-    le la les un une et est je mon ma mes de des que qui quel quelle el los las y mi una por en
-    и в во не что он на я с со как а то все она так его но да ты к у же вы за бы по мне меня о из
-    когда где кто это мой моя мое мои какой какая какие ли был была
-    的 了 是 我 你 他 她 在 吗 呢 有 和 这 那 什 么 什么 哪 谁 私 何 です ます すか
-    """.split()  # noqa: SIM905
-)
+FUNCTION_WORDS = frozenset([*folders.words("function_words"), "私", "何", "です", "ます", "すか"])
 # The stemmer handles regular forms only.
 _IRREGULAR = {
     form: base
@@ -156,15 +142,58 @@ def _term(written: str) -> str:
 def _name_form(written: str) -> str:
     word = fold(written)
     # Russian declines names. English does not, and its stemmer would make Jean of Jeans.
-    return stem(word) if not word.isascii() and _CYRILLIC.match(word) else word
+    return stem(word) if _algorithm_by_alphabet(word) else word
 
 
 def stem(word: str) -> str:
-    language = "russian" if _CYRILLIC.match(word) else "english"
-    if not hasattr(_stemmers, language):
-        setattr(_stemmers, language, Stemmer.Stemmer(language, 0))
-    stemmed: str = getattr(_stemmers, language).stemWord(word)
-    if language == "russian":
-        # One pass leaves Иван as "ива" but Ивана as "иван"; a second brings them together.
-        stemmed = getattr(_stemmers, language).stemWord(stemmed) if len(stemmed) > 3 else stemmed
-    return stemmed
+    """As an English word, unless its alphabet shows its language."""
+    if not (name := _algorithm_by_alphabet(word)):
+        return _stemmed(word, "english")
+    # One pass can take an ending off a bare name, and only the case ending off its other forms.
+    once = _stemmed(word, name)
+    return _stemmed(once, name) if len(once) > 3 else once
+
+
+def other_stems(text: str, languages: Collection[str]) -> dict[str, set[str]]:
+    """For each term, its stems in those languages, marked as theirs.
+
+    Every word gets them, since a single word or a mixed message does not show its language.
+    """
+    found: dict[str, set[str]] = {}
+    for word in words(text) if languages else ():
+        if (written := text[word.start : word.end]).isalpha() and not is_fragment(word.term):
+            forms = {written.lower(), fold(written)}  # accents are often left out
+            stems = (f"{_stemmed(f, algorithm(c))}#{c}" for c in languages for f in forms)
+            found.setdefault(word.term, set()).update(stems)
+    return found
+
+
+@cache
+def algorithm(code: str) -> str:
+    """The Snowball stemmer that `other_stems` needs for a language. Empty if there is none."""
+    language = folders.table(code, "language")
+    name: str = language.get("stemmer", code)
+    try:
+        Stemmer.Stemmer(name)
+    except KeyError:
+        return ""
+    return "" if code == "en" or "alphabet" in language else name
+
+
+def _algorithm_by_alphabet(word: str) -> str:
+    if word.isascii():
+        return ""
+    return next((name for alphabet, name in _alphabets() if alphabet.match(word)), "")
+
+
+@cache
+def _alphabets() -> list[tuple[regex.Pattern[str], str]]:
+    languages = (folders.table(code, "language") for code in folders.codes())
+    stemmed = (each for each in languages if {"alphabet", "stemmer"} <= each.keys())
+    return [(regex.compile(f"[{each['alphabet']}]"), each["stemmer"]) for each in stemmed]
+
+
+def _stemmed(word: str, algorithm: str) -> str:
+    if not hasattr(_stemmers, algorithm):
+        setattr(_stemmers, algorithm, Stemmer.Stemmer(algorithm, 0))
+    return str(getattr(_stemmers, algorithm).stemWord(word))

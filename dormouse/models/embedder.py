@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from dormouse.lang.language import whole_words
 from dormouse.lang.words import Word, is_latin, words
 from dormouse.models import classifier, hub
 from dormouse.models.arrays import Floats, Integers, TokenVectors, unit
@@ -140,7 +141,8 @@ class Embedder:
         self, prompt: str, encoded: Encoded, start: int = 0
     ) -> tuple[Floats, dict[str, Floats]]:
         """The text's vector, and one for each of its terms from `start` on."""
-        tokens, found = encoded.tokens, words(encoded.text[start:])
+        tokens, text = encoded.tokens, encoded.text[start:]
+        found = whole_words(text) if self._multilingual else words(text)
         whole, token = self._centres[prompt]
         known = [word for word in found if self.understands(word.term) or word.term.isdigit()]
         by_term = _word_vectors(known, tokens.vectors - token, tokens.spans, len(prompt) + start)

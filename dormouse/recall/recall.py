@@ -85,12 +85,18 @@ def _retried(
 
 class Recall:
     def __init__(
-        self, memory: MemoryStore, settings: Settings, state: State, embedder: str
+        self,
+        memory: MemoryStore,
+        settings: Settings,
+        state: State,
+        embedder: str,
+        languages: frozenset[str],
     ) -> None:
-        self.embedder = embedder
+        """`languages` are the owner's, other than English."""
+        self.embedder, self.languages = embedder, languages
         self._memory = memory
         self._settings = settings
-        self._searcher = Searcher(memory, settings, state, embedder)
+        self._searcher = Searcher(memory, settings, state, embedder, languages)
         self._models = self._searcher.models
         self._background = BackgroundIndexing(
             self._catch_up, self._models, self._searcher.indexer.stopping

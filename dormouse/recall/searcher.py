@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -46,9 +46,15 @@ class Scope:
 
 class Searcher:
     def __init__(
-        self, memory: MemoryStore, settings: Settings, state: State, embedder: str
+        self,
+        memory: MemoryStore,
+        settings: Settings,
+        state: State,
+        embedder: str,
+        languages: Collection[str] = (),
     ) -> None:
         self._memory = memory
+        self._languages = languages
         self.models = Models(settings, state.notices, embedder)
         self.index = Index(settings.data_dir / "index.sqlite", embedder)
         self.situations = Situations(state)
@@ -68,6 +74,7 @@ class Searcher:
         return named[1]
 
     def index_keywords(self, progress: Progress | None = None) -> None:
+        self.index.add_stems(self._languages)
         self.indexer.index_notes(self._memory.tree.note_files())
         self.indexer.index_days(progress=progress)
 

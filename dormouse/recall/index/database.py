@@ -4,21 +4,21 @@ import re
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
 from dormouse.errors import StorageError, storage_error
-from dormouse.lang.words import terms
+from dormouse.lang.words import algorithm, other_stems, terms
 from dormouse.memory import Stamp
 from dormouse.models.embedder import Packed
 from dormouse.recall.index import variants
 from dormouse.recall.index.passages import Passage, cached_terms, digest, refers_to, traits
 from dormouse.recall.index.queries import PASSAGE_COLUMNS, IndexReader, placeholders, row_values
 
-FORMAT = 3
+FORMAT = 4
 _BUSY_TIMEOUT = 30.0  # seconds for which another process may hold the file
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # Damage that SQLite reports as an ordinary error.
@@ -203,6 +203,18 @@ class Index:
         with self._reader.use("BEGIN") as db:
             yield IndexReader(db, self._model)
 
+    def add_stems(self, languages: Collection[str]) -> None:
+        """Have every file read again, if any of these is new. The old rows answer meanwhile."""
+        if not (wanted := set(filter(algorithm, languages))):
+            return
+        with self.read_in_background() as index:
+            held = index.languages()
+        if not wanted.issubset(held):
+            with self._writer.use("BEGIN IMMEDIATE") as db:
+                listed = " ".join(sorted(wanted.union(held)))
+                db.execute("UPDATE edition SET token = random(), languages = ?", (listed,))
+                db.execute("UPDATE files SET modified = 0")
+
     def replace(
         self,
         path: str,
@@ -216,10 +228,11 @@ class Index:
         `still_current` is called under the write lock, so that a slow process cannot restore
         text that a faster one has already replaced or erased.
         """
-        wanted = {_fingerprint(passage): passage for passage in passages}
         with self._writer.use("BEGIN IMMEDIATE", timeout or _BUSY_TIMEOUT) as db:
             if not still_current():
                 return False
+            languages = IndexReader(db, self._model).languages()
+            wanted = {_fingerprint(passage, languages): passage for passage in passages}
             held = dict(db.execute("SELECT fingerprint, row FROM passages WHERE path = ?", (path,)))
             stale = [(row,) for mark, row in held.items() if mark not in wanted]
             db.executemany("DELETE FROM passages WHERE row = ?", stale)
@@ -227,7 +240,7 @@ class Index:
             names = f"{PASSAGE_COLUMNS}, {_DERIVED}"
             db.executemany(
                 f"INSERT INTO passages ({names}) VALUES ({placeholders(names.split(','))})",
-                (_row(mark, passage) for mark, passage in wanted.items() if mark not in held),
+                (_row(mark, p, languages) for mark, p in wanted.items() if mark not in held),
             )
             db.execute(
                 "INSERT INTO keywords (rowid, terms) SELECT row, terms FROM passages WHERE row > ?",
@@ -286,13 +299,15 @@ class Index:
             connection.close()
 
 
-def _fingerprint(passage: Passage) -> int:
-    return int.from_bytes(digest(repr(row_values(passage)))[:8], signed=True)
+def _fingerprint(passage: Passage, languages: list[str]) -> int:
+    return int.from_bytes(digest(repr((*row_values(passage), *languages)))[:8], signed=True)
 
 
-def _row(fingerprint: int, passage: Passage) -> tuple[object, ...]:
-    found = cached_terms(f"{passage.heading}\n{passage.text}" if passage.heading else passage.text)
+def _row(fingerprint: int, passage: Passage, languages: list[str]) -> tuple[object, ...]:
+    text = f"{passage.heading}\n{passage.text}" if passage.heading else passage.text
+    found = cached_terms(text)
     others = [*terms(passage.situations), *variants.parts_of_all(found)]
+    others += [stem for stems in other_stems(text, languages).values() for stem in stems]
     searched = dict.fromkeys([*found, *others]) if others else found
     period = refers_to(passage)
     return (

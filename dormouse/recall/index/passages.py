@@ -14,6 +14,7 @@ from typing import Literal
 
 from dormouse.lang.dates import Period, periods_in
 from dormouse.lang.encoding import split_lines
+from dormouse.lang.folders import either
 from dormouse.lang.words import terms
 from dormouse.memory import Day, Fact, Heading, Message, Note, layout, mask
 from dormouse.memory.formats.fact import iso_date
@@ -125,7 +126,7 @@ class Trait(IntFlag):
 
 
 _I = frozenset({"i", "im", "my", "me", "we", "our"})
-FIRST_PERSON = re.compile(rf"\b({'|'.join(sorted(_I))})\b")
+FIRST_PERSON = re.compile(rf"\b(?:{'|'.join(sorted(_I))})\b|{either('recall', 'first_person')}")
 _TIME_WORDS = frozenset(
     "tomorrow tonight ago last next recently just weekend week month year years since".split()  # noqa: SIM905
 )
@@ -141,7 +142,7 @@ def traits(passage: Passage) -> Trait:
     held = {
         Trait.ASKS: has_mark or _OPENS_ASKING.match(text),
         Trait.ENDS_ASKING: has_mark and _ENDS_ASKING.search(text),
-        Trait.FIRST_PERSON: said & _I,
+        Trait.FIRST_PERSON: said & _I or FIRST_PERSON.search(text),
         Trait.TIME_WORDS: said & _TIME_WORDS or _A_DAY.search(text),
         Trait.NUMBERS: said & _NUMBERS or _DIGIT.search(text),
         Trait.NOTE: passage.kind != "message",

@@ -53,6 +53,9 @@ class IndexReader:
     def edition(self) -> int:
         return int(self._db.execute("SELECT token FROM edition").fetchone()[0])
 
+    def languages(self) -> list[str]:
+        return str(self._db.execute("SELECT languages FROM edition").fetchone()[0]).split()
+
     def last_numbers(self) -> dict[str, int]:
         """The last autoincrement value of each table that a reader follows."""
         given = dict(self._db.execute("SELECT name, seq FROM sqlite_sequence"))

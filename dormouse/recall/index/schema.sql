@@ -1,6 +1,9 @@
 -- Disposable: raise database.FORMAT after any change here, or to how passages or terms are made.
-CREATE TABLE edition (token INTEGER NOT NULL);  -- new for each rebuild, so readers know to reload
-INSERT INTO edition VALUES (random());
+CREATE TABLE edition (
+    token INTEGER NOT NULL,  -- new for each rebuild, so readers know to reload
+    languages TEXT NOT NULL  -- whose stems are indexed, besides English
+);
+INSERT INTO edition VALUES (random(), '');
 
 CREATE TABLE files (path TEXT PRIMARY KEY, modified, size, changed) WITHOUT ROWID;
 

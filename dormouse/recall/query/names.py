@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from dormouse.lang.encoding import one_line
+from dormouse.lang.language import asked_terms
 from dormouse.lang.words import fold, terms, words
 from dormouse.memory import Fact, Message, Note, NoteLookup, layout, mask
 from dormouse.recall.index.passages import Passage, of_note
@@ -134,8 +135,10 @@ class Names:
         called = [short_forms(note.name)[:2][-1] for note in notes if note.is_person]
         called += [name for role in roles for name in (role.name, *role.includes)]
         role_words = [word for role in roles for word in (*role.words, *role.after_my)]
-        shares = dict.fromkeys(terms(" ".join([subject, *also_called])), _CARRIED_OVER)
-        shares |= dict.fromkeys(terms(text), 1.0)
+        shares = dict.fromkeys(
+            [*asked_terms(subject), *terms(" ".join(also_called))], _CARRIED_OVER
+        )
+        shares |= dict.fromkeys(asked_terms(text), 1.0)
         for term in terms(" ".join([*names, *(n for m in spoken for n in m.named)])):
             shares.pop(term, None)
         if Cue.VAGUE in cues:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from enum import Flag, auto
 
+from dormouse.lang import folders
 from dormouse.lang.dates import Period, periods_in
+from dormouse.lang.language import asked_terms, language_of
 from dormouse.lang.words import fold, spelling, terms
 
 LONGEST = 2000  # characters of a message that are searched for: its start and its end
@@ -18,8 +20,8 @@ _PLEASANTRY = re.compile(
     r"|morning|evening|night|goodnight|gm|bye|goodbye|see you|cheers|thanks?(?: you)?|thx|ty"
     r"|how are you(?: doing)?|ok(?:ay)?|k+|yes|yeah|yep|yup|no|nope|nah|sure|right|correct|cool"
     r"|great|nice|fine|good|perfect|done|got it|agreed|alright|exactly|confirm(?:ed)?|lol|(?:ha)+"
-    r"|hallo|guten (?:morgen|tag|abend)|danke|ja|nein|bonjour|salut|merci|oui|non|hola|gracias|si"
-    r"|ciao|привет|спасибо|да|нет|ок|你好|谢谢|好的?|こんにちは|ありがとう|はい)"
+    r"|bonjour|salut|merci|oui|non|ciao|こんにちは|ありがとう|はい"
+    rf"|{folders.either('recall', 'pleasantry')})"
     r"(?: (?:there|dormouse|again|a lot|so much|very much|please))?(?: |$)){0,4}"
 )
 
@@ -48,8 +50,7 @@ _CUES = {
         r"|^\W*(please )?(book|order|plan|schedule|buy|draft|email|call|text|ask|find me)\b"
         r"|(?<!how do )(?<!how can )(?<!how would )(?<!how should )\b(i|im|ive)\b"
         r"(?!\.e| wonder| want to know)"
-        r"|\b(ich|mir|mich|mein\w*|wir|unser\w*|je|mon|mes|nous|mis)\b"
-        r"|\b(я|мо[йяеию]\w*|мне|меня|мы|наш\w*)\b|[我私僕]"
+        rf"|\b(je|mon|mes|nous)\b|[私僕]|{folders.either('recall', 'first_person')}"
     ),
     Cue.WHEN: re.compile(
         r"\b(when|how long|(which|what) (year|month|day|date)|first"
@@ -68,8 +69,6 @@ _CUES = {
         r"|how (to|do|does|can|should|far|many(?!.* (did|has)\b))|what does .* mean"
         r"|who (wrote|painted|invented|discovered|composed|was the)"
         r"|what('s| is| are) (an? |the \w+est |the [\w -]+ (of|for) ))|\bdifference between\b"
-        r"|^\W*(erklare|ubersetze|schreibe|warum|was (ist|sind|bedeutet)"
-        r"|wie (funktioniert|viele))\b"
     ),
     Cue.TASKS: re.compile(
         r"\b(my plate|to-?dos?|(my|open) tasks|do i (still )?(have|need) to do)\b"
@@ -141,11 +140,12 @@ def shortened(text: str) -> str:
 
 def continues(text: str) -> bool:
     """Whether the message is a follow-up to the turns before it: "and her birthday?"."""
-    return not terms(text) or (is_short(text) and bool(_POINTS_BACK.search(text.lower())))
+    points_back = _POINTS_BACK.search(text.lower()) or _has_cue(text, "follow_up")
+    return not terms(text) or (is_short(text) and bool(points_back))
 
 
 def is_short(text: str) -> bool:
-    return len(terms(text)) <= 5
+    return len(asked_terms(text)) <= 5
 
 
 def subject(earlier: Sequence[str]) -> str:
@@ -161,7 +161,7 @@ def subject(earlier: Sequence[str]) -> str:
 def cues_in(text: str) -> Cue:
     folded, found = fold(text).replace("’", "'"), Cue(0)
     for cue, pattern in _CUES.items():
-        if pattern.search(folded):
+        if pattern.search(folded) or _has_cue(text, str(cue.name).lower()):
             found |= cue
     if Cue.GENERAL_KNOWLEDGE not in found and _ABOUT_SOMEONE.search(text):
         found |= Cue.PERSONAL
@@ -171,6 +171,13 @@ def cues_in(text: str) -> Cue:
     ):
         found |= Cue.VAGUE | Cue.PERSONAL
     return found
+
+
+def _has_cue(text: str, name: str) -> bool:
+    """By the folder of the text's language, or by any if that cannot be told."""
+    tables = (folders.table(c, "recall") for c in folders.codes() if language_of(text) in (c, ""))
+    patterns = filter(None, (table.get("cues", {}).get(name) for table in tables))
+    return any(re.search(pattern, fold(text)) for pattern in patterns)
 
 
 def periods_of(text: str, now: datetime) -> tuple[Period, ...]:

@@ -9,18 +9,25 @@ from functools import cache
 from importlib.resources import files
 from itertools import islice
 
+from dormouse.lang import folders
 from dormouse.lang.words import fold
 from dormouse.memory import Fact, Note
 from dormouse.recall.query.watchlist import WatchList, short_forms
 
 _MOST_HOLDERS = 6  # "my friend" means nobody in particular where there are more
 _MOST_PER_FACT = 4
-_OURS = re.compile(r"\b(?:my|our|(?:the )?owner['’]s) ", re.IGNORECASE)
+_MY, _IS, _CALLED, _THEIR = (
+    folders.either("recall", "relations", key) for key in ("my", "is", "called", "someone_elses")
+)
+_OURS = re.compile(rf"\b(?:my|our|(?:the )?owner['’]s) |{_MY}", re.IGNORECASE)
 # The ways to say who someone is: "Bea is my sister", "She is my sister", "my sister Bea".
-_SUBJECT_IS = re.compile(r"(?:\s+(?:is|are)|['’]s|\s*[,(:–—-])\s*(?:one of |also )?", re.IGNORECASE)
+_SUBJECT_IS = re.compile(
+    rf"(?:\s+(?:is|are)|['’]s|\s*[,(:–—-])\s*(?:one of |also )?|{_IS}", re.IGNORECASE
+)
 _NO_SUBJECT = re.compile(r"(?:(?:s?he|they)(?: is| are|['’]s) |is )?", re.IGNORECASE)
 _ROLE_THEN_NAME = re.compile(
-    r"(?P<role>[\w-]+(?: [\w-]+){0,2}?)(?:['’]s name)?[,:]?(?P<verb> is(?: called| named)?)? "
+    r"(?P<role>[\w-]+?(?: [\w-]+){0,2}?)(?:['’]s name)?[,:]?"
+    rf"(?:(?P<verb> is(?: called| named)? |{_CALLED})| |(?<![ -~]))"
 )
 _SENIORITY = re.compile(
     r"^(?:older|elder|eldest|younger|youngest|big|little|twin) (?!one)", re.IGNORECASE
@@ -30,7 +37,9 @@ _ROLE_PHRASE = re.compile(
     r"(?![\w'’])",
     re.IGNORECASE,
 )
-_SOMEONE_ELSES = re.compile(r"(?:\b(?:an?|his|her|their|your)|(?<!\bit)(?<!\bwhat)['’]s) $")
+_SOMEONE_ELSES = re.compile(
+    rf"(?:(?:\b(?:an?|his|her|their|your)|(?<!\bit)(?<!\bwhat)['’]s) |{_THEIR})$"
+)
 _HEADER_KEYS = ("relationship", "relation", "role", "description")
 
 
@@ -135,6 +144,9 @@ def _opening_role(text: str) -> str:
 @cache
 def _roles() -> dict[str, Role]:
     table = tomllib.loads(files(__package__).joinpath("roles.toml").read_text("utf-8"))
+    for code in folders.codes():
+        for name, words in folders.table(code, "recall").get("roles", {}).items():
+            table[name]["words"] = ", ".join(filter(None, [table[name].get("words"), words]))
     return {
         name: Role(name, **{key: tuple(value.split(", ")) for key, value in fields.items()})
         for name, fields in table.items()

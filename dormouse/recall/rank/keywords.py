@@ -7,8 +7,7 @@ from functools import partial, reduce
 import numpy as np
 
 from dormouse.lang.dates import Period
-from dormouse.lang.language import foreign_stop_terms
-from dormouse.lang.words import is_fragment, terms, words
+from dormouse.lang.words import is_fragment, other_stems, terms, words
 from dormouse.models.arrays import Flags, Floats, Integers, flags
 from dormouse.recall.index import variants
 from dormouse.recall.index.columns import PassageColumns
@@ -53,7 +52,7 @@ class KeywordMatches:
 def match_keywords(
     question: Question, columns: PassageColumns, index: IndexReader, shown: Flags
 ) -> KeywordMatches:
-    postings, count = _Postings(columns, index, shown), len(shown)
+    postings, count = _Postings(question, columns, index, shown), len(shown)
     keywords = postings.keywords(question)
     bm25 = _bm25(keywords, columns)
     timely = _timely(question, columns, shown)
@@ -90,7 +89,10 @@ def recency(days: Integers, shown: Flags) -> Floats:
 
 
 class _Postings:
-    def __init__(self, columns: PassageColumns, index: IndexReader, shown: Flags) -> None:
+    def __init__(
+        self, question: Question, columns: PassageColumns, index: IndexReader, shown: Flags
+    ) -> None:
+        self._stems = other_stems(question.text, index.languages())
         self._columns, self._index, self._shown = columns, index, shown
         self._known: dict[str, Integers] = {}
         self._corrections = 0
@@ -105,6 +107,7 @@ class _Postings:
         """The rows with this term, or failing that with another way of writing it."""
         having = partial(self._index.having, most=_MOST_POSTINGS)
         rows, parts = having(term), variants.parts(term)
+        rows = reduce(np.union1d, map(having, self._stems.get(term, ())), rows)
         if not term.isascii():
             return reduce(np.union1d, map(having, parts), rows)
         if len(rows):
@@ -136,10 +139,8 @@ class _Postings:
             count = len(slots := self.of(term))
             rarity = float(np.log1p((total - count) / (max(count, total / 400) + 0.5)))
             if is_fragment(term) and (len(term) == 1 or not count):
-                # Most pairs of characters straddle two words, and one alone is seldom a word.
+                # One character is often part of another word, and a missing pair may be no word.
                 rarity *= 0.25 if count else 0.02
-            elif not count and term in foreign_stop_terms(question.text):
-                rarity *= 0.1  # it is missing only because memory is in another language
             found.append(Keyword(term, shares[term] * rarity, slots))
         found.sort(key=lambda keyword: (not len(keyword.slots), -keyword.weight))
         return found[:_MOST_TERMS]
