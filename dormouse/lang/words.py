@@ -83,8 +83,8 @@ def terms(text: str) -> list[str]:
 
 
 def spelling(text: str) -> list[Word]:
-    """Every word, function words too, in the form in which names are compared."""
-    return [Word(_name_form(word[0]), *word.span()) for word in _PLAIN.finditer(text)]
+    """Every word, function words too, stemmed only if its alphabet has a stemmer of its own."""
+    return [Word(_spelt(word[0]), *word.span()) for word in _PLAIN.finditer(text)]
 
 
 def fold(text: str) -> str:
@@ -139,19 +139,24 @@ def _term(written: str) -> str:
     return "" if word in FUNCTION_WORDS else stem(_IRREGULAR.get(word, word))
 
 
-def _name_form(written: str) -> str:
+def _spelt(written: str) -> str:
     word = fold(written)
-    # Russian declines names. English does not, and its stemmer would make Jean of Jeans.
-    return stem(word) if _algorithm_by_alphabet(word) else word
+    # English does not decline names, and its stemmer would make Jean of Jeans.
+    return stem(word) if "stemmer" in _by_alphabet(word) else word
 
 
 def stem(word: str) -> str:
     """As an English word, unless its alphabet shows its language."""
-    if not (name := _algorithm_by_alphabet(word)):
+    if not (name := _by_alphabet(word).get("stemmer")):
         return _stemmed(word, "english")
     # One pass can take an ending off a bare name, and only the case ending off its other forms.
     once = _stemmed(word, name)
     return _stemmed(once, name) if len(once) > 3 else once
+
+
+def name_forms(text: str) -> list[Word]:
+    """As `spelling`, with only the case endings taken off."""
+    return [Word(_undeclined(fold(word[0])), *word.span()) for word in _PLAIN.finditer(text)]
 
 
 def other_stems(text: str, languages: Collection[str]) -> dict[str, set[str]]:
@@ -163,34 +168,41 @@ def other_stems(text: str, languages: Collection[str]) -> dict[str, set[str]]:
     for word in words(text) if languages else ():
         if (written := text[word.start : word.end]).isalpha() and not is_fragment(word.term):
             forms = {written.lower(), fold(written)}  # accents are often left out
-            stems = (f"{_stemmed(f, algorithm(c))}#{c}" for c in languages for f in forms)
+            stems = (f"{_other_stem(form, code)}#{code}" for code in languages for form in forms)
             found.setdefault(word.term, set()).update(stems)
     return found
 
 
-@cache
-def algorithm(code: str) -> str:
-    """The Snowball stemmer that `other_stems` needs for a language. Empty if there is none."""
-    language = folders.table(code, "language")
-    name: str = language.get("stemmer", code)
+def has_stemmer(code: str) -> bool:
+    """Snowball knows some thirty languages by their codes, with or without a folder here."""
     try:
-        Stemmer.Stemmer(name)
+        return bool(_other_stem(code, code))
     except KeyError:
-        return ""
-    return "" if code == "en" or "alphabet" in language else name
+        return False
 
 
-def _algorithm_by_alphabet(word: str) -> str:
-    if word.isascii():
-        return ""
-    return next((name for alphabet, name in _alphabets() if alphabet.match(word)), "")
+def _other_stem(word: str, code: str) -> str:
+    language = folders.table(code, "language")
+    if "alphabet" in language and "stemmer" in language:  # `stem` has stemmed it already
+        return _undeclined(word)
+    return _stemmed(word, language.get("stemmer", code))
+
+
+def _undeclined(word: str) -> str:
+    endings = _by_alphabet(word).get("endings")
+    return regex.sub(endings, "", word) if endings else word
+
+
+def _by_alphabet(word: str) -> dict[str, str]:
+    """The language.toml of the language whose own alphabet the word is in, if there is one."""
+    return {} if word.isascii() else _by_letter(word[0])
 
 
 @cache
-def _alphabets() -> list[tuple[regex.Pattern[str], str]]:
-    languages = (folders.table(code, "language") for code in folders.codes())
-    stemmed = (each for each in languages if {"alphabet", "stemmer"} <= each.keys())
-    return [(regex.compile(f"[{each['alphabet']}]"), each["stemmer"]) for each in stemmed]
+def _by_letter(letter: str) -> dict[str, str]:
+    tables = (folders.table(code, "language") for code in folders.codes())
+    own = (t for t in tables if "alphabet" in t and regex.match(f"[{t['alphabet']}]", letter))
+    return next(own, {})
 
 
 def _stemmed(word: str, algorithm: str) -> str:

@@ -1,6 +1,6 @@
 """Logistic regression, fitted by scikit-learn on the labelled examples in data/.
 
-Fitted weights are shipped for the default embedder and cached for another, so that a reply
+Fitted weights are shipped for the default embedders and cached for another, so that a reply
 neither imports scikit-learn nor waits for a fit.
 """
 
@@ -16,10 +16,11 @@ from numpy.typing import ArrayLike
 from platformdirs import user_cache_path
 
 from dormouse.lang.encoding import digest
+from dormouse.lang.folders import ROOT
 from dormouse.models.arrays import Floats
 
 DATA = Path(__file__).with_name("data")
-FREEDOM = 2500  # for `Kind` and `Intent`, to be divided by the number of examples
+_FREEDOM = 2500  # to be divided by the number of examples
 
 
 class Kind(IntEnum):
@@ -83,10 +84,10 @@ class Classifier:
 
 
 @cache
-def examples(name: str) -> tuple[tuple[str, str], ...]:
-    """Each text of a file in data/, with the heading that it stands under."""
+def examples(name: str, folder: Path = DATA) -> tuple[tuple[str, str], ...]:
+    """Each text of a file, with the heading that it stands under."""
     found, label = [], ""
-    for line in (DATA / f"{name}.txt").read_text("utf-8").splitlines():
+    for line in (folder / f"{name}.txt").read_text("utf-8").splitlines():
         if line.startswith("# "):
             label = line[2:]
         elif line and not line.startswith("//"):
@@ -107,16 +108,27 @@ def stored(name: str, inputs: object, fit: Callable[[], Classifier]) -> Classifi
     return fitted
 
 
-def labelled(classes: type[IntEnum]) -> tuple[list[str], list[int]]:
-    found = examples(f"{classes.__name__.lower()}s")
+def labelled(classes: type[IntEnum], multilingual: bool = False) -> tuple[list[str], list[int]]:
+    """A `multilingual` model learns from the examples in the languages' folders too."""
+    name = f"{classes.__name__.lower()}s"
+    others = sorted(ROOT.glob(f"*/{name}.txt")) if multilingual else []
+    found = [*examples(name), *(pair for file in others for pair in examples(name, file.parent))]
     labels = [classes[label.upper().replace("-", "_")].value for _, label in found]
     return [text for text, _ in found], labels
 
 
-def load(classes: type[IntEnum], model: str, features: Callable[[str], Floats]) -> Classifier:
-    texts, labels = labelled(classes)
+def freedom(classes: type[IntEnum], multilingual: bool) -> float:
+    """The factor for a multilingual model's intents gave the best cross-validated log loss."""
+    factor = 4 if multilingual and classes is Intent else 1
+    return factor * _FREEDOM / len(labelled(classes, multilingual)[0])
+
+
+def load(
+    classes: type[IntEnum], model: str, features: Callable[[str], Floats], multilingual: bool
+) -> Classifier:
+    texts, labels = labelled(classes, multilingual)
 
     def fit() -> Classifier:
-        return Classifier.fit([*map(features, texts)], labels, FREEDOM / len(texts))
+        return Classifier.fit([*map(features, texts)], labels, freedom(classes, multilingual))
 
     return stored(f"{classes.__name__.lower()}s", (model, texts, labels), fit)

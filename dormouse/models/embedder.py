@@ -73,7 +73,7 @@ class Embedder:
     def __init__(self, name: str, runtime: Runtime, prompts: tuple[str, str]) -> None:
         self._runtime = runtime
         self._query_prompt, self._passage_prompt = prompts
-        self._multilingual = runtime.vocabulary_size > _ONE_LANGUAGE_VOCABULARY
+        self.is_multilingual = runtime.vocabulary_size > _ONE_LANGUAGE_VOCABULARY
         lines = (classifier.DATA / "background.txt").read_text("utf-8").splitlines()
         read = {p: [self._encode(p + line) for line in lines] for p in {*prompts}}
         self._centres = {prompt: _centre(encoded) for prompt, encoded in read.items()}
@@ -84,13 +84,13 @@ class Embedder:
         self.width = len(self._centres[self._query_prompt][0])
         # Cached on the instance, so a change of model cannot leave stale entries.
         self.question = lru_cache(maxsize=64)(self._question)
-        self._kinds = classifier.load(Kind, name, self.kind_features)
-        self._intents = classifier.load(Intent, name, self.intent_features)
-        self._domains = classifier.load(Domain, name, self.vector)
+        self._kinds = classifier.load(Kind, name, self.kind_features, self.is_multilingual)
+        self._intents = classifier.load(Intent, name, self.intent_features, self.is_multilingual)
+        self._domains = classifier.load(Domain, name, self.vector, self.is_multilingual)
 
     def understands(self, text: str) -> bool:
         """To an English model all Russian or Chinese texts look alike."""
-        return self._multilingual or is_latin(text)
+        return self.is_multilingual or is_latin(text)
 
     def vector(self, text: str) -> Floats:
         """For comparing one statement with another."""
@@ -142,7 +142,7 @@ class Embedder:
     ) -> tuple[Floats, dict[str, Floats]]:
         """The text's vector, and one for each of its terms from `start` on."""
         tokens, text = encoded.tokens, encoded.text[start:]
-        found = whole_words(text) if self._multilingual else words(text)
+        found = whole_words(text) if self.is_multilingual else words(text)
         whole, token = self._centres[prompt]
         known = [word for word in found if self.understands(word.term) or word.term.isdigit()]
         by_term = _word_vectors(known, tokens.vectors - token, tokens.spans, len(prompt) + start)

@@ -11,7 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from dormouse.errors import StorageError, storage_error
-from dormouse.lang.words import algorithm, other_stems, terms
+from dormouse.lang.words import has_stemmer, other_stems, terms
 from dormouse.memory import Stamp
 from dormouse.models.embedder import Packed
 from dormouse.recall.index import variants
@@ -205,7 +205,7 @@ class Index:
 
     def add_stems(self, languages: Collection[str]) -> None:
         """Have every file read again, if any of these is new. The old rows answer meanwhile."""
-        if not (wanted := set(filter(algorithm, languages))):
+        if not (wanted := set(filter(has_stemmer, languages))):
             return
         with self.read_in_background() as index:
             held = index.languages()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from dormouse.lang.words import FUNCTION_WORDS, Word, fold, spelling
+from dormouse.lang.words import FUNCTION_WORDS, Word, fold, name_forms
 
 Named = TypeVar("Named")
 
@@ -39,7 +39,7 @@ class WatchList(Generic[Named]):
         self._named: dict[str, list[Named]] = defaultdict(list)
         self._longest = 0
         for name, named in names:
-            parts = [word.term for word in spelling(name)]
+            parts = [word.term for word in name_forms(name)]
             self._longest = max(self._longest, len(parts) + any_spacing)
             if parts and named not in self._named[key := self._gap.join(parts)]:
                 self._named[key].append(named)
@@ -47,7 +47,7 @@ class WatchList(Generic[Named]):
 
     def mentions(self, text: str) -> list[Mention[Named]]:
         """The longest name wins, so that "Sam Okafor" is not also the other Sam."""
-        said, found, at = spelling(text) if self._named else [], [], 0
+        said, found, at = name_forms(text) if self._named else [], [], 0
         while at < len(said):
             length, named = self._match_at(said, at)
             if length > 1 or (length and _is_a_name(text, said, at)):

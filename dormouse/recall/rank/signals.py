@@ -50,9 +50,9 @@ def measure_signals(
         exact[:, column] = np.isin(found.slots, keyword.slots, kind="table")
     similarity = _word_similarity(embedding, found, columns, index)
     # Where there is no vector to compare, an exact match gets a fixed score.
-    matches = np.maximum(
-        similarity, exact * np.where(similarity == 0, _SAME_WORD, _EXACT_MATCH_FLOOR)
-    )
+    # The floor rises with a model whose cosines run higher, or a similar word would beat the same.
+    floor = _EXACT_MATCH_FLOOR / min(1.0, embedding.scale if embedding else 1.0)
+    matches = np.maximum(similarity, exact * np.where(similarity == 0, _SAME_WORD, floor))
     signals = {
         **_word_matches(found, matches, exact, shares, turns),
         **_similarity(embedding, found, turns, columns),

@@ -20,7 +20,7 @@ from dormouse.recall.rank.score import RankedQuery, Ranking
 _FOR_PERSONAL = (0.3, 0.045, 0.62)
 _FOR_OTHERS = (0.64, 0.04, 1.0)
 _GENERAL_KNOWLEDGE_FACTOR = 1.22
-_SURELY_PAST = 0.9  # the cues are English, so in other languages only this shows it is personal
+_SURELY_PAST = 0.9  # in a language with no folder, only this shows that a question is personal
 _ENTITY_DISCOUNT = 0.15
 _MIN_EXACT_SHARE = 0.6  # of a question's words: a match, whatever the cosine
 _ASSISTANT_PENALTY = 0.4  # its replies cover many topics, so they often match by chance
@@ -126,7 +126,8 @@ def _strength(ranked: RankedQuery, ranking: Ranking) -> Floats:
     if embedding:
         by_vector = embedding.scale * (2 * found.cosine + measured.coverage)
         # A general question can share all its words with a message and still not be about it.
-        decisive = (measured.exact >= _MIN_EXACT_SHARE) & (not _is_general(ranked))
+        is_one_word = len(ranked.question.text.split()) == len(ranked.question.terms) == 1
+        decisive = (measured.exact >= _MIN_EXACT_SHARE) & (is_one_word or not _is_general(ranked))
         by_either = np.maximum(by_vector, np.where(decisive, by_words, 0))
         strength = np.where(ranked.columns.embedded[found.slots], by_either, by_words)
     if not ranked.question.cues & (Cue.ASSISTANT | Cue.PERSONAL):
