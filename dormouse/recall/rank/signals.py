@@ -11,7 +11,7 @@ import numpy as np
 from dormouse.models.arrays import Flags, Floats, unit
 from dormouse.models.embedder import QueryEmbedding
 from dormouse.recall.index.columns import PassageColumns
-from dormouse.recall.index.passages import THREAD_BITS, Trait
+from dormouse.recall.index.passages import FIRST_PERSON, THREAD_BITS, Trait
 from dormouse.recall.index.queries import IndexReader
 from dormouse.recall.query.question import Cue, Question
 from dormouse.recall.rank.candidates import Candidates, Turns
@@ -173,11 +173,16 @@ def _who(
         texts = index.texts(rows)
         about[about] = [not greeted.search(texts[row]) for row in rows]
         about |= found.mentions & columns.has(Trait.NOTE, found.slots)
+    spoke = found.spoke
+    if spoke.any() and FIRST_PERSON.search(question.text.lower()):
+        # "What did I tell Priya?" is about both sides of the talks with her.
+        together = turns.best_in_thread(spoke.astype(np.float32)) > 0
+        spoke = spoke | (together & columns.has(Trait.OWN, found.slots))
     assistant = columns.has(Trait.ASSISTANT, found.slots)
     asked = Cue.ASSISTANT in question.cues
     return {
-        "the named speaker's": found.spoke | (about & columns.has(Trait.NOTE, found.slots)),
-        "someone else's": ~(found.spoke | about) & bool(question.speakers),
+        "the named speaker's": spoke | (about & columns.has(Trait.NOTE, found.slots)),
+        "someone else's": ~(spoke | about) & bool(question.speakers),
         "the assistant's": assistant & (not asked),
         "the assistant's, as asked": assistant & asked,
         "its reply to a match": np.where(
