@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from dormouse import settings as configuration
 from dormouse.errors import StorageError
+from dormouse.lang.translation import _
 from dormouse.memory import MemoryStore, changes, languages, layout
 from dormouse.memory.erasing.forgotten import UNSCRUBBED
 from dormouse.progress import RunningImports
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from dormouse.llm import Ledger, Model
     from dormouse.recall import Recall
 
+_ANNOUNCED = "languages.announced"
 _SMALL_BACKLOG = 500  # passages: a few seconds of embedding
 
 
@@ -62,7 +64,9 @@ class Home:
         with suppress(StorageError):
             self._seen = languages.seen(self.memory)
         if missing := self.memory.tree.why_missing():
-            newest = [f"The newest backup is {backup.path}" for backup in self.backups.all()[:1]]
+            newest = [
+                _("The newest backup is {path}").format(path=b.path) for b in self.backups.all()[:1]
+            ]
             self.state.notices.announce(" ".join([missing, *newest]))
 
     @classmethod
@@ -128,8 +132,11 @@ class Home:
         if (opened := self._recall) and (opened.embedder, opened.languages) != wanted:
             self._close_recall()
         with self._opening:
-            self._recall = self._recall or Recall(self.memory, self.settings, self.state, *wanted)
-            return self._recall
+            recall = self._recall or Recall(self.memory, self.settings, self.state, *wanted)
+            is_new, self._recall = self._recall is None, recall
+        if is_new and recall.languages and not self.settings.embedder:
+            self._announce_multilingual()
+        return recall
 
     @cached_property
     def ledger(self) -> "Ledger":
@@ -217,6 +224,18 @@ class Home:
         return MemoryStore(
             settings.memory_dir, self.state, settings.linked_folders, read_only=read_only
         )
+
+    def _announce_multilingual(self) -> None:
+        with suppress(StorageError):
+            if not (self.state.value(_ANNOUNCED) or self.memory.tree.read_only):
+                self.state.set_value(_ANNOUNCED, "1", durable=False)
+                self.state.notices.announce(
+                    _(
+                        "You write in a language other than English, so I am switching to "
+                        "multilingual models, which are downloaded once. Until they have read "
+                        "your memory, I recall by keywords."
+                    )
+                )
 
     def _close_recall(self) -> None:
         with self._opening:

@@ -24,11 +24,12 @@ def language_of(text: str) -> str:
     said = [word for word in _WORD.findall(text[:_LONGEST].lower()) if word not in _misleading()]
     (label,), (chance,) = _model()(" ".join(said))
     code = label.removeprefix("__label__")
-    if chance < _SURE and said and not is_latin(joined := "".join(said)):
+    if said and not is_latin(joined := "".join(said)):
         letters = "".join(_NOT_LATIN.findall(joined))
         for known in folders.codes():
-            alphabet = folders.table(known, "language").get("alphabet")
-            if alphabet and regex.fullmatch(f"[{alphabet}]{{2,}}", letters):
+            language = folders.table(known, "language")
+            fits = "alphabet" in language and regex.fullmatch(f"[{language['alphabet']}]+", letters)
+            if fits and (chance < _SURE or language.get("alphabet_decides")):
                 return known
     least = _SURE_WITH_FOLDER if code in folders.codes() else _SURE
     return code if said and chance >= least else ""

@@ -2,11 +2,14 @@
 
 import re
 
-# A full stop does not end a sentence after a title, "e.g.", a list's number or a German date.
+from dormouse.lang import folders
+
+_ABBREVIATIONS = "".join(rf"(?<!\b{short}\.)" for short in folders.words("abbreviations"))
+
+# A full stop does not end a sentence after an abbreviation or a list's number.
 _END = re.compile(
-    r"""(?: [.!?…]
-        (?<!\b[DM]r\.) (?<!\bMrs\.) (?<!\bMs\.) (?<!\bSt\.) (?<!\bProf\.) (?<!\be\.g\.)
-        (?<!^\d\.) (?<!^\d\d\.) (?<!\bam\ \d\.) (?<!\bam\ \d\d\.)
+    rf"""(?: [.!?…]
+        {_ABBREVIATIONS} (?<!^\d\.) (?<!^\d\d\.)
         (?! (?<=\b[ap]\.m\.) \ +(?-i:[^A-Z]) )
         \s | [。！？\n]
     )""",

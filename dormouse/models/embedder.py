@@ -12,6 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from dormouse.lang.language import whole_words
+from dormouse.lang.translation import _
 from dormouse.lang.words import Word, is_latin, words
 from dormouse.models import classifier, hub
 from dormouse.models.arrays import Floats, Integers, TokenVectors, unit
@@ -43,6 +44,7 @@ class QueryEmbedding:
     """The probability of each `Intent`."""
     domains: Classifier
     """Gives the probability of each `Domain`, for this vector or a passage's."""
+    is_multilingual: bool
 
     def is_for(self, intent: Intent) -> bool:
         return bool(self.intents[intent] > _LIKELY_INTENT)
@@ -127,11 +129,10 @@ class Embedder:
     def _question(self, text: str) -> QueryEmbedding:
         vector, by_term = self._read_one(self._query_prompt, text)
         intents = self._intents(_features(vector, by_term))
-        return QueryEmbedding(vector, by_term, self._scale, intents, self._domains)
+        return QueryEmbedding(vector, by_term, self._scale, intents, self._domains, self.is_multilingual)
 
     def _encode(self, text: str) -> TokenVectors:
-        ((_, tokens),) = self._runtime.encode([text])
-        return tokens
+        return next(self._runtime.encode([text]))[1]
 
     def _read_one(self, prompt: str, text: str) -> tuple[Floats, dict[str, Floats]]:
         text = text[:_LONGEST_TEXT]
@@ -195,7 +196,7 @@ class _SentenceTransformer:
     def __init__(self, folder: Path) -> None:
         if not (folder / "config.json").is_file() and not (folder / "modules.json").is_file():
             raise FileNotFoundError(folder)  # before an import that takes seconds
-        hub.require_torch("This embedder", "Choose a BERT model with DORMOUSE_EMBEDDER.")
+        hub.require_torch(_("This embedder"), _("Choose a BERT model with DORMOUSE_EMBEDDER."))
         hub.quiet_transformers()
         from sentence_transformers import SentenceTransformer
 

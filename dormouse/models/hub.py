@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from dormouse.errors import DormouseError
+from dormouse.lang.translation import _
 
 PYTHON = shlex.quote(sys.executable)
 """For remedies that install something: the `python` on PATH may be another one."""
@@ -52,7 +53,9 @@ def on_disk(source: str) -> Path | None:
         config = try_to_load_from_cache(source, "config.json", revision=_REVISIONS.get(source))
     except ValueError:
         raise ModelUnavailable(
-            f"{source} is neither a folder nor a name on the model hub. Check the path."
+            _("{name} is neither a folder nor a name on the model hub. Check the path.").format(
+                name=source
+            )
         ) from None
     if not isinstance(config, str):
         return None
@@ -99,7 +102,11 @@ def spacy_pipeline(name: str) -> Path:
 def require_torch(what: str, remedy: str) -> None:
     """Intel Macs are installed without it."""
     if not (find_spec("torch") and find_spec("transformers")):
-        raise ModelUnavailable(f"{what} needs torch, which is not installed here. {remedy}")
+        raise ModelUnavailable(
+            _("{what} needs torch, which is not installed here. {remedy}").format(
+                what=what, remedy=remedy
+            )
+        )
 
 
 @contextmanager
@@ -112,8 +119,10 @@ def loading(source: str, setting: str) -> Iterator[Path]:
         raise
     except Exception as error:  # tokenizers and safetensors raise nothing narrower
         raise ModelUnavailable(
-            f"The model in {folder} cannot be loaded ({type(error).__name__}). "
-            f"Download it again, or choose another with {setting}."
+            _(
+                "The model in {folder} cannot be loaded ({error}). "
+                "Download it again, or choose another with {setting}."
+            ).format(folder=folder, error=type(error).__name__, setting=setting)
         ) from error
 
 
@@ -135,8 +144,10 @@ def _downloading(name: str) -> Iterator[None]:
         yield
     except Exception as error:  # hf_xet raises RuntimeError, and the hub's errors have no root
         raise ModelUnavailable(
-            f"The model {name} could not be downloaded. Check the network, the free space, "
-            "its name and that it has safetensors weights; it is needed only once."
+            _(
+                "The model {name} could not be downloaded. Check the network, the free space, "
+                "its name and that it has safetensors weights; it is needed only once."
+            ).format(name=name)
         ) from error
 
 

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dormouse.errors import StorageError
+from dormouse.lang.translation import N_, _
 from dormouse.models import hub
 from dormouse.models.embedder import Embedder, QueryEmbedding, load_embedder
 from dormouse.models.threads import in_background
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_STALLED = "The embedder has stalled, so recall goes by keywords alone. If it lasts, restart me."
+_STALLED = N_(
+    "The embedder has stalled, so recall goes by keywords alone. If it lasts, restart me."
+)
 _FIRST_RETRY, _LAST_RETRY = 60.0, 3600.0  # seconds before a model that failed is loaded again
 _BLANK = "blank"
 _loading = threading.Lock()
@@ -78,15 +81,16 @@ class Models:
             if self._overdue:
                 return None
             if error := working.exception():
-                cause = f"The embedder failed ({type(error).__name__}), so recall went by keywords."
-                self.notify(
-                    "embedder", f"{cause} If it goes on, set another with DORMOUSE_EMBEDDER."
+                failed = _(
+                    "The embedder failed ({error}), so recall went by keywords. "
+                    "If it goes on, set another with DORMOUSE_EMBEDDER."
                 )
+                self.notify("embedder", failed.format(error=type(error).__name__))
                 return None
             return working.result()
 
         if until is not None and self._overdue and not self._overdue.done():
-            self.notify("embedder slow", _STALLED)
+            self.notify("embedder slow", _(_STALLED))
             return lambda: None
         if self._overdue:
             self.notify("embedder slow", None)
@@ -120,7 +124,7 @@ class Models:
 
     def _loaded(self, model: str, problem: str | None) -> None:
         """Record how loading went. Each failure in a row doubles the wait before the next try."""
-        _, pause = self._failures.pop(model, (0, _FIRST_RETRY / 2))
+        pause = self._failures.pop(model, (0, _FIRST_RETRY / 2))[1]
         if problem:
             self._failures[model] = time.monotonic(), min(2 * pause, _LAST_RETRY)
         self.notify(model, problem)
@@ -132,7 +136,10 @@ class Models:
             embedder = load_embedder(self._name)
         except hub.ModelUnavailable as error:
             self.problem = str(error)
-            self._loaded("embedder", f"{error} Until then, recall goes by keywords alone.")
+            self._loaded(
+                "embedder",
+                _("{error} Until then, recall goes by keywords alone.").format(error=error),
+            )
             return None
         self.problem = None
         self._loaded("embedder", None)
@@ -141,11 +148,10 @@ class Models:
     def _load_pipeline(self) -> "Language":
         name = self._settings.spacy_model
         pipeline, as_asked = _spacy_pipeline(name)
-        missing = (
-            f"spaCy's {name} is not available, so names are recognised from your notes alone. "
-            f"Install it with `{hub.PYTHON} -m spacy download {name}`, "
-            "or set spacy_model to blank."
-        )
+        missing = _(
+            "spaCy's {name} is not available, so names are recognised from your notes alone. "
+            "Install it with `{command}`, or set spacy_model to blank."
+        ).format(name=name, command=f"{hub.PYTHON} -m spacy download {name}")
         self._loaded("spacy", None if as_asked else missing)
         return pipeline
 

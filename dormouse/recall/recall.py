@@ -13,6 +13,8 @@ import numpy as np
 
 from dormouse.errors import StorageError
 from dormouse.lang.dates import Period
+from dormouse.lang.format import spoken_number
+from dormouse.lang.translation import _
 from dormouse.lang.words import terms
 from dormouse.memory import Fact, MemoryStore, Message, Stamp, mask
 from dormouse.memory.secrets import PLACEHOLDER, Secrets, is_distinctive
@@ -143,9 +145,12 @@ class Recall:
         if self._models.problem or self._searcher.vectors.waiting(Stage.EVERYTHING) <= SHORT_WAIT:
             return ""
         health = self.health()
-        return (
-            f"I am still reading {health.passages - health.embedded:,} of {health.passages:,} "
+        return _(
+            "I am still reading {waiting} of {total} "
             "passages, which until then are found by keyword only."
+        ).format(
+            waiting=spoken_number(health.passages - health.embedded),
+            total=spoken_number(health.passages),
         )
 
     def backlog(self) -> BacklogStatus:
@@ -214,7 +219,9 @@ class Recall:
         try:
             return self._retry_after_rebuild(ask)
         except StorageError as error:
-            self._models.notify("index", f"{error} Until then I answer without recall.")
+            self._models.notify(
+                "index", _("{error} Until then I answer without recall.").format(error=error)
+            )
             return Recollection()
         finally:
             self.start()
@@ -398,7 +405,8 @@ class Recall:
             if not in_memory:
                 raise
             self._models.notify(
-                "index in memory", f"{error} Until a restart, it is kept in memory."
+                "index in memory",
+                _("{error} Until a restart, it is kept in memory.").format(error=error),
             )
             self._searcher.index.use_memory()
         return work()

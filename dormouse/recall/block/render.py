@@ -1,12 +1,13 @@
 """Renders passages as the `<memory>` block, never over its budget."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
 
 from dormouse.lang.dates import occasion
+from dormouse.lang.translation import N_, _, spoken
 from dormouse.lang.words import terms
 from dormouse.memory.formats.origin import Attributed
 from dormouse.recall.index.passages import Passage
@@ -22,15 +23,15 @@ _TOTAL = "## Counted exactly from the owner's records\n"
 _TAG = re.compile(rf"[<＜](?=[\s/\\\u200b-\u200f]*{_INVISIBLE.join('memory')})", re.IGNORECASE)
 _BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _MARKS = {
-    "decision": "decision",
-    "lesson": "lesson",
-    "pending": "unconfirmed",
-    "quarantined": "quarantined",
-    "open": "open task",
-    "done": "done",
-    "archived": "archived",
-    "outdated": "no longer true",
-    "partly-outdated": "partly no longer true",
+    "decision": N_("decision"),
+    "lesson": N_("lesson"),
+    "pending": N_("unconfirmed"),
+    "quarantined": N_("quarantined"),
+    "open": N_("open task"),
+    "done": N_("done"),
+    "archived": N_("archived"),
+    "outdated": N_("no longer true"),
+    "partly-outdated": N_("partly no longer true"),
 }
 
 
@@ -50,6 +51,8 @@ class Hit(Attributed):
     """Who said it, or which note it is in, and how far it can be trusted."""
     reasons: dict[str, float] = field(default_factory=dict, compare=False)
     """What each signal added to the score."""
+    spoken_label: str = ""
+    """The label in the bot's language. Code reads only the English one."""
 
     @classmethod
     def of(
@@ -59,10 +62,10 @@ class Hit(Attributed):
         score: float = 0.0,
         reasons: dict[str, float] | None = None,
     ) -> "Hit":
-        label = _speaker(passage) if _is_message(passage) else passage.heading
-        label = f"{label} {_status(passage, today)}".strip()
-        p = passage
-        return cls(p.id, p.path, p.text, score, p.day, p.kind, p.origin, label, reasons or {})
+        label = _label(passage, today, str)
+        shown = label if spoken() == "en" else _label(passage, today, _)
+        p, why = passage, reasons or {}
+        return cls(p.id, p.path, p.text, score, p.day, p.kind, p.origin, label, why, shown)
 
     def preview(self, about: str = "", length: int = 160) -> str:
         """One line: the part of the text that has most of the words of `about`."""
@@ -214,15 +217,23 @@ def _heading(passage: Passage) -> str:
     return f"# {_escaped(passage.heading or passage.path)}\n"
 
 
-def _speaker(passage: Passage) -> str:
+def _label(passage: Passage, today: date | None, _: Callable[[str], str]) -> str:
+    source = _speaker(passage, _) if _is_message(passage) else passage.heading
+    return f"{source} {_status(passage, today, _)}".strip()
+
+
+def _speaker(passage: Passage, _: Callable[[str], str] = str) -> str:
+    """`_` translates, for the owner. The block, which is for a model, stays English."""
     name = passage.speaker[:40].replace(":", "")
     if passage.by_assistant:
-        return "Assistant"
+        return _("Assistant")
     if passage.is_document:
-        return f"{'Description of a photo' if 'photo' in passage.marks else 'Document'} ({name})"
+        is_photo = "photo" in passage.marks
+        label = _("Description of a photo ({name})") if is_photo else _("Document ({name})")
+        return label.format(name=name)
     if passage.is_passed_on:
-        return f"Forwarded from {name}"
-    return f"Agent {name}" if passage.by_agent else name
+        return _("Forwarded from {name}").format(name=name)
+    return _("Agent {name}").format(name=name) if passage.by_agent else name
 
 
 def _is_past(passage: Passage, today: date) -> bool:
@@ -230,19 +241,19 @@ def _is_past(passage: Passage, today: date) -> bool:
     return bool(event and not event.yearly and event.last < today)
 
 
-def _status(passage: Passage, today: date | None) -> str:
-    found = [_MARKS[mark] for mark in passage.marks if mark in _MARKS]
-    found += [mark.replace(":", " ") for mark in passage.marks if mark.startswith("due:")]
+def _status(passage: Passage, today: date | None, _: Callable[[str], str] = str) -> str:
+    found = [_(_MARKS[mark]) for mark in passage.marks if mark in _MARKS]
+    found += [_("due {day}").format(day=m[4:]) for m in passage.marks if m.startswith("due:")]
     if "superseded" in passage.marks:
-        found.append(f"superseded on {passage.until}" if passage.until else "superseded")
+        until = passage.until
+        found.append(_("superseded on {day}").format(day=until) if until else _("superseded"))
     elif today and passage.expires and passage.expires < today:
-        found.append("unverified")
+        found.append(_("unverified"))
     if today and passage.kind == "fact" and _is_past(passage, today):
-        found.append("date now past")
+        found.append(_("date now past"))
     if passage.is_summary:
-        found.append("generated summary")
+        found.append(_("generated summary"))
     elif passage.is_outside and not _is_message(passage):
-        found.append(
-            f"from agent {passage.speaker}".strip() if passage.by_agent else "from a document"
-        )
+        agent = _("from agent {name}").format(name=passage.speaker).strip()
+        found.append(agent if passage.by_agent else _("from a document"))
     return f"({', '.join(found)})" if found else ""

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from dormouse.errors import StorageError
+from dormouse.lang.translation import _
 from dormouse.recall.index.database import BusyIndexError
 from dormouse.recall.loader import Models
 
@@ -79,14 +80,19 @@ class BackgroundIndexing:
                 pass
             except StorageError as error:
                 self._models.notify(
-                    "index", f"{error} Until then, new messages and notes are not recalled."
+                    "index",
+                    _("{error} Until then, new messages and notes are not recalled.").format(
+                        error=error
+                    ),
                 )
             except Exception as error:  # noqa: BLE001 (a model may raise anything)
                 failures += 1
                 self._models.notify(
                     "index",
-                    f"Indexing failed ({type(error).__name__}). I keep trying, and until it works "
-                    "new messages are found by keyword only. If it lasts, restart me.",
+                    _(
+                        "Indexing failed ({error}). I keep trying, and until it works "
+                        "new messages are found by keyword only. If it lasts, restart me."
+                    ).format(error=type(error).__name__),
                 )
                 self._stopping.wait(min(_LONGEST_BACKOFF, 2 ** min(failures, 12) / 4))
                 continue

@@ -11,6 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from dormouse.errors import StorageError, storage_error
+from dormouse.lang.translation import _
 from dormouse.lang.words import has_stemmer, other_stems, terms
 from dormouse.memory import Stamp
 from dormouse.models.embedder import Packed
@@ -53,7 +54,7 @@ class BusyIndexError(StorageError):
     """Another thread or process is writing, and for longer than the caller can wait."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(f"{path} is busy. Try again in a moment.")
+        super().__init__(_("{path} is busy. Try again in a moment.").format(path=path))
 
 
 class _IndexConnection:
@@ -118,11 +119,15 @@ class _IndexConnection:
             return BusyIndexError(self._path)
         if code in _UNWRITABLE:
             return UnwritableIndexError(
-                f"Cannot use {self._path}: {error}. Check the free space and the permissions."
+                _("Cannot use {path}: {error}. Check the free space and the permissions.").format(
+                    path=self._path, error=error
+                )
             )
         if code not in _DAMAGE and not _DAMAGE_TEXT.search(str(error)):
             return StorageError(
-                f"A query of {self._path} failed: {error}. If it keeps failing, delete that file."
+                _(
+                    "A query of {path} failed: {error}. If it keeps failing, delete that file."
+                ).format(path=self._path, error=error)
             )
         self._drop()
         # Unless another process has replaced the file already.
@@ -130,7 +135,9 @@ class _IndexConnection:
             for suffix in ("-wal", "-shm", ""):
                 with suppress(OSError):
                     Path(f"{self._path}{suffix}").unlink()
-        return DamagedIndexError(f"{self._path} was damaged. It is being rebuilt from memory/.")
+        return DamagedIndexError(
+            _("{path} was damaged. It is being rebuilt from memory/.").format(path=self._path)
+        )
 
 
 class _MemoryConnection(_IndexConnection):
@@ -176,7 +183,7 @@ def _prepare(db: sqlite3.Connection) -> None:
 
 def _use_wal(db: sqlite3.Connection) -> None:
     """This pragma ignores the busy timeout, so two first starts at once need a retry."""
-    for _ in range(100):
+    for _try in range(100):
         with suppress(sqlite3.OperationalError):
             db.execute("PRAGMA journal_mode = WAL")
             return
@@ -290,8 +297,10 @@ class Index:
             with closing(db.execute("PRAGMA wal_checkpoint(TRUNCATE)")) as outcome:
                 if outcome.fetchone()[0]:
                     raise StorageError(
-                        f"Another program is holding {self.path} open, so erased text may remain "
-                        "in its log. Close that program and forget again."
+                        _(
+                            "Another program is holding {path} open, so erased text may remain "
+                            "in its log. Close that program and forget again."
+                        ).format(path=self.path)
                     )
 
     def close(self) -> None:

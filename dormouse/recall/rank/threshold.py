@@ -20,6 +20,9 @@ from dormouse.recall.rank.score import RankedQuery, Ranking
 _FOR_PERSONAL = (0.3, 0.045, 0.62)
 _FOR_OTHERS = (0.64, 0.04, 1.0)
 _GENERAL_KNOWLEDGE_FACTOR = 1.22
+_GENERAL = 0.7  # the probability that a question is about the world
+# A multilingual model's chance matches are stronger, so its threshold follows the intent closely.
+_FOR_WORLD, _FOR_PAST = 0.7, 0.2
 _SURELY_PAST = 0.9  # in a language with no folder, only this shows that a question is personal
 _ENTITY_DISCOUNT = 0.15
 _MIN_EXACT_SHARE = 0.6  # of a question's words: a match, whatever the cosine
@@ -143,6 +146,9 @@ def _threshold(ranked: RankedQuery, ranking: Ranking, personal: bool) -> float:
     threshold = min(base + growth * math.log(len(ranked.columns.order)), most)
     if personal:
         return threshold if ranked.embedding else 0.01
+    if ranked.embedding and ranked.embedding.is_multilingual:
+        world = max(_probability(ranked, Intent.WORLD), _GENERAL if _is_general(ranked) else 0)
+        return threshold * (1 + _FOR_WORLD * world - _FOR_PAST * _probability(ranked, Intent.PAST))
     if _is_general(ranked):
         return threshold * _GENERAL_KNOWLEDGE_FACTOR
     return threshold - _ENTITY_DISCOUNT if ranking.found.entities.any() else threshold
@@ -156,7 +162,7 @@ def _asks_about_the_past(ranked: RankedQuery) -> bool:
 
 
 def _is_general(ranked: RankedQuery) -> bool:
-    return Cue.GENERAL_KNOWLEDGE in ranked.question.cues or _probability(ranked, Intent.WORLD) > 0.7
+    return Cue.GENERAL_KNOWLEDGE in ranked.question.cues or _probability(ranked, Intent.WORLD) > _GENERAL
 
 
 def _probability(ranked: RankedQuery, intent: Intent) -> float:
