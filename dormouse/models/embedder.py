@@ -129,7 +129,9 @@ class Embedder:
     def _question(self, text: str) -> QueryEmbedding:
         vector, by_term = self._read_one(self._query_prompt, text)
         intents = self._intents(_features(vector, by_term))
-        return QueryEmbedding(vector, by_term, self._scale, intents, self._domains, self.is_multilingual)
+        return QueryEmbedding(
+            vector, by_term, self._scale, intents, self._domains, self.is_multilingual
+        )
 
     def _encode(self, text: str) -> TokenVectors:
         return next(self._runtime.encode([text]))[1]

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from dormouse.errors import DormouseError
+from dormouse.errors import ModelError
 from dormouse.lang.translation import _
 
 PYTHON = shlex.quote(sys.executable)
@@ -39,7 +39,7 @@ _OPTIONAL = f"""{_VOCABULARIES} {_SHARDS} merges.txt spiece.model sentencepiece.
     modules.json sentence_bert_config.json config_sentence_transformers.json"""
 
 
-class ModelUnavailable(DormouseError):
+class ModelUnavailable(ModelError):
     """A pretrained model cannot be downloaded or loaded."""
 
 

@@ -162,7 +162,10 @@ def _asks_about_the_past(ranked: RankedQuery) -> bool:
 
 
 def _is_general(ranked: RankedQuery) -> bool:
-    return Cue.GENERAL_KNOWLEDGE in ranked.question.cues or _probability(ranked, Intent.WORLD) > _GENERAL
+    return (
+        Cue.GENERAL_KNOWLEDGE in ranked.question.cues
+        or _probability(ranked, Intent.WORLD) > _GENERAL
+    )
 
 
 def _probability(ranked: RankedQuery, intent: Intent) -> float:
