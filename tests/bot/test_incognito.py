@@ -32,6 +32,7 @@ def test_it_recalls_follows_the_conversation_and_keeps_only_the_cost(
 ):
     bot = start(price_in=1, price_out=1)
     hear(bot.home, "my boiler needs a ceramic valve")
+    bot.home.recall.recall("boiler", clock(), wait=True)  # A turn does not wait for the index.
     clock.advance(minutes=45)
     before = stored(bot.home)
     provider.default = Step("A quokka, then.")
