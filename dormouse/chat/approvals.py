@@ -18,6 +18,7 @@ from dormouse.chat.steps import Step, for_owner
 from dormouse.errors import NotFoundError
 from dormouse.home import Home
 from dormouse.lang import wishes
+from dormouse.lang.glossary import in_english
 from dormouse.lang.translation import _, ngettext
 from dormouse.lang.words import terms
 from dormouse.memory import message_id
@@ -61,7 +62,7 @@ class Approval:
 
     def chosen_by(self, text: str) -> tuple[Step, ...] | None:
         """The steps that a typed answer approves. None if the text is no answer to this card."""
-        if found := _EXCEPT.fullmatch(text.casefold().strip()):
+        if found := _EXCEPT.fullmatch(in_english(text).casefold().strip()):
             left = [self._named(part) for part in re.split(r",| and | or ", found[1])]
             return tuple(s for s in self.steps if s not in left) if all(left) else None
         if self.steps[1:] and any(map(self._named, [*terms(text), *re.findall(r"\d+", text)])):

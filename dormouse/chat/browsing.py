@@ -10,6 +10,7 @@ from dormouse.chat.actions import ReadLink, SearchWeb, WebRequest
 from dormouse.chat.steps import Step, worded
 from dormouse.chat.trust import Decision, Effect, Grounds, decide
 from dormouse.lang import wishes
+from dormouse.lang.glossary import in_english
 from dormouse.lang.sentences import sentences
 from dormouse.lang.translation import _, ngettext
 from dormouse.lang.words import fold
@@ -114,7 +115,7 @@ class Browser:
         if own := web.links_in(typed):
             return own, not wishes.link_unwanted(web.without_links(words))
         links = _forwarded_links(messages)
-        if asks_to_read(self._question) and not wishes.link_unwanted(self._question):
+        if asks_to_read(self._question):
             # Only while nothing else has come that "it" could mean.
             others = [m for m in (*context, *messages) if not m.by_owner]
             return links or _forwarded_links(others[-1:]), True
@@ -168,7 +169,8 @@ def reading(url: str) -> Step:
 
 
 def asks_to_read(text: str) -> bool:
-    return any(_ASKS_TO_READ.match(fold(sentence)) for sentence in sentences(text))
+    asks = any(_ASKS_TO_READ.match(fold(in_english(sentence))) for sentence in sentences(text))
+    return asks and not wishes.link_unwanted(text)
 
 
 def excerpt(text: str, question: str, room: int) -> str:

@@ -18,6 +18,7 @@ from dormouse.chat.trust import Effect
 from dormouse.errors import RefusedError
 from dormouse.home import Home
 from dormouse.lang import wishes
+from dormouse.lang.glossary import in_english
 from dormouse.lang.translation import N_, _
 from dormouse.memory import Message
 
@@ -38,7 +39,11 @@ _INSTRUCTIONS = (
 )
 _COMMAND = re.compile(r"\s*/incognito(?:@\w+)?\b[\s,.:;!–—-]*(.*)", re.IGNORECASE | re.DOTALL)
 _OFF = re.compile(r"(?:off|end|stop|exit|quit)(?:\s*$|\s*[,.:;!]+\s*)", re.IGNORECASE)
-_OFF_IN_WORDS = re.compile(r"(?:ok\W+)?(?:(?:back )?on the record|incognito off)\W*", re.IGNORECASE)
+_OFF_IN_WORDS = re.compile(
+    r"(?:ok\W+)?(?:(?:back )?on the record|(?:mode )?incognito(?: mode)? (?:off|from|stop)"
+    r"|(?:stop|cancel|out) (?:of |from |the )*(?:mode )?incognito(?: mode)?)\W*",
+    re.IGNORECASE,
+)
 
 
 def switch_in(text: str, is_on: bool) -> tuple[bool, str] | None:
@@ -51,7 +56,7 @@ def switch_in(text: str, is_on: bool) -> tuple[bool, str] | None:
             return True, ""
         return (True, rest) if rest else (not is_on, "")
     if is_on:
-        return (False, "") if _OFF_IN_WORDS.fullmatch(text) else None
+        return (False, "") if _OFF_IN_WORDS.fullmatch(in_english(text)) else None
     return (True, text) if wishes.off_the_record(text) else None
 
 

@@ -16,37 +16,20 @@ from dormouse.lang.format import spoken_day
 from dormouse.lang.translation import _
 from dormouse.memory import Change, layout
 
-_PAST = {"Cancel": "Cancelled", "Set": "Set"}
 _NEAR_DAYS = 180  # a day further off than this is shown with its year
 
 
 @dataclass(frozen=True)
 class Step:
     action: Action
-    verb: str = ""
-    thing: str = ""
-    """The words that name it, without the sentence around them."""
-    noun: str = ""
     wish: str = ""
     """On a card: "Add the task “milk”". Any later lines are details."""
     deed: str = ""
     """On a receipt, and under its Undo: "Added the task “milk”"."""
+    thing: str = ""
+    """The words that name it, without the sentence around them."""
     is_planned: bool = False
     """It is an event or a reminder, so its numbers are not counted as spent or done."""
-
-    def __post_init__(self) -> None:
-        if not self.wish:
-            past = _PAST.get(self.verb, f"{self.verb.removesuffix('e')}ed")
-            what = f"the {self.noun} {self.thing}" if self.noun else self.thing
-            object.__setattr__(self, "wish", f"{self.verb} {what}")
-            object.__setattr__(self, "deed", f"{past} {what}")
-            object.__setattr__(self, "is_planned", self.noun in ("event", "reminder"))
-        if self.is_planned and not self.noun:
-            object.__setattr__(self, "noun", "event")
-
-    @classmethod
-    def of(cls, change: Change, verb: str, thing: str, noun: str = "") -> "Step":
-        return cls(EditNotes(change), verb, thing, noun)
 
     @property
     def headline(self) -> str:
@@ -57,13 +40,9 @@ def worded(
     what: Action | Change, wish: str, deed: str = "", *, is_planned: bool = False, **fields: object
 ) -> Step:
     """`wish` and `deed` are translated templates. The owner's text goes only in their `fields`."""
-    return Step(
-        EditNotes(what) if isinstance(what, Change) else what,
-        wish=wish.format(**fields),
-        deed=deed.format(**fields),
-        thing=" ".join(map(str, fields.values())),
-        is_planned=is_planned,
-    )
+    action = EditNotes(what) if isinstance(what, Change) else what
+    thing = " ".join(map(str, fields.values()))
+    return Step(action, wish.format(**fields), deed.format(**fields), thing, is_planned)
 
 
 @dataclass

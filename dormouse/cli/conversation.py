@@ -97,7 +97,7 @@ class TerminalConversation:
             lines.append(f"/undo {answer.undo}")
         if card:
             lines += card.text(self._home.now().date(), answer.secrets).splitlines()
-            # Translators: keep “except 2” in English, as the chat reads it.
+            # Translators: “except 2” must use the word that glossary.txt has for “except”.
             several = _("Type yes or no, or “except 2”.")
             lines.append(several if card.steps[1:] else _("Type yes or no."))
         return lines

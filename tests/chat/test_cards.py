@@ -42,7 +42,6 @@ def test_one_card_lists_all_that_is_proposed_and_nothing_is_stored(talk, card):
         ("except 2", ["Book fair", "Concert"]),
         ("yes, but not 1 and 3", ["Photo day"]),
         ("yes but not the concert", ["Book fair", "Photo day"]),
-        ("sí, menos el 2", []),
         ("yes to the concert", []),
         ("except 7", []),
         ("yes but not the disco", []),
@@ -54,6 +53,15 @@ def test_a_typed_answer_counts_as_the_tap(talk, card, typed, added):
     answer = talk(typed)
     assert agenda(talk.home) == added
     assert bool(answer.undo) == bool(added)
+
+
+@pytest.mark.slow
+def test_an_answer_in_another_language_approves_no_more_than_it_says(card):
+    first, _second, third = card.steps
+    for typed in ("excepto 2", "ja, aber nicht 2", "кроме 2", "除了2"):
+        assert card.chosen_by(typed) == (first, third)
+    for typed in ("sí, menos el 2", "да, только первое", "好，但是第二个不要"):
+        assert card.chosen_by(typed) != card.steps
 
 
 @pytest.mark.slow
