@@ -10,7 +10,7 @@ INSTALL := $(PIP) install --prefer-binary --no-compile --constraint constraints.
 COMPILE := $(BIN)/python -m compileall -qq -j0 -x '/tests?/' .venv/lib dormouse || true
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --dist=worksteal
 
-.PHONY: bench-injection run demo test quick soak lint reference screenshot messages interpreter
+.PHONY: bench-code bench-injection run demo test quick soak lint reference screenshot messages interpreter
 
 run: .venv/.installed
 	@$(BIN)/dormouse $(ARGS)
@@ -44,6 +44,10 @@ screenshot: .venv/.developing
 
 messages: .venv/.developing
 	$(BIN)/python -m tests.release.messages
+
+bench-code: .venv/.developing
+	@$(INSTALL) --quiet jedi==0.20.2 >&2
+	$(BIN)/python -m benchmarks.code_graph .venv/bench-code $(ARGS)
 
 bench-injection: .venv/.developing .venv/agentdojo/.installed
 	$(BIN)/python -m benchmarks.injection .venv/agentdojo/bin/python $(ARGS)

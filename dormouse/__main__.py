@@ -4,13 +4,21 @@ import atexit
 import gc
 import os
 import sys
-import threading
 from contextlib import suppress
-
-from dormouse.cli import main
 
 
 def launch() -> None:
+    # The edit gate runs before each of an agent's edits, and cannot wait for the command line.
+    match sys.argv[1:]:
+        case ["code", "gate"] | ["--home", _, "code", "gate"] as arguments:
+            from dormouse.code import gate
+
+            return gate.main(arguments[1] if len(arguments) > 2 else None)
+
+    import threading
+
+    from dormouse.cli import main
+
     status = 1
     # Imports make many objects and no garbage. Collecting would take a tenth of a quick command.
     gc.set_threshold(50_000)

@@ -102,6 +102,12 @@ def _model_or_none(value: object) -> str:
     return "none" if _text(value).casefold() == "none" else _model_name(value)
 
 
+def _gate_mode(value: object) -> str:
+    if (mode := _text(value).lower()) not in ("off", "nudge", "strict"):
+        raise ValueError("it should be off, nudge or strict")
+    return mode
+
+
 def _web_address(value: object) -> str:
     url = _text(value)
     if url and not re.match(r"https?://[^/\s]+", url, re.IGNORECASE):
@@ -127,6 +133,7 @@ ZoneName = Annotated[str, _zone_name]
 Language = Annotated[str, _language]
 ModelName = Annotated[str, _model_name]
 ModelOrNone = Annotated[str, _model_or_none]
+GateMode = Annotated[str, _gate_mode]
 Url = Annotated[str, _web_address]
 
 

@@ -21,6 +21,7 @@ from dormouse.lang.encoding import decode
 from dormouse.setting_types import (
     Dollars,
     Folders,
+    GateMode,
     Hosts,
     Hour,
     Language,
@@ -138,6 +139,8 @@ class Settings:
     searxng_url: Url | None = _setting(None, "A SearXNG server, for web search")
     brave_api_key: str | None = _setting(None, "A Brave Search key, for web search", secret=True)
     brave_url: Url | None = _setting(None, "Another address for Brave's API")
+
+    edit_gate: GateMode = _setting("nudge", "Before a coding agent's edit: off, nudge or strict")
 
     linked_folders: Folders = _setting((), "Folders of notes that are searched but never written")
     backup_folder: Path | None = _setting(None, "For backups. Default: backups/ in the home")

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from dormouse.admin import stats
 from dormouse.api import Memory
+from dormouse.code import repositories, search
 from dormouse.errors import NotFoundError
 from dormouse.home import Home
 from dormouse.notes import agents, lessons, review
@@ -21,12 +22,13 @@ class AgentReadTools:
     home: Home
 
     def memory_recall(self, query: Query) -> str:
-        """Recall what bears on a message: dated facts, past conversation and lessons.
+        """Recall what bears on a message: dated facts, past conversation, lessons and code.
 
         Start here, before answering anything about the user, their people or their projects.
         """
         block = Memory(self.home).recall(query, for_agent=True).block
-        return block or "Nothing stored bears on that."
+        code = search.recall(self.home, query) if repositories.is_installed() else []
+        return "\n".join([block or "Nothing stored bears on that.", *code])
 
     def memory_search(self, query: Query, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> str:
         """One-line previews of the best matches, with ids for memory_fetch."""
@@ -48,8 +50,10 @@ class AgentReadTools:
         return "\n\n".join(found)
 
     def memory_check(self, claim: Annotated[str, Field(description="One plain statement.")]) -> str:
-        """The stored evidence for and against a claim, with dates and sources, if there is any."""
-        return "\n".join(claims.check(SharedHome(self.home), claim).lines())
+        """The dated evidence for and against a claim, and whether the code it names exists."""
+        evidence = claims.check(SharedHome(self.home), claim).lines()
+        code = search.check(self.home, claim) if repositories.is_installed() else []
+        return "\n".join([*evidence, *code])
 
     def memory_links(
         self,

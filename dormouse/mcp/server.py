@@ -13,8 +13,10 @@ from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import INVALID_PARAMS, ToolAnnotations
 
 from dormouse.chat.trust import Decision, Effect, Grounds, decide
+from dormouse.code.repositories import is_installed
 from dormouse.errors import DormouseError, RefusedError
 from dormouse.home import Home
+from dormouse.mcp.code import AgentCodeTools
 from dormouse.mcp.reading import AgentReadTools
 from dormouse.mcp.writing import AgentWriteTools
 from dormouse.models.threads import in_background
@@ -24,7 +26,11 @@ from dormouse.notes.sharing import SharedHome
 
 Arguments = ParamSpec("Arguments")
 
-EFFECTS = {AgentReadTools: Effect.READS, AgentWriteTools: Effect.WRITES_ASIDE}
+EFFECTS = {
+    AgentReadTools: Effect.READS,
+    AgentWriteTools: Effect.WRITES_ASIDE,
+    AgentCodeTools: Effect.READS,
+}
 """Each `memory_` method of these classes is a tool, with the effect of its class."""
 
 
@@ -56,7 +62,8 @@ def serve(home: Home, agent: str | None = None) -> None:
 
 
 def tools(home: Home, agent: str | None) -> Iterator[tuple[Callable[..., str], Effect]]:
-    for group in (AgentReadTools(home), AgentWriteTools(home, agent)):
+    code = [AgentCodeTools(home)] if is_installed() else []
+    for group in (AgentReadTools(home), AgentWriteTools(home, agent), *code):
         for name in vars(type(group)):
             if name.startswith("memory_"):
                 yield getattr(group, name), EFFECTS[type(group)]

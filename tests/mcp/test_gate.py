@@ -2,6 +2,7 @@ import pytest
 
 from dormouse.chat.trust import Effect
 from dormouse.errors import RefusedError
+from dormouse.mcp.code import AgentCodeTools
 from dormouse.mcp.reading import AgentReadTools
 from dormouse.mcp.server import EFFECTS, gated, tools
 from dormouse.mcp.writing import AgentWriteTools
@@ -10,6 +11,7 @@ from dormouse.mcp.writing import AgentWriteTools
 def test_every_tool_has_its_row(home):
     found = [(type(tool.__self__), effect) for tool, effect in tools(home, None)]
     rows = {AgentReadTools: Effect.READS, AgentWriteTools: Effect.WRITES_ASIDE}
+    rows[AgentCodeTools] = Effect.READS
     assert found == [
         (kind, effect) for kind, effect in rows.items() for name in vars(kind) if name[0] != "_"
     ]

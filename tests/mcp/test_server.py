@@ -87,8 +87,9 @@ def test_the_tools_are_few_and_say_which_of_them_only_read(agent):
     tools = {tool.name: tool for tool in agent.ask("list_tools").tools}
     reading = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
     kinds = ["recall", "search", "fetch", "check", "links", "list"]
+    kinds += ["index", "symbol_context", "impact", "detect_changes"]
     assert reading == {f"memory_{kind}" for kind in kinds}
-    assert len(tools) == 12 and all(tool.description for tool in tools.values())
+    assert len(tools) == 16 and all(tool.description for tool in tools.values())
     assert tools["memory_recall"].input_schema["required"] == ["query"]
     assert tools["memory_remember"].input_schema["required"] == ["text"]
 

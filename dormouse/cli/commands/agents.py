@@ -62,8 +62,11 @@ def hook(ctx: typer.Context) -> None:
 def recall(home: "Home", query: str) -> Output:
     """Recall for an agent: what bears on the query."""
     from dormouse import Memory
+    from dormouse.code import repositories, search
 
-    text = Memory(home).recall(query, for_agent=True).block
+    has_code = repositories.is_installed() and repositories.indexed(home.settings.home)
+    code = search.recall(home, query) if has_code else []
+    text = "\n".join([Memory(home).recall(query, for_agent=True).block, *code]).strip()
     return {"text": text}, [text]
 
 

@@ -1,0 +1,171 @@
+"""Bringing a graph up to date: parse what changed, and resolve again what depended on it."""
+
+import gc
+import marshal
+import sys
+import time
+from array import array
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from posixpath import basename, dirname
+from zlib import crc32
+
+from dormouse.code import sources
+from dormouse.code.extract import ATTACHED, Extracted, Outline, Use, extract, id_of
+from dormouse.code.graph import Graph
+from dormouse.code.languages import Layout, endings, language_of
+from dormouse.code.resolve import PATHS, Resolver, dependency
+from dormouse.errors import UnreadableError
+
+_FOLDER = Path(__file__).parent
+_CLOCK_TICK = 50_000_000  # nanoseconds in which a second write may leave a file's times unchanged
+_USABLE = "state IN ('parsed', 'broken', 'manifest')"
+
+
+@cache
+def version() -> int:
+    """Changes with whatever decides what a graph holds."""
+    files = [_FOLDER / name for name in ("schema.sql", "extract.py", "resolve.py", "languages.py")]
+    texts = [file.read_text("utf-8") for file in (*files, *sorted(_FOLDER.glob("queries/*.scm")))]
+    return sources.hash_of(sys.version_info[:2], texts) % 2**31
+
+
+def build(graph: Graph) -> None:
+    """Inside the caller's transaction, which `executescript` would end."""
+    statements = (_FOLDER / "schema.sql").read_text("utf-8").split(";\n")
+    indexes = [statement for statement in statements if "CREATE INDEX" in statement]
+    for statement in statements:
+        if statement not in indexes:
+            graph.db.execute(statement)
+    refresh(graph)
+    for statement in (*indexes, f"PRAGMA user_version = {version()}"):  # quicker once rows are in
+        graph.db.execute(statement)
+
+
+def refresh(graph: Graph) -> None:
+    """The caller holds a transaction."""
+    saved = graph.value("SELECT value FROM vars WHERE name = 'verdicts'")
+    verdicts = marshal.loads(saved) if saved else {}
+    before, stamps = dict(verdicts), sources.walk(graph.root, verdicts)
+    if verdicts != before:
+        graph.db.execute("REPLACE INTO vars VALUES ('verdicts', ?)", (marshal.dumps(verdicts),))
+    known = dict(graph.db.execute("SELECT path, stamp FROM files"))
+    changed = sorted(path for path in {*stamps, *known} if stamps.get(path) != known.get(path))
+    if not changed:
+        return
+    gc.disable()  # millions of small objects and no cycles: collecting would double the time
+    try:
+        update = _Update(graph)
+        for path in changed:
+            update.read(path, stamps.get(path))
+        update.resolve()
+    finally:
+        gc.enable()
+
+
+class _Update:
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._db = graph, graph.db
+        self._outlines: dict[str, Outline] = {}
+        self._uses: dict[str, list[Use]] = {}  # of the files just parsed
+        self._has_dependants = graph.value("SELECT 1 FROM dependencies")
+        self._changes: set[int] = set()
+
+    def read(self, path: str, stamp: str | None) -> None:
+        """With no stamp, the file is gone."""
+        state, source = self._source(path, stamp) if stamp else ("", b"")
+        digest = sources.hash_of(state) ^ crc32(source) ^ len(source) << 32
+        if stamp and abs(time.time_ns() - int(stamp.split()[1])) < _CLOCK_TICK:
+            stamp = "read again"
+        if digest == self._graph.value("SELECT digest FROM files WHERE path = ?", path):
+            self._db.execute("UPDATE files SET stamp = ? WHERE path = ?", (stamp, path))
+            return
+        was_usable = self._graph.value(f"SELECT {_USABLE} FROM files WHERE path = ?", path)
+        if bool(was_usable) != (state in ("parsed", "manifest")) or state == "manifest":
+            names = (f"{dirname(path)}/", *(ending for ending, _ in endings(path)))
+            self._changes |= {dependency(PATHS, name) for name in names}
+        old = self._outline(path)
+        del self._outlines[path]
+        if was_usable is not None:
+            for table in ("files", "outlines", "dependencies", "attached", "symbols", "texts"):
+                self._db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+            self._db.execute("DELETE FROM edges WHERE file = ?", (old.module,))
+        if state == "parsed" and (language := language_of(path)):
+            found = extract(path, language, source)
+            self._store(path, language.family, found)
+            state = "broken" if found.has_errors else state
+        if stamp:
+            self._db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (path, stamp, digest, state))
+        if self._has_dependants:
+            self._changes.update(_differences(old, self._outline(path)))
+
+    def resolve(self) -> None:
+        rows = self._db.execute("SELECT path, hashes FROM dependencies") if self._changes else ()
+        affected = {
+            path for path, hashes in rows if not self._changes.isdisjoint(array("q", hashes))
+        }
+        paths = self._db.execute(f"SELECT path FROM files WHERE {_USABLE}")
+        layout = Layout(self._graph.root, [path for (path,) in paths])
+        attaching = cache(self._attaching)
+        for path in sorted({*self._uses, *affected}):
+            language, module = language_of(path), self._outline(path).module
+            assert language
+            if (uses := self._uses.pop(path, None)) is None:
+                uses = marshal.loads(
+                    self._graph.value("SELECT uses FROM outlines WHERE path = ?", path)
+                )
+                self._db.execute("DELETE FROM edges WHERE file = ?", (module,))
+            resolver = Resolver(path, language, layout, self._outline, attaching)
+            edges = [(module, *edge, language.family) for edge in resolver.edges(uses)]
+            self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?)", edges)
+            hashes = array("q", resolver.dependencies()).tobytes()
+            self._db.execute("REPLACE INTO dependencies VALUES (?, ?)", (path, hashes))
+
+    def _source(self, path: str, stamp: str) -> tuple[str, bytes]:
+        if int(stamp.split()[2]) > sources.LARGEST:
+            return "oversize", b""
+        try:
+            source = sources.read(self._graph.root / path)
+        except (OSError, UnreadableError):
+            return "unreadable", b""
+        if not language_of(path):
+            return "manifest", source
+        return (
+            ("generated", b"")
+            if sources.is_generated(basename(path), source)
+            else ("parsed", source)
+        )
+
+    def _store(self, path: str, family: str, found: Extracted) -> None:
+        self._outlines[path], self._uses[path] = found.outline, found.uses
+        blobs = marshal.dumps(tuple(found.outline)), marshal.dumps(found.uses)
+        self._db.execute("INSERT INTO outlines VALUES (?, ?, ?)", (path, *blobs))
+        attached = [(name, path) for name in found.outline.bindings.get(ATTACHED, ())]
+        self._db.executemany("INSERT INTO attached VALUES (?, ?)", attached)
+        called = {"method": ".{}", "function": "{}", "class": "{}"}
+        rows = [
+            (*s, s.word, called[s.kind].format(s.word) if s.kind in called else None, family)
+            for s in found.symbols
+        ]
+        self._db.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def _outline(self, path: str) -> Outline:
+        if path not in self._outlines:
+            blob = self._graph.value("SELECT outline FROM outlines WHERE path = ?", path)
+            id = id_of(path)
+            empty = Outline(id, {id: (0, "module", "")}, {})
+            self._outlines[path] = Outline(*marshal.loads(blob)) if blob else empty
+        return self._outlines[path]
+
+    def _attaching(self, name: str) -> list[str]:
+        rows = self._db.execute("SELECT path FROM attached WHERE name = ? ORDER BY path", (name,))
+        return [path for (path,) in rows]
+
+
+def _differences(old: Outline, new: Outline) -> Iterator[int]:
+    for scope in old.bindings.keys() | new.bindings.keys():
+        before, after = old.bindings.get(scope, {}), new.bindings.get(scope, {})
+        if before != after:
+            names = before.keys() | after.keys()
+            yield from (dependency(scope, n) for n in names if before.get(n) != after.get(n))
