@@ -47,7 +47,9 @@ def run_now(home: Home, id: str) -> Card | None:
     with runs.lock(home, wait=True):
         ran = unattended.run(home, notes.get(home, id))
     is_told = ran.result == "reported" or (ran.cause and home.state.notices.untold())
-    return None if is_told else Card(ran.cause or _("It ran: {result}.").format(result=ran.result))
+    return (
+        None if is_told else Card(ran.cause or _("It ran: {result}.").format(result=_(ran.result)))
+    )
 
 
 @group.action("routines.pause")

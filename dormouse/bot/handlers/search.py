@@ -53,7 +53,7 @@ def search_page(home: Home, text: str, start: str = "") -> Card:
 
 def _heading(hit: Hit) -> Styled:
     day = hit.day or _("undated")
-    return italic(f"{day} · {hit.label or hit.path}")
+    return italic(f"{day} · {hit.spoken_label or hit.path}")
 
 
 @group.command("why", N_("What was recalled for the last answer, or the one you reply to"))
