@@ -33,7 +33,7 @@ from dormouse.dream.start import start
 from dormouse.home import Home
 from dormouse.memory import Message, message_id
 from dormouse.models.classifier import examples
-from dormouse.models.entailment import load_entailment
+from dormouse.models.entailment import PROCESS
 from dormouse.notes import dreams
 
 SIZES = (10_000, 100_000)
@@ -143,7 +143,7 @@ def night(scratch: Path) -> dict[str, object]:
             )
             started = sum(os.times()[:4])
             changes = dream(home, synthetic.NOW + timedelta(days=1))
-            load_entailment(home.settings.entailment_model).stop()  # so that its use is counted
+            PROCESS.stop()  # so that its use is counted
     processes = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     return {
         "cpu_seconds": round(sum(os.times()[:4]) - started),

@@ -19,6 +19,7 @@ from dormouse import settings
 from dormouse.facts import judge
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.proposal import Proposal
+from dormouse.facts.multilingual import support_for
 from dormouse.facts.support import Support
 from dormouse.facts.threads import OPEN
 from dormouse.facts.updates import Update
@@ -77,17 +78,17 @@ def support(home: Home, models: judge.Judge, case: dict) -> Support:
         case["fact"],
         case["quote"],
         [m for m in session if m.by_owner and case["quote"] in m.text][-1],
-        layout.RULES if case["about"] == "rule" else None,
+        {"rule": layout.RULES, "person": layout.person(case.get("name") or "Sim")}.get(case["about"]),
         tuple(fact for fact in facts if fact.text in case.get("replaces", [])),
         session=session,
     )
-    return Support(proposal, known.names, models)
+    return support_for(proposal, known.names, models)
 
 
 def support_rows(home: Home, models: judge.Judge) -> Iterator[Row]:
     """Less the proposals that code refuses outright, which the judge never sees."""
     for case in proposals():
-        if not (one := support(home, models, case)).disproof():
+        if type(one := support(home, models, case)) is Support and not one.disproof():
             yield one.signals(), case["right"] or "judge" in case
 
 
@@ -134,6 +135,11 @@ def fitted(name: str, rows: list[Row]) -> tuple[float, dict[str, float]]:
     return bias, dict(zip(names, weights.round(3).tolist(), strict=True))
 
 
+def write(fits: dict[str, list[object]]) -> None:
+    kept = json.loads(judge.WEIGHTS.read_bytes())
+    judge.WEIGHTS.write_text(json.dumps(kept | fits, indent=1) + "\n", "utf-8")
+
+
 def main() -> None:
     fits: dict[str, list[object]] = {"support": [], "ending": []}
     with (
@@ -148,7 +154,7 @@ def main() -> None:
             rows = [ending_row(home, models, *pair) for pair in endings()]
             fits["ending"].append(fitted("ending", rows))
     if "--write" in sys.argv:
-        judge.WEIGHTS.write_text(json.dumps(fits, indent=1) + "\n", "utf-8")
+        write(fits)
 
 
 if __name__ == "__main__":

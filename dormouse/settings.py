@@ -121,8 +121,8 @@ class Settings:
     embedder: str | None = _setting(
         None, "A sentence-transformers model or folder. Unset: to suit the owner's languages"
     )
-    entailment_model: str = _setting(
-        "cross-encoder/nli-deberta-v3-base", "Checks facts in a dream: a model, a folder or `none`"
+    entailment_model: str | None = _setting(
+        None, "Checks facts in a dream: a model, a folder or `none`. Unset: to suit the language"
     )
     spacy_model: str = _setting("en_core_web_sm", "A spaCy pipeline, or `blank` for none")
     recall_budget: int = _setting(4000, "Characters in a `<memory>` block", ge=0)

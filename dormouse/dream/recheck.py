@@ -11,7 +11,7 @@ from dormouse.facts.check import UNSUPPORTED
 from dormouse.facts.evidence import claim_terms, matched
 from dormouse.facts.proposal import Proposal
 from dormouse.facts.staging import StagedChanges
-from dormouse.facts.support import Support
+from dormouse.facts.multilingual import support_for
 from dormouse.lang import dates, wishes
 from dormouse.memory import Fact, Message, changes, layout
 
@@ -25,10 +25,11 @@ def recheck_saves(batch: Batch, staged: StagedChanges) -> None:
         session = part.earlier + part.messages
         for message in (one for one in part.messages if one.by_owner):
             for fact in _saved_from(message, staged):
-                proposal = Proposal(fact.text, message.text, message, session=session)
+                place = note.place if (note := staged.draft.get(fact.path)) else None
+                proposal = Proposal(fact.text, message.text, message, place, session=session)
                 if _is_agreed(fact, message, proposal.earlier):
                     continue
-                if reason := Support(proposal, known.names, known.judge).misreading():
+                if reason := support_for(proposal, known.names, known.judge).misreading():
                     staged.add(changes.hold(fact, UNSUPPORTED, reason=reason))
 
 

@@ -9,7 +9,7 @@ from dormouse.facts.existing import Conflicts, ExistingFacts
 from dormouse.facts.grammar.patterns import mentions, stems
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.proposal import Proposal, Refusal
-from dormouse.facts.support import Support
+from dormouse.facts.multilingual import support_for, update_for
 from dormouse.facts.updates import Update
 from dormouse.lang import dates
 from dormouse.lang.encoding import one_line
@@ -68,7 +68,7 @@ class Checker:
         found = self._known.conflicts(text, statements, place, lambda f: self._after(f, message))
         if fault and not found.repeats:
             return changes.propose(new, UNSUPPORTED, next(iter(proposal.replaces), None))
-        update = Update(text, proposal.quote, place, self._known)
+        update = update_for(proposal, text, place, self._known)
         change = _settled(new, self._with_claims(found, proposal, update))
         return change if isinstance(change, Refusal) else self.protected(change) or change
 
@@ -78,8 +78,8 @@ class Checker:
         if refusal := self._forbidden(proposal, place):
             return refusal
         if proposal.wording != "model" or not proposal.message.by_owner:
-            return None
-        return self._support(proposal).fault()
+            return Refusal("doubt", proposal.doubt) if proposal.doubt else None
+        return support_for(proposal, self._known.names, self._known.judge).fault()
 
     def merge(self, kept: Fact, repeats: Sequence[Fact]) -> Change | Refusal:
         """Fold repeats into one fact, provided that it says all that they do."""
@@ -104,12 +104,9 @@ class Checker:
                 return Refusal("pinned", f"{path} is pinned. Edit it by hand, or unpin it.")
         return None
 
-    def _support(self, proposal: Proposal) -> Support:
-        return Support(proposal, self._known.names, self._known.judge)
-
     def _evidence(self, proposal: Proposal) -> list[Evidence]:
         if proposal.wording == "model" and proposal.message.by_owner:
-            return self._support(proposal).evidence()
+            return support_for(proposal, self._known.names, self._known.judge).evidence()
         return evidence.cited([(proposal.message, proposal.quote), *proposal.more_quotes])
 
     def _forbidden(self, proposal: Proposal, place: Place) -> Refusal | None:
@@ -151,7 +148,7 @@ class Checker:
         doubts = [fact for fact in found.doubts if fact not in replaces]
         if proposal.wording != "dictated":
             update = replace(update, words=proposal.message.text)
-            unproven += [old for old in replaces if update.is_about_a_namesake(old)]
+            unproven += [old for old in replaces if update.is_in_doubt(old)]
             replaces = [old for old in replaces if old not in unproven]
         if not proposal.certain or (
             len(replaces) > _MOST_ENDED_AT_ONCE and proposal.wording != "dictated"

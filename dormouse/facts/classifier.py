@@ -57,8 +57,11 @@ class ClauseClassifier:
         is_name = [label == "name" for _, label in words]
         self._name = head("names", lambda: embed([word for word, _ in words]), is_name)
 
-    def classify(self, clause: str) -> Classification:
+    def classify(self, clause: str, *, by_words: bool = True) -> Classification:
+        """The examples are English, so another language's words must not be counted."""
         (features,) = self._features([clause])
+        if not by_words:
+            features[-_HASHED:] = 0
         shares = dict(zip(self._kinds, self._kind(features).tolist(), strict=True))
         joke = shares.pop("joke")
         del shares["none"]

@@ -13,7 +13,7 @@ from dormouse.facts.grammar.statements import Statement
 from dormouse.lang.negation import without_negation
 from dormouse.lang.words import fold, terms
 
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
 _IGNORED = r"\b(?:an?|the|do|does|did|still|now|also|always|please|very|any(?: ?more)?|\w{4,}ly)\b"
 _SAME_WORD = {
     **dict.fromkeys(["am", "m", "is", "are", "re", "was", "were"], "be"),
@@ -56,7 +56,7 @@ def compare(new: Statement, old: Statement) -> Comparison:
 
 def wording(text: str) -> list[str]:
     """Stems and small words in their order, without negations or words that only add stress."""
-    found = _WORD.findall(fold(pattern(_IGNORED).sub(" ", without_negation(text))))
+    found = WORD.findall(fold(pattern(_IGNORED).sub(" ", without_negation(text))))
     return [_SAME_WORD.get(word) or next(iter(terms(word)), word) for word in found]
 
 

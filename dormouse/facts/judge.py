@@ -5,27 +5,22 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal
 
 from dormouse.errors import DormouseError
 from dormouse.facts.classifier import Classification, ClauseClassifier, Embed
-from dormouse.lang.language import may_be_english
-from dormouse.models.entailment import Inference, load_entailment
+from dormouse.lang.cues import cues_for
+from dormouse.lang.translation import _
+from dormouse.models.entailment import ENGLISH, MULTILINGUAL, Inference, load_entailment
 from dormouse.state import Notices
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 """Written by benchmarks/dream_judges.py."""
 
 _NO_MODEL = "entailment"
-_ENGLISH_ONLY = (
-    "Some of what you said is not in English, the only language that the entailment model knows. "
-    "I check those facts by their words, names and numbers alone. To check their meaning too, "
-    "set DORMOUSE_ENTAILMENT_MODEL to a multilingual model."
-)
 _SURELY_A_NAME = 0.8
 
 
-def chance(question: Literal["support", "ending"], signals: Mapping[str, float]) -> float:
+def chance(question: str, signals: Mapping[str, float]) -> float:
     """A fitted judge's answer. It has weights for each set of signals that models may leave."""
     bias, weights = next(fit for fit in _fits()[question] if fit[1].keys() <= signals.keys())
     return 1 / (1 + math.exp(-bias - sum(signals[name] * w for name, w in weights.items())))
@@ -46,37 +41,55 @@ class Judge:
     """A model is loaded when it is first needed. With no arguments there is none, as in chat."""
 
     def __init__(
-        self, embed: Embed | None = None, entailment: str = "none", notices: Notices | None = None
+        self,
+        embed: Embed | None = None,
+        entailment: str | None = "none",
+        notices: Notices | None = None,
+        *,
+        is_multilingual: bool = False,
     ) -> None:
+        """With `entailment` unset, the language chooses it. `is_multilingual` is of `embed`."""
+        self.is_multilingual = is_multilingual
         self._embed = embed
         self._name = entailment
         self._notices = notices
-        self._failed = entailment.lower() == "none"
+        self._failed = {"none"}
         self._inferred: dict[tuple[str, str], Inference] = {}
         self._classified: dict[str, Classification] = {}
 
-    def infer(self, *pairs: tuple[str, str]) -> list[Inference] | None:
+    def infer(self, *pairs: tuple[str, str], in_english: bool = True) -> list[Inference] | None:
         """What each premise says of its hypothesis. A model that fails waits for the next dream."""
-        if self._failed:
+        name = self._name or (ENGLISH if in_english else MULTILINGUAL)
+        if name.lower() in self._failed:
             return None
         try:
-            model = load_entailment(self._name)
-            if not model.is_multilingual and not may_be_english(" ".join(pairs[0])):
-                self._tell("entailment language", _ENGLISH_ONLY)
+            model = load_entailment(name)
+            if not (in_english or model.is_multilingual):
+                text = _(
+                    "The entailment model knows only English, so facts in other languages wait in "
+                    "/pending. To have them checked, unset DORMOUSE_ENTAILMENT_MODEL."
+                )
+                self._tell("entailment language", text)
                 return None
             if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._inferred]:
                 self._inferred.update(zip(new, model.infer(new), strict=True))
         except DormouseError as error:
-            self._failed = True
-            self._tell(_NO_MODEL, f"{error} Until then, I check facts by their words alone.")
+            self._failed.add(name.lower())
+            text = _(
+                "{error} Until then, I check English facts by their words alone, and others wait "
+                "in /pending."
+            )
+            self._tell(_NO_MODEL, text.format(error=error))
             return None
-        if new and self._notices:
+        if new and self._notices and len(self._failed) == 1:
             self._notices.clear(_NO_MODEL)
         return [self._inferred[pair] for pair in pairs]
 
     def classify(self, clause: str) -> Classification | None:
-        if clause not in self._classified and may_be_english(clause) and self._classifier:
-            self._classified[clause] = self._classifier.classify(clause)
+        in_english = cues_for(clause) is None
+        if clause not in self._classified and (in_english or self.is_multilingual):
+            if self._classifier:
+                self._classified[clause] = self._classifier.classify(clause, by_words=in_english)
         return self._classified.get(clause)
 
     def is_name(self, word: str) -> bool:

@@ -36,6 +36,8 @@ class Proposal:
     """False makes a contradiction a question for the owner."""
     wording: Literal["model", "owner", "dictated"] = "model"
     """Only a model's wording is checked for meaning. Dictated words are saved on request."""
+    doubt: str = ""
+    """Why the owner's own words must wait for review, if they must."""
     more_quotes: tuple[tuple[Message, str], ...] = ()
     session: tuple[Message, ...] = ()
     """The messages around it, which the fact may also rest on."""

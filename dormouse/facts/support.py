@@ -20,28 +20,29 @@ from dormouse.facts.judge import Judge, chance, log_odds
 from dormouse.facts.proposal import Ground, Proposal, Refusal
 from dormouse.facts.updates import revision
 from dormouse.lang import dates
-from dormouse.lang.language import may_be_english
 from dormouse.lang.negation import is_negated
-from dormouse.lang.words import is_latin, words
+from dormouse.lang.translation import N_, _
+from dormouse.lang.words import words
 from dormouse.memory import Evidence, Message, layout, mask
 
-_LANDS = 0.5
+LANDS = 0.5
 _LANDS_BY_WORDS = 0.3  # with no entailment model, and no objection
-_REFUSED = 0.2  # below this, and with an objection to name, it is not worth the owner's review
-_MOST_WORDS = 0.6
+REFUSED = 0.2  # below this, and with an objection to name, it is not worth the owner's review
+MOST_WORDS = 0.6
 _EARLIER = 3
 _NEGATION_REACH = 4  # words before the first that the fact shares
-_CONJUNCTION = r",|\b(?:and|but|und|aber|et|mais|y|pero|и|но)\b"
+_CONJUNCTION = r",|\b(?:and|but)\b"
 _UNSURE = "might|maybe|perhaps|possibly|not sure|thinking (?:of|about)|considering|wants? to"
 _SECOND_PERSON = {"are you": "am I", "were you": "was I", "you": "I", "your": "my", "u": "I"}
 _PAST = (
     r"used to|was|were|had|ex|former|late|until|ago|back (?:in|when)|as an?(?= \w+$)|[a-z]{3,}ed"
 )
-_MISREAD = "Your words do not say that."
+_MISREAD = N_("Your words do not say that.")
 _OBJECTIONS = {
-    "other person": "You said that of somebody else.",
-    "other polarity": "You said the opposite.",
-    "supposed": "You only supposed or considered that.",
+    "other person": N_("You said that of somebody else."),
+    "other polarity": N_("You said the opposite."),
+    "supposed": N_("You only supposed or considered that."),
+    "asked": N_("You asked that, and did not state it."),
     "no shared words": _MISREAD,
 }
 
@@ -63,11 +64,11 @@ class Support:
     def disproof(self) -> Refusal | None:
         """What code alone can show to be wrong."""
         if self._clause is None:
-            return Refusal("speaker", "Those words were quoted, pasted or taken back.")
+            return Refusal("speaker", _("Those words were quoted, pasted or taken back."))
         if pattern("{feeling}").fullmatch(self._clause.text):
-            return Refusal("meaning", "That was how you felt at the time, not a lasting fact.")
+            return Refusal("meaning", _("That was how you felt at the time, not a lasting fact."))
         if self._is_only_asked(self._clause):
-            return Refusal("meaning", "You asked that, and did not state it.")
+            return Refusal("meaning", _(_OBJECTIONS["asked"]))
         return self._wrong_detail()
 
     def fault(self) -> Refusal | None:
@@ -76,26 +77,26 @@ class Support:
         if self._is_revision():
             return None
         signals = self.signals()
-        supported, objection = chance("support", signals), _objection(signals)
+        supported, reason = self._chance(signals), objection(signals)
         inferred = "entailed" in signals
         # The same words about somebody else never land, whatever the model makes of them.
-        same_words = signals["other person"] and signals["words of the clause"] > _MOST_WORDS
-        is_wrong = objection and (supported < _REFUSED or not inferred)
+        same_words = signals["other person"] and signals["words of the clause"] > MOST_WORDS
+        is_wrong = reason and (supported < REFUSED or not inferred)
         # With no entailment model, a fact that has only the clause's own words is taken as said.
         by_words = supported >= _LANDS_BY_WORDS or signals["words of the clause"] == 1
-        if not is_wrong and not same_words and (supported >= _LANDS if inferred else by_words):
+        if not is_wrong and not same_words and (supported >= LANDS if inferred else by_words):
             return None
         ground: Ground = "meaning" if is_wrong else "doubt"
-        return Refusal(ground, objection or "Your words may not say that.")
+        return Refusal(ground, reason or _("Your words may not say that."))
 
     def misreading(self) -> str | None:
         """Why a fact that the owner has seen and let stand is most likely wrong, if it is.
 
         Its names and numbers are not checked, because chat may have had them from memory.
         """
-        if self._clause is None or chance("support", signals := self.signals()) >= _REFUSED:
+        if self._clause is None or self._chance(signals := self.signals()) >= REFUSED:
             return None
-        return _objection(signals) or (_MISREAD if signals.get("contradicted", 0) > 0 else None)
+        return objection(signals) or (_(_MISREAD) if signals.get("contradicted", 0) > 0 else None)
 
     def signals(self) -> dict[str, float]:
         """What the fitted judge weighs. Those that need a model are left out without it."""
@@ -111,7 +112,7 @@ class Support:
             "no shared words": not self._shared,
             "words of the clause": near,
             "other person": self._is_of_another(clause),
-            "other polarity": near > _MOST_WORDS
+            "other polarity": near > MOST_WORDS
             and is_negated(self._span(clause)) != is_negated(text),
             "other tense": mentions(_PAST, f"{self._question} {clause.text}")
             and not mentions(f"{_PAST}|since|for", text),
@@ -125,13 +126,16 @@ class Support:
             ),
         }
         whole, part = map(self.judge.classify, (clause.sentence, clause.text))
-        if whole and may_be_english(text):
+        if whole:
             signals |= {
                 "joke": max(whole.joke, (part or whole).joke),
                 "lasting": whole.lasting,
                 "alike": self.judge.similarities([text, f"{self._question} {message.text}"])[0][1],
             }
         return signals | self._inferred(clause)
+
+    def _chance(self, signals: dict[str, float]) -> float:
+        return chance("support", signals)
 
     @cached_property
     def _text(self) -> str:
@@ -202,19 +206,21 @@ class Support:
         return max(own, key=closeness, default=None)
 
     def _wrong_detail(self) -> Refusal | None:
-        message = self.proposal.message
-        if is_latin(self._text) != is_latin(message.text) and not self._shared:
-            return Refusal("meaning", "It is not in the language that you used.")
         for name in evidence.names_in(self._text):
             if not has_name(name, self._words) and not self.names.called(name):
-                return Refusal("meaning", f"You did not mention {name}.")
-        when = dates.unsupported(self._text, self._words, message.time)
+                return Refusal("meaning", _("You did not mention {name}.").format(name=name))
+        wrong = evidence.unsupported_numbers(self._text, self._words, self.proposal.message)
+        reason = _("You did not give the number {number:g}.")
+        return self._wrong_date() or (
+            Refusal("meaning", reason.format(number=min(wrong))) if wrong else None
+        )
+
+    def _wrong_date(self) -> Refusal | None:
+        when = dates.unsupported(self._text, self._words, self.proposal.message.time)
         # "For six years" in the message gives "six years ago".
         counted = when and when.endswith(" ago") and claim_terms(when[:-4]) <= self._said_terms
         if when and not counted:
-            return Refusal("meaning", "It has a date or a time that you did not give.")
-        if wrong := evidence.unsupported_numbers(self._text, self._words, message):
-            return Refusal("meaning", f"You did not give the number {min(wrong):g}.")
+            return Refusal("meaning", _("It has a date or a time that you did not give."))
         return None
 
     def _is_only_asked(self, clause: Clause) -> bool:
@@ -252,11 +258,8 @@ class Support:
         if not found:
             return text
         before = pattern(_CONJUNCTION).split(text[: found[0].start])[-1].split()[-_NEGATION_REACH:]
-        # German, French and Dutch negate after the verb.
-        after = re.match(r"\S*(?: (?:nicht|pas|niet)\b)?", text[found[-1].end :])
-        return " ".join(
-            [*before, text[found[0].start : found[-1].end] + (after[0] if after else "")]
-        )
+        ending = text[found[-1].end :].partition(" ")[0]
+        return " ".join([*before, text[found[0].start : found[-1].end] + ending])
 
     def _is_of_another(self, clause: Clause) -> bool:
         said, claimed = (self._subject(text) for text in (clause.text, self._text))
@@ -282,7 +285,7 @@ class Support:
         """What the entailment model makes of the message, the exchange, and the reverse."""
         message = self.proposal.message
         # Code has checked the dates, and the model cannot count days.
-        undated, dated = _closed(dates.without_dates(self._text)), _closed(self._text)
+        undated, dated = closed(dates.without_dates(self._text)), closed(self._text)
         narrow, wide = self._premise([message]), self._premise(self._exchange)
         if self.proposal.about and self.proposal.about.path == layout.RULES.path:
             narrow, wide, undated, dated = (
@@ -295,7 +298,7 @@ class Support:
             (with_dates, dated),
             (with_dates, f"Right now, {dated}"),
             (with_dates, f"It is not true that {dated}"),
-            (undated, _closed(clause.text)),
+            (undated, closed(clause.text)),
         )
         if found is None:
             return {}
@@ -323,7 +326,7 @@ class Support:
             parts += [question, *own] if message == self.proposal.message else own
         if len(parts) > 1 and pattern("{corrects}").match(parts[-1]):
             parts = _with_corrected_number([part for part in parts if part])
-        premise = clauses.with_roles_mended(" ".join(map(_closed, filter(None, parts))))
+        premise = clauses.with_roles_mended(" ".join(map(closed, filter(None, parts))))
         premise = pattern(r"\b(?:my|our) (?P<role>{role})\b").sub(self._named_role, premise)
         for day in pattern(r"\b(?=\w+day){weekday}s?\b").findall(self._text):
             premise = re.sub(rf"(?i)\b{day[:3]}(?:s|rs?)?\b", day, premise)  # "weds"
@@ -337,8 +340,8 @@ class Support:
         return f"{tie[0]} {holder.name}" if known and bare else tie[0]
 
 
-def _objection(signals: dict[str, float]) -> str | None:
-    return next((text for name, text in _OBJECTIONS.items() if signals[name]), None)
+def objection(signals: dict[str, float]) -> str | None:
+    return next((_(text) for name, text in _OBJECTIONS.items() if signals.get(name)), None)
 
 
 def _has(detail: str | float, text: str) -> bool:
@@ -353,5 +356,5 @@ def _with_corrected_number(parts: list[str]) -> list[str]:
     return [*parts[:-2], parts[-2].replace(figures[0][0], figures[1][0])]
 
 
-def _closed(sentence: str) -> str:
-    return sentence if sentence.endswith((".", "?", "!")) else f"{sentence}."
+def closed(sentence: str) -> str:
+    return sentence if sentence.endswith(tuple(".?!。？！")) else f"{sentence}."

@@ -118,7 +118,7 @@ class Update:
             "denies its end": log_odds(found[2].contradiction),
         }
 
-    def is_about_a_namesake(self, old: Fact) -> bool:
+    def is_in_doubt(self, old: Fact) -> bool:
         """Whether "my neighbour Piet" may not be the friend of that name who is on file."""
         subject = self.known.subject_of(old)
         held = self.known.names.roles_of(subject)

@@ -1,23 +1,27 @@
-"""Words that negate a statement or an instruction."""
+"""Words that negate a statement or an instruction, in English or any language with a folder."""
 
 import re
 
-_NEGATION = re.compile(
+from dormouse.lang.cues import every
+
+_ENGLISH = re.compile(
     r"\b(?:not|no longer|no|never|cannot|(?:do|does|did|is|are|was|has|have|ca|wo)n['’]?t"
-    r"|stop(?:ped)?|quit|gave up|avoid|skip|forget"
-    r"|nicht|kein\w*|nie|pas|nunca|не|нет)\b|n['’]t\b|[不没]|ない|ません",
+    r"|stop(?:ped)?|quit|gave up|avoid|skip|forget)\b|n['’]t\b",
     re.IGNORECASE,
 )
 
 
 def is_negated(text: str) -> bool:
-    """Two negations cancel: "never skip the tests" asks for them."""
-    return len(_NEGATION.findall(text)) % 2 == 1
+    """Two negations cancel only in English: "never skip the tests" asks for them."""
+    rest, count = _ENGLISH.subn(" ", text)
+    return count % 2 == 1 or has_negation(rest)
 
 
 def has_negation(text: str) -> bool:
-    return bool(_NEGATION.search(text))
+    return bool(_ENGLISH.search(text)) or any(c.found("negation ending", text) for c in every())
 
 
 def without_negation(text: str) -> str:
-    return _NEGATION.sub(" ", text)
+    for cues in every():
+        text = cues.pattern("negation").sub(" ", text)
+    return _ENGLISH.sub(" ", text)

@@ -16,6 +16,9 @@ from subprocess import DEVNULL, PIPE, Popen
 
 from dormouse.models import hub
 
+ENGLISH = "cross-encoder/nli-deberta-v3-base"
+MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+
 IDLE_SECONDS = 60.0  # a start takes about ten, so the process outlasts the wait for a batch
 _LONGEST_SECONDS = 600.0
 _SETTING = "DORMOUSE_ENTAILMENT_MODEL"
@@ -40,29 +43,37 @@ class EntailmentModel:
             labels = {label.lower(): int(at) for at, label in config["id2label"].items()}
             self._labels = labels["entailment"], labels["contradiction"]
             self.is_multilingual: bool = config["vocab_size"] > _ONE_LANGUAGE_VOCABULARY
+
+    def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
+        """Each pair is a premise and a hypothesis. Several at a time are quicker."""
+        with hub.loading(str(self._folder), _SETTING):
+            rows = PROCESS.ask(self._folder, pairs)
+        return [Inference(*(row[at] for at in self._labels)) for row in rows]
+
+
+class EntailmentProcess:
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._process: Popen[str] | None = None
         self._timer: threading.Timer | None = None
         atexit.register(self.stop)
 
-    def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
-        """Each pair is a premise and a hypothesis. Several at a time are quicker."""
-        with self._lock, hub.loading(str(self._folder), _SETTING):
+    def ask(self, folder: Path, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+        with self._lock:
             if self._process is None or self._process.poll() is not None:
-                script = Path(__file__).with_name("cross_encoder.py")
-                command = [sys.executable, "-P", str(script), str(self._folder)]
+                command = [sys.executable, "-P", str(Path(__file__).with_name("cross_encoder.py"))]
                 self._process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, text=True)
             process = self._process
             assert process.stdin and process.stdout
             self._stop_after(_LONGEST_SECONDS)
             try:
-                print(json.dumps(pairs), file=process.stdin, flush=True)
-                rows = json.loads(process.stdout.readline())
+                print(json.dumps([str(folder), pairs]), file=process.stdin, flush=True)
+                rows: list[list[float]] = json.loads(process.stdout.readline())
             except BaseException:
                 self.stop()  # or its late answer would be taken for the next one
                 raise
             self._stop_after(IDLE_SECONDS)
-        return [Inference(*(row[at] for at in self._labels)) for row in rows]
+        return rows
 
     def stop(self) -> None:
         process, self._process = self._process, None
@@ -78,5 +89,6 @@ class EntailmentModel:
         self._timer.start()
 
 
+PROCESS = EntailmentProcess()
+"""There is only one, so that two models are never in memory together."""
 load_entailment = cache(EntailmentModel)
-"""Dreams that follow one another share a process."""

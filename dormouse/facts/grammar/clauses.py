@@ -10,7 +10,11 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Literal
 
+import regex
+
 from dormouse.facts.grammar.patterns import is_a, mentions, pattern, table
+from dormouse.lang.cues import Cues, cues_for, every
+from dormouse.lang.language import language_of
 from dormouse.lang.sentences import sentences
 from dormouse.memory import Message
 
@@ -29,7 +33,10 @@ _MACHINE_LINE = re.compile(
     r"|\b(?:ERR!?|ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAILED)\b|\w(?:Error|Exception)\b|[;{}]$"
     r"|^\s*(?:error|warning|fatal):| ==? |=>"
 )
-_QUESTION = re.compile(r"[?？吗呢][^\w?？]*$|ですか|^¿")
+_QUESTION = re.compile(r"[?？؟][^\w?？]*$|^¿")
+# Where there are no spaces between words, a space ends a clause.
+_PAUSE = r"[,:](?!\d)|[;，；：]|\s[-–]\s|(?=¿)|(?<=[\p{Han}])\s+(?=\p{Han})"
+_TAG = regex.compile(r"¿?(?:[\p{L}--\p{Han}]+|\p{Han}{1,3})[?？]+", regex.V1)  # "..., right?"
 
 
 Mood = Literal["plain", "hedged", "dependent", "asked", "supposed"]
@@ -44,6 +51,8 @@ class Clause:
     """Without the chatter around it."""
     sentence: str
     mood: Mood = "plain"
+    cues: Cues | None = None
+    """Those of its language, unless that is English."""
 
     @property
     def is_own_plan(self) -> bool:
@@ -52,7 +61,7 @@ class Clause:
         return bool(pattern(r"\b(?:i'?m|i'?ll|i will|gonna)\b.* and $").search(before))
 
 
-def split(message: str) -> list[Clause]:
+def split(message: str, cues: Cues | None = None) -> list[Clause]:
     """The clauses that the owner wrote in their own voice, each with its mood."""
     own = own_sentences(message)
     if (
@@ -61,7 +70,11 @@ def split(message: str) -> list[Clause]:
         and own[1].startswith(("in ", "to "))
     ):
         own[:2] = [" ".join(own[:2])]  # "we moved!! in york now"
-    return [clause for sentence in own for clause in _with_moods(sentence)]
+    found: list[Clause] = []
+    for sentence in own:
+        its_cues = cues or cues_for(sentence if language_of(sentence) else message)
+        found += _by_cues(sentence, its_cues) if its_cues else _with_moods(sentence)
+    return found
 
 
 def question_in(earlier: Sequence[Message]) -> str:
@@ -107,6 +120,8 @@ def takes_back(message: str, *, is_answer: bool = False) -> bool:
     """Whether a message says that the one before it was not meant."""
     brief = len(message) <= _LONGEST_ANNOUNCEMENT
     denial = is_answer and mentions("not really|i wish", message[:_LONGEST_ANNOUNCEMENT])
+    if brief and any(cues.found("retracts", message) for cues in every()):
+        return True
     return brief and not denial and bool(pattern("{retraction}").fullmatch(_straight(message)))
 
 
@@ -129,6 +144,8 @@ def with_roles_mended(text: str) -> str:
 def _hands_over(sentence: str) -> bool:
     """Whether what follows this sentence is a draft, a game or somebody else's text."""
     text = " ".join(_straight(sentence).split())
+    if ":" in text.replace("：", ":") and (cues := cues_for(text)):
+        return bool(cues.found("frames", re.split("[:：]", text)[0]))
     return any(pattern(shape).search(text) for shape in table("shapes")["handing_over"]["shapes"])
 
 
@@ -136,10 +153,29 @@ def _quotes_somebody(sentence: str) -> bool:
     unclosed = sentence.count('"') % 2 or sentence.count("“") != sentence.count("”")
     return bool(unclosed) or any(
         len(quoted.split()) > _LONGEST_TITLE
-        or mentions("i|im|ive|my|we|我|я", quoted)
+        or mentions("i|im|ive|my|we", quoted)
+        or ((cues := cues_for(quoted)) and cues.found("first_person own", quoted))
         or quoted == sentence
         for quoted in _QUOTED.findall(sentence)
     )
+
+
+def _by_cues(sentence: str, cues: Cues) -> Iterator[Clause]:
+    """The clauses of a sentence that is not in English."""
+    parts = (cues.pattern("joins").split(part) for part in regex.split(_PAUSE, sentence))
+    quotes = [quote.strip() for part in parts for quote in part if re.search(r"\w", quote)]
+    framed = False
+    for quote, following in zip(quotes, [*quotes[1:], ""], strict=False):
+        framed = framed or bool(cues.found("frames", quote))
+        mood: Mood = "plain"
+        if framed or cues.found("unsure", quote) or cues.pattern("frames").match(following):
+            mood = "supposed"
+        elif _QUESTION.search(quote) or cues.found("asks", quote) or _TAG.fullmatch(following):
+            mood = "asked"
+        text = quote
+        while chatter := cues.pattern("chatter").match(text):
+            text = text[chatter.end() :].lstrip()
+        yield Clause(quote, text.rstrip(".!。！ "), sentence, mood, cues)
 
 
 def _clauses(sentence: str) -> list[Clause]:

@@ -33,6 +33,8 @@ class Parser:
 
     def clause(self, clause: Clause, message: str) -> list[Statement]:
         """The statements in the next clause. Even a question can introduce "my sister Ana"."""
+        if clause.cues:
+            return _non_english(clause)
         if clause.sentence != self._sentence:
             self._sentence, self._carried = clause.sentence, None
         found = [] if clause.mood == "supposed" else self._introduced(clause)
@@ -59,7 +61,9 @@ class Parser:
             self.antecedent = subject if subject.kind == "person" else None
             self._carried = self._carried if found else (subject.name or "I", subject)
             plainly = _put_plainly(clause.text, text)
-            if label := pattern("{label}").fullmatch(plainly):
+            if clause.cues:
+                found += _non_english(clause)
+            elif label := pattern("{label}").fullmatch(plainly):
                 found += _listed(
                     statements.attribute(subject, label["thing"], label["value"], text)
                 )
@@ -74,8 +78,6 @@ class Parser:
         when, body = (lead[0], text[lead.end() :]) if lead else ("", text)
         last, carried = self.antecedent, self._carried
         found = [one for one in self._english(body, when) if one.stands_alone]
-        if not found and (abroad := parse_non_english(text)):
-            found = [statements.predicated(OWNER, abroad, text)]
         if found:
             return [projects.under_project(one, self._names) for one in found]
         self.antecedent = last
@@ -261,6 +263,12 @@ class Parser:
         people = self._names.mentioned_in(text)
         if people or not mentions("he|she|him|his|her", text):
             self.antecedent = people[0] if len(people) == 1 else None
+
+
+def _non_english(clause: Clause) -> list[Statement]:
+    found = parse_non_english(clause.text) if clause.mood == "plain" else None
+    said = found and statements.predicated(OWNER, found, clause.text)
+    return [replace(said, quote=clause.quote)] if said else []
 
 
 def _put_plainly(text: str, message: str) -> str:

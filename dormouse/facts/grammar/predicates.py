@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from dormouse.facts.grammar.patterns import Relation, mentions, pattern, relations, table
+from dormouse.facts.grammar.patterns import Relation, pattern, relations
+from dormouse.lang.cues import every
 
 Stance = Literal["holds", "denied", "ended", "past"]
 
@@ -84,22 +85,20 @@ def read_predicate(text: str) -> Predicate | None:
 
 
 def parse_non_english(text: str) -> Predicate | None:
-    """Read a whole first-person clause in one of the languages of abroad.toml."""
-    abroad = table("abroad")
-    plain = _without(abroad["now"], text)
-    stance: Stance = "holds"
-    if mentions(abroad["denial"], plain):
-        stance = "ended" if mentions(abroad["longer"], plain) else "denied"
-        plain = _without(f"{abroad['denial']}|{abroad['longer']}", plain)
-    for name, shapes in abroad["says"].items():
-        for shape in shapes:
-            found = _predicate(relations()[name], _whole_words(shape).match(plain), stance)
-            if (
-                found
-                and found.value
-                and not pattern(rf"(?:{abroad['vague']})\b").match(found.value)
-            ):
-                return found
+    """Read a whole first-person clause by the `says` of any language's facts.toml."""
+    for cues in every():
+        stance: Stance = "holds"
+        if cues.found("negation", text):
+            stance = "ended" if cues.found("ending", text) else "denied"
+        plain = " ".join(cues.pattern("now negation").sub("", text).split())
+        for name, shapes in cues.data["says"].items():
+            relation = relations()[name]
+            for shape in shapes:
+                found = _predicate(relation, _whole_words(shape).match(plain), stance)
+                if found and found.value and not cues.pattern("vague").match(found.value):
+                    # Where one works on Fridays is not one's employer.
+                    doubts = "unsure frames" + (" passing" if relation.single else "")
+                    return None if cues.found(doubts, text) else found
     return None
 
 
@@ -148,8 +147,8 @@ def _shapes() -> list[tuple[Relation, re.Pattern[str], bool]]:
 
 
 def _whole_words(shape: str) -> re.Pattern[str]:
-    """A match may not stop inside a Latin or Cyrillic word."""
-    return pattern(rf"(?:{shape})(?:(?<![a-zа-я])|(?![a-zа-я]))")
+    """A match may not stop inside a word of a script that has spaces."""
+    return pattern(rf"(?:{shape})(?:(?<![a-z\u0430-\u044f])|(?![a-z\u0430-\u044f]))")
 
 
 def _predicate(relation: Relation, found: re.Match[str] | None, stance: Stance) -> Predicate | None:
@@ -162,8 +161,3 @@ def _predicate(relation: Relation, found: re.Match[str] | None, stance: Stance) 
     if relation.never and pattern(rf"(?:{relation.never})(?:(?<!\w)|(?!\w))").match(value):
         return None
     return Predicate(relation, value, rest, stance)
-
-
-def _without(unwanted: str, text: str) -> str:
-    dropped = pattern(rf"(?<![a-zа-яé])(?:{unwanted})(?:(?<=')|(?![a-zа-яé]))").sub("", text)
-    return " ".join(dropped.split())

@@ -10,10 +10,10 @@ from dormouse.facts.grammar.patterns import (
     pattern,
     relations,
     stems,
-    table,
 )
 from dormouse.facts.grammar.predicates import Predicate, Stance, plain_form, read_predicate
 from dormouse.facts.grammar.subjects import OWNER, Subject
+from dormouse.lang.cues import every
 
 _DENIABLE = ("allergy", "diet", "like", "food", "habit", "family", "language")
 _LASTING = ("employer", "home", "decision", "event", "condition", "pet", "partner", "age")
@@ -45,11 +45,12 @@ class Statement:
 
     @property
     def announces_change(self) -> bool:
-        return mentions(f"{{change}}|{table('abroad')['now']}", self.quote or self.text)
+        said = self.quote or self.text
+        return mentions("{change}", said) or any(c.found("now changes", said) for c in every())
 
     @property
     def adds(self) -> bool:
-        return mentions("{addition}", self.text)
+        return mentions("{addition}", self.text) or any(c.found("adds", self.text) for c in every())
 
     @property
     def stands_alone(self) -> bool:
