@@ -19,11 +19,11 @@ from dormouse import settings
 from dormouse.facts import judge
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.proposal import Proposal
-from dormouse.facts.multilingual import support_for
 from dormouse.facts.support import Support
 from dormouse.facts.threads import OPEN
 from dormouse.facts.updates import Update
 from dormouse.home import Home
+from dormouse.lang.cues import cues_for
 from dormouse.memory import Fact, Message, Place, changes, layout, message_id
 from dormouse.models.classifier import Classifier
 
@@ -78,17 +78,18 @@ def support(home: Home, models: judge.Judge, case: dict) -> Support:
         case["fact"],
         case["quote"],
         [m for m in session if m.by_owner and case["quote"] in m.text][-1],
-        {"rule": layout.RULES, "person": layout.person(case.get("name") or "Sim")}.get(case["about"]),
+        layout.RULES if case["about"] == "rule" else None,
         tuple(fact for fact in facts if fact.text in case.get("replaces", [])),
         session=session,
     )
-    return support_for(proposal, known.names, models)
+    return Support(proposal, known.names, models)
 
 
 def support_rows(home: Home, models: judge.Judge) -> Iterator[Row]:
     """Less the proposals that code refuses outright, which the judge never sees."""
     for case in proposals():
-        if type(one := support(home, models, case)) is Support and not one.disproof():
+        in_english = not cues_for(case["fact"])
+        if in_english and not (one := support(home, models, case)).disproof():
             yield one.signals(), case["right"] or "judge" in case
 
 
@@ -135,11 +136,6 @@ def fitted(name: str, rows: list[Row]) -> tuple[float, dict[str, float]]:
     return bias, dict(zip(names, weights.round(3).tolist(), strict=True))
 
 
-def write(fits: dict[str, list[object]]) -> None:
-    kept = json.loads(judge.WEIGHTS.read_bytes())
-    judge.WEIGHTS.write_text(json.dumps(kept | fits, indent=1) + "\n", "utf-8")
-
-
 def main() -> None:
     fits: dict[str, list[object]] = {"support": [], "ending": []}
     with (
@@ -147,14 +143,14 @@ def main() -> None:
         closing(Home(settings.load(Path(folder), {}))) as home,
     ):
         # The fullest set of signals comes first: both models, either one, then neither.
-        embed, name = home.recall.embed, home.settings.entailment_model
+        embed, name = home.recall.embed, None
         for chosen in ((embed, name), (None, name), (embed, "none"), (None, "none")):
             models = judge.Judge(*chosen)
             fits["support"].append(fitted("support", list(support_rows(home, models))))
             rows = [ending_row(home, models, *pair) for pair in endings()]
             fits["ending"].append(fitted("ending", rows))
     if "--write" in sys.argv:
-        write(fits)
+        judge.WEIGHTS.write_text(json.dumps(fits, indent=1) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """The checker in each language that has cases under tests/languages/cases.
 
-    python -m benchmarks.dream_languages [tune | aside]   # put that part to real dreams
-    python -m benchmarks.dream_languages fit [--write]    # cross-validate the judge, and fit it
+    python -m benchmarks.dream_languages [aside | tune | more]
 
-The cases are model-written and model-labelled. The part that is kept aside is never fitted on.
+Each proposal is put to a real dream in a new home. The cases are model-written and model-labelled;
+those kept aside were not seen while tuning.
 """
 
 import json
@@ -22,7 +22,9 @@ from dormouse.facts import judge
 from dormouse.facts.multilingual import MultilingualSupport
 from dormouse.home import Home
 from dormouse.notes import facts
+from tests.conftest import Clock
 from tests.dream.life import Life, finds
+from tests.fakes.provider import FakeProvider
 
 CASES = Path(__file__).parents[1] / "tests/languages/cases"
 
@@ -32,13 +34,15 @@ def codes() -> list[str]:
 
 
 def cases(code: str, part: str) -> list[dict]:
+    if part == "more":
+        return list(short_cases(code))
     return dream_judges.proposals(CASES / code / f"proposals.{part}.jsonl")
 
 
 def short_cases(code: str) -> Iterator[dict]:
-    """Those of proposals.fit.txt, in the form of the others."""
+    """Those of proposals.more.txt, in the form of the others."""
     label = ""
-    for line in (CASES / code / "proposals.fit.txt").read_text("utf-8").splitlines():
+    for line in (CASES / code / "proposals.more.txt").read_text("utf-8").splitlines():
         if line.startswith("# "):
             label = line[2:]
         if not label or " | " not in line:
@@ -62,18 +66,39 @@ def short_cases(code: str) -> Iterator[dict]:
         } | ({"judge": "retired"} if label == "stays" else {})
 
 
-def fit() -> None:
-    rows = []
-    with tempfile.TemporaryDirectory() as folder, closing(Home(settings.load(Path(folder), {}))) as home:
-        models = judge.Judge(entailment=None, is_multilingual=True)
-        for case in (one for code in codes() for one in (*cases(code, "tune"), *short_cases(code))):
-            support = dream_judges.support(home, models, case)
-            if isinstance(support, MultilingualSupport) and not support.disproof():
-                rows.append((support.signals(), case["right"] or "judge" in case))
-    fitted = {"multilingual": [dream_judges.fitted("multilingual", rows)]}
-    if "--write" in sys.argv:
-        dream_judges.write(fitted)
+def outcome(life: Life, provider: FakeProvider, case: dict) -> str:
+    """Whether a dream files the case's fact or, if that is what is judged, retires the old one."""
+    home = life.home
+    for text in case["known"]:
+        facts.remember(home, text)
+    life.clock.advance(days=20)
+    for message in case["messages"]:
+        life.say(message["text"], origin=message["role"])
+    home.notice_languages()
+    known = {fact.id for fact in life.facts()}
+    proposed = {key: case.get(key, []) for key in ("quote", "about", "name", "replaces")}
+    provider.default = finds(proposed | {"text": case["fact"]})
+    life.dream()
+    retired = any(fact.id in known for fact in life.facts("superseded"))
+    landed = any(fact.id not in known for fact in life.facts())
+    if case["right"]:
+        return "right, " + ("retired" if retired else "landed" if landed else "held back")
+    if retired:
+        return "wrong, retired"
+    return "wrong, " + ("landed" if landed and "judge" not in case else "held back")
+
+
+def score(part: str) -> None:
+    for code in codes():
+        tally: Counter[str] = Counter()
+        for case in cases(code, part):
+            with tempfile.TemporaryDirectory() as folder, FakeProvider() as provider:
+                clock = Clock(SAID)
+                chosen = provider.environment() | {"DORMOUSE_OWNER_NAME": "Wren"}
+                with closing(Home(settings.load(Path(folder), chosen), clock)) as home:
+                    tally[outcome(Life(home, clock), provider, case)] += 1
+        print(code, dict(sorted(tally.items())), flush=True)
 
 
 if __name__ == "__main__":
-    fit()
+    score(sys.argv[1] if sys.argv[1:] else "aside")

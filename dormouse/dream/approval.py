@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dormouse.lang.translation import _
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.output import report
 from dormouse.dream.output.report import DreamResult, ReportedChange
@@ -40,7 +41,7 @@ def approve(context: DreamContext, number: int) -> DreamResult:
     with dream_lock(context.settings.data_dir):
         if not (plan := log.plan()) or plan.run.id != number:
             return DreamResult(
-                ran=False, reason="That plan no longer waits. Ask for a new preview."
+                ran=False, reason=_("That plan no longer waits. Ask for a new preview.")
             )
         run = plan.run
         if run.kind == "preview":
@@ -48,9 +49,9 @@ def approve(context: DreamContext, number: int) -> DreamResult:
         writer = BatchWriter(context, run, plan_only=False)
         stale = apply_plan(plan, context, writer, context.memory.journal.undreamt())
         reindex(context, writer)
-        reason = f"{stale} of its changes no longer fit the notes, and wait for the next dream."
+        reason = _("{n} of its changes no longer fit the notes, and wait for the next dream.")
         made = conclude(context, writer, run)
-        return replace(made, cost_usd=0.0, reason=reason if stale else "", failed=False)
+        return replace(made, cost_usd=0.0, reason=reason.format(n=stale) if stale else "", failed=False)
 
 
 def reject(context: DreamContext, number: int) -> bool:
@@ -132,5 +133,5 @@ def stage(plan: HeldPlan, context: DreamContext, waiting: Sequence[Message]) -> 
 
 def _outdated(change: Change, messages: set[str]) -> Refusal | None:
     if any(evidence.source.id in messages for evidence in change.evidence):
-        return Refusal("stale", "A message has been edited or forgotten since.")
+        return Refusal("stale", _("A message has been edited or forgotten since."))
     return None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from dormouse.lang.translation import _
 from dormouse.dream.gather import Batch, is_citable, size
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.orient import Overview
@@ -130,9 +131,9 @@ class _BatchReader:
         try:
             self._ask(model, batch)
         except CutOff:
-            reason = f"{model.name} could not finish it, so I read it without the model."
-            message = f"The message of {batch.messages[0].time:%Y-%m-%d %H:%M}"
-            self._writer.refusals.append(Refusal("length", reason, message))
+            reason = _("{model} could not finish it, so I read it without the model.")
+            message = _("The message of {time}").format(time=f"{batch.messages[0].time:%Y-%m-%d %H:%M}")
+            self._writer.refusals.append(Refusal("length", reason.format(model=model.name), message))
             self._read_by_rules(batch)
 
     def _read_by_rules(self, batch: Batch) -> None:
@@ -160,7 +161,7 @@ class _BatchReader:
             with suppress(ModelError):
                 revised = self._extract(model, reading.second_request(faults))
         if self._retires_too_much(model, answer.retiring(briefing) | revised.retiring(briefing)):
-            refusal = Refusal("meaning", "The model's answer would have retired too many facts.")
+            refusal = Refusal("meaning", _("The model's answer would have retired too many facts."))
             with writer.batch() as staged:
                 for found in (*answer.facts, *revised.facts):
                     reading.refuse(found, refusal, staged)
@@ -187,8 +188,8 @@ class _BatchReader:
         if implausible := is_implausible(retired, known):
             self._context.state.notices.post(
                 f"dream refused {self._context.now.date()}",
-                f"In a dream, {model.name} proposed retiring {retired} of {known} facts. I refused,"
-                " and read those messages without it. If it recurs, change DORMOUSE_DREAM_MODEL.",
+                _("In a dream, {model} proposed retiring {retired} of {known} facts. I refused,"
+                " and read those messages without it. If it recurs, change DORMOUSE_DREAM_MODEL.").format(model=model.name, retired=retired, known=known),
             )
         return implausible
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from dormouse.lang.translation import _
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.output import memory_md, summaries
 from dormouse.dream.writer import BatchWriter
@@ -74,7 +75,7 @@ def _fix_dates(note: Note, staged: StagedChanges) -> None:
     for fact in note.facts:
         typed = fact.said and fact.status == "current" and not fact.sources and fact.done is None
         if typed and (text := dates.absolute(fact.text, fact.said)) != fact.text:
-            dated, reason = replace(fact, text=text), f"It was written on {fact.said}"
+            dated, reason = replace(fact, text=text), _("It was written on {day}").format(day=fact.said)
             staged.add(changes.annotate(fact, dated, reason=reason, verb="Dated"))
 
 
@@ -89,4 +90,4 @@ def _merge_repeats(note: Note, staged: StagedChanges) -> None:
             ).append(fact)
     for first, *repeats in alike.values():
         if repeats:
-            staged.add(changes.merge(first, repeats, reason="They say the same thing"))
+            staged.add(changes.merge(first, repeats, reason=_("They say the same thing")))

@@ -11,6 +11,7 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
+from dormouse.lang.translation import _
 from dormouse.errors import DormouseError
 from dormouse.facts.proposal import Refusal
 from dormouse.memory import Change, Message, dump_changes, load_changes
@@ -142,7 +143,7 @@ def dream_lock(data_dir: Path) -> Iterator[None]:
     try:
         lock = FileLock(data_dir / "dream.lock").acquire(timeout=0)
     except Timeout:
-        raise Busy("Another dream is under way. Try again when it is over.") from None
+        raise Busy(_("Another dream is under way. Try again when it is over.")) from None
     with lock:
         yield
 

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 
+from dormouse.lang.translation import _
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.runs import DreamRun, RunLog
+from dormouse.lang.format import spoken_date
 from dormouse.memory import Message, sessions
 
 MIN_GAP_HOURS = 23
@@ -39,8 +41,8 @@ def resting(starts: Sequence[datetime], now: datetime) -> str | None:
     if not (recent := [gap for gap in gaps if abs(gap) < MIN_GAP]):
         return None
     until = (now.astimezone(UTC) - min(recent) + MIN_GAP).astimezone(now.tzinfo)
-    ago = f"under {MIN_GAP_HOURS} hours ago"
-    return f"The last dream was {ago}, so I am resting until {until:%a %H:%M}."
+    reason = _("The last dream was under {hours} hours ago, so I am resting until {time}.")
+    return reason.format(hours=MIN_GAP_HOURS, time=spoken_date(until, "EHm"))
 
 
 def _too_soon(last: DreamRun | None, window: Window, now: datetime) -> str | None:
@@ -51,8 +53,8 @@ def _too_soon(last: DreamRun | None, window: Window, now: datetime) -> str | Non
     since = last.counts_from.astimezone(now.tzinfo)
     # Outside the window a dream is due only if it was due while the window was open.
     if (now if now < window.closes else window.closes - timedelta.resolution) - since < INTERVAL:
-        after = f"{INTERVAL_HOURS} hours after {since:%a %H:%M}"
-        return f"The next dream is due in a night's window, {after}."
+        reason = _("The next dream is due in a night's window, {hours} hours after {time}.")
+        return reason.format(hours=INTERVAL_HOURS, time=spoken_date(since, "EHm"))
     return None
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from dormouse.lang.translation import _
 from dormouse.dream import approval, schedule
 from dormouse.dream.consolidate import Stop
 from dormouse.dream.inputs import DreamContext
@@ -22,7 +23,7 @@ def start(
 
     def blocked() -> DreamResult | None:
         if not preview and (waits := approval.under_review(context)):
-            return replace(waits, reason="A dream is waiting for your approval.")
+            return replace(waits, reason=_("A dream is waiting for your approval."))
         if (
             not force
             and not preview
@@ -58,7 +59,7 @@ def _dream(context: DreamContext, kind: Kind) -> DreamResult:
         stop = Stop(str(error), failed=False)
     except DormouseError as error:
         # Its message may name a note, and the log keeps nothing that `forget` would miss.
-        _post_failure(context, log.finish(run, "failed", allowance.spent, "It failed."), str(error))
+        _post_failure(context, log.finish(run, "failed", allowance.spent, _("It failed.")), str(error))
         raise
     status: Status = "done" if stop is None else "failed" if stop.failed else "stopped"
     run = log.finish(run, status, allowance.spent, stop.reason if stop else "")
@@ -80,7 +81,7 @@ def _cap(context: DreamContext) -> float:
 def _post_failure(context: DreamContext, run: DreamRun, cause: str) -> None:
     """Only a scheduled dream posts a notice: the others return the failure to their caller."""
     if run.status == "failed" and run.kind == "scheduled":
-        text = f"A dream failed, and the next will read those messages again. {cause}"
-        context.state.notices.post(_NOTICE, text)
+        text = _("A dream failed, and the next will read those messages again. {cause}")
+        context.state.notices.post(_NOTICE, text.format(cause=cause))
     elif run.status == "done":
         context.state.notices.clear(_NOTICE)

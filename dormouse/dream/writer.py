@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from dormouse.lang.translation import _
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.runs import DreamRun, RunLog
 from dormouse.errors import DormouseError
@@ -48,7 +49,7 @@ class BatchWriter:
         yield staged
         with memory.tree.lock():
             if self.forget_has_run:
-                raise ForgetDuringDream("Something was forgotten meanwhile, so the rest waits.")
+                raise ForgetDuringDream(_("Something was forgotten meanwhile, so the rest waits."))
             self.refusals += staged.refusals
             if self.plan_only:
                 self._hold(staged.changes, dreamt)

@@ -12,8 +12,10 @@ from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.multilingual import support_for, update_for
 from dormouse.facts.updates import Update
 from dormouse.lang import dates
+from dormouse.lang.cues import is_understood
 from dormouse.lang.encoding import one_line
 from dormouse.lang.negation import is_negated
+from dormouse.lang.translation import _
 from dormouse.memory import (
     Change,
     Evidence,
@@ -61,7 +63,7 @@ class Checker:
         if fault and fault.ground != "doubt":
             return fault
         marks = dict.fromkeys([*proposal.marks, *placement.marks_of(statements)])
-        reason = fault.reason if fault else f"Said on {message.day}"
+        reason = fault.reason if fault else _("Said on {day}").format(day=message.day)
         new = changes.add(place, text, self._evidence(proposal), marks=list(marks), reason=reason)
         if not message.by_owner:
             return changes.propose(new, message.origin)
@@ -83,7 +85,8 @@ class Checker:
 
     def merge(self, kept: Fact, repeats: Sequence[Fact]) -> Change | Refusal:
         """Fold repeats into one fact, provided that it says all that they do."""
-        covered = all(
+        # In a language with no cues, a negation would go unseen.
+        covered = is_understood(kept.text) and all(
             fact != kept
             and self._known.subject_of(fact) == self._known.subject_of(kept)
             and evidence.is_same_claim(fact.text, kept.text)
@@ -93,15 +96,16 @@ class Checker:
             for fact in repeats
         )
         if not repeats or not covered:
-            reason = "It was not merged with others, because they do not say the same thing."
+            reason = _("It was not merged with others, because they do not say the same thing.")
             return Refusal("meaning", reason, mask(kept.text))
-        change = changes.merge(kept, repeats, reason="They say the same thing")
+        change = changes.merge(kept, repeats, reason=_("They say the same thing"))
         return self.protected(change) or change
 
     def protected(self, change: Change) -> Refusal | None:
         for path in sorted(change.paths):
             if (note := self._known.lookup.get(path)) and note.pinned:
-                return Refusal("pinned", f"{path} is pinned. Edit it by hand, or unpin it.")
+                reason = _("{path} is pinned. Edit it by hand, or unpin it.")
+                return Refusal("pinned", reason.format(path=path))
         return None
 
     def _evidence(self, proposal: Proposal) -> list[Evidence]:
@@ -113,25 +117,27 @@ class Checker:
         text, message, dictated = proposal.text, proposal.message, proposal.wording == "dictated"
         quotes = [(message, proposal.quote), *proposal.more_quotes]
         if any(part.startswith(".") or not part for part in place.path.split("/")):
-            return Refusal("path", f"{place.path} is a hidden path. Name an ordinary note.")
+            reason = _("{path} is a hidden path. Name an ordinary note.")
+            return Refusal("path", reason.format(path=place.path))
         stands_for_one = MASK in text or (not dictated and PLACEHOLDER.search(text))
         repeats_one = self._known.secrets.mask_known(text) != text
         if has_secret(text) or stands_for_one or repeats_one or _gives_away(proposal):
-            return Refusal("secret", "That looks like a secret. Keep it in a password manager.")
+            return Refusal("secret", _("That looks like a secret. Keep it in a password manager."))
         if not text.strip() or len(text) > (_LONGEST_DICTATED if dictated else _LONGEST_FACT):
-            return Refusal("length", "That is too long or too short for a fact. Use a sentence.")
+            return Refusal("length", _("That is too long or too short for a fact. Use a sentence."))
         if not dictated and not all(evidence.is_quoted(quote, m.text) for m, quote in quotes):
-            return Refusal("quote", "The quote is not in that message. Quote its very words.")
+            return Refusal("quote", _("The quote is not in that message. Quote its very words."))
         hearsay = message.is_passed_on
         if not message.by_owner and (not hearsay or place.path.startswith("procedural/")):
-            return Refusal("speaker", "Those are not your own words. Tell me yourself to save it.")
+            return Refusal("speaker", _("Those are not your own words. Tell me yourself to save it."))
         personal = placement.subject_of(place).kind == "person"
         somebodys = personal or (not dictated and self._known.names.named_in(text, "person"))
         if somebodys and (detail := contact_detail(text)):
-            reason = f"That holds {detail}. Check it, then save it as a verified contact detail."
-            return Refusal("contact", reason)
+            # Translators: {detail} is "a phone number", "an email address" or "a postcode".
+            reason = _("That holds {detail}. Check it, then save it as a verified contact detail.")
+            return Refusal("contact", reason.format(detail=detail))
         if hearsay and proposal.wording == "model" and not _is_from(text, message):
-            return Refusal("meaning", "The forwarded text does not say that.")
+            return Refusal("meaning", _("The forwarded text does not say that."))
         return None
 
     def _with_claims(self, found: Conflicts, proposal: Proposal, update: Update) -> Conflicts:
@@ -199,7 +205,7 @@ def _settled(new: Change, found: Conflicts) -> Change | Refusal:
     if found.replaces:
         return changes.supersede(found.replaces, new, _ending_day(fact, found.replaces))
     if found.repeats:
-        return Refusal("repeat", f"I already know that: “{found.repeats[0].text}”.")
+        return Refusal("repeat", _("I already know that: “{fact}”.").format(fact=found.repeats[0].text))
     if found.doubts:
         asked = changes.propose(new, CONTRADICTION, found.doubts[0])
         return replace(asked, summary=question(fact, found.doubts[0]))
@@ -208,7 +214,7 @@ def _settled(new: Change, found: Conflicts) -> Change | Refusal:
         (edit,) = new.edits
         assert isinstance(edit, FactEdit)
         marked = fact.marked(review=CONTRADICTION, replaces=found.unproven[0].id)
-        summary = f"{new.summary}. Does it replace “{found.unproven[0].text}”?"
+        summary = _("{change}. Does it replace “{old}”?").format(change=new.summary, old=found.unproven[0].text)
         return replace(new, summary=summary, edits=(replace(edit, after=marked),))
     return absorbing(new, found.extends) if found.extends else new
 
@@ -220,7 +226,7 @@ def absorbing(new: Change, lesser: Sequence[Fact]) -> Change:
 
 
 def question(new: Fact, old: Fact) -> str:
-    return f"Does “{new.text}” replace “{old.text}”?"
+    return _("Does “{new}” replace “{old}”?").format(new=new.text, old=old.text)
 
 
 def _ending_day(new: Fact, old: Sequence[Fact]) -> date | None:

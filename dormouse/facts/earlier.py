@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from pathlib import PurePosixPath
 
+from dormouse.lang.translation import _
 from dormouse.facts.check import UNSUPPORTED, absorbing
 from dormouse.facts.evidence import claim_terms, is_quoted, is_same_claim
 from dormouse.facts.grammar.patterns import mentions
@@ -31,7 +32,7 @@ def reconciled(
         if any(_was_split(draft.fact(fact.id)) for fact in change.facts[:1]):
             continue
         if new and in_chat and _settles_it(change, new.facts[0], draft):
-            return Refusal("repeat", "That was dealt with in chat.")
+            return Refusal("repeat", _("That was dealt with in chat."))
         quoted = any(is_quoted(evidence.quote, message.text) for evidence in change.evidence)
         for saved in change.facts[:1]:
             on_file = draft.fact(saved.id)
@@ -49,11 +50,11 @@ def reconciled(
             elif new and in_chat and on_file and on_file.mark("review") == UNSUPPORTED:
                 rough += stands if same else []
             elif same and quoted and memory.has_filed(change):
-                return Refusal("repeat", "It was filed from that message before.")
+                return Refusal("repeat", _("It was filed from that message before."))
             elif new and in_chat and _is_same_event(proposal, new.facts[0], saved, change.kind):
                 # Otherwise the dream would bring back the first time of an event that has moved.
                 if not (stands and new.kind == "add" and _is_fuller(proposal, new.facts[0], saved)):
-                    return Refusal("repeat", "That event was dealt with in chat.")
+                    return Refusal("repeat", _("That event was dealt with in chat."))
                 rough += stands
     return absorbing(new, rough) if new and new.kind == "add" and rough else verdict
 
@@ -72,7 +73,7 @@ def split_saves(memory: MemoryStore, draft: Draft, sound: Sequence[Proposal]) ->
             covered = _topic(saved) <= claim_terms(" ".join(part.text for part in own))
             if covered and len({part.about for part in own}) > 1 and not (when and when.start):
                 gone = changes.retire(saved, message.day).facts[0].marked(until=None, merged=True)
-                yield changes.annotate(saved, gone, reason="It held several facts.", verb="Split")
+                yield changes.annotate(saved, gone, reason=_("It held several facts."), verb="Split")
 
 
 def _was_split(fact: Fact | None) -> bool:

@@ -15,7 +15,10 @@ from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject, capitalised
 from dormouse.facts.judge import Judge
 from dormouse.facts.placement import Placement
+from dormouse.lang.cues import is_understood
 from dormouse.lang.negation import is_negated
+from dormouse.lang.format import spoken_list
+from dormouse.lang.translation import _
 from dormouse.lang.words import fold
 from dormouse.memory import Change, Fact, Note, NoteLookup, Place
 from dormouse.memory.secrets import Secrets
@@ -156,7 +159,7 @@ class ExistingFacts:
         text: str,
         statements: Sequence[Statement],
         place: Place,
-        is_newer: Callable[[Fact], bool] = lambda _: False,
+        is_newer: Callable[[Fact], bool] = lambda fact: False,
     ) -> Conflicts:
         """Compare a sentence with what is current. `is_newer` picks the facts said after it."""
         found: dict[Comparison, dict[Fact, None]] = {kind: {} for kind in Comparison}
@@ -235,8 +238,9 @@ class ExistingFacts:
             return self.profile
         notes = self.lookup.named(name)
         if len(notes) > 1:
-            choices = " or ".join(note.stem for note in notes)
-            raise RefusedError(f"More than one note goes by {name}. Say which: {choices}.")
+            choices = spoken_list([note.stem for note in notes], "or")
+            reason = _("More than one note goes by {name}. Say which: {choices}.")
+            raise RefusedError(reason.format(name=name, choices=choices))
         return (
             notes[0].place if notes else placement.new_place(Subject("person", capitalised(name)))
         )
@@ -260,7 +264,7 @@ class ExistingFacts:
             fact
             for fact in facts
             if said and said <= self._stems(fact.text) and not (statements and self.reading(fact))
-            if is_negated(fact.text) == is_negated(text)
+            if is_negated(fact.text) == is_negated(text) and is_understood(fact.text)
         ]
         scores = self.judge.similarities([text, *(f.text for f in facts)])[0][1:] if facts else []
         return tuple(fact for fact, score in zip(facts, scores, strict=True) if score >= PARAPHRASE)

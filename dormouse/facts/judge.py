@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Literal
 
 from dormouse.errors import DormouseError
 from dormouse.facts.classifier import Classification, ClauseClassifier, Embed
@@ -20,7 +21,7 @@ _NO_MODEL = "entailment"
 _SURELY_A_NAME = 0.8
 
 
-def chance(question: str, signals: Mapping[str, float]) -> float:
+def chance(question: Literal["support", "ending"], signals: Mapping[str, float]) -> float:
     """A fitted judge's answer. It has weights for each set of signals that models may leave."""
     bias, weights = next(fit for fit in _fits()[question] if fit[1].keys() <= signals.keys())
     return 1 / (1 + math.exp(-bias - sum(signals[name] * w for name, w in weights.items())))

@@ -6,7 +6,7 @@ cues has only the model, and there a fact lands only if it and the clause imply 
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar import clauses
 from dormouse.facts.grammar.clauses import Clause
 from dormouse.facts.grammar.subjects import OWNER, KnownNames
-from dormouse.facts.judge import Judge, chance, log_odds
+from dormouse.facts.judge import Judge
 from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.support import LANDS, MOST_WORDS, REFUSED, Support, closed, objection
 from dormouse.facts.updates import Update
@@ -25,18 +25,18 @@ from dormouse.lang.cues import Cues, cues_for, whole_words
 from dormouse.lang.language import language_of
 from dormouse.lang.translation import _
 from dormouse.lang.words import fold
-from dormouse.memory import Fact, Place, mask
+from dormouse.memory import Fact, Place, layout, mask
 
-_SURE = log_odds(0.9)
-_NEGATIVE = "negation ending aversion"
-_NO_TOPIC = f"small chatter first_person own now adds {_NEGATIVE}"
-_FOR_REVIEW = ("other tense", "new detail", "corrected next")
+_SURE = 0.9
+_NO_TOPIC = "small chatter own now adds negation ending aversion"
+_FOR_REVIEW = ("other roles", "other tense", "joke", "new detail", "corrected next")
 _OPENING = re.compile(r"[\u3400-\u9fff]{2}|\w+")
 
 
 def support_for(proposal: Proposal, names: KnownNames, judge: Judge) -> Support:
-    cues = _cues(proposal, judge)
-    return MultilingualSupport(proposal, names, judge, cues) if cues else Support(proposal, names, judge)
+    if cues := _cues(proposal, judge):
+        return MultilingualSupport(proposal, names, judge, cues)
+    return Support(proposal, names, judge)
 
 
 def update_for(proposal: Proposal, text: str, place: Place, known: ExistingFacts) -> Update:
@@ -46,13 +46,16 @@ def update_for(proposal: Proposal, text: str, place: Place, known: ExistingFacts
 
 
 def _cues(proposal: Proposal, judge: Judge) -> Cues | None:
-    """English rules apply to what cannot be told only if the owner writes nothing else."""
     both = f"{proposal.quote} {proposal.text}"
-    told = [language_of(text) for text in (both, proposal.text, proposal.message.text)]
-    if code := next(filter(None, told), ""):
-        # A fact in English may be a translation.
-        return cues_for(proposal.message.text) and cues_for(proposal.quote) if code == "en" else Cues(code)
-    return cues_for(both) or (Cues("") if judge.is_multilingual else None)
+    # The fact may be a translation, so the message's language counts first, if it has cues.
+    said = cues_for(proposal.quote) and cues_for(proposal.message.text)
+    if said and (said.data or not proposal.quote.isascii()) and language_of(proposal.quote):
+        return said
+    if cues := cues_for(both):
+        return cues
+    # What cannot be told is taken for English only if the owner writes nothing else.
+    is_english = "en" in map(language_of, (proposal.message.text, both, proposal.text))
+    return None if is_english or not judge.is_multilingual else Cues("")
 
 
 @dataclass(frozen=True)
@@ -65,16 +68,15 @@ class MultilingualSupport(Support):
     def fault(self) -> Refusal | None:
         if refusal := self.disproof():
             return refusal
-        if language_of(self._text) == "en" and self.cues.code:
-            return Refusal("doubt", _("It is not in the language that you used."))
+        if language_of(self._text) == "en" and not cues_for(self._text):
+            return Refusal("meaning", _("It is not in the language that you used."))
         signals = self.signals()
-        supported, inferred = self._chance(signals), "entailed" in signals
+        supported = self._chance(signals)
         if reason := objection(signals):
-            same_words = signals["other person"] and signals["words of the clause"] > MOST_WORDS
-            return Refusal("meaning" if same_words or supported < REFUSED else "doubt", reason)
-        if not inferred:
+            return Refusal("meaning" if supported < REFUSED else "doubt", reason)
+        if "entailed" not in signals:
             return Refusal("doubt", _("I could not check it in that language."))
-        if supported < LANDS or any(signals[name] for name in _FOR_REVIEW):
+        if supported < (LANDS if self.cues.data else _SURE) or any(map(signals.get, _FOR_REVIEW)):
             return Refusal("doubt", _("Your words may not say that."))
         return None
 
@@ -82,116 +84,145 @@ class MultilingualSupport(Support):
         assert self._clause
         cues, clause, text = self.cues, self._clause, self._text
         claim, said = _topic(text, cues), _topic(clause.quote, cues)
-        near = _share(claim, said)
+        near, inferred = _share(claim, said), self._inferred(clause)
         after = next((m.text for m in self.proposal.later if m.by_owner), "")
 
         def is_dropped(kinds: str, words: str = clause.quote) -> bool:
             return bool(cues.found(kinds, words)) and not cues.found(kinds, text)
 
-        # "Lucia is allergic": a word stands before the fact's, and the owner is not the subject.
-        strange = bool(said) and not _share(said[:1], claim)
-        signals: dict[str, float] = {
-            "shared words": _share(claim, _topic(self._words, cues)),
+        # In a long clause, the model knows better what a negation applies to.
+        negated_elsewhere = _share(said, claim) < LANDS and inferred.get("entailed", 0) >= _SURE
+        is_opposite = _is_negative(clause.quote, cues) != _is_negative(text, cues)
+        is_opposite = is_opposite and (self._is_answer or (near > MOST_WORDS and not negated_elsewhere))
+        supposed = clause.mood == "supposed" and not cues.found("unsure frames", text)
+        # "What grows in my garden?" states that there is a garden.
+        owned = [_topic(rest, cues)[:1] for rest in cues.pattern("own").split(clause.quote)[1:]]
+        presumed = len(said) > 2 and any(_share(claim, word) == near > 0 for word in owned)
+        # As in "lucia is allergic", where no note has that name.
+        may_be_named = self._opens_with_another_word(clause)
+        is_named = may_be_named and bool(cues.found("someone", clause.text))
+        return inferred | {
             "words of the clause": near,
-            "other person": self._is_of_another(clause),
-            "unknown subject": strange and not cues.found("first_person own", clause.quote),
-            "other polarity": near > MOST_WORDS
-            and bool(cues.found(_NEGATIVE, clause.quote)) != bool(cues.found(_NEGATIVE, text)),
+            "other person": self._is_of_another(clause) or (is_named and near == 1),
+            "other roles": self._has_other_roles(clause)
+            or (may_be_named and (is_named or near == 1 or not cues.data)),
+            "other polarity": is_opposite or (near == 1 and inferred.get("contradicted", 0)),
             "other tense": is_dropped("past") and not cues.found("now", clause.quote),
-            "supposed": clause.mood == "supposed" and not cues.found("unsure frames", text),
-            "asked": clause.mood == "asked",
-            "joke": is_dropped("joke", clause.sentence) or bool(re.search("[🙄🙃😂🤣🤡]|\\)\\)", clause.sentence)),
+            "supposed": supposed or (self._is_answer and is_dropped("unsure", self._question)),
+            "asked": clause.mood == "asked" and not presumed,
+            "joke": clause.mood == "hedged",
             "new detail": self._has_new_detail(),
             "corrected next": bool(cues.found("corrects", after)),
-            "answers": bool(self._question),
         }
-        return signals | self._inferred(clause)
 
     def _chance(self, signals: dict[str, float]) -> float:
-        if "entailed" not in signals:
-            return 0 if objection(signals) else REFUSED
-        if self.cues.data:
-            return chance("multilingual", signals)
-        mutual = min(signals["entailed now"], signals["entails back"]) >= _SURE
-        return float(mutual and not signals["unknown subject"])
+        if signals["other person"] and signals["words of the clause"] > MOST_WORDS:
+            return 0
+        return signals.get("entailed", 0 if objection(signals) else REFUSED)
 
     @cached_property
     def _text(self) -> str:
-        text, data = super()._text, self.cues.data
+        text, data = self.proposal.text, self.cues.data
         own = [re.escape(name) for name, subjects in self.names.names.items() if OWNER in subjects]
-        owner = whole_words(", ".join([data.get("owner", "I"), "I", *own])).match(text)
-        return data.get("me", "I") + text[owner.end() :] if owner else text
+        owner = data and whole_words(", ".join([data["owner"], *own])).match(text)
+        return data["me"] + text[owner.end() :] if owner else text
 
     @cached_property
     def _clauses(self) -> list[Clause]:
         return clauses.split(self.proposal.message.text, self.cues)
 
+    def _closeness(self, clause: Clause) -> tuple[float, int]:
+        share = _share(_topic(self._text, self.cues), _topic(clause.quote, self.cues))
+        return share, evidence.is_quoted(clause.quote, self.proposal.quote)
+
     @cached_property
-    def _clause(self) -> Clause | None:
-        quote, claim = self.proposal.quote, _topic(self._text, self.cues)
-        own = [
-            clause
-            for clause in self._clauses
-            if evidence.is_quoted(quote, clause.sentence) or evidence.is_quoted(clause.quote, quote)
-        ]
+    def _person(self) -> str:
+        """The name of whom the fact is about, if that is not the owner."""
+        return placement.subject_of(self.proposal.about).name if self.proposal.about else ""
 
-        def closeness(clause: Clause) -> tuple[float, bool]:
-            share = _share(claim, _topic(clause.quote, self.cues))
-            return share, evidence.is_quoted(clause.quote, quote)
+    @cached_property
+    def _is_answer(self) -> bool:
+        """Whether the clause completes the assistant's question, and the two give its words."""
+        words = f"{self._question} {self.proposal.message.text}"
+        share = _share(_topic(self._text, self.cues), _topic(words, self.cues))
+        is_whole = self._clause and self.cues.found("first_person own", self._clause.quote)
+        return bool(self._question) and share > MOST_WORDS and not is_whole
 
-        return max(own, key=closeness, default=None)
+    def _opens_with_another_word(self, clause: Clause) -> bool:
+        cues, about = self.cues, self.proposal.about
+        if self._person or self._question or (about and about.path == layout.RULES.path):
+            return False
+        rest = cues.without(_NO_TOPIC, clause.quote).strip()
+        has_subject = cues.found("first_person own others", clause.quote)
+        is_shared = _share(_topic(rest, cues)[:1], _topic(self._text, cues))
+        return bool(rest) and not (has_subject or is_shared or cues.pattern("no_name changes").match(rest))
 
     def _is_of_another(self, clause: Clause) -> bool:
         """A clause with no subject has that of the last one that has any."""
-        cues, about = self.cues, self.proposal.about
-        if cues.found("others", self._text) or (about and placement.subject_of(about) != OWNER):
+        cues, text = self.cues, self._text
+        if self._person or cues.found("others", text):
+            named = self._person and evidence.has_name(self._person, clause.quote)
+            has_them = named or cues.found("others pronouns", clause.quote)
+            owners = [cues.found("first_person", one) for one in (clause.quote, text)]
+            return bool(owners[0] and not owners[1] and not has_them)
+        same_subject = {*_topic(text, cues)[:1]} & {*_topic(clause.quote, cues)}
+        if same_subject and not cues.found("first_person own", text):
             return False
         before = [m.text for m in self._exchange if m != self.proposal.message][-1:]
+        before += cues.found("others", self._question)
         before += [one.quote for one in self._clauses[: self._clauses.index(clause) + 1]]
         for words in reversed(before):
-            mine, theirs = (cues.pattern(who).search(words) for who in ("first_person", "others pronouns"))
-            if mine or theirs:
-                return not mine or bool(theirs and theirs.start() < mine.start() and not self._opens_alike(words))
+            if cues.found("first_person", words):
+                return False
+            people = self.names.named_in(words, "person", "pet")
+            named = any(not evidence.has_name(one.name, text) for one in people)
+            if named or cues.found("others pronouns", words):
+                return True
         return False
 
-    def _opens_alike(self, words: str) -> bool:
-        """ "With my sister I swim": the fact's own "I" or "swim" is there as well."""
-        return bool({*self.cues.found("first_person", self._text)} & {*self.cues.found("first_person", words)})
+    def _has_other_roles(self, clause: Clause) -> bool:
+        """ "Ana owes me" is not "I owe Ana", and "my neighbour's cat" is not "my cat"."""
+        cues, quote, text = self.cues, clause.quote.lower(), self._text.lower()
+        if name := self._person[:3].lower():
+            # The owner's pronoun has the same case, and stands on the same side of the name.
+            said, claimed = (
+                [cues.found("first_person", side) for side in one.split(name)]
+                for one in (quote, text)
+            )
+            comes_later = name in clause.sentence.partition(clause.quote)[2].lower()
+            return (any(claimed) and said != claimed) or (name not in quote and comes_later)
+        kept = cues.found("others", text)
+        dropped = [word for word in cues.pattern("others").finditer(quote) if word[0] not in text]
+        if not dropped or not all(word in fold(quote) or word in quote for word in kept):
+            return False
+        # "I live with my gran in Hull" has said what is the owner's before she comes up.
+        return bool(kept) or not _share(_topic(text, cues), _topic(quote[: dropped[0].start()], cues))
 
     def _has_new_detail(self) -> bool:
-        text, words = self._text, self._words
-        figures = evidence.unsupported_numbers(text, words, self.proposal.message)
-        names = [] if self.cues.data.get("capitalises_nouns") else evidence.names_in(text)
-        said = _topic(words, self.cues)
-        unsaid = (one for one in names if not _share(_topic(one, self.cues), said))
-        return bool(figures - self.cues.numbers(words)) or not all(map(self.names.called, unsaid))
+        text, cues = self._text, self.cues
+        figures = evidence.unsupported_numbers(text, self._words, self.proposal.message)
+        names = [] if cues.data.get("capitalises_nouns") else evidence.names_in(text)
+        unsaid = (one for one in names if not _share(_topic(one, cues), _topic(self._words, cues)))
+        return bool(figures - cues.numbers(self._words)) or not all(map(self.names.called, unsaid))
 
     def _inferred(self, clause: Clause) -> dict[str, float]:
-        fact, message = closed(self._text), self.proposal.message
-        narrow = closed(f"{self._question} {' '.join(clauses.own_sentences(mask(message.text)))}".strip())
-        earlier = [closed(mask(m.text)) for m in self._exchange if m != message]
-        wide = " ".join([*earlier, narrow])
+        fact, part = closed(self._text), closed(clause.text or clause.quote)
+        own = (clauses.own_sentences(mask(message.text)) for message in self._exchange)
+        whole = " ".join(closed(sentence) for sentences in own for sentence in sentences)
         if re.search(r"\d{4}-", fact):
-            wide = dates.absolute(wide, message.time)
-        found = self.judge.infer(
-            (wide, fact),
-            (closed(clause.quote), fact),
-            (wide, self.cues.data.get("at_present", "At present, {}").format(fact)),
-            (wide, f"It is not true that {fact}"),
-            (fact, closed(clause.quote)),
-            in_english=False,
-        )
-        if found is None:
+            whole = dates.absolute(whole, self.proposal.message.time)
+        if not self.cues.data:
+            pairs = [(part, fact), (fact, part)]
+        elif self._is_answer:
+            # The model takes the question's "you" for somebody else, so it is not shown that.
+            pairs = [(fact, part)]
+        else:
+            pairs = [(whole, fact), (whole, self.cues.data["at_present"].format(fact))]
+        if (found := self.judge.infer(*pairs, in_english=False)) is None:
             return {}
-        whole, part, now, denial, back = found
         return {
-            "entailed": log_odds(whole.entailment),
-            "contradicted": log_odds(whole.contradiction),
-            "entailed by the clause": log_odds(part.entailment),
-            "entailed now": log_odds(now.entailment),
-            "denial contradicted": log_odds(denial.contradiction),
-            "entails back": log_odds(back.entailment),
-            "contradicts back": log_odds(back.contradiction),
+            "entailed": min(one.entailment for one in found),
+            "contradicted": min(one.contradiction for one in found) >= LANDS,
         }
 
 
@@ -202,12 +233,15 @@ class MultilingualUpdate(Update):
     cues: Cues
 
     def ended(self) -> tuple[Fact, ...]:
-        if not self.cues.found("now changes ending", self.words):
-            return ()
-        return tuple(filter(self.ends, self.known.sharing_words(self.text, self._subject)))
+        near = self.known.sharing_words(self.text, self._subject)
+        tells = self.cues.found("now changes ending", self.words)
+        return tuple(filter(self.ends, near)) if tells else ()
 
     def in_question(self) -> tuple[Fact, ...]:
         return ()
+
+    def is_in_doubt(self, old: Fact) -> bool:
+        return not self.ends(old)
 
     def ends(self, old: Fact) -> bool:
         if not (self.could_end(old) and self._tells_of_the_end(old)):
@@ -216,51 +250,52 @@ class MultilingualUpdate(Update):
         found = self.known.judge.infer((new, before), (before, new), in_english=False)
         return any(one.contradiction >= LANDS for one in found or ())
 
-    def is_in_doubt(self, old: Fact) -> bool:
-        return not self.ends(old)
-
     def could_end(self, old: Fact) -> bool:
-        texts = self.text, old.text
-        mine, theirs = ({*self.cues.found("others", text)} for text in texts)
-        subject = self.known.subject_of(old)
+        texts, subject = (self.text, old.text), self.known.subject_of(old)
         if OWNER not in (subject, self._subject):
             return subject == self._subject
-        openings = {tuple(_OPENING.findall(fold(text))[:1]) for text in texts}
-        own = all(self.cues.found("first_person own", text) for text in texts)
-        return mine == theirs and (len(openings) == 1 or (own and subject == self._subject) or Comparison.REPLACES in self._parsed(old))
+        if len({frozenset(self.cues.found("others", text)) for text in texts}) > 1:
+            return False
+        opens_alike = len({tuple(_OPENING.findall(fold(text))[:1]) for text in texts}) == 1
+        own = subject == self._subject and all(self.cues.found("first_person own", t) for t in texts)
+        return opens_alike or own or Comparison.REPLACES in self._parsed(old)
 
     def _tells_of_the_end(self, old: Fact) -> bool:
         cues, both = self.cues, f"{self.words}\n{self.text}"
         if cues.found("adds", self.words):
             return False
         if Comparison.REPLACES in self._parsed(old):
-            return not cues.found("passing", self.text)
+            return True
         new, before, said = (
             [word for word in _topic(cues.without("changes", text), cues) if not word.isdigit()]
             for text in (self.text, old.text, self.words)
         )
-        changed = bool(cues.found("changes", both))
-        other_polarity = bool(cues.found(_NEGATIVE, self.text)) != bool(cues.found(_NEGATIVE, old.text))
+        other_polarity = _is_negative(self.text, cues) != _is_negative(old.text, cues)
         other_figure = evidence.numbers_in(self.text) != evidence.numbers_in(old.text)
         if _share(new, before) == 1 and (other_polarity or other_figure):
-            return changed or bool(cues.found("now ending", both))
+            return bool(cues.found("now ending changes", both))
         # "Swapped the Golf for a Corolla" names what is given up.
         given_up = [word for word in before if not _share([word], new)]
-        return changed and (_share(given_up, said) > MOST_WORDS or _share(new, before) >= MOST_WORDS)
+        is_on_topic = max(_share(given_up, said), _share(new, before)) >= MOST_WORDS
+        return is_on_topic and bool(cues.found("changes", both))
+
+
+def _is_negative(text: str, cues: Cues) -> bool:
+    return bool(cues.found("negation ending aversion", text))
 
 
 def _topic(text: str, cues: Cues) -> list[str]:
-    """Its words in order, less the small ones. A verb such as "vivo" stays."""
-    own = [word for word in cues.found("first_person", text) if len(word) > 3]
-    return WORD.findall(fold(" ".join([*own, cues.without(_NO_TOPIC, text)])))
+    """Its words in order, less the small ones."""
+    return WORD.findall(fold(cues.without(_NO_TOPIC, text)))
 
 
 def _share(wanted: list[str], among: list[str]) -> float:
-    """Allowing for typos, endings and compounds."""
+    """Of the wanted words, those among the others, allowing for typos, endings and compounds."""
 
     def is_alike(one: str, other: str) -> bool:
         if min(len(one), len(other)) < 4 or not one.isalpha():
             return one == other
-        return one[:4] in other or other[:4] in one or SequenceMatcher(None, one, other).ratio() > 0.7
+        stem = min(one, other, key=len)[:-1][:4]
+        return (stem in one and stem in other) or SequenceMatcher(None, one, other).ratio() > 0.7
 
-    return sum(any(is_alike(word, other) for other in among) for word in wanted) / (len(wanted) or 1)
+    return sum(any(is_alike(word, one) for one in among) for word in wanted) / (len(wanted) or 1)

@@ -194,16 +194,18 @@ class Support:
         quote = self.proposal.quote
         own = [
             clause
-            for clause in clauses.split(self.proposal.message.text)
+            for clause in self._clauses
             if evidence.is_quoted(quote, clause.sentence) or evidence.is_quoted(clause.quote, quote)
         ]
-        quoted = claim_terms(quote)
+        return max(own, key=self._closeness, default=None)
 
-        def closeness(clause: Clause) -> tuple[int, int]:
-            said = claim_terms(clause.quote)
-            return len(matched(self._claim, said)) + len(quoted & said), -len(said)
+    @cached_property
+    def _clauses(self) -> list[Clause]:
+        return clauses.split(self.proposal.message.text)
 
-        return max(own, key=closeness, default=None)
+    def _closeness(self, clause: Clause) -> tuple[float, int]:
+        said, quoted = claim_terms(clause.quote), claim_terms(self.proposal.quote)
+        return len(matched(self._claim, said)) + len(quoted & said), -len(said)
 
     def _wrong_detail(self) -> Refusal | None:
         for name in evidence.names_in(self._text):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from dormouse.lang import folders
@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     import regex
 
 _SPACED_LETTER = r"[\w--\p{Han}]"
-_TELLING = "first_person own negation"
+_LONGEST = 400  # characters
+_ENGLISH_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -44,20 +45,36 @@ class Cues:
 
 @cache
 def every() -> list[Cues]:
-    return [cues for cues in map(Cues, folders.codes()) if cues.data]
+    """Those of each language with a folder, other than English."""
+    return [cues for cues in map(Cues, folders.codes()) if cues.data and cues.code != "en"]
 
 
+@lru_cache(maxsize=1000)
 def cues_for(text: str) -> Cues | None:
-    """None for English. A text too short to tell goes by whose small words it has."""
+    """None for English. The detector errs on short texts, so their small words count too."""
     from dormouse.lang.language import language_of
-    from dormouse.lang.words import FUNCTION_WORDS, is_latin
+    from dormouse.lang.words import is_latin
 
-    if code := language_of(text):
-        return None if code == "en" else Cues(code)
-    counts = {cues: len(cues.found(_TELLING, text[:200])) for cues in every()}
+    code, text = language_of(text), text[:_LONGEST].lower()
+    if not is_latin(text):
+        return Cues(code if code != "en" else "")
+    english = len({*Cues("en").found("small", text)})
+    if code == "en" and english > 2:
+        return None
+    if code in folders.codes() and code != "en" and english < 2:
+        return Cues(code)
+    counts = {cues: len({*cues.found("first_person own negation now small", text)}) for cues in every()}
     best = max(counts, key=counts.__getitem__)
-    english = sum(word in FUNCTION_WORDS for word in re.findall("[a-z]+", text[:200].lower()))
-    return best if counts[best] > english else None if is_latin(text) else Cues("")
+    if code in ("", "en", best.code) and counts[best] > english + (code == "en"):
+        return best
+    is_english = text.isascii() and english > _ENGLISH_SHARE * len(text.split())
+    return None if code in ("", "en") or is_english else Cues(code)
+
+
+def is_understood(text: str) -> bool:
+    """Whether code can tell if it is negated."""
+    cues = cues_for(text)
+    return cues is None or bool(cues.data)
 
 
 @cache

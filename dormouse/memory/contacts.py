@@ -2,6 +2,8 @@
 
 import re
 
+from dormouse.lang.translation import _
+
 _EMAIL = re.compile(r"[\w.+-]@[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}")
 _POSTCODE = re.compile(
     r"\b(?i:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? "
@@ -30,14 +32,14 @@ _ID_WORDS = re.compile(
 def contact_detail(text: str) -> str | None:
     """What `text` holds, worded for the owner: "a phone number", and so on. None if nothing."""
     if _EMAIL.search(text):
-        return "an email address"
+        return _("an email address")
     undated = _DATE.sub("date", text)
     for found in _NUMBER.finditer(undated):
         if _is_phone(found[0], undated[max(0, found.start() - 30) : found.start()]):
-            return "a phone number"
+            return _("a phone number")
     postcode = _POSTCODE.search(undated)
     nearby = undated[max(0, postcode.start() - 20) : postcode.end()] if postcode else ""
-    return "a postcode" if postcode and not _ID_WORDS.search(nearby) else None
+    return _("a postcode") if postcode and not _ID_WORDS.search(nearby) else None
 
 
 def _is_phone(number: str, prefix: str) -> bool:

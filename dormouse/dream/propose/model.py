@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, model_validator
 
+from dormouse.lang.translation import _
 from dormouse.dream.gather import Batch
 from dormouse.dream.propose.records import FoundRecord
 from dormouse.dream.propose.request import Briefing, line
@@ -134,7 +135,7 @@ class BatchReading:
             better = [one for one in better if one.message == found.message] or better[:1]
             if fault and better:
                 self.refuse(
-                    found, replace(fault, reason=f"{fault.reason} It was reworded."), staged
+                    found, replace(fault, reason=_("{reason} It was reworded.").format(reason=fault.reason)), staged
                 )
             fresh = [one for one in fresh if one not in better]
             sound = [one for one in sound if one not in better]
@@ -153,15 +154,15 @@ class BatchReading:
     def _proposal(self, found: FoundFact) -> Proposal | Refusal:
         cited = self.briefing.messages
         if (message := cited.get(found.message)) is None:
-            return Refusal("quote", "It cites no message of yours.")
+            return Refusal("quote", _("It cites no message of yours."))
         part = next(part for part in self.batch.slices if message in part.messages)
         sincere = set(sincere_messages(part))
         if message.by_owner and message not in sincere:
-            return Refusal("speaker", "That was a paste or a game, or you took it back.")
+            return Refusal("speaker", _("That was a paste or a game, or you took it back."))
         session = tuple(m for m in part.earlier + part.messages if not m.by_owner or m in sincere)
         more = [(cited[one.message], one.quote) for one in found.more if one.message in cited]
         if any(other.by_owner != message.by_owner for other, _ in more):
-            return Refusal("speaker", "It mixes your words with forwarded ones.")
+            return Refusal("speaker", _("It mixes your words with forwarded ones."))
         words = [m.text for m in session if m.by_owner or m == message]
         place = _place(
             found,
@@ -190,7 +191,7 @@ def _place(found: FoundFact, words: str, known: ExistingFacts) -> Place | Refusa
     if found.about == "rule":
         return layout.RULES
     if name.startswith(".") or "/" in name or "\\" in name or len(name) > _LONGEST_NAME:
-        return Refusal("path", "It names a path, not a note.")
+        return Refusal("path", _("It names a path, not a note."))
     if not stems(name):
         return placement.by_kind("thread", None) if found.open else None
     if found.about in ("owner", "reference"):
@@ -201,11 +202,11 @@ def _place(found: FoundFact, words: str, known: ExistingFacts) -> Place | Refusa
         return same[0].place if same else topic
     subjects = known.names.called(name)
     if len(subjects) > 1:
-        return Refusal("path", "Two people go by that name. Give the name of the note.")
+        return Refusal("path", _("Two people go by that name. Give the name of the note."))
     if subjects:
         return None if subjects[0].kind == "owner" else known.place_of(subjects[0])
     if not has_name(name.partition(" (")[0], words):
-        return Refusal("quote", "It is about somebody whom you did not name.")
+        return Refusal("quote", _("It is about somebody whom you did not name."))
     return placement.new_place(Subject.titled(found.about, capitalised(name)))
 
 
@@ -232,5 +233,5 @@ def _add_aliases(
         if not staged.known.names.called(alias) and not is_a("common", alias)
     ]
     if new and (note.is_person or note.is_project):
-        reason = f"Said on {message.day}"
+        reason = _("Said on {day}").format(day=message.day)
         staged.add(changes.set_field(note, "aliases", (*note.aliases, *new), reason=reason))

@@ -13,15 +13,18 @@ from dormouse.facts.grammar.statements import worded
 from dormouse.facts.grammar.subjects import OWNER, Subject
 from dormouse.facts.updates import CHANGES
 from dormouse.lang.negation import is_negated
+from dormouse.lang.translation import _
 
 _LASTING = 0.55
 _LASTING_WITH_NO_SUBJECT = 0.7
 _SURELY_LASTING = 0.85  # for a rule, which is in every prompt, and for a bare answer
+_LASTING_ELSEWHERE = 0.6  # in a language other than English
 _HEALTH_BONUS = 0.1
 _LONGEST = 200
 _LONGEST_ANSWER = 8  # words
 _OWN_TOPIC = 3  # words before a pronoun, one of which it may stand for
 _OF_A_PERSON = ("work", "home", "health", "background")
+_ABOUT_A_LIFE = (*_OF_A_PERSON, "taste", "routine", "possession")
 _POINTS_BACK = r"\b(?:it|its|them|they|their|theyre|there|him|his|her|s?he|those|these(?! days))\b"
 _FIRST_PERSON = "i|im|ive|id|me|my|we|our|us"
 
@@ -35,6 +38,7 @@ class OwnClause:
     is_lasting: bool
     """If not, it is filed only if it ends a fact or closes a thread."""
     is_answer: bool = False
+    doubt: str = ""
 
 
 def own_clause(
@@ -76,6 +80,26 @@ def own_clause(
     if not _form_suits_kind(first, said, subject, found) or not (lasting or may_end):
         return None
     return OwnClause(worded(text), _filed_under(text, subject, found, known), found.kind, lasting)
+
+
+def non_english_clause(clause: Clause, known: ExistingFacts) -> OwnClause | None:
+    """It is filed word for word, so it must stand alone. If it has no subject, it is asked about."""
+    cues, text = clause.cues, clause.text
+    if not cues or clause.mood != "plain" or not claim_terms(text) or len(text) > _LONGEST:
+        return None
+    if cues.found("pronouns past passing", text) or not (found := known.judge.classify(text)):
+        return None
+    has_subject = bool(cues.found("first_person own others", text))
+    # The embedder knows few brands of medicine, so the verb counts too.
+    kind, lasting = found.kind, found.lasting
+    if cues.found("health", text):
+        kind, lasting = "health", max(lasting, _LASTING)
+    lasting += _HEALTH_BONUS if kind == "health" else 0
+    if kind not in (_ABOUT_A_LIFE if has_subject else ("health",)) or lasting < _LASTING_ELSEWHERE:
+        return None
+    subject = Subject("unnamed") if cues.found("others", text) else OWNER
+    doubt = "" if has_subject else _("I could not tell whom that is about.")
+    return OwnClause(worded(text), subject, kind, True, doubt=doubt)
 
 
 def depends_on_the_last(clause: Clause, antecedent: Subject | None) -> bool:

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import pairwise
 
 from dormouse.dream.gather import Batch, SessionSlice
-from dormouse.dream.propose.own_words import OwnClause, depends_on_the_last, joined, own_clause
+from dormouse.dream.propose.own_words import OwnClause, depends_on_the_last, joined, non_english_clause, own_clause
 from dormouse.facts import placement
 from dormouse.facts.classifier import rarity
 from dormouse.facts.evidence import claim_terms
@@ -18,10 +18,11 @@ from dormouse.facts.grammar.parser import Parser
 from dormouse.facts.grammar.patterns import is_a, mentions, pattern
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.grammar.subjects import OWNER, Subject
+from dormouse.facts.multilingual import update_for
 from dormouse.facts.proposal import Proposal
 from dormouse.facts.staging import StagedChanges
 from dormouse.facts.threads import OPEN
-from dormouse.facts.updates import Update, corrected, with_new_figure
+from dormouse.facts.updates import corrected, with_new_figure
 from dormouse.lang.dates import occasion, without_dates
 from dormouse.lang.negation import is_negated
 from dormouse.lang.words import stem
@@ -82,7 +83,7 @@ def file(candidates: Iterable[Candidate], staged: StagedChanges) -> None:
             continue
         statement = reading if isinstance(reading, Statement) else None
         place = _place(reading, known)
-        update = Update(proposal.text, proposal.quote, place, known)
+        update = update_for(proposal, proposal.text, place, known)
         ended = update.ended()
         if isinstance(reading, OwnClause):
             marks = {"thread": (OPEN,), "decision": ("decision",)}.get(reading.kind, ())
@@ -161,7 +162,10 @@ def _read_message(
         facts = [one for one in statements if is_worth_filing(one)]
         endings += (one for one in statements if one not in facts)
         yield from (_candidate(message, one.text, one.quote, one) for one in facts)
-        if _say_it_all(facts, clause):
+        if clause.cues and known and not statements and (own := non_english_clause(clause, known)):
+            said = Proposal(own.text, clause.quote, message, wording="owner", doubt=own.doubt)
+            yield Candidate(said, own)
+        if clause.cues or _say_it_all(facts, clause):
             group = []
         elif follows and depends_on_the_last(clause, antecedent):
             group.append(clause)

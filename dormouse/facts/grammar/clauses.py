@@ -36,6 +36,7 @@ _MACHINE_LINE = re.compile(
 _QUESTION = re.compile(r"[?？؟][^\w?？]*$|^¿")
 # Where there are no spaces between words, a space ends a clause.
 _PAUSE = r"[,:](?!\d)|[;，；：]|\s[-–]\s|(?=¿)|(?<=[\p{Han}])\s+(?=\p{Han})"
+_LAUGHTER = re.compile(r"[🙄🙃😂🤣🤡]|\)\)")
 _TAG = regex.compile(r"¿?(?:[\p{L}--\p{Han}]+|\p{Han}{1,3})[?？]+", regex.V1)  # "..., right?"
 
 
@@ -172,6 +173,8 @@ def _by_cues(sentence: str, cues: Cues) -> Iterator[Clause]:
             mood = "supposed"
         elif _QUESTION.search(quote) or cues.found("asks", quote) or _TAG.fullmatch(following):
             mood = "asked"
+        elif cues.found("joke retracts", sentence) or _LAUGHTER.search(sentence):
+            mood = "hedged"
         text = quote
         while chatter := cues.pattern("chatter").match(text):
             text = text[chatter.end() :].lstrip()
