@@ -6,20 +6,16 @@ Each proposal is put to a real dream in a new home. The cases are model-written 
 those kept aside were not seen while tuning.
 """
 
-import json
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import timedelta
 from pathlib import Path
 
 from benchmarks import dream_judges
 from benchmarks.dream_judges import SAID
 from dormouse import settings
-from dormouse.facts import judge
-from dormouse.facts.multilingual import MultilingualSupport
 from dormouse.home import Home
 from dormouse.notes import facts
 from tests.conftest import Clock

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dormouse.lang.translation import _
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.output import report
 from dormouse.dream.output.report import DreamResult, ReportedChange
@@ -13,6 +12,7 @@ from dormouse.dream.writer import AUTHOR, BatchWriter
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.proposal import Refusal
 from dormouse.facts.staging import StagedChanges
+from dormouse.lang.translation import _
 from dormouse.memory import Change, Message
 
 
@@ -51,7 +51,9 @@ def approve(context: DreamContext, number: int) -> DreamResult:
         reindex(context, writer)
         reason = _("{n} of its changes no longer fit the notes, and wait for the next dream.")
         made = conclude(context, writer, run)
-        return replace(made, cost_usd=0.0, reason=reason.format(n=stale) if stale else "", failed=False)
+        return replace(
+            made, cost_usd=0.0, reason=reason.format(n=stale) if stale else "", failed=False
+        )
 
 
 def reject(context: DreamContext, number: int) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from dormouse.lang.translation import _
 from dormouse.dream.gather import Batch, is_citable, size
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.orient import Overview
@@ -17,6 +16,7 @@ from dormouse.facts.check import Checker, is_implausible
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.proposal import Refusal
 from dormouse.facts.staging import StagedChanges
+from dormouse.lang.translation import _
 from dormouse.llm import Allowance, CutOff, Model, ModelError, OverBudget, TooSlow
 from dormouse.memory import Message
 
@@ -132,8 +132,12 @@ class _BatchReader:
             self._ask(model, batch)
         except CutOff:
             reason = _("{model} could not finish it, so I read it without the model.")
-            message = _("The message of {time}").format(time=f"{batch.messages[0].time:%Y-%m-%d %H:%M}")
-            self._writer.refusals.append(Refusal("length", reason.format(model=model.name), message))
+            message = _("The message of {time}").format(
+                time=f"{batch.messages[0].time:%Y-%m-%d %H:%M}"
+            )
+            self._writer.refusals.append(
+                Refusal("length", reason.format(model=model.name), message)
+            )
             self._read_by_rules(batch)
 
     def _read_by_rules(self, batch: Batch) -> None:
@@ -188,8 +192,11 @@ class _BatchReader:
         if implausible := is_implausible(retired, known):
             self._context.state.notices.post(
                 f"dream refused {self._context.now.date()}",
-                _("In a dream, {model} proposed retiring {retired} of {known} facts. I refused,"
-                " and read those messages without it. If it recurs, change DORMOUSE_DREAM_MODEL.").format(model=model.name, retired=retired, known=known),
+                _(
+                    "In a dream, {model} proposed retiring {retired} of {known} facts. I"
+                    " refused, and read those messages without it. If it recurs, change"
+                    " DORMOUSE_DREAM_MODEL."
+                ).format(model=model.name, retired=retired, known=known),
             )
         return implausible
 

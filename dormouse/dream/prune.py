@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from dormouse.lang.translation import _
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.output import memory_md, summaries
 from dormouse.dream.writer import BatchWriter
 from dormouse.errors import RefusedError
 from dormouse.facts.staging import StagedChanges
 from dormouse.lang import dates
+from dormouse.lang.translation import _
 from dormouse.lang.words import fold
 from dormouse.llm import Allowance
 from dormouse.memory import Fact, MemoryStore, Message, Note, changes, layout
@@ -75,7 +75,10 @@ def _fix_dates(note: Note, staged: StagedChanges) -> None:
     for fact in note.facts:
         typed = fact.said and fact.status == "current" and not fact.sources and fact.done is None
         if typed and (text := dates.absolute(fact.text, fact.said)) != fact.text:
-            dated, reason = replace(fact, text=text), _("It was written on {day}").format(day=fact.said)
+            dated, reason = (
+                replace(fact, text=text),
+                _("It was written on {day}").format(day=fact.said),
+            )
             staged.add(changes.annotate(fact, dated, reason=reason, verb="Dated"))
 
 

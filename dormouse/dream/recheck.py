@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dormouse.dream.gather import Batch
 from dormouse.facts.check import UNSUPPORTED
 from dormouse.facts.evidence import claim_terms, matched
+from dormouse.facts.multilingual import support_for
 from dormouse.facts.proposal import Proposal
 from dormouse.facts.staging import StagedChanges
-from dormouse.facts.multilingual import support_for
 from dormouse.lang import dates, wishes
 from dormouse.memory import Fact, Message, changes, layout
 

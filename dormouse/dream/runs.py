@@ -11,9 +11,9 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
-from dormouse.lang.translation import _
 from dormouse.errors import DormouseError
 from dormouse.facts.proposal import Refusal
+from dormouse.lang.translation import _
 from dormouse.memory import Change, Message, dump_changes, load_changes
 from dormouse.state import State
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 
-from dormouse.lang.translation import _
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.runs import DreamRun, RunLog
 from dormouse.lang.format import spoken_date
+from dormouse.lang.translation import _
 from dormouse.memory import Message, sessions
 
 MIN_GAP_HOURS = 23

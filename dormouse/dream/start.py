@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from dormouse.lang.translation import _
 from dormouse.dream import approval, schedule
 from dormouse.dream.consolidate import Stop
 from dormouse.dream.inputs import DreamContext
@@ -12,6 +11,7 @@ from dormouse.dream.run import dream
 from dormouse.dream.runs import Busy, DreamRun, Kind, RunLog, Status, dream_lock
 from dormouse.dream.writer import BatchWriter, ForgetDuringDream
 from dormouse.errors import DormouseError
+from dormouse.lang.translation import _
 
 _NOTICE = "dream"
 
@@ -59,7 +59,9 @@ def _dream(context: DreamContext, kind: Kind) -> DreamResult:
         stop = Stop(str(error), failed=False)
     except DormouseError as error:
         # Its message may name a note, and the log keeps nothing that `forget` would miss.
-        _post_failure(context, log.finish(run, "failed", allowance.spent, _("It failed.")), str(error))
+        _post_failure(
+            context, log.finish(run, "failed", allowance.spent, _("It failed.")), str(error)
+        )
         raise
     status: Status = "done" if stop is None else "failed" if stop.failed else "stopped"
     run = log.finish(run, status, allowance.spent, stop.reason if stop else "")

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from dormouse.lang.translation import _
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.runs import DreamRun, RunLog
 from dormouse.errors import DormouseError
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.proposal import Refusal
 from dormouse.facts.staging import StagedChanges
+from dormouse.lang.translation import _
 from dormouse.memory import Change, Message, Note, layout
 
 AUTHOR = "dream"

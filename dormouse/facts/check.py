@@ -8,8 +8,8 @@ from dormouse.facts import evidence, placement
 from dormouse.facts.existing import Conflicts, ExistingFacts
 from dormouse.facts.grammar.patterns import mentions, stems
 from dormouse.facts.grammar.statements import Statement
-from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.multilingual import support_for, update_for
+from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.updates import Update
 from dormouse.lang import dates
 from dormouse.lang.cues import is_understood
@@ -129,7 +129,9 @@ class Checker:
             return Refusal("quote", _("The quote is not in that message. Quote its very words."))
         hearsay = message.is_passed_on
         if not message.by_owner and (not hearsay or place.path.startswith("procedural/")):
-            return Refusal("speaker", _("Those are not your own words. Tell me yourself to save it."))
+            return Refusal(
+                "speaker", _("Those are not your own words. Tell me yourself to save it.")
+            )
         personal = placement.subject_of(place).kind == "person"
         somebodys = personal or (not dictated and self._known.names.named_in(text, "person"))
         if somebodys and (detail := contact_detail(text)):
@@ -205,7 +207,9 @@ def _settled(new: Change, found: Conflicts) -> Change | Refusal:
     if found.replaces:
         return changes.supersede(found.replaces, new, _ending_day(fact, found.replaces))
     if found.repeats:
-        return Refusal("repeat", _("I already know that: “{fact}”.").format(fact=found.repeats[0].text))
+        return Refusal(
+            "repeat", _("I already know that: “{fact}”.").format(fact=found.repeats[0].text)
+        )
     if found.doubts:
         asked = changes.propose(new, CONTRADICTION, found.doubts[0])
         return replace(asked, summary=question(fact, found.doubts[0]))
@@ -214,7 +218,9 @@ def _settled(new: Change, found: Conflicts) -> Change | Refusal:
         (edit,) = new.edits
         assert isinstance(edit, FactEdit)
         marked = fact.marked(review=CONTRADICTION, replaces=found.unproven[0].id)
-        summary = _("{change}. Does it replace “{old}”?").format(change=new.summary, old=found.unproven[0].text)
+        summary = _("{change}. Does it replace “{old}”?").format(
+            change=new.summary, old=found.unproven[0].text
+        )
         return replace(new, summary=summary, edits=(replace(edit, after=marked),))
     return absorbing(new, found.extends) if found.extends else new
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from pathlib import PurePosixPath
 
-from dormouse.lang.translation import _
 from dormouse.facts.check import UNSUPPORTED, absorbing
 from dormouse.facts.evidence import claim_terms, is_quoted, is_same_claim
 from dormouse.facts.grammar.patterns import mentions
 from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.lang.dates import occasion, without_dates
+from dormouse.lang.translation import _
 from dormouse.lang.words import spelling, terms
 from dormouse.memory import Change, Draft, Fact, MemoryStore, Note, changes, layout
 
@@ -73,7 +73,9 @@ def split_saves(memory: MemoryStore, draft: Draft, sound: Sequence[Proposal]) ->
             covered = _topic(saved) <= claim_terms(" ".join(part.text for part in own))
             if covered and len({part.about for part in own}) > 1 and not (when and when.start):
                 gone = changes.retire(saved, message.day).facts[0].marked(until=None, merged=True)
-                yield changes.annotate(saved, gone, reason=_("It held several facts."), verb="Split")
+                yield changes.annotate(
+                    saved, gone, reason=_("It held several facts."), verb="Split"
+                )
 
 
 def _was_split(fact: Fact | None) -> bool:

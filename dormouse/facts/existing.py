@@ -16,8 +16,8 @@ from dormouse.facts.grammar.subjects import OWNER, KnownNames, Subject, capitali
 from dormouse.facts.judge import Judge
 from dormouse.facts.placement import Placement
 from dormouse.lang.cues import is_understood
-from dormouse.lang.negation import is_negated
 from dormouse.lang.format import spoken_list
+from dormouse.lang.negation import is_negated
 from dormouse.lang.translation import _
 from dormouse.lang.words import fold
 from dormouse.memory import Change, Fact, Note, NoteLookup, Place

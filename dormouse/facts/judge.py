@@ -88,9 +88,9 @@ class Judge:
 
     def classify(self, clause: str) -> Classification | None:
         in_english = cues_for(clause) is None
-        if clause not in self._classified and (in_english or self.is_multilingual):
-            if self._classifier:
-                self._classified[clause] = self._classifier.classify(clause, by_words=in_english)
+        is_readable = in_english or self.is_multilingual
+        if clause not in self._classified and is_readable and self._classifier:
+            self._classified[clause] = self._classifier.classify(clause, by_words=in_english)
         return self._classified.get(clause)
 
     def is_name(self, word: str) -> bool:

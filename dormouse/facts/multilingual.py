@@ -68,7 +68,7 @@ class MultilingualSupport(Support):
     def fault(self) -> Refusal | None:
         if refusal := self.disproof():
             return refusal
-        if language_of(self._text) == "en" and not cues_for(self._text):
+        if len(Cues("en").found("small", self._text)) > 1 and not cues_for(self._text):
             return Refusal("meaning", _("It is not in the language that you used."))
         signals = self.signals()
         supported = self._chance(signals)
@@ -93,7 +93,9 @@ class MultilingualSupport(Support):
         # In a long clause, the model knows better what a negation applies to.
         negated_elsewhere = _share(said, claim) < LANDS and inferred.get("entailed", 0) >= _SURE
         is_opposite = _is_negative(clause.quote, cues) != _is_negative(text, cues)
-        is_opposite = is_opposite and (self._is_answer or (near > MOST_WORDS and not negated_elsewhere))
+        is_opposite = is_opposite and (
+            self._is_answer or (near > MOST_WORDS and not negated_elsewhere)
+        )
         supposed = clause.mood == "supposed" and not cues.found("unsure frames", text)
         # "What grows in my garden?" states that there is a garden.
         owned = [_topic(rest, cues)[:1] for rest in cues.pattern("own").split(clause.quote)[1:]]
@@ -155,7 +157,9 @@ class MultilingualSupport(Support):
         rest = cues.without(_NO_TOPIC, clause.quote).strip()
         has_subject = cues.found("first_person own others", clause.quote)
         is_shared = _share(_topic(rest, cues)[:1], _topic(self._text, cues))
-        return bool(rest) and not (has_subject or is_shared or cues.pattern("no_name changes").match(rest))
+        return bool(rest) and not (
+            has_subject or is_shared or cues.pattern("no_name changes").match(rest)
+        )
 
     def _is_of_another(self, clause: Clause) -> bool:
         """A clause with no subject has that of the last one that has any."""
@@ -196,7 +200,9 @@ class MultilingualSupport(Support):
         if not dropped or not all(word in fold(quote) or word in quote for word in kept):
             return False
         # "I live with my gran in Hull" has said what is the owner's before she comes up.
-        return bool(kept) or not _share(_topic(text, cues), _topic(quote[: dropped[0].start()], cues))
+        return bool(kept) or not _share(
+            _topic(text, cues), _topic(quote[: dropped[0].start()], cues)
+        )
 
     def _has_new_detail(self) -> bool:
         text, cues = self._text, self.cues
@@ -257,7 +263,9 @@ class MultilingualUpdate(Update):
         if len({frozenset(self.cues.found("others", text)) for text in texts}) > 1:
             return False
         opens_alike = len({tuple(_OPENING.findall(fold(text))[:1]) for text in texts}) == 1
-        own = subject == self._subject and all(self.cues.found("first_person own", t) for t in texts)
+        own = subject == self._subject and all(
+            self.cues.found("first_person own", t) for t in texts
+        )
         return opens_alike or own or Comparison.REPLACES in self._parsed(old)
 
     def _tells_of_the_end(self, old: Fact) -> bool:

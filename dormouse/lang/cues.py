@@ -63,7 +63,9 @@ def cues_for(text: str) -> Cues | None:
         return None
     if code in folders.codes() and code != "en" and english < 2:
         return Cues(code)
-    counts = {cues: len({*cues.found("first_person own negation now small", text)}) for cues in every()}
+    counts = {
+        cues: len({*cues.found("first_person own negation now small", text)}) for cues in every()
+    }
     best = max(counts, key=counts.__getitem__)
     if code in ("", "en", best.code) and counts[best] > english + (code == "en"):
         return best

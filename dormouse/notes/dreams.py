@@ -16,11 +16,11 @@ from dormouse.dream.start import start
 from dormouse.errors import NotFoundError
 from dormouse.facts.judge import Judge
 from dormouse.home import Home
-from dormouse.settings import MULTILINGUAL_EMBEDDER
 from dormouse.lang.translation import _
 from dormouse.llm import Model, open_model
 from dormouse.memory import Change, changes
 from dormouse.notes import facts
+from dormouse.settings import MULTILINGUAL_EMBEDDER
 
 
 def dream(
@@ -109,7 +109,12 @@ def context_of(home: Home, progress: Progress | None = None) -> DreamContext:
         home.settings,
         home.ledger,
         _model(home),
-        Judge(home.recall.embed, home.settings.entailment_model, home.state.notices, is_multilingual=home.embedder == MULTILINGUAL_EMBEDDER),
+        Judge(
+            home.recall.embed,
+            home.settings.entailment_model,
+            home.state.notices,
+            is_multilingual=home.embedder == MULTILINGUAL_EMBEDDER,
+        ),
         home.now(),
         progress or (lambda done, total: None),
     )

@@ -271,14 +271,15 @@ def test_with_no_entailment_model_code_checks_alone_and_the_owner_is_told_once(
     assert "DORMOUSE_ENTAILMENT_MODEL" in notice.text
 
 
-def test_a_language_that_the_model_does_not_know_is_checked_by_code(modelled, provider):
+def test_a_language_that_the_chosen_model_does_not_know_waits_for_review(modelled, provider):
     modelled.say("übrigens, ich rauche nicht und spiele gern Schach")
     right, wrong = ("Ich spiele gern Schach", "spiele gern Schach"), ("Ich rauche", "ich rauche")
     proposing(
         modelled, provider, *({"text": text, "quote": quote} for text, quote in (right, wrong))
     )
-    assert modelled.texts() == ["Ich spiele gern Schach"]
-    assert "not in English" in modelled.home.state.notices.untold()[0].text
+    assert modelled.texts() == []
+    assert "Ich spiele gern Schach" in modelled.texts("pending")
+    assert "only English" in modelled.home.state.notices.untold()[0].text
 
 
 def test_the_tree_is_not_locked_while_a_model_judges(modelled, provider, monkeypatch):

@@ -29,7 +29,7 @@ def conflicts(memory, text, about=None):
         ("im working at fernway now", PROFILE),
         ("We're living in Galway", PROFILE),
         ("I've had a walnut allergy since childhood", PROFILE),
-        ("Je suis allergique aux noix", PROFILE),
+        ("Soy alérgica a las nueces", PROFILE),
         ("我住在上海", PROFILE),
         ("I take 20mg of atorvastatin", "semantic/user/health.md"),
         ("I prefer aisle seats", "semantic/user/preferences.md"),

@@ -9,6 +9,7 @@ import pytest
 from huggingface_hub import constants, file_download
 
 from dormouse.models import hub
+from dormouse.models.entailment import ENGLISH, MULTILINGUAL
 from dormouse.settings import ENGLISH_EMBEDDER
 
 COMMIT = "c" * 40
@@ -83,9 +84,9 @@ def test_a_refused_file_leaves_the_model_unavailable_until_it_is_served(mirror, 
 @pytest.mark.slow
 def test_each_default_model_is_asked_for_by_its_commit(mirror, settings):
     embedded = settings.chat_model.removeprefix("local:")
-    for name in (ENGLISH_EMBEDDER, settings.entailment_model, settings.whisper_model, embedded):
+    for name in (ENGLISH_EMBEDDER, ENGLISH, MULTILINGUAL, settings.whisper_model, embedded):
         assert hub.downloaded(name) == hub.on_disk(name)
-    assert [len(revision) for revision in mirror.revisions] == [40] * 4
+    assert [len(revision) for revision in mirror.revisions] == [40] * 5
 
 
 def test_a_crash_in_the_transfer_is_told_once_and_recall_goes_on(

@@ -7,7 +7,6 @@ from typing import Literal
 
 from pydantic import BaseModel, model_validator
 
-from dormouse.lang.translation import _
 from dormouse.dream.gather import Batch
 from dormouse.dream.propose.records import FoundRecord
 from dormouse.dream.propose.request import Briefing, line
@@ -24,6 +23,7 @@ from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.staging import StagedChanges
 from dormouse.facts.threads import OPEN
 from dormouse.lang.encoding import one_line
+from dormouse.lang.translation import _
 from dormouse.lang.words import fold
 from dormouse.memory import Change, Fact, Message, Place, changes, layout, mask
 
@@ -135,7 +135,11 @@ class BatchReading:
             better = [one for one in better if one.message == found.message] or better[:1]
             if fault and better:
                 self.refuse(
-                    found, replace(fault, reason=_("{reason} It was reworded.").format(reason=fault.reason)), staged
+                    found,
+                    replace(
+                        fault, reason=_("{reason} It was reworded.").format(reason=fault.reason)
+                    ),
+                    staged,
                 )
             fresh = [one for one in fresh if one not in better]
             sound = [one for one in sound if one not in better]

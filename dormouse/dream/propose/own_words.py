@@ -83,7 +83,7 @@ def own_clause(
 
 
 def non_english_clause(clause: Clause, known: ExistingFacts) -> OwnClause | None:
-    """It is filed word for word, so it must stand alone. If it has no subject, it is asked about."""
+    """It is filed word for word, so it must stand alone. With no subject, it is asked about."""
     cues, text = clause.cues, clause.text
     if not cues or clause.mood != "plain" or not claim_terms(text) or len(text) > _LONGEST:
         return None

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
-from dormouse.lang.translation import _
 from dormouse.dream.gather import Batch, SessionSlice
 from dormouse.dream.propose import rules
 from dormouse.dream.writer import BatchWriter
@@ -14,6 +13,7 @@ from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.statements import Statement
 from dormouse.facts.proposal import Refusal
 from dormouse.facts.staging import StagedChanges
+from dormouse.lang.translation import _
 from dormouse.memory import Change, Fact, MemoryStore, Message, changes
 
 NOTICED = "noticed"
@@ -81,8 +81,14 @@ def _settled(fact: Fact, known: ExistingFacts, today: date) -> Change:
         return replace(changes.annotate(fact, asked), summary=question(fact, conflicts.doubts[0]))
     section = known.place(statements[0]).section if statements else ""
     replaced = next(iter(conflicts.replaces), None)
-    settled = changes.approve(fact, note, replaced, section=section, reason=_("Said on {day}").format(day=fact.said))
-    return settled if replaced else replace(settled, summary=_("Confirmed “{fact}”").format(fact=fact.text))
+    settled = changes.approve(
+        fact, note, replaced, section=section, reason=_("Said on {day}").format(day=fact.said)
+    )
+    return (
+        settled
+        if replaced
+        else replace(settled, summary=_("Confirmed “{fact}”").format(fact=fact.text))
+    )
 
 
 def _waits(text: str, facts: Sequence[Fact]) -> bool:

@@ -5,13 +5,13 @@ from datetime import date
 from itertools import chain
 from typing import TypeVar
 
-from dormouse.lang.translation import ngettext
 from dormouse.dream.inputs import DreamContext
 from dormouse.dream.writer import BatchWriter
 from dormouse.facts import placement
 from dormouse.facts.existing import ExistingFacts
 from dormouse.facts.grammar.instructions import as_rule, correction, gist
 from dormouse.facts.grammar.patterns import stems
+from dormouse.lang.translation import ngettext
 from dormouse.memory import Change, Evidence, Message, changes, has_secret, layout
 from dormouse.state import State
 
@@ -47,7 +47,9 @@ def _rules(context: DreamContext, known: ExistingFacts) -> Iterator[Change]:
     said = [(m, words) for m, words in said if gist(words) not in stated and not has_secret(words)]
     for group in _groups(said, lambda pair: pair[1], gist, context, _SAME_CORRECTION, CORRECTIONS):
         evidence = [Evidence.of(message, words) for message, words in group]
-        reason = ngettext("You corrected this {n} time", "You corrected this {n} times", len(group)).format(n=len(group))
+        reason = ngettext(
+            "You corrected this {n} time", "You corrected this {n} times", len(group)
+        ).format(n=len(group))
         rule = changes.add(
             layout.RULES, as_rule([words for _, words in group]), evidence, reason=reason
         )
@@ -77,7 +79,9 @@ def _procedures(context: DreamContext, known: ExistingFacts) -> Iterator[Change]
     for group in _groups(fresh, str, _trigger, context, _RELATED_LESSON, LESSONS):
         broadest = min((lesson.partition(":")[0] for lesson in group), key=len)
         text = f"{broadest}: {'; '.join(dict.fromkeys(map(_advice, group)))}"
-        reason = ngettext("{n} lesson is about the same thing", "{n} lessons are about the same thing", len(group)).format(n=len(group))
+        reason = ngettext(
+            "{n} lesson is about the same thing", "{n} lessons are about the same thing", len(group)
+        ).format(n=len(group))
         procedure = changes.add(place, text, said=context.now.date(), reason=reason)
         yield changes.propose(procedure, "procedure")
 

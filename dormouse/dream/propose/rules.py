@@ -6,7 +6,13 @@ from datetime import date
 from itertools import pairwise
 
 from dormouse.dream.gather import Batch, SessionSlice
-from dormouse.dream.propose.own_words import OwnClause, depends_on_the_last, joined, non_english_clause, own_clause
+from dormouse.dream.propose.own_words import (
+    OwnClause,
+    depends_on_the_last,
+    joined,
+    non_english_clause,
+    own_clause,
+)
 from dormouse.facts import placement
 from dormouse.facts.classifier import rarity
 from dormouse.facts.evidence import claim_terms
