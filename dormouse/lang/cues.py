@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import regex
 
 _SPACED_LETTER = r"[\w--\p{Han}]"
+_LIST_NAME = re.compile(r"(?<!\\p)\{([a-z_]+)\}")
 _LONGEST = 400  # characters
 _ENGLISH_SHARE = 0.3
 
@@ -29,7 +30,7 @@ class Cues:
     def pattern(self, kinds: str) -> "regex.Pattern[str]":
         """`kinds` are keys of facts.toml, with spaces between them."""
         entries = ", ".join(self.data.get(kind, "(?!)") for kind in kinds.split())
-        return whole_words(entries.replace("{others}", self.data.get("others", "")))
+        return whole_words(_LIST_NAME.sub(lambda name: self.data[name[1]], entries))
 
     def found(self, kinds: str, text: str) -> list[str]:
         return [cue[0] for cue in self.pattern(kinds).finditer(_unaccented(text.lower()))]
