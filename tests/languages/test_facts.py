@@ -63,18 +63,18 @@ def test_what_cannot_be_checked_waits_for_review(memory, clock, said):
 @pytest.mark.slow
 def test_a_dream_files_retires_and_holds_back(live, model_settings, provider):  # noqa: F811
     owner = live(**model_settings, entailment_model=None)
-    for text in ("Vivo en Madrid", "Tomo litio"):
+    for text in ("Vivo en Madrid", "Ich nehme Lithium"):
         facts.remember(owner.home, text)
     proposed = {
         "nos hemos mudado a gijón": {"text": "Vivo en Gijón", "replaces": ["Madrid"]},
-        "ahora tomo zinc": {"text": "Tomo zinc", "replaces": ["litio"]},
+        "nehme jetzt zink": {"text": "Ich nehme Zink", "replaces": ["Lithium"]},
         "antes vivía en lugo": {"text": "Vivo en Lugo"},
         "ma soeur est allergique au kiwi": {"text": "Je suis allergique au kiwi"},
     }
     owner.say(*proposed)
     provider.default = finds(*(fact | {"quote": said} for said, fact in proposed.items()))
     owner.dream()
-    assert owner.texts() == ["Tomo litio", "Tomo zinc", "Vivo en Gijón"]
+    assert owner.texts() == ["Ich nehme Lithium", "Ich nehme Zink", "Vivo en Gijón"]
     assert owner.texts("superseded") == ["Vivo en Madrid"]
     assert owner.texts("pending") == ["Je suis allergique au kiwi", "Vivo en Lugo"]
 
@@ -82,7 +82,12 @@ def test_a_dream_files_retires_and_holds_back(live, model_settings, provider):  
 @pytest.mark.slow
 def test_with_no_model_health_reaches_every_prompt_in_the_owners_words(live):  # noqa: F811
     owner = live(dream_model="none", languages=("es",))
-    kept = ["Tomo sintrom", "Мне нельзя аспирин", "Hab ne üble katzenallergie", "我在吃华法林"]
+    kept = [
+        "No puedo comer gluten",
+        "Мне нельзя аспирин",
+        "Hab ne üble katzenallergie",
+        "我在吃华法林",
+    ]
     owner.say(*kept, "tengo hambre", "si tuviera asma no correría", "我对青霉素过敏吗")
     owner.say("у меня аллергия на понедельники))", "на кошек жуткая аллергия")
     owner.dream()

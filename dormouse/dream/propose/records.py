@@ -12,6 +12,7 @@ from dormouse.errors import RefusedError
 from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.facts.staging import StagedChanges
 from dormouse.memory import Change, Message
+from dormouse.settings import ENGLISH_EMBEDDER
 from dormouse.tallies.amounts import amounts_in
 from dormouse.tallies.reading import Sense
 from dormouse.tallies.recording import ProposedRecord, Recorder
@@ -66,11 +67,14 @@ def covers(context: DreamContext, proposal: Proposal) -> bool:
 
 
 def catch_up(context: DreamContext, writer: BatchWriter, waiting: Sequence[Message]) -> None:
-    """Once: count what earlier dreams read, before there were records or without an embedder."""
+    """Once for each embedder: count what earlier dreams read without it, or before any records."""
     state, journal = context.state, context.memory.journal
+    embedder = context.recall.embedder
+    # Older homes stored "1".
+    done = (embedder, "1") if embedder == ENGLISH_EMBEDDER else (embedder,)
     if not context.recall.tallies.can_read():
         state.set_value(_CAUGHT_UP, None)
-    elif not state.value(_CAUGHT_UP) and not writer.plan_only:
+    elif state.value(_CAUGHT_UP) not in done and not writer.plan_only:
         later = {message.id for message in waiting}
         months: dict[tuple[int, int], list[date]] = {}
         for day in journal.days():
@@ -79,7 +83,7 @@ def catch_up(context: DreamContext, writer: BatchWriter, waiting: Sequence[Messa
             if read := [m for m in journal.messages(min(days), max(days)) if m.id not in later]:
                 with writer.batch() as staged:
                     file(context, staged, read)
-        state.set_value(_CAUGHT_UP, "1")
+        state.set_value(_CAUGHT_UP, embedder)
 
 
 def _stage(change: Change, staged: StagedChanges) -> None:
