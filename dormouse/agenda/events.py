@@ -293,7 +293,7 @@ def _told(
     change: Change, wording: tuple[str, str], event: str, when: str, day: str = ""
 ) -> EventChange:
     wish, summary = (message.format(event=event, when=when, day=day) for message in wording)
-    return EventChange(**vars(change) | {"wish": wish, "summary": summary})
+    return replace(EventChange(**vars(change)), wish=wish, summary=summary)
 
 
 def _was_moved(event: Event, series: Event) -> bool:

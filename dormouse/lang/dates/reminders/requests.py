@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
 from dormouse.lang.dates.clock import Clock, lowered
+from dormouse.lang.dates.glossary import with_folders
 from dormouse.lang.dates.reminders import foreign
 from dormouse.lang.dates.reminders.resolving import HOURS, schedule_of
 from dormouse.lang.dates.reminders.runs import OPENS_A_TASK, Run, run_at
@@ -88,7 +89,7 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
             _("A reminder can be {n} characters long. Shorten it.").format(n=_LONGEST)
         )
     request = " ".join(request.split())
-    is_told = language_of(request) in foreign.with_folders(request)
+    is_told = language_of(request) in with_folders(request)
     if is_told and (known := foreign.language_for(request, sure=True)):
         return foreign.read_in(known, request, now)
     try:
