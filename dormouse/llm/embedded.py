@@ -8,7 +8,6 @@ from operator import eq
 from typing import Any
 
 from dormouse.lang.translation import _
-from dormouse.llm import weights
 from dormouse.llm.answers import Malformed, parse, schema_in_words, without_thinking
 from dormouse.llm.errors import CutOff, ModelError, WrongForm, blind, silence
 from dormouse.llm.ledger import Allowance
@@ -53,8 +52,7 @@ class EmbeddedModel(Model):
         return FREE
 
     def check(self) -> str:
-        with weights.as_model_error():
-            folder = hub.on_disk(self._source)
+        folder = hub.on_disk(self._source)
         if folder is None:
             return _("runs on this machine, after a download at its first use")
         if not (folder / "config.json").is_file():
@@ -137,13 +135,11 @@ class _Generator:
     """
 
     def __init__(self, source: str) -> None:
-        with weights.as_model_error():
-            hub.require_torch(
-                _("The embedded model"), _("Choose another model with `dormouse init`.")
-            )
+        hub.require_torch(_("The embedded model"), _("Choose another model with `dormouse init`."))
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
-        with weights.loading(source, "DORMOUSE_MODEL") as folder:
+        with hub.loading(source, "DORMOUSE_MODEL") as folder:
+            hub.quiet_transformers()
             self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             # Most CPUs only emulate the 16-bit types, slowly.
             self._model: Any = AutoModelForCausalLM.from_pretrained(

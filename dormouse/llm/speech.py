@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from dormouse.lang.translation import _
-from dormouse.llm import weights
 from dormouse.llm.errors import ModelError
 from dormouse.models import hub
 
@@ -33,8 +32,7 @@ def transcribe(audio: bytes, source: str, languages: Sequence[str] = ()) -> str:
     Whisper often mistakes a short clip's language, so it chooses among `languages` (English
     names or ISO codes) where any are given.
     """
-    with weights.as_model_error():
-        hub.require_torch(_("Transcribing a voice note"), _("Type the message instead."))
+    hub.require_torch(_("Transcribing a voice note"), _("Type the message instead."))
     windows = [window for window in _windows(_decode(audio)) if abs(window).max() > _SILENCE]
     if not windows:
         return ""
@@ -91,7 +89,8 @@ class _Listener:
     def __init__(self, source: str) -> None:
         from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
-        with weights.loading(source, "DORMOUSE_WHISPER_MODEL") as folder:
+        with hub.loading(source, "DORMOUSE_WHISPER_MODEL") as folder:
+            hub.quiet_transformers()
             self._processor: Any = WhisperProcessor.from_pretrained(folder)
             self._model: Any = WhisperForConditionalGeneration.from_pretrained(
                 folder, dtype="float32", use_safetensors=True
