@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from itertools import islice
 
+from dormouse.lang.cues import cues_for
 from dormouse.lang.dates import casual, named, relative, weekdays
 from dormouse.lang.dates.glossary import Glossary, Glosses, glossed, in_any_language
 from dormouse.lang.dates.periods import Period, in_week
@@ -104,10 +105,16 @@ def mentions(text: str, said: datetime | date) -> list[DateMention]:
     ]
     quoted = verbatim_spans(text) if found else []
     found = [one for one in found if not any(start <= one.start < end for start, end in quoted)]
-    found += _english(text, said, [(run.start, run.end) for run in runs])
+    english = _english(text, said, [(run.start, run.end) for run in runs])
+    found += (one for one in english if not is_foreign_word(text[one.start : one.end], text))
     found = [one for one in found if not BRACKETED_DAY.match(text, one.end)]
     today = said.date() if isinstance(said, datetime) else said
     return found and _reconciled(text, sorted(found, key=lambda mention: mention.start), today)
+
+
+def is_foreign_word(phrase: str, text: str) -> bool:
+    """Short forms such as "tomo", "mon" and "sat" are plain words in other languages."""
+    return bool(re.fullmatch(r"(?i)[a-z]{3,4}", phrase) and cues_for(text))
 
 
 def _foreign(known: Glossary, run: Glosses, text: str, said: date) -> Iterator[DateMention]:

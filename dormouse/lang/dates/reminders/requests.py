@@ -6,6 +6,7 @@ from datetime import date, datetime, time
 
 from dormouse.lang.dates.clock import Clock, lowered
 from dormouse.lang.dates.glossary import with_folders
+from dormouse.lang.dates.reading import is_foreign_word
 from dormouse.lang.dates.reminders import foreign
 from dormouse.lang.dates.reminders.resolving import HOURS, schedule_of
 from dormouse.lang.dates.reminders.runs import OPENS_A_TASK, Run, run_at
@@ -24,7 +25,9 @@ from dormouse.lang.dates.words import (
     MONTH,
     ORDINAL,
     TOMORROW,
+    TOMORROWS,
     UNIT,
+    WEEKDAYS,
     Amount,
     amount,
 )
@@ -134,6 +137,9 @@ def _read_english(request: str, now: datetime, otherwise: str) -> tuple[Schedule
             timing, used = timing.joined(run.timing) or timing, [*used, run]
     is_bare = not any(re.search("[a-z]", words[run.start : run.end]) for run in used)
     for run in sorted(used, key=lambda run: -run.start):
+        first = words[run.start : run.end].split()[0]
+        if first in (*TOMORROWS, *WEEKDAYS) and is_foreign_word(first, request):
+            raise not_understood(first)
         if re.search(r"\bin \d\d?[:.]\d\d$", words[: run.end]):
             raise not_understood(words[run.start - len("in ") : run.end])
         refuse_beside(words[: run.start], words[run.end :], timing)
