@@ -30,6 +30,7 @@ from tests.secrets import scoring
 Features = list[str]
 Views = Callable[[str], Iterator[Features]]
 FILLS = 24
+ASKING = re.compile("dont|no need|never|between|incognito|record|=")
 # The log-odds at which each model says yes: lower where a false no is the worse error.
 THRESHOLDS = {
     "off_the_record": 1.0,
@@ -37,7 +38,7 @@ THRESHOLDS = {
     "change_wanted": 0.75,
     "yes": 0.5,
     "no": 0.0,
-    "glossed/off_the_record": 0.0,
+    "glossed/off_the_record": 0.25,
     "glossed/link_unwanted": -1.0,
     "glossed/change_wanted": 1.0,
     "glossed/yes": 0.5,
@@ -77,6 +78,12 @@ def fit_wishes(*, glossed: bool = False) -> None:
     folder, step = ("glossed/", 11) if glossed else ("", 1)
     languages = native("wishes") if glossed else {}
 
+    listed = [key for code in languages for key in glossary(code).own if not ASKING.search(key)]
+
+    def jumble() -> list[str]:
+        common = ["xx", "xx", "xx", ",", ".", "i", "you", "this", "of", "did", "um", "not"]
+        return [filler.choice(filler.choice([listed, common])) for _ in range(filler.randrange(8))]
+
     def glosses(heading: str) -> list[str]:
         return [
             glossary(code).translated(own.fill(template))
@@ -102,13 +109,21 @@ def fit_wishes(*, glossed: bool = False) -> None:
         said = filler.choice(plain) + filler.choice([[], ["."], [","]]) + filler.choice(plain)
         said.insert(filler.randrange(len(said) + 1), filler.fill("{keeping}"))
         mentions.append(" ".join(said))
+    # A gloss also has such words by accident, as in the middle of a longer Chinese word.
+    accidents = []
+    for _ in range(500 * FILLS if glossed else 0):
+        before, after = jumble(), jumble()
+        if "not" not in before[-2:] + after[:3]:
+            accidents.append(" ".join([*before, filler.fill("{keeping}"), *after]))
     for name, views, after, chat in (
-        ("off_the_record", wishes.around_keeping, ending, ordinary * 3 + mentions),
+        ("off_the_record", wishes.around_keeping, ending, ordinary * 3 + mentions + accidents),
         ("link_unwanted", wishes.by_sentence, "{|||||, {chat}}", ordinary * 3),
         ("change_wanted", wishes.by_sentence, "{|||||||||, {chat}}", filler.chat * 3),
     ):
         yes, no = (examples(f"{name} {label}", opening, after) for label in ("yes", "no"))
-        fit_wish(folder + name, views, yes, no + chat[::step] + glosses("chat"))
+        if glossed and name == "off_the_record":
+            yes += [" ".join([*jumble(), ",", text]) for text in glosses(f"{name} yes")]
+        fit_wish(folder + name, views, yes, no + chat + glosses("chat"))
     answers = {label: examples(f"answer {label}", noise=0) for label in ("yes", "no", "neither")}
     for name, other in (("yes", "no"), ("no", "yes")):
         plain = {f"plain {word}" for text in answers[name] for word in wishes.words(text + ".!,")}

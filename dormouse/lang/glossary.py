@@ -177,13 +177,16 @@ def glossary_for(text: str) -> Glossary:
     english = votes.pop("en", 0)
     best = max(("en", *folders.codes(), ""), key=votes.__getitem__)
     is_plain = sum(best in _votes(word) for word in words) > _MOST * len(words)
-    told = "" if is_plain or len(words) - english <= max(english, 1) else language_of(text)
-    is_outvoted = not votes[told] or (best and votes[best] >= _VITAL_VOTES)
-    if told and not (told in folders.codes() and is_outvoted):
+    is_doubtful = len(words) - english > max(english, 1) or 3 * votes[best] > english
+    told = language_of(text) if is_doubtful and not is_plain else ""
+    # It takes some English fragments for another language, so that needs a second sign.
+    is_backed = votes[told] or not "".join(words).isascii() or told not in folders.codes()
+    is_vital = votes[best] >= _VITAL_VOTES and best and told in folders.codes()
+    if told not in ("", "en") and is_backed and not is_vital:
         return glossary(told)
-    return glossary(
-        best if votes[best] >= max(english, 1) else "en" if is_latin(" ".join(words)) else ""
-    )
+    if votes[best] >= max(english, 1):
+        return glossary(best)
+    return ENGLISH if is_latin(" ".join(words)) else glossary("")
 
 
 def in_english(text: str) -> str:

@@ -17,6 +17,7 @@ import numpy as np
 
 from dormouse.lang.folders import ROOT
 from dormouse.lang.glossary import ENGLISH, glossary_for, is_understood
+from dormouse.lang.language import whole_words
 from dormouse.lang.sentences import sentence_slices
 from dormouse.lang.words import Word, stem, words
 from dormouse.models.arrays import Floats, unit
@@ -180,10 +181,6 @@ class Stretch:
             text[span] = re.sub(r"\d", str((number + 3) % 9 + 1), "".join(text[span]))
         return "".join(text)
 
-    @cached_property
-    def _words(self) -> list[Word]:
-        return words(self._text)
-
     def _others(self, spot: Spot) -> list[WrittenAmount]:
         return [found for found in self.amounts if found != spot.amount]
 
@@ -202,7 +199,8 @@ class Stretch:
 
     def _vector(self, embedder: Embedder, start: int, end: int) -> Floats:
         known = embedder.question(self._text).words
-        inside = (word for word in self._words if start - word.end < self.start < end - word.start)
+        found = _words(self._text, is_whole=embedder.is_multilingual)
+        inside = (word for word in found if start - word.end < self.start < end - word.start)
         vectors = [known[word.term] for word in inside if word.term in known]
         return unit(np.sum([np.zeros(embedder.width), *vectors], axis=0))
 
@@ -215,7 +213,7 @@ class MessageReader:
 
     @classmethod
     def load(cls, embedder: Embedder, name: str) -> "MessageReader":
-        lines = example_lines(is_multilingual=getattr(embedder, "is_multilingual", False))
+        lines = example_lines(is_multilingual=embedder.is_multilingual)
         fit = partial(fitted, embedder, lines)
         models = {m: stored(f"tally-{m}", (name, lines), partial(fit, m)) for m in _SURE}
         return cls(embedder, models)
@@ -224,9 +222,7 @@ class MessageReader:
         """The amounts and clauses that mean something, in order."""
         if len(text) > _LONGEST_MESSAGE or "```" in text or not is_understood(text):
             return ()
-        if glossary_for(text) is not ENGLISH and not getattr(
-            self._embedder, "is_multilingual", False
-        ):
+        if glossary_for(text) is not ENGLISH and not self._embedder.is_multilingual:
             return ()
         found: list[Spot] = []
         for stretch in stretches(text):
@@ -298,7 +294,7 @@ def example_lines(*, is_multilingual: bool = False) -> tuple[str, ...]:
         if defined := re.fullmatch(r"(@\w+) = (.*)", line):
             slots[defined[1]] = defined[2].split(";")
         elif not line.startswith("//"):
-            filled = (re.sub(r"@\w+", choice, line) for _ in range(_FILLINGS))
+            filled = (re.sub("@[a-z_]+", choice, line) for _ in range(_FILLINGS))
             examples += [re.sub(r" +(?=[ ,.!]|$)", "", each) for each in filled]
     return tuple(dict.fromkeys(examples))
 
@@ -332,6 +328,12 @@ def fitted(embedder: Embedder, lines: Iterable[str], model: str) -> Classifier:
                 rows.append((stretch.noun_features(embedder, spot, noun), int(is_name)))
     features, labels = zip(*rows, strict=True)
     return Classifier.fit(np.array(features, np.float32), labels, _FREEDOM)
+
+
+@lru_cache(maxsize=8)
+def _words(text: str, *, is_whole: bool) -> list[Word]:
+    """As the embedder divides the text."""
+    return whole_words(text) if is_whole else words(text)
 
 
 def _kind(amount: WrittenAmount) -> str:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from dormouse.lang import folders
 from dormouse.lang.linear import DATA
 from dormouse.lang.secrets.formats import Span
-from dormouse.lang.secrets.tokens import CUES, WORD_LABELS, Token
+from dormouse.lang.secrets.tokens import CUES, LABELS, WORD_LABELS, Token
 
 Floats = NDArray[np.float32]
 
@@ -35,15 +35,19 @@ def tag(tokens: list[Token], language: str) -> Iterator[Span]:
     """Each run of likely tokens that has a sure one in it."""
     chances = log_odds(tokens, "secrets" if language == "en" else "glossed/secrets")
     if language not in folders.codes():  # nothing there would say that it is only a name
-        chances = [
-            inf if _CREDENTIAL.fullmatch(t.word) and t.kind == "mixed" else odds
-            for t, odds in zip(tokens, chances, strict=True)
-        ]
+        pairs = zip(tokens, chances, strict=True)
+        chances = [inf if _looks_like_credential(token) else odds for token, odds in pairs]
     scored = zip(tokens, chances, strict=True)
     for likely, group in groupby(scored, lambda pair: pair[1] > _LIKELY and pair[0].maskable):
         run, odds = zip(*group, strict=True)
         if likely and max(odds) > _threshold(run, {token.kind for token in tokens}, language):
             yield run[0].start, run[-1].end
+
+
+def _looks_like_credential(token: Token) -> bool:
+    if token.kind == "digits":
+        return len(token.word) > 3 and token.cue_before in LABELS
+    return token.kind == "mixed" and bool(_CREDENTIAL.fullmatch(token.word))
 
 
 def _threshold(run: Sequence[Token], kinds: set[str], language: str) -> float:
