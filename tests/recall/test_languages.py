@@ -134,6 +134,8 @@ def test_chinese_is_searched_by_whole_words(say, by_keyword):
         ("Jule", "Meine Schwester heißt Jule", "was schenk ich meiner schwester"),
         ("Марина", "Марина — моя сестра", "иду в кино с сестрой"),
         ("Марина", "Мою сестру зовут Марина", "сестра"),
+        ("Марина", "Марина моя сестра", "моя сестра"),
+        ("Lucía", "Es mi hermana", "mi hermana"),
         ("Светлана", "Живет в Казани", "ужин со светланой"),
         ("Павел", "Живет в Казани", "подарок для павла"),
         ("小雨", "小雨是我姐姐", "给姐姐买什么"),
@@ -145,6 +147,14 @@ def test_people_are_found_by_role_and_by_a_declined_name(write, home, name, fact
     names = home.recall.names()
     assert names.people_in(asked) == {"profile/x.md"}
     assert not names.people_in("su hermana, seine schwester, его сестра, 他的姐姐")
+
+
+@pytest.mark.parametrize(
+    "asked", ["que paso la semana pasada", "was war letzte woche", "上周发生了什么"]
+)
+def test_days_in_a_question_narrow_it(say, chatter, by_keyword, asked):
+    say("Painted the fence.", 4)
+    assert by_keyword(asked)[0] == "Painted the fence."
 
 
 def test_the_switch_is_told_once_and_a_failed_download_leaves_keywords(

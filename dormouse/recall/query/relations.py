@@ -16,15 +16,16 @@ from dormouse.recall.query.watchlist import WatchList, short_forms
 
 _MOST_HOLDERS = 6  # "my friend" means nobody in particular where there are more
 _MOST_PER_FACT = 4
-_MY, _IS, _CALLED, _THEIR = (
-    folders.either("recall", "relations", key) for key in ("my", "is", "called", "someone_elses")
+_MY, _IS, _THEY_ARE, _CALLED, _THEIR = (
+    folders.either("recall", "relations", key)
+    for key in ("my", "is", "they_are", "called", "someone_elses")
 )
 _OURS = re.compile(rf"\b(?:my|our|(?:the )?owner['’]s) |{_MY}", re.IGNORECASE)
 # The ways to say who someone is: "Bea is my sister", "She is my sister", "my sister Bea".
 _SUBJECT_IS = re.compile(
     rf"(?:\s+(?:is|are)|['’]s|\s*[,(:–—-])\s*(?:one of |also )?|{_IS}", re.IGNORECASE
 )
-_NO_SUBJECT = re.compile(r"(?:(?:s?he|they)(?: is| are|['’]s) |is )?", re.IGNORECASE)
+_NO_SUBJECT = re.compile(rf"(?:(?:s?he|they)(?: is| are|['’]s) |is |{_THEY_ARE})?", re.IGNORECASE)
 _ROLE_THEN_NAME = re.compile(
     r"(?P<role>[\w-]+?(?: [\w-]+){0,2}?)(?:['’]s name)?[,:]?"
     rf"(?:(?P<verb> is(?: called| named)? |{_CALLED})| |(?<![ -~]))"
