@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from itertools import islice
 
-from dormouse.lang.cues import cues_for
+from dormouse.lang.cues import cues_for, every
 from dormouse.lang.dates import casual, named, relative, weekdays
 from dormouse.lang.dates.glossary import Glossary, Glosses, glossed, in_any_language
 from dormouse.lang.dates.periods import Period, in_week
@@ -113,8 +113,9 @@ def mentions(text: str, said: datetime | date) -> list[DateMention]:
 
 
 def is_foreign_word(phrase: str, text: str) -> bool:
-    """Short forms such as "tomo", "mon" and "sat" are plain words in other languages."""
-    return bool(re.fullmatch(r"(?i)[a-z]{3,4}", phrase) and cues_for(text))
+    """A short form such as "tomo" may be a verb in the text's own language."""
+    is_short = re.fullmatch(r"(?i)[a-z]{3,4}", phrase) and cues_for(text)
+    return bool(is_short) and any(cues.found("first_person", phrase) for cues in every())
 
 
 def _foreign(known: Glossary, run: Glosses, text: str, said: date) -> Iterator[DateMention]:
