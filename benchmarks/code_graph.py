@@ -230,22 +230,36 @@ def speed(folder: Path) -> None:
     cpu_seconds(
         *dormouse, "lessons", "add", "When changing `check_array`: keep sparse input sparse"
     )
-    started = time.process_time()
-    for file in files:
-        parser.parse(file.read_bytes())
-    parsing, full = time.process_time() - started, cpu_seconds(*dormouse, "code", "index", root)
-    print(f"Full index: {full:.1f} s, {full / parsing:.1f} times parsing alone ({parsing:.1f} s)")
 
-    hub, queries = root / "sklearn/utils/validation.py", []
-    for number, file in enumerate([hub, *random.Random(0).sample(files, 8)]):
-        with file.open("a") as text:
-            text.write(f"\n\ndef added_{number}():\n    return len([])\n")
-        queries.append(cpu_seconds(*dormouse, "code", "context", "check_array", "--repo", root))
-    typical = statistics.median(queries)
-    print(
-        f"A query after one file changed: {typical:.2f} s, {typical / full:.3f} of the full index"
-        f" (at most {max(queries) / full:.3f})"
-    )
+    def parsing() -> float:
+        started = time.process_time()
+        for file in files:
+            parser.parse(file.read_bytes())
+        return time.process_time() - started
+
+    # Parsed before and after each index, since a shared machine's speed drifts.
+    parses, indexes = [parsing()], []
+    for _ in range(3):
+        shutil.rmtree(folder / "home/data/code", ignore_errors=True)
+        indexes.append(cpu_seconds(*dormouse, "code", "index", root))
+        parses.append(parsing())
+    full, alone = statistics.mean(indexes), statistics.mean(parses)
+    print(f"Full index: {full:.1f} s, {full / alone:.1f} times parsing alone ({alone:.1f} s)")
+
+    def query_after(file: Path, added: str, question: str) -> float:
+        file.write_text(f"{file.read_text()}\n\n{added}\n")
+        return cpu_seconds(*dormouse, "code", question, "check_X_y", "--repo", root) / full
+
+    hub = root / "sklearn/utils/validation.py"
+    for question in ("context", "impact"):
+        changed = [hub, *random.Random(0).sample(files, 6)]
+        shares = [query_after(file, f"def {question}(): len([])", question) for file in changed]
+        typical = statistics.median(shares)
+        print(
+            f"{question} after one file changed: {typical:.3f} of that, at most {max(shares):.3f}"
+        )
+    share = query_after(hub, "def check_array(): ...", "context")
+    print(f"After redefining check_array, which much of scikit-learn calls: {share:.3f}")
 
     edit = json.dumps({"tool_name": "Write", "tool_input": {"file_path": str(hub)}})
     rounds = [

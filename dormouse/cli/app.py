@@ -92,8 +92,8 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         application(*command)(arguments, prog_name="dormouse")
     except SystemExit as stop:
-        # Claude Code blocks the owner's prompt when a hook exits with 2, as wrong usage does.
-        if stop.code == 2 and ("agent", "hook") in pairwise(arguments):
+        # Claude Code blocks a prompt or an edit when a hook exits with 2, as wrong usage does.
+        if stop.code == 2 and {("agent", "hook"), ("code", "gate")} & {*pairwise(arguments)}:
             sys.exit(1)
         raise
     except DormouseError as error:

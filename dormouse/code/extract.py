@@ -151,6 +151,7 @@ class _Extractor:
         owner = self._owner(match)
         if kind == "function" and (owner or self._outline.scopes[parent][1] == "class"):
             kind = "method"
+        kind = "namespace" if kind == "module" else kind
         parts = (self._prefixes[self._within[parent]], owner, self._name(match))
         self._prefixes[id] = name = ".".join(filter(None, parts))
         line = match.get("name", [node])[0].start_point[0] + 1
@@ -296,4 +297,5 @@ class _Extractor:
         return str(names[-1]) if names else "impl"
 
     def _text(self, node: Node) -> str:
-        return self._source[node.start_byte : node.end_byte].decode()
+        """After a syntax error, the parser may supply a node that has no text."""
+        return self._source[node.start_byte : node.end_byte].decode() or "?"

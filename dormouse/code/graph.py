@@ -72,8 +72,9 @@ class Graph:
         written = written.strip().strip("`").removesuffix("()").replace("::", ".")
         file, _, inner = written.partition(":")
         if file.endswith(SUFFIXES):
-            if Path(file).is_absolute():
-                file = str(Path(file).resolve()).removeprefix(f"{self.root}/")
+            whole = Path("/", file).resolve()  # a word of a query has lost its leading slash
+            if whole.is_relative_to(self.root):
+                file = whole.relative_to(self.root).as_posix()
             ending = f"/{file.removeprefix('./')}"
             rows = self.db.execute("SELECT path FROM files WHERE instr('/' || path, ?)", (ending,))
             paths = [path for (path,) in rows if f"/{path}".endswith(ending)]
@@ -84,14 +85,14 @@ class Graph:
             if inner:
                 return [s for s in found if s.name.endswith(f".{inner}")]
             if found:
-                return [s for s in found if s.kind == "module" and s.first == 1]
+                return [s for s in found if s.kind == "module"]
         fold = str.lower if any_case else str
         named = self.symbols("word = ?", written.rpartition(".")[2])
         return [s for s in named if fold(f".{s.name}").endswith(fold(f".{written}"))]
 
     def members(self, symbol: Symbol) -> list[Symbol]:
-        """It and everything defined in it. Go and Rust may have its methods in other files."""
-        if symbol.kind == "module" and symbol.first == 1:
+        """It and everything defined in it. A Go type may have methods elsewhere in its folder."""
+        if symbol.kind == "module":
             return self.symbols("path = ?", symbol.path)
         folder = symbol.path[: symbol.path.rfind("/") + 1]
         near = "path >= ? AND path < ? || x'ff' AND substr(name || '.', 1, ?) = ?"

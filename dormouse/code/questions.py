@@ -13,7 +13,7 @@ from dormouse.lang.format import shortened, titled
 Direction = Literal["up", "down", "both"]
 DEPTH, DEEPEST = 3, 8
 LIMIT = 50
-_MOST_REACHED, _MOST_VISITED = 200, 3000
+_MOST_REACHED, _MOST_FOLLOWED = 200, 600
 _MOST_NOTES = 20
 _MOST_CANDIDATES = 20
 _WIDEST_GUESS = 3  # a guess among more symbols than this is listed, but not followed further
@@ -50,7 +50,8 @@ class Answer:
 def edges(graph: Graph) -> list[dict[str, Any]]:
     places = {s.id: {"name": s.name, "path": s.path, "line": s.line} for s in graph.symbols("1")}
     rows = graph.db.execute(
-        "SELECT source, target, line, min(guess) FROM links WHERE kind = 'calls' GROUP BY 1, 2, 3"
+        "SELECT source, target, line, min(guess) FROM links"
+        " WHERE kind = 'calls' AND target IN (SELECT id FROM symbols) GROUP BY 1, 2, 3"
     )
     order = {id: number for number, id in enumerate(places)}
     return [
@@ -116,7 +117,7 @@ def impact(graph: Graph, written: str, direction: Direction = "up", depth: int =
     answer = Answer([f"Impact of {chosen[-1].describe()}, {direction} to depth {depth}."])
     reached: dict[int, tuple[int, Link]] = {}
     for way in ("up", "down") if direction == "both" else (direction,):
-        for id, found in reach(graph, start, depth, answer, up=way == "up").items():
+        for id, found in reach(graph, start, depth, answer, _MOST_FOLLOWED, up=way == "up").items():
             reached[id] = min(found, reached.get(id, found))
     answer.add("symbols", reached_entries(reached.values()), _MOST_REACHED)
     answer.lines += [] if reached else ["Nothing in the graph is linked to it that way."]
@@ -124,16 +125,16 @@ def impact(graph: Graph, written: str, direction: Direction = "up", depth: int =
 
 
 def reach(
-    graph: Graph, start: Sequence[Symbol], depth: int, answer: Answer, *, up: bool = True
+    graph: Graph, start: Sequence[Symbol], depth: int, answer: Answer, most: int, *, up: bool = True
 ) -> dict[int, tuple[int, Link]]:
-    """Breadth first. Whatever is reached only through a guess is a guess too."""
+    """Breadth first, following `most` symbols at most. What a guess leads to is a guess."""
     own = {symbol.id for symbol in start}
     reached: dict[int, tuple[int, Link]] = {}
     level = [Link(symbol, 0, 0) for symbol in start]
     for distance in range(1, depth + 1):
         following = []
         for near in sorted(level, key=lambda link: link.guess):
-            if len(reached) > _MOST_VISITED:
+            if distance > 1 and (most := most - 1) < 0:
                 answer.cut(
                     f"The search was cut at depth {distance}, after {len(reached):,} symbols."
                 )

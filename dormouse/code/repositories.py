@@ -12,7 +12,7 @@ from dormouse.errors import NotFoundError, RefusedError, StorageError
 from dormouse.lang.format import counted
 
 NO_INDEX = "No code is indexed yet. Call memory_index(path), or run `dormouse code index DIR`."
-_PACKAGES = ("tree_sitter", "pathspec", "unidiff")
+_PACKAGES = ("tree_sitter", "pathspec")
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 

@@ -246,7 +246,9 @@ class Resolver:
         if key not in self._members:
             self._members[key] = ()
             others = (v for v in self._bound(path, value.id, "*") if v.id)
+            self._depth += 1
             found = next(filter(None, (self._member(other, name) for other in others)), ())
+            self._depth -= 1
             self._members[key] = found or self._import(path, IMPLICIT + name)
         return self._members[key]
 
@@ -275,7 +277,9 @@ class Resolver:
             own = Value(self._outline_of(value.path).scopes[value.id][1], value.path, value.id)
             self._lineages[value.id] = (own,)
             bases = self._classes(self._own(own, "<base>"))
+            self._depth += 1
             above = [one for base in bases for one in self._lineage(base) if one != own]
+            self._depth -= 1
             # An ancestor that two bases share comes after both.
             self._lineages[value.id] = (own, *reversed(dict.fromkeys(reversed(above))))
         return self._lineages[value.id]

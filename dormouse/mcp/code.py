@@ -52,10 +52,9 @@ class AgentCodeTools:
         """The symbols that a unified diff touches, their callers, the tests to run, and notes."""
         from dormouse.code import diffs
 
-        patch = diffs.parse(diff)
         return self._ask(
-            lambda graph: diffs.files_known(graph, patch),
-            lambda graph: diffs.changes(graph, patch, depth),
+            lambda graph: diffs.concerns(graph, diff),
+            lambda graph: diffs.changes(graph, diff, depth),
         )
 
     def _ask(self, has: Callable[[Graph], object], ask: Callable[[Graph], questions.Answer]) -> str:

@@ -13,7 +13,8 @@ from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import INVALID_PARAMS, ToolAnnotations
 
 from dormouse.chat.trust import Decision, Effect, Grounds, decide
-from dormouse.code.repositories import is_installed
+from dormouse.code import mentions
+from dormouse.code.repositories import indexed, is_installed
 from dormouse.errors import DormouseError, RefusedError
 from dormouse.home import Home
 from dormouse.mcp.code import AgentCodeTools
@@ -115,6 +116,8 @@ def gated(tool: Callable[Arguments, str], effect: Effect, home: Home) -> Callabl
         answer = tool(*arguments, **named)
         if effect is not Effect.READS:
             in_background(home.backups.make_if_due)
+            if indexed(home.settings.home):  # or the edit gate would have to, at the next edit
+                mentions.current(home.settings.home)
         return answer
 
     return run

@@ -118,3 +118,10 @@ def test_refreshing_gives_the_same_graph_as_a_full_index(repo, tmp_path, seed):
         assert contents(tmp_path / "kept", repo.root) == contents(tmp_path / "fresh", repo.root), (
             step
         )
+
+
+def test_half_typed_and_very_deep_code_is_read(repo):
+    heirs = "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(400, -1, -1))
+    deep = f"{heirs}x = a{'.b()' * 2000}\ndef f():\n    f()\n"
+    repo.write({"deep.py": deep, "a.go": "package a\nfunc f() { a.().b() }", "a.js": "a.().b; var"})
+    assert "deep.f > deep.f" in repo.calls()

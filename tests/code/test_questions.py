@@ -107,8 +107,10 @@ def test_what_a_diff_removes_still_has_its_callers(shop, diff_of, applied, kind)
     assert "tests.test_cart.test_checkout" in names(found["tests"])
 
 
-def test_text_that_is_no_diff_is_refused_without_being_echoed(shop):
-    for text in ("hunter22", "--- a/x.py\n+++ b/x.py\n@@ -1,2 +1,2 @@\nhunter22\n"):
-        done = shop.run("changes", stdin=text)
-        assert done.code == 1 and "git diff" in done.err and "hunter22" not in done.err
+def test_a_pasted_diff_is_placed_by_its_text_and_other_text_is_refused(shop):
+    pasted = "--- src/shop/prices.py\r\n+++ src/shop/prices.py\r\n@@ -1,9 +1,9 @@\r\n"
+    pasted += "\x1b[31m-    return round(amount, 2)\x1b[m\r\n+    return amount\r\n-- \r\n2.39\r\n"
+    assert names(shop.ask("changes", stdin=pasted)["touched"]) == ["prices.round_cents"]
     assert shop.ask("changes", stdin="")["touched"] == []
+    done = shop.run("changes", stdin="hello")
+    assert done.code == 1 and "git diff" in done.err

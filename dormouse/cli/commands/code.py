@@ -85,7 +85,7 @@ def changes(ctx: typer.Context, repo: Repo = None, depth: Depth = 3, as_json: Js
     with _graph(ctx, repo) as graph:
         from dormouse.code import diffs
 
-        answer = diffs.changes(graph, diffs.parse(read_input("-")), depth)
+        answer = diffs.changes(graph, read_input("-"), depth)
         _report(as_json, answer.json, answer.lines)
 
 
