@@ -41,9 +41,9 @@ class Approval:
         return "\n".join(self.lines(lambda wish: known.reveal(for_owner(wish, today)), known))
 
     def lines(self, shown: Callable[[str], str] = str, known: Secrets | None = None) -> list[str]:
-        count, lines = len(self.steps), []
-        if count > 1:
-            lines.append(ngettext("Do {n} thing?", "Do these {n} things?", count).format(n=count))
+        count = len(self.steps)
+        title = ngettext("Do {n} thing?", "Do these {n} things?", count).format(n=count)
+        lines = [title] if count > 1 else []
         for number, step in enumerate(self.steps, 1):
             if isinstance(call := step.action, CallTool):
                 wish = _("Run {call}").format(call=named(call))

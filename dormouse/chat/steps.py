@@ -76,7 +76,7 @@ class Deeds:
 
     def consequences(self, home: Home) -> list[str]:
         """Reminders that followed their event, targets that were passed, and clashes."""
-        lines = []
+        lines: list[str] = []
         if moved := {f.id for c in self.changes if c.kind != "add" for f in c.facts}:
             reminders.follow_events(home)
             tied = (each.describe() for each in reminders.tied_to(home, moved))

@@ -9,6 +9,7 @@ from dormouse.dream.runs import DreamRun
 from dormouse.errors import storage_error
 from dormouse.facts.grammar.patterns import mentions
 from dormouse.facts.proposal import Refusal
+from dormouse.lang import cues
 from dormouse.lang.encoding import one_line
 from dormouse.lang.format import spoken_list, spoken_money, spoken_number
 from dormouse.lang.translation import _, ngettext
@@ -107,13 +108,17 @@ def by_importance(changes: Sequence[ReportedChange]) -> list[ReportedChange]:
     def rank(change: ReportedChange) -> tuple[bool, ...]:
         return (
             change.kind in ("add", "approve", "supersede", "retire", "propose", "hold"),
-            change.path.endswith("/health.md") or mentions(_HEALTH, change.summary),
+            change.path.endswith("/health.md") or _is_about_health(change.summary),
             change.asks,
             change.kind != "add",
             change.path.startswith(("profile_", "procedural/")),
         )
 
     return sorted(changes, key=rank, reverse=True)
+
+
+def _is_about_health(text: str) -> bool:
+    return mentions(_HEALTH, text) or any(each.found("health", text) for each in cues.every())
 
 
 def cost(usd: float) -> str:
