@@ -113,8 +113,11 @@ def mentions(text: str, said: datetime | date) -> list[DateMention]:
 
 
 def is_foreign_word(phrase: str, text: str) -> bool:
-    """A short form such as "tomo" may be a verb in the text's own language."""
-    is_short = re.fullmatch(r"(?i)[a-z]{3,4}", phrase) and cues_for(text)
+    """A short form such as "tomo" may be a verb in the text's own language.
+
+    A verb seldom ends a text, so there it is no evidence of the language.
+    """
+    is_short = re.fullmatch(r"(?i)[a-z]{3,4}", phrase) and cues_for(text.removesuffix(phrase))
     return bool(is_short) and any(cues.found("first_person", phrase) for cues in every())
 
 
