@@ -178,7 +178,8 @@ def glossary_for(text: str) -> Glossary:
     best = max(("en", *folders.codes(), ""), key=votes.__getitem__)
     is_plain = sum(best in _votes(word) for word in words) > _MOST * len(words)
     is_doubtful = len(words) - english > max(english, 1) or 3 * votes[best] > english
-    told = language_of(text) if is_doubtful and not is_plain else ""
+    is_other_script = not is_latin(" ".join(words))
+    told = language_of(text) if (is_doubtful or is_other_script) and not is_plain else ""
     # It takes some English fragments for another language, so that needs a second sign.
     is_backed = votes[told] or not "".join(words).isascii() or told not in folders.codes()
     is_vital = votes[best] >= _VITAL_VOTES and best and told in folders.codes()
@@ -186,7 +187,7 @@ def glossary_for(text: str) -> Glossary:
         return glossary(told)
     if votes[best] >= max(english, 1):
         return glossary(best)
-    return ENGLISH if is_latin(" ".join(words)) else glossary("")
+    return glossary("") if is_other_script else ENGLISH
 
 
 def in_english(text: str) -> str:

@@ -318,7 +318,7 @@ def labelled(line: str) -> Iterator[tuple[Stretch, Spot]]:
 def fitted(embedder: Embedder, lines: Iterable[str], model: str) -> Classifier:
     rows: list[tuple[Floats, int]] = []
     for stretch, spot in (pair for line in lines for pair in labelled(line)):
-        if model == spot.model:
+        if model == spot.model and spot.sense in _CLASSES[model]:
             rows.append((stretch.features(embedder, spot), _CLASSES[model].index(spot.sense)))
         elif model == "names" and spot.sense not in (Sense.NOTHING, Sense.WRONG):
             wanted = re.findall(r"\w+", spot.what)
