@@ -239,9 +239,7 @@ class MultilingualUpdate(Update):
     cues: Cues
 
     def ended(self) -> tuple[Fact, ...]:
-        near = self.known.sharing_words(self.text, self._subject)
-        tells = self.cues.found("now changes ending", self.words)
-        return tuple(filter(self.ends, near)) if tells else ()
+        return tuple(filter(self.ends, self.known.sharing_words(self.text, self._subject)))
 
     def in_question(self) -> tuple[Fact, ...]:
         return ()
@@ -270,7 +268,7 @@ class MultilingualUpdate(Update):
 
     def _tells_of_the_end(self, old: Fact) -> bool:
         cues, both = self.cues, f"{self.words}\n{self.text}"
-        if cues.found("adds", self.words):
+        if cues.found("adds", self.words) or not cues.found("now ending changes", both):
             return False
         if Comparison.REPLACES in self._parsed(old):
             return True
@@ -281,10 +279,12 @@ class MultilingualUpdate(Update):
         other_polarity = _is_negative(self.text, cues) != _is_negative(old.text, cues)
         other_figure = evidence.numbers_in(self.text) != evidence.numbers_in(old.text)
         if _share(new, before) == 1 and (other_polarity or other_figure):
-            return bool(cues.found("now ending changes", both))
+            return True
         # "Swapped the Golf for a Corolla" names what is given up.
         given_up = [word for word in before if not _share([word], new)]
-        is_on_topic = max(_share(given_up, said), _share(new, before)) >= MOST_WORDS
+        # Two medicines share their verb and unit, and are taken side by side.
+        alike = 0 if cues.found("health", old.text) else _share(new, before)
+        is_on_topic = max(_share(given_up, said), alike) >= MOST_WORDS
         return is_on_topic and bool(cues.found("changes", both))
 
 
