@@ -83,7 +83,7 @@ def test_a_dream_files_retires_and_holds_back(live, model_settings, provider):  
 def test_with_no_model_health_reaches_every_prompt_in_the_owners_words(live):  # noqa: F811
     owner = live(dream_model="none", languages=("es",))
     kept = [
-        "No puedo comer gluten",
+        "Tomo sintrom",
         "Мне нельзя аспирин",
         "Hab ne üble katzenallergie",
         "我在吃华法林",
