@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 _SPACED_LETTER = r"[\w--\p{Han}]"
 _LIST_NAME = re.compile(r"(?<!\\p)\{([a-z_]+)\}")
 _LONGEST = 400  # characters
-_ENGLISH_SHARE = 0.3
+_ENGLISH_SHARE = 0.25
+_FRAGMENT = 3  # words, for which the detector may name any language
+_TELLING = "first_person own negation now small"
 
 
 @dataclass(frozen=True)
@@ -59,19 +61,19 @@ def cues_for(text: str) -> Cues | None:
     code, text = language_of(text), text[:_LONGEST].lower()
     if not is_latin(text):
         return Cues(code if code != "en" else "")
-    english = len({*Cues("en").found("small", text)})
-    if code == "en" and english > 2:
+    english, size = {*Cues("en").found("small", text)}, len(text.split())
+    if code == "en" and len(english) > 2:
         return None
-    if code in folders.codes() and code != "en" and english < 2:
-        return Cues(code)
-    counts = {
-        cues: len({*cues.found("first_person own negation now small", text)}) for cues in every()
-    }
-    best = max(counts, key=counts.__getitem__)
-    if code in ("", "en", best.code) and counts[best] > english + (code == "en"):
+    leads = {cues: len({*cues.found(_TELLING, text)}) - len(english) for cues in every()}
+    if (told := Cues(code)) in leads and (
+        leads[told] > 0 or not told.without(_TELLING, " ".join(english)).strip()
+    ):
+        return told
+    best = max(leads, key=leads.__getitem__)
+    if (code in ("", "en") or size <= _FRAGMENT) and leads[best] > (code == "en"):
         return best
-    is_english = text.isascii() and english > _ENGLISH_SHARE * len(text.split())
-    return None if code in ("", "en") or is_english else Cues(code)
+    is_english = text.isascii() and len(english) >= _ENGLISH_SHARE * size
+    return None if code in ("", "en") or is_english else told
 
 
 def is_understood(text: str) -> bool:

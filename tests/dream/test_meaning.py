@@ -279,7 +279,7 @@ def test_a_language_that_the_chosen_model_does_not_know_waits_for_review(modelle
     )
     assert modelled.texts() == []
     assert "Ich spiele gern Schach" in modelled.texts("pending")
-    assert "only English" in modelled.home.state.notices.untold()[0].text
+    assert any("only English" in notice.text for notice in modelled.home.state.notices.untold())
 
 
 def test_the_tree_is_not_locked_while_a_model_judges(modelled, provider, monkeypatch):
