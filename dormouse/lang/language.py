@@ -70,7 +70,7 @@ def code_of(name: str) -> str:
     """The "es" of "es-MX", "es_MX.UTF-8", "Spanish" or "español". Empty if there is none."""
     wanted = regex.split(r"[-_.]| \(", fold(name))[0]
     for code in folders.codes():
-        if wanted in (code, *folders.table(code, "language")["names"]):
+        if wanted in (code, *folders.table(code, "language").get("names", ())):
             return code
     from babel import Locale, localedata
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import TypeVar
 
 from dormouse.memory.store import MemoryStore
@@ -23,19 +22,23 @@ def seen(memory: MemoryStore) -> tuple[str, ...]:
 
 
 def survey(memory: MemoryStore) -> tuple[str, ...]:
-    """Sample the latest messages, older ones and the notes. A language once seen is kept."""
+    """Sample the latest messages, older ones and the notes."""
     days, stored = memory.journal.days(), memory.state.value(_SEEN)
     latest, older = (
         [m.text for day in chosen for m in memory.journal.day(day).messages if m.by_owner]
         for chosen in (days[-_DAYS:], _spread(days[:-_DAYS], _DAYS))
     )
     notes = _spread([n for n in memory.notes.all() if n.by_owner and not n.generated], _TEXTS)
-    lines = [line for note in notes for line in chain(note.prose, (f.text for f in note.facts))]
+    lines = [line for note in notes for line in note.prose]
+    lines += [fact.text for note in notes for fact in note.facts if not fact.sources]
     if not (latest or older or lines):
         return tuple((stored or "").split())
     recent = _told(latest[-_TEXTS:])
     sample = recent + _told([*_spread(older + latest[:-_TEXTS], _TEXTS), *_spread(lines, _TEXTS)])
-    known = [*(stored or "").split(), *_frequent(sample), *_frequent(recent[-_LATEST:], sample)]
+    # A language once seen is kept, unless a new owner's next messages show that it was a stray.
+    is_early = _LEAST_TEXTS < len(sample) <= _LATEST
+    kept = [code for code in (stored or "").split() if not is_early or sample.count(code) > 1]
+    known = [*kept, *_frequent(sample), *_frequent(recent[-_LATEST:], sample)]
     # The bot changes language only on a clear lead, so a bilingual owner does not see it alternate.
     counts = Counter(recent)
     leading = [code for code in known if counts[code] > 2 * counts[known[0]]]

@@ -65,6 +65,11 @@ def test_stray_words_a_quote_and_forwarded_messages_change_nothing(home):
     assert (home.language, home.languages) == ("en", {"en"})
 
 
+def test_a_first_message_in_another_language_is_outweighed_by_the_next(home):
+    tell(home, SPANISH[0], *ENGLISH)
+    assert (home.language, home.embedder) == ("en", ENGLISH_EMBEDDER)
+
+
 def test_a_bilingual_owner_gets_the_models_and_keeps_one_spoken_language(home):
     spoken = set()
     for text in [*ENGLISH, *SPANISH] * 4:
