@@ -27,6 +27,7 @@ _BY = {
     "month": N_("{total}, by month"),
 }
 _MOST_PANELS = 3
+_MOST_BARS = 800  # the latest, since one mistyped year would make thousands
 _MOST_DATES = 4
 _MOST_LABELLED_BARS = 6
 
@@ -89,9 +90,9 @@ def _panel(axes: Axes, series: Series, title: str, by: Interval) -> None:
         latest = shown(series.amounts[-1], series.unit)
         caption = _("{reading} now, {trend}").format(reading=latest, trend=series.trend())
     else:
-        starts = [PERIODS[by](first).start]
-        while (following := PERIODS[by](starts[-1]).end + timedelta(1)) <= last:
-            starts.append(following)
+        starts = [PERIODS[by](last).start]
+        while starts[0] > first and len(starts) < _MOST_BARS:
+            starts.insert(0, PERIODS[by](starts[0] - timedelta(1)).start)
         heights = [values.get(start, 0) for start in starts]
         bars = axes.bar(range(len(starts)), heights, 0.75, color=_COLOUR)
         axes.set_xlim(

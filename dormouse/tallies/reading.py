@@ -19,7 +19,7 @@ from dormouse.lang.folders import ROOT
 from dormouse.lang.glossary import ENGLISH, glossary_for, is_understood
 from dormouse.lang.language import whole_words
 from dormouse.lang.sentences import sentence_slices
-from dormouse.lang.words import Word, stem, words
+from dormouse.lang.words import Word, stem, terms, words
 from dormouse.models.arrays import Floats, unit
 from dormouse.models.classifier import Classifier, stored
 from dormouse.models.embedder import Embedder
@@ -38,6 +38,7 @@ _BOUNDARY = re.compile(
     rf"[.,;!?]+(?:\s|$)|\n|\s[-–—+&]\s|\b(?:{'|'.join(WORDS['joiners'])})\b", re.IGNORECASE
 )
 _TOKEN = re.compile(r"[\w'’]+|[^\w\s]")
+_FILLER = frozenset(terms(" ".join(WORDS["filler"])))
 _ASKING = frozenset(map(stem, WORDS["asking"]))
 _MARKUP = re.compile(r"\{(\w)\}|\[|\]|\|")
 
@@ -103,7 +104,7 @@ class Stretch:
     @cached_property
     def nouns(self) -> list[Range]:
         """The words that could say what something was."""
-        glosses = (gloss for gloss in self.known.read(self._text) if words(gloss.word))
+        glosses = (gloss for gloss in self.known.read(self._text) if {*terms(gloss.word)} - _FILLER)
         meaningful = words(self._text) if self.known is ENGLISH else glosses
         spans = ((self.start + word.start, self.start + word.end) for word in meaningful)
         amounts = [found for found in self.amounts if found.unit not in WORDS["bought"]]
@@ -235,6 +236,9 @@ class MessageReader:
         chances = self._models[spot.model](stretch.features(self._embedder, spot))
         sense: Sense = _CLASSES[spot.model][1 + chances[1:].argmax()]
         needed = _SURE_OF_QUESTION if sense is Sense.ASKED else _SURE[spot.model]
+        is_one = spot.amount and (spot.amount.number, spot.amount.unit) == (1, "")
+        if sense is Sense.SPENT and is_one and stretch.message[spot.start].isalpha():
+            return Sense.NOTHING  # "the miso one"
         if sense is Sense.ALL_REFUNDED and stretch.is_question(spot):
             return Sense.NOTHING
         return sense if 1 - chances[0] > needed else Sense.NOTHING
