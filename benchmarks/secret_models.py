@@ -1,6 +1,6 @@
 """Fit the models that find secrets and read wishes, and score them on tests/secrets/cases/.
 
-python -m benchmarks.secret_models [--fit secrets wishes words] [--part tune|aside] [--errors]
+python -m benchmarks.secret_models [--fit secrets wishes ...] [--part tune|aside] [--errors]
 python -m benchmarks.secret_models --chat HISTORY.jsonl ...
 """
 
@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
@@ -184,10 +185,12 @@ def main() -> None:
     if options.chat:
         read_chat(options.chat, options.errors)
         return
-    for name in scoring.SETS:
-        if (name, options.part) == ("secrets", "tune"):  # those cases are training data now
-            continue
-        results = scoring.outcomes(name, options.part)
+    # The English secrets' tuning cases are training data now.
+    names = [name for name in scoring.SETS if (name, options.part) != ("secrets", "tune")]
+    scored = {name: scoring.outcomes(name, options.part) for name in names}
+    for name, code in product(("secrets", "wishes"), native("secrets")):
+        scored[f"{name} in {code}"] = scoring.of_language(code, name, options.part)
+    for name, results in scored.items():
         print(name, dict(sorted(Counter(outcome for outcome, _ in results).items())))
         for outcome, case in results if options.errors else ():
             if outcome not in scoring.RIGHT:

@@ -8,14 +8,18 @@ import shutil
 from collections import Counter
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
+from dormouse.home import Home
+from dormouse.lang.folders import ROOT
 from dormouse.models import classifier
 from dormouse.models.embedder import load_embedder
-from dormouse.settings import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER
+from dormouse.settings import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, load
 from dormouse.tallies.reading import MessageReader, Sense, labelled
 from dormouse.tallies.topics import Topics
+from tests.languages import totals
 
 HELD_OUT = Path(__file__).with_name("examples") / "tallies.txt"
 
@@ -50,10 +54,21 @@ def measure(name, embedder, verbose):
         print(f"{model}: {outcome} {count}")
 
 
+def measure_languages(part, verbose):
+    with TemporaryDirectory() as folder:
+        home = Home(load(Path(folder), {"DORMOUSE_EMBEDDER": MULTILINGUAL_EMBEDDER}))
+        for file in sorted(ROOT.glob("*/totals.txt")):
+            results = totals.outcomes(home, file.parent.name, part)
+            print(file.parent.name, dict(Counter(outcome for outcome, _ in results)))
+            print(*(r for r in results if verbose and r[0] not in totals.RIGHT), sep="\n", end="")
+        home.close()
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fit", action="store_true")
     parser.add_argument("--verbose", action="store_true")
+    parser.add_argument("--part", choices=["tune", "aside"], default="tune")
     options = parser.parse_args()
     loaded = {name: load_embedder(name) for name in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER)}
     for each in loaded.values():
@@ -63,3 +78,4 @@ if __name__ == "__main__":
     for pair in loaded.items():
         print(pair[0])
         measure(*pair, options.verbose)
+    measure_languages(options.part, options.verbose)

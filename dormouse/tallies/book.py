@@ -191,7 +191,11 @@ def _subjects(spot: Spot, question: str) -> list[str]:
     # Taken for all spending only if nothing else is named: "on yachts" must find nothing.
     if terms & _SPENDING and terms <= _SPENDING | _FILLER:
         return [spending]
-    named = [word for word in spot.what.split() if word in question.lower()]
+    named = [
+        word
+        for word in spot.what.split()
+        if word in question.lower() or in_english(word) in question
+    ]
     # "when did i last order sushi": the last word alone, if together they mean nothing.
     subjects = [" ".join(named), named[-1]] if named else []
     return [f"{s} {spending}" if is_priced and is_activity(s) else s for s in subjects]
@@ -199,6 +203,8 @@ def _subjects(spot: Spot, question: str) -> list[str]:
 
 def period_of(text: str, now: datetime) -> tuple[Period, str]:
     """The past days that a question is about, and the question without them."""
+    if not mentions(text, now) and mentions(english := in_english(text), now):
+        text = english
     today, found = now.date(), mentions(text, now)
     periods = [looking_back(mention.meaning.period, today) for mention in found]
     if not periods:

@@ -41,6 +41,7 @@ from dormouse.tallies.totals import described
 _CORRECTED_WITHIN = timedelta(14)
 _RECENT_PRICES = 40  # records that say which currency a bare price is in
 _LONGEST_NAME = 60
+_DATE = re.compile(r"[0-3]\d\.(?:0[1-9]|1[0-2])")  # "12.03" is a day in much of Europe
 
 
 @dataclass(frozen=True)
@@ -377,11 +378,10 @@ def _day(message: Message, spot: Spot) -> date | None:
     is_alone = text[start:end].strip() == text[spot.start : spot.end] and spot.amount
     near = (within.start, within.end) if is_alone else (start, end)
     weekdays = _english_words(text, *near) & WEEKDAYS.keys()
-    if (
-        within.known is not ENGLISH
-        and not found
-        and _english_words(text, within.start, within.end) & {*WORDS["dated"], *weekdays}
-    ):
+    said = _english_words(text, within.start, within.end)
+    is_glossed = within.known is not ENGLISH
+    has_date = any(not a.unit and _DATE.fullmatch(text, a.start, a.end) for a in within.amounts)
+    if is_glossed and not found and (has_date or said & {*WORDS["dated"], *weekdays}):
         return None
     is_dated = weekdays - {*ALSO_WORDS} or (weekdays and found)
     if is_dated and _may_be_plan(spot) and not past:
@@ -394,7 +394,9 @@ def _day(message: Message, spot: Spot) -> date | None:
     if period.start > message.day:
         phrase = {word[:3] for word in _english_words(text, named[0].start, named[0].end)}
         # "petrol 40 on sat" has happened, but "gym monday" may well be a plan.
-        if not spot.amount or not phrase <= {f"{period.start:%a}".lower(), "on", "the"}:
+        if not spot.amount or not phrase <= {f"{period.start:%a}".lower(), "on", "the", "in"}:
+            return None
+        if is_glossed and said.isdisjoint(WORDS["past"]):
             return None
         period = looking_back(period, message.day)
     if message.day in period:

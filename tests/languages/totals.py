@@ -8,6 +8,8 @@ from dormouse.tallies.reading import Sense
 from dormouse.tallies.recording import Recorder
 from dormouse.tallies.records import row_of
 
+RIGHT = {"counted", "left out", "asked"}
+
 
 def outcomes(home, code, part):
     """Each case's outcome, with its text and what was read. Nothing is written to the home."""

@@ -17,6 +17,13 @@ def outcomes(name, part):
     return [_secret(case) if name == "secrets" else _wish(name, case) for case in cases]
 
 
+def of_language(code, name, part):
+    """The same for "secrets" or "wishes" in tests/languages/cases/."""
+    file = Path(__file__).parents[1] / "languages" / "cases" / code / f"{name}.{part}.jsonl"
+    cases = map(json.loads, file.read_text("utf-8").splitlines())
+    return [_secret(case) if name == "secrets" else _wish(case["wish"], case) for case in cases]
+
+
 def _secret(case):
     text = case["text"]
     found = spans(text, case.get("previous", ""))
