@@ -15,6 +15,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from dormouse.lang.dates.words import WEEKDAYS
 from dormouse.lang.folders import ROOT
 from dormouse.lang.glossary import ENGLISH, glossary_for, is_understood
 from dormouse.lang.language import whole_words
@@ -38,7 +39,7 @@ _BOUNDARY = re.compile(
     rf"[.,;!?]+(?:\s|$)|\n|\s[-–—+&]\s|\b(?:{'|'.join(WORDS['joiners'])})\b", re.IGNORECASE
 )
 _TOKEN = re.compile(r"[\w'’]+|[^\w\s]")
-_FILLER = frozenset(terms(" ".join(WORDS["filler"])))
+_NO_NAMES = frozenset(terms(" ".join([*WORDS["filler"], *WORDS["dated"], *WEEKDAYS])))
 _ASKING = frozenset(map(stem, WORDS["asking"]))
 _MARKUP = re.compile(r"\{(\w)\}|\[|\]|\|")
 
@@ -104,7 +105,9 @@ class Stretch:
     @cached_property
     def nouns(self) -> list[Range]:
         """The words that could say what something was."""
-        glosses = (gloss for gloss in self.known.read(self._text) if {*terms(gloss.word)} - _FILLER)
+        glosses = (
+            gloss for gloss in self.known.read(self._text) if {*terms(gloss.word)} - _NO_NAMES
+        )
         meaningful = words(self._text) if self.known is ENGLISH else glosses
         spans = ((self.start + word.start, self.start + word.end) for word in meaningful)
         amounts = [found for found in self.amounts if found.unit not in WORDS["bought"]]
