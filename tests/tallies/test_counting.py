@@ -86,12 +86,12 @@ def test_messages_dreamt_before_there_were_records_are_counted(home):
 
 def test_a_model_s_record_must_have_its_number_in_its_quote(open_home, provider):
     home = open_home(model="compatible:fake", model_url=provider.url)
-    hear(home, "вчера потратил 300 на такси")
-    found = {"what": "такси", "message": "m1", "quote": "300 на такси", "unit": "RUB"}
-    wrong = [{**found, "amount": 3000}, {**found, "amount": 300, "quote": "300 на метро"}]
+    hear(home, "wydałem dzisiaj 300 na taksówkę")
+    found = {"what": "taksówka", "message": "m1", "quote": "300 na taksówkę", "unit": "PLN"}
+    wrong = [{**found, "amount": 3000}, {**found, "amount": 300, "quote": "300 na metro"}]
     provider.answer({"records": [*wrong, *[{**found, "amount": 300}] * 2]})
     dreams.dream(home, force=True)
-    assert [row[1:] for row in rows(home)] == [("такси", 300, "RUB")]
+    assert [row[1:] for row in rows(home)] == [("taksówka", 300, "PLN")]
 
 
 def test_the_tool_and_the_fitted_models_count_a_message_once(talk, provider):
