@@ -28,16 +28,16 @@ def spoken() -> str:
 
 
 def _(message: str) -> str:
-    return _catalogue(spoken()).gettext(message)
+    return catalogue(spoken()).gettext(message)
 
 
 def ngettext(singular: str, plural: str, number: int) -> str:
-    return _catalogue(spoken()).ngettext(singular, plural, number)
+    return catalogue(spoken()).ngettext(singular, plural, number)
 
 
 def pgettext(context: str, message: str) -> str:
     """For a short message with two meanings, such as the verb and the adjective "Open"."""
-    return _catalogue(spoken()).pgettext(context, message)
+    return catalogue(spoken()).pgettext(context, message)
 
 
 def N_(message: str) -> str:
@@ -46,7 +46,7 @@ def N_(message: str) -> str:
 
 
 @cache
-def _catalogue(code: str) -> gettext.NullTranslations:
+def catalogue(code: str) -> gettext.NullTranslations:
     """Compiled when first used, so that a language's folder needs no build step."""
     file = ROOT / code / "messages.po"
     if not file.is_file():

@@ -65,9 +65,9 @@ class Pseudo:
 
 @pytest.fixture(scope="module")
 def pseudo():
-    real, russian = translation._catalogue, Pseudo()
+    real, russian = translation.catalogue, Pseudo()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(translation, "_catalogue", lambda c: russian if c == "ru" else real(c))
+        patch.setattr(translation, "catalogue", lambda c: russian if c == "ru" else real(c))
         yield russian.gettext
 
 

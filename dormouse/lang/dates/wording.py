@@ -1,7 +1,6 @@
 """Times and repeat rules in words."""
 
 from datetime import date, datetime, time
-from gettext import NullTranslations
 from itertools import pairwise, product
 
 from dormouse.lang import translation
@@ -22,10 +21,6 @@ _NTH = {
 }
 A_FEW = 4
 """The most times of day that are named one by one."""
-
-
-class _Spoken:
-    gettext, ngettext = staticmethod(_), staticmethod(ngettext)
 
 
 def spoken(moment: datetime) -> str:
@@ -69,7 +64,8 @@ def rule_in_words(rule: str, start: datetime) -> str:
 
 def days_in_words(rule: str, *, stored: bool = False) -> str:
     """As in "every month on the 3rd". What is `stored` is in English, since it is read again."""
-    words = NullTranslations() if stored else _Spoken()
+    language = "en" if stored else translation.spoken()
+    _, ngettext = translation.catalogue(language).gettext, translation.catalogue(language).ngettext
     parts = parts_of(rule)
     frequency, n = parts["FREQ"][0], int(parts.get("INTERVAL", ["1"])[0])
     codes, numbers = parts.get("BYDAY", []), [int(day) for day in parts.get("BYMONTHDAY", ())]
@@ -82,35 +78,35 @@ def days_in_words(rule: str, *, stored: bool = False) -> str:
         is_weekly = n == 1 and frequency in ("DAILY", "WEEKLY")
         if weekdays == [0, 1, 2, 3, 4]:
             if is_weekly:
-                return words.gettext("every weekday")
-            days = words.gettext("weekday")
+                return _("every weekday")
+            days = _("weekday")
         if is_weekly:
             # Translators: {days} is such as "Monday, Friday". The names are not inflected.
-            return words.gettext("every {days}").format(days=days)
-        days = words.gettext(_NTH[codes[0][:-2]]).format(days=days)
+            return _("every {days}").format(days=days)
+        days = _(_NTH[codes[0][:-2]]).format(days=days)
     elif "BYMONTH" in parts:
         days = spoken_date(date(2000, int(parts["BYMONTH"][0]), numbers[-1]), "MMMMd")
     elif numbers[-1:] == [31]:
-        days = words.gettext("the last day")
+        days = _("the last day")
     elif numbers:
         numbers = [day % 32 for day in (numbers[-1:] if "BYSETPOS" in parts else numbers)]
-        is_english = stored or translation.spoken() == "en"
+        is_english = language == "en"
         listed = (
             " and ".join(map(_ordinal, numbers)) if is_english else spoken_list(map(str, numbers))
         )
         # Translators: of a month. {numbers} is such as "5" or "5 and 20".
-        days = words.gettext("the {numbers}").format(numbers=listed)
+        days = _("the {numbers}").format(numbers=listed)
     once, several = {
-        "DAILY": (N_("every day"), words.ngettext("every {n} day", "every {n} days", n)),
-        "WEEKLY": (N_("every week"), words.ngettext("every {n} week", "every {n} weeks", n)),
-        "MONTHLY": (N_("every month"), words.ngettext("every {n} month", "every {n} months", n)),
-        "YEARLY": (N_("every year"), words.ngettext("every {n} year", "every {n} years", n)),
+        "DAILY": (N_("every day"), ngettext("every {n} day", "every {n} days", n)),
+        "WEEKLY": (N_("every week"), ngettext("every {n} week", "every {n} weeks", n)),
+        "MONTHLY": (N_("every month"), ngettext("every {n} month", "every {n} months", n)),
+        "YEARLY": (N_("every year"), ngettext("every {n} year", "every {n} years", n)),
     }[frequency]
-    repeat = words.gettext(once) if n == 1 else several.format(n=n)
+    repeat = _(once) if n == 1 else several.format(n=n)
     if not (codes or numbers):
         return repeat
     # Translators: such as "every 2 weeks" on "Monday", or "every month" on "the 3rd".
-    return words.gettext("{repeat} on {days}").format(repeat=repeat, days=days)
+    return _("{repeat} on {days}").format(repeat=repeat, days=days)
 
 
 def _gap(minutes: int) -> str:
