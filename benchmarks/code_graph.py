@@ -227,9 +227,6 @@ def speed(folder: Path) -> None:
     root = folder / "repository"
     files, parser = large_repository(root), Parser(grammar(LANGUAGES[".py"]))
     dormouse = [Path(sys.executable).with_name("dormouse"), "--home", folder / "home"]
-    cpu_seconds(
-        *dormouse, "lessons", "add", "When changing `check_array`: keep sparse input sparse"
-    )
 
     def parsing() -> float:
         started = time.process_time()
@@ -245,6 +242,11 @@ def speed(folder: Path) -> None:
         parses.append(parsing())
     full, alone = statistics.mean(indexes), statistics.mean(parses)
     print(f"Full index: {full:.1f} s, {full / alone:.1f} times parsing alone ({alone:.1f} s)")
+
+    cpu_seconds(
+        *dormouse, "lessons", "add", "When changing `check_array`: keep sparse input sparse"
+    )
+    cpu_seconds(*dormouse, "code", "index", root)
 
     def query_after(file: Path, added: str, question: str) -> float:
         file.write_text(f"{file.read_text()}\n\n{added}\n")

@@ -33,6 +33,12 @@ ATTACHED = 0
 _LONGEST_CHAIN = 24
 _DOTTED = re.compile(rb"(?!\d)[\w$\x80-\xff]+(?:\.[\w\x80-\xff]+)*")
 _PATH_BACKWARDS = re.compile(rb"\((\w+(?:(?:\.|::)\w+)*)([.:]?)")
+_SIMPLE = re.compile(
+    r"^\(?\((?P<type>\w+) (?:(?P<of>\w+): )?\(_\) @of"
+    r"(?: (?P<member>\w+): \(_\) @member)?\) @expression"
+    r'(?: \(#set! then "(?P<then>[^"]+)"\)\))?$',
+    re.MULTILINE,
+)
 _ROLES = {"definition", "expression", "bind", "call", "reference", "import", "prefixed", "package"}
 
 
@@ -64,11 +70,22 @@ def grammar(language: Language) -> tree_sitter.Language:
 
 
 @cache
-def _query(language: Language) -> tuple[tree_sitter.Query, list[Match]]:
+def _query(language: Language) -> tuple[tree_sitter.Query, list[Match], dict[str, list[Match]]]:
+    """With each pattern's settings, and by node type the simple patterns that were taken out.
+
+    Most expressions are never needed, so reading their fields on demand is much the quicker way.
+    """
     files = (Path(__file__).with_name("queries") / f"{name}.scm" for name in language.queries)
-    query = tree_sitter.Query(grammar(language), "".join(f.read_text("utf-8") for f in files))
+    text = "".join(file.read_text("utf-8") for file in files)
+    simple = defaultdict(list)
+    for found in _SIMPLE.finditer(text):
+        simple[found["type"]].append(
+            {**found.groupdict(), "then": (*(found["then"] or "").split(),)}
+        )
+    query = tree_sitter.Query(grammar(language), _SIMPLE.sub("", text))
     settings: list[Match] = [dict(query.pattern_settings(n)) for n in range(query.pattern_count)]
-    return query, [{**s, "then": tuple(s["then"].split())} if "then" in s else s for s in settings]
+    settings = [{**s, "then": tuple(s["then"].split())} if "then" in s else s for s in settings]
+    return query, settings, dict(simple)
 
 
 def id_of(*parts: object) -> int:
@@ -81,7 +98,7 @@ class _Extractor:
         self._root = tree_sitter.Parser(grammar(language)).parse(source).root_node
         self._expressions: dict[int, list[Match]] = defaultdict(list)
         self._matches: dict[str, list[Match]] = defaultdict(list)
-        query, settings = _query(language)
+        query, settings, self._simple = _query(language)
         by_pattern: dict[int, list[Match]] = defaultdict(list)
         for pattern, match in tree_sitter.QueryCursor(query).matches(self._root):
             by_pattern[pattern].append(match)
@@ -267,22 +284,25 @@ class _Extractor:
 
     def _chains_of(self, node: Node, depth: int = 0) -> list[Chain]:
         """More than one if the expression has alternatives."""
-        id = node.id
-        if id in self._chains:
+        if (id := node.id) in self._chains:
             return self._chains[id]
-        if not (matches := self._expressions.get(id)):
-            if dotted := _DOTTED.fullmatch(self._source, node.start_byte, node.end_byte):
-                return [tuple(dotted[0].decode().split("."))]
-            return [UNKNOWN]
+        found: list[Chain] = []
         if depth > _LONGEST_CHAIN:
             return [UNKNOWN]
-        if len(matches) > 1:
-            matches = [match for match in matches if "rank" in match] or matches
-        found = self._value(matches[0], depth)
-        for match in matches[1:]:
-            found = [*found, *self._value(match, depth)][:_LONGEST_CHAIN]
-        self._chains[id] = found
-        return found
+        if matches := self._expressions.get(id):
+            for match in [match for match in matches if "rank" in match] or matches:
+                found += self._value(match, depth)
+        elif dotted := _DOTTED.fullmatch(self._source, node.start_byte, node.end_byte):
+            return [tuple(dotted[0].decode().split("."))]
+        else:
+            for pattern in self._simple.get(node.type, ()):
+                steps = pattern["then"]
+                if member := pattern["member"] and node.child_by_field_name(pattern["member"]):
+                    steps = (self._text(member), *steps)
+                field = pattern["of"]
+                for inner in node.children_by_field_name(field) if field else node.named_children:
+                    found += [chain + steps for chain in self._chains_of(inner, depth + 1)]
+        return found[:_LONGEST_CHAIN] or [UNKNOWN]
 
     def _scope_at(self, node: Node) -> int:
         return self._scopes[bisect_right(self._starts, node.start_byte) - 1]

@@ -13,7 +13,7 @@ from dormouse.lang.format import shortened, titled
 Direction = Literal["up", "down", "both"]
 DEPTH, DEEPEST = 3, 8
 LIMIT = 50
-_MOST_REACHED, _MOST_FOLLOWED = 200, 600
+_MOST_REACHED = 200
 _MOST_NOTES = 20
 _MOST_CANDIDATES = 20
 _WIDEST_GUESS = 3  # a guess among more symbols than this is listed, but not followed further
@@ -117,7 +117,7 @@ def impact(graph: Graph, written: str, direction: Direction = "up", depth: int =
     answer = Answer([f"Impact of {chosen[-1].describe()}, {direction} to depth {depth}."])
     reached: dict[int, tuple[int, Link]] = {}
     for way in ("up", "down") if direction == "both" else (direction,):
-        for id, found in reach(graph, start, depth, answer, _MOST_FOLLOWED, up=way == "up").items():
+        for id, found in reach(graph, start, depth, answer, _MOST_REACHED, up=way == "up").items():
             reached[id] = min(found, reached.get(id, found))
     answer.add("symbols", reached_entries(reached.values()), _MOST_REACHED)
     answer.lines += [] if reached else ["Nothing in the graph is linked to it that way."]
@@ -127,18 +127,16 @@ def impact(graph: Graph, written: str, direction: Direction = "up", depth: int =
 def reach(
     graph: Graph, start: Sequence[Symbol], depth: int, answer: Answer, most: int, *, up: bool = True
 ) -> dict[int, tuple[int, Link]]:
-    """Breadth first, following `most` symbols at most. What a guess leads to is a guess."""
+    """Breadth first, until there are `most`, guesses aside. What a guess leads to is a guess."""
     own = {symbol.id for symbol in start}
     reached: dict[int, tuple[int, Link]] = {}
-    level = [Link(symbol, 0, 0) for symbol in start]
+    level, sure = [Link(symbol, 0, 0) for symbol in start], 0
     for distance in range(1, depth + 1):
         following = []
         for near in sorted(level, key=lambda link: link.guess):
-            if distance > 1 and (most := most - 1) < 0:
-                answer.cut(
-                    f"The search was cut at depth {distance}, after {len(reached):,} symbols."
-                )
-                return reached
+            if distance > 1 and (len(reached) if near.guess else sure) > most:
+                answer.cut(f"The search was cut short at depth {distance}.")
+                break
             kinds = _AFFECTS if up else _DEPENDS_ON
             imports = ("imports",) if near.symbol.kind == "module" and distance == 1 else ()
             for link in graph.links(near.symbol.id, kinds + imports, incoming=up):
@@ -146,6 +144,7 @@ def reach(
                 known = reached.get(link.symbol.id)
                 if link.symbol.id not in own and (not known or known[1].guess > link.guess == 0):
                     reached[link.symbol.id] = (distance, link)
+                    sure += not link.guess
                     following += [link] if link.guess <= _WIDEST_GUESS else []
         level = following
     return reached

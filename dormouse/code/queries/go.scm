@@ -21,7 +21,8 @@
 (type_identifier) @reference
 (selector_expression operand: (_) @of field: (_) @member) @expression @reference
 (qualified_type package: (_) @of name: (_) @member) @expression @reference
-((call_expression function: (_) @of @call) @expression (#set! then "<call>"))
+(call_expression function: (_) @call)
+((call_expression function: (_) @of) @expression (#set! then "<call>"))
 ((call_expression function: (identifier) @_f arguments: (argument_list . (_) @of)) @expression
   (#any-of? @_f "new" "make") (#set! then "<new>") (#set! rank "1"))
 ((composite_literal type: (_) @of) @expression (#set! then "<new>"))

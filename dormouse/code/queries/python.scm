@@ -35,8 +35,8 @@
 (not_operator [(identifier) (attribute)] @reference)
 (unary_operator [(identifier) (attribute)] @reference)
 (conditional_expression [(identifier) (attribute)] @reference)
-(if_statement [(identifier) (attribute)] @reference)
-(while_statement [(identifier) (attribute)] @reference)
+(if_statement condition: [(identifier) (attribute)] @reference)
+(while_statement condition: [(identifier) (attribute)] @reference)
 (for_statement right: [(identifier) (attribute)] @reference)
 (for_in_clause right: [(identifier) (attribute)] @reference)
 (interpolation [(identifier) (attribute)] @reference)
@@ -52,9 +52,9 @@
 (generic_type (identifier) @reference)
 
 ; Expressions
-(attribute object: [(attribute) (call) (subscript) (string) (parenthesized_expression)] @of
-  attribute: (_) @member) @expression
-((call function: (_) @of @call) @expression (#set! then "<call>"))
+(attribute object: (_) @of attribute: (_) @member) @expression
+(call function: (_) @call)
+((call function: (_) @of) @expression (#set! then "<call>"))
 ((attribute object: (call function: (identifier) @_f arguments: (_)) @expression)
   (#eq? @_f "super") (#set! then "<class> <super>") (#set! rank "1"))
 ((subscript value: (_) @of) @expression (#set! then "<item>"))
@@ -63,8 +63,7 @@
 (boolean_operator (_) @of) @expression
 (conditional_expression . (_) @of) @expression
 (conditional_expression (_) @of .) @expression
-(assignment right: (assignment right: (_) @of) @expression)
-((none) @expression (#set! then "<none>"))
+(assignment right: (_) @of) @expression
 ; Literals are so many that they are captured only where their members can be called.
 ((attribute object: (string) @expression) (#set! then "<outside>"))
 ((assignment right: [(string) (dictionary) (list) (set) (list_comprehension) (dictionary_comprehension)]
@@ -96,6 +95,7 @@
   (#set! rank "1"))
 
 ; Bindings
+((module) @bind (#set! as "None") (#set! then "<none>") (#set! in "module"))
 ((assignment left: (identifier) @name right: (_) @of) @bind (#set! symbol))
 ((assignment left: (identifier) @name type: (_) @of) @bind
   (#set! then "<new>") (#set! rank "1") (#set! symbol))

@@ -17,7 +17,8 @@
 (field_expression value: (_) @of field: (field_identifier) @member) @expression @reference
 ([(scoped_identifier path: (_) @of name: (_) @member) (scoped_type_identifier path: (_) @of name: (_) @member)]
   @expression @reference)
-((call_expression function: (_) @of @call) @expression (#set! then "<call>"))
+(call_expression function: (_) @call)
+((call_expression function: (_) @of) @expression (#set! then "<call>"))
 ((call_expression function: (field_expression value: (_) @of field: (_) @_m)) @expression
   (#any-of? @_m "unwrap" "expect") (#set! then "<item>") (#set! rank "1"))
 ((call_expression function: (field_expression value: (_) @of field: (_) @_m)) @expression

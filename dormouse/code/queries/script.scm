@@ -32,7 +32,8 @@
 (shorthand_property_identifier) @reference
 (member_expression object: (_) @of property: (_) @member) @expression @reference
 ((member_expression object: (_) @of property: (_) @_p) @expression (#eq? @_p "prototype") (#set! rank "1"))
-((call_expression function: (_) @of @call) @expression (#set! then "<call>"))
+(call_expression function: (_) @call)
+((call_expression function: (_) @of) @expression (#set! then "<call>"))
 ((call_expression function: (identifier) @_f arguments: (arguments . (string) @module)) @expression @import
   (#eq? @_f "require") (#set! then "<default>") (#set! rank "1"))
 ((call_expression function: (import) arguments: (arguments . (string) @module)) @expression @import
