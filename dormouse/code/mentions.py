@@ -32,6 +32,8 @@ class Mention(NamedTuple):
 
 def current(home: Path) -> list[Mention]:
     file = home / "data" / "code" / "notes.json"
+    if not (home / "memory").exists():
+        return []
     try:
         saved = json.loads(file.read_bytes())
         if saved["stamp"] == stamp(home, saved["linked"]):

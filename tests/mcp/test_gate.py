@@ -1,6 +1,7 @@
 import pytest
 
 from dormouse.chat.trust import Effect
+from dormouse.code import repositories
 from dormouse.errors import RefusedError
 from dormouse.mcp.code import AgentCodeTools
 from dormouse.mcp.reading import AgentReadTools
@@ -21,3 +22,8 @@ def test_every_tool_has_its_row(home):
 def test_a_tool_that_would_need_a_tap_is_refused(home, effect):
     with pytest.raises(RefusedError, match="owner's approval"):
         gated(lambda: "ran", effect, home)()
+
+
+def test_without_the_extra_there_are_no_code_tools(home, monkeypatch):
+    monkeypatch.setattr(repositories, "find_spec", lambda name: None)
+    assert not any(isinstance(tool.__self__, AgentCodeTools) for tool, _ in tools(home, None))
