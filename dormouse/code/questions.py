@@ -77,6 +77,7 @@ def choose(graph: Graph, written: str) -> list[Symbol]:
             "Give the end of a dotted name or a path, or recall it by other words."
         )
     if len({(symbol.name, symbol.path) for symbol in found}) > 1:
+        found = list({(symbol.name, symbol.path): symbol for symbol in found}.values())
         listed = [f"{s.name} ({s.path}:{s.line})" for s in found[:_MOST_CANDIDATES]]
         more = f" and {len(found) - len(listed):,} more" if len(found) > len(listed) else ""
         raise RefusedError(

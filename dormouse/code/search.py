@@ -76,7 +76,7 @@ def _hits(home: Home, graph: Graph, query: str) -> list[str]:
     found = sorted((s for id in best for s in graph.symbols("id = ?", id)), key=is_test)
     hits = list(dict.fromkeys([*named, *found]))
     plain = (symbol for word in (*words, query) for symbol in graph.find(word, any_case=True))
-    spelled = (s for s in hits[:_MOST_HITS] if {*_terms(s.word)} <= asked)
+    spelled = (s for s in hits[:_MOST_HITS] if set() < {*_terms(s.word)} <= asked)
     graph.record_question(symbol.path for symbol in (*named, *plain, *spelled))
     more = ["- More were cut. Ask more narrowly."] if len(hits) > _MOST_HITS else []
     return [*(f"- {symbol.describe()}" for symbol in hits[:_MOST_HITS]), *more]

@@ -9,11 +9,18 @@ from pydantic import Field
 
 from dormouse.code import questions, repositories
 from dormouse.code.graph import Graph
-from dormouse.errors import NotFoundError
+from dormouse.errors import NotFoundError, RefusedError
 from dormouse.home import Home
 
 Name = Annotated[str, Field(description="A dotted name or enough of its end, or a file's path.")]
 Depth = Annotated[int, Field(ge=1, le=questions.DEEPEST)]
+
+
+class Masked(str):
+    """An answer whose notes are masked already.
+
+    It is not searched for new secrets, since `path:12-40` is often taken for a password.
+    """
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,7 @@ class AgentCodeTools:
     def memory_index(self, path: Annotated[str, Field(description="Its top folder.")]) -> str:
         """Index a repository's code. Once is enough: every question picks up changed files."""
         with repositories.opened(self.home.settings.home, Path(path)) as graph:
-            return "\n".join([*repositories.summary(graph)[1], *graph.remarks])
+            return Masked("\n".join([*repositories.summary(graph)[1], *graph.remarks]))
 
     def memory_symbol_context(
         self, fqn: Name, limit: Annotated[int, Field(ge=1, le=500)] = questions.LIMIT
@@ -65,5 +72,8 @@ class AgentCodeTools:
             with repositories.opened(folder, root) as graph:
                 remarks += graph.remarks
                 if number == len(roots) or has(graph):
-                    return "\n".join([*ask(graph).lines, *remarks])
+                    try:
+                        return Masked("\n".join([*ask(graph).lines, *remarks]))
+                    except RefusedError as candidates:
+                        return Masked(candidates)
         raise NotFoundError(repositories.NO_INDEX)

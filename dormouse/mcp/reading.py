@@ -1,5 +1,6 @@
 """The tools that change nothing. Their docstrings are what the model reads."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from dormouse.api import Memory
 from dormouse.code import repositories, search
 from dormouse.errors import NotFoundError
 from dormouse.home import Home
+from dormouse.mcp.code import Masked
 from dormouse.notes import agents, lessons, review
 from dormouse.notes.links import claims, links
 from dormouse.notes.sharing import SharedHome
@@ -27,8 +29,7 @@ class AgentReadTools:
         Start here, before answering anything about the user, their people or their projects.
         """
         block = Memory(self.home).recall(query, for_agent=True).block
-        code = search.recall(self.home, query) if repositories.is_installed() else []
-        return "\n".join([block or "Nothing stored bears on that.", *code])
+        return self._with_code(block or "Nothing stored bears on that.", search.recall, query)
 
     def memory_search(self, query: Query, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> str:
         """One-line previews of the best matches, with ids for memory_fetch."""
@@ -52,8 +53,7 @@ class AgentReadTools:
     def memory_check(self, claim: Annotated[str, Field(description="One plain statement.")]) -> str:
         """The dated evidence for and against a claim, and whether the code it names exists."""
         evidence = claims.check(SharedHome(self.home), claim).lines()
-        code = search.check(self.home, claim) if repositories.is_installed() else []
-        return "\n".join([*evidence, *code])
+        return self._with_code("\n".join(evidence), search.check, claim)
 
     def memory_links(
         self,
@@ -97,3 +97,7 @@ class AgentReadTools:
                 lines = [f"{steps.id} {steps.describe()}" for steps in lessons.procedures(home)]
         more = ["There are more: raise the limit to see them."] if len(lines) > limit else []
         return "\n".join([*(f"- {line}" for line in lines[:limit]), *more]) or "There are none."
+
+    def _with_code(self, notes: str, look: Callable[[Home, str], list[str]], asked: str) -> str:
+        code = look(self.home, asked) if repositories.is_installed() else []
+        return Masked("\n".join([self.home.recall.secrets().mask(notes), *code]))

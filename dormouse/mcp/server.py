@@ -17,7 +17,7 @@ from dormouse.code import mentions
 from dormouse.code.repositories import indexed, is_installed
 from dormouse.errors import DormouseError, RefusedError
 from dormouse.home import Home
-from dormouse.mcp.code import AgentCodeTools
+from dormouse.mcp.code import AgentCodeTools, Masked
 from dormouse.mcp.reading import AgentReadTools
 from dormouse.mcp.writing import AgentWriteTools
 from dormouse.models.threads import in_background
@@ -131,7 +131,9 @@ def _guarded(
     @wraps(answer)
     def guarded(*arguments: Arguments.args, **named: Arguments.kwargs) -> str:
         try:
-            return home.recall.secrets().mask(answer(*arguments, **named))
+            text = answer(*arguments, **named)
+            secrets = home.recall.secrets()
+            return secrets.mask_known(str(text)) if isinstance(text, Masked) else secrets.mask(text)
         except DormouseError as error:
             raise refusal(home.recall.secrets().mask(str(error))) from None
 

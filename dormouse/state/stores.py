@@ -106,7 +106,7 @@ FILES = (
     StoredFiles("data/dream-runs", OnForget.LINES, OnExport.MERGED),
     StoredFiles("data/calendars", OnForget.DELETE, OnExport.NONE),
     # Each repository's graph and its path, and the notes that name code. The next query rebuilds.
-    StoredFiles("data/code/*.sqlite*", OnForget.DELETE, OnExport.NONE),
+    StoredFiles("data/code/*.sqlite*", OnForget.CLEAR, OnExport.NONE),
     StoredFiles("data/code/*.root", OnForget.DELETE, OnExport.NONE),
     StoredFiles("data/code/*notes.json*", OnForget.CLEAR, OnExport.NONE),
     StoredFiles("data/oauth", OnForget.NO_TEXT, OnExport.NONE),

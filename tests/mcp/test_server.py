@@ -225,3 +225,14 @@ def test_the_documented_hook_adds_recall_to_a_prompt(owner):
     assert done.returncode == 0, done.stderr
     added = json.loads(done.stdout)["hookSpecificOutput"]
     assert added["hookEventName"] == "UserPromptSubmit" and "night" in added["additionalContext"]
+
+
+def test_places_in_code_are_not_taken_for_secrets(agent, tmp_path):
+    (tmp_path / "src/pkg").mkdir(parents=True)
+    functions = "".join(f"def step_{n}():\n    return '{KEY}'\n" for n in range(120))
+    (tmp_path / "src/pkg/utils.py").write_text(functions)
+    agent.call("index", path=str(tmp_path))
+    context = agent.call("symbol_context", fqn="step_0", limit=200)
+    assert "src/pkg/utils.py:219-220 pkg.utils.step_109" in context and "[secret" not in context
+    assert "src/pkg/utils.py:219-220" in agent.call("check", claim="step_109 returns a key")
+    assert KEY not in context
