@@ -60,7 +60,9 @@ def measure_languages(part, verbose):
         for file in sorted(ROOT.glob("*/totals.txt")):
             results = totals.outcomes(home, file.parent.name, part)
             print(file.parent.name, dict(Counter(outcome for outcome, _ in results)))
-            print(*(r for r in results if verbose and r[0] not in totals.RIGHT), sep="\n", end="")
+            for result in results:
+                if verbose and result[0] not in totals.RIGHT:
+                    print(*result)
         home.close()
 
 

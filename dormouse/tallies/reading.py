@@ -30,7 +30,8 @@ _LONGEST_MESSAGE = 2000  # characters. A longer one is pasted text.
 _READ_WHOLE = 100  # a longer message is read sentence by sentence
 _LONGEST_BARE = 160  # a longer message counts only for its amounts
 _BUCKETS = 4096
-_WORD_WEIGHT = 0.3  # of each hashed feature, beside vectors of length one
+# Of each hashed feature, beside vectors of length one. The multilingual vectors say less.
+_WORD_WEIGHT, _MULTILINGUAL_WORD_WEIGHT = 0.3, 0.6
 _FREEDOM = 30.0
 _FILLINGS = 9
 _SURE = {"amounts": 0.5, "clauses": 0.6, "names": 0.5}
@@ -149,7 +150,9 @@ class Stretch:
         opening = self.nouns[0] if self.nouns else (self.start, self.start)
         spans = (opening, (self.start, spot.start), spot.clause, (spot.start, spot.end))
         whole = embedder.question(self._text).vector
-        return np.concatenate([whole, *(self._vector(embedder, *s) for s in spans), _hashed(named)])
+        return np.concatenate(
+            [whole, *(self._vector(embedder, *s) for s in spans), _hashed(named, embedder)]
+        )
 
     def noun_features(self, embedder: Embedder, spot: Spot, noun: Range) -> Floats:
         start, end = noun
@@ -167,7 +170,7 @@ class Stretch:
             f"{place} beyond {beyond} {self._tokens(self.start, self.end)[0][0] == '#'}",
             *(f"{side} over {token}" for token in between),
         ]
-        return np.concatenate([self._vector(embedder, *noun), _hashed(named)])
+        return np.concatenate([self._vector(embedder, *noun), _hashed(named, embedder)])
 
     def is_question(self, spot: Spot) -> bool:
         start, end = spot.clause
@@ -352,7 +355,7 @@ def _shape(amount: WrittenAmount) -> str:
     return _kind(amount) or f"{len(str(int(amount.number)))}.{min(decimals, 1)}"
 
 
-def _hashed(names: Iterable[str]) -> Floats:
+def _hashed(names: Iterable[str], embedder: Embedder) -> Floats:
     vector = np.zeros(_BUCKETS, np.float32)
-    vector[[zlib.crc32(name.encode(errors="replace")) % _BUCKETS for name in names]] = _WORD_WEIGHT
-    return vector
+    vector[[zlib.crc32(name.encode(errors="replace")) % _BUCKETS for name in names]] = 1
+    return vector * (_MULTILINGUAL_WORD_WEIGHT if embedder.is_multilingual else _WORD_WEIGHT)
