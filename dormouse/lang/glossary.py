@@ -26,18 +26,15 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\u0e01-\u0e4e〇"
 """Scripts with no spaces, or with endings glued on. They are looked up character by character."""
 
 _PLAIN_SIGNS = dict(zip("，、。！？：；（）¿¡", ",,.!?:;()  ", strict=True))
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+_STANDS_APART = re.compile(f"[{UNSPACED}{''.join(_PLAIN_SIGNS)}]").match
+_UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}").match
 _LETTER = rf"[^\W\d_{UNSPACED}]"
 _PIECE = re.compile(rf"{_LETTER}+(?:[-'’]{_LETTER}+)*|\d+(?:[.,:/-]\d+)*|\n|\S")
 _WORD = re.compile(rf"[{UNSPACED}]|(?<![^\W_{UNSPACED}]){_LETTER}++(?!\d)")
 _SHORTEST_STEM = 4
 _MOST = 0.7  # with this share of its words in one glossary, a text needs no second opinion
-_VITAL = (
-    "password",
-    "passphrase",
-    "save",
-    "remember",
-)  # known when mistyped, and among English words
+# Known even when mistyped, or when the rest of the message is English.
+_VITAL = ("password", "passphrase", "save", "remember")
 _VITAL_VOTES, _CHARACTER_VOTES = 20, 4
 
 
@@ -47,6 +44,10 @@ class Gloss(NamedTuple):
     word: str
     """In English if it is listed, and otherwise as it is written."""
     is_listed: bool
+
+    @property
+    def is_numeral(self) -> bool:
+        return self.is_listed and self.word.isdigit()
 
 
 class Glossary:
@@ -58,12 +59,11 @@ class Glossary:
         self.own = {key: forms[0].replace("_", " ") for key, forms in rows}
         self.forms = {f.replace("_", " "): key for key, forms in rows if key != "=" for f in forms}
         self._endings = tuple(form[1:] for form in self.forms if form[0] == "-")
-        folded = {fold(form): key for form, key in self.forms.items()}
-        self._folded = folded
+        self._folded = folded = {fold(form): key for form, key in self.forms.items()}
         # A short Latin word is too close to other words.
         vital = (f for f in folded if folded[f] in _VITAL and len(f) > (7 if f.isascii() else 5))
         self._typos = {typo: folded[form] for form in vital for typo in typos(form)}
-        self.characters = set(filter(_IS_UNSPACED, "".join(folded)))
+        self.characters = set(re.findall(f"[{UNSPACED}]", "".join(folded)))
         self._openings = {
             opening.strip()
             for form in folded
@@ -79,21 +79,15 @@ class Glossary:
         for at, (start, end) in enumerate(spans):
             if found and start < found[-1].end:
                 continue
-            after_digit = text[start - 1 : start].isdigit() and self.forms.get(
-                f"0{text[start:end]}"
-            )
-            english, reach = after_digit or self.english(text[start:end]), end
+            glued = "0" if text[start - 1 : start].isdigit() else ""
+            english = self.forms.get(glued + text[start:end]) or self.english(text[start:end])
+            reach = end
             while _folded(text[start:reach]) in self._openings and (at := at + 1) < len(spans):
                 reach = spans[at][1]
                 if longer := self._folded.get(_folded(text[start:reach])):
                     english, end = longer, reach
-            goes_on = found and not found[-1].is_listed and found[-1].end == start
-            if (
-                not english
-                and goes_on
-                and _IS_UNSPACED(text, start)
-                and _IS_UNSPACED(text, start - 1)
-            ):
+            follows_unlisted = found and not found[-1].is_listed and _UNSPACED_PAIR(text, start - 1)
+            if follows_unlisted and not english:
                 start = found.pop().start
             words = english.split() or [text[start:end]]
             found += (Gloss(start, end, word, bool(english)) for word in words)
@@ -113,17 +107,13 @@ class Glossary:
         """The translation, and where each character is from. A spelt number is written as #5."""
         english, spans, last = "", list[tuple[int, int]](), Gloss(0, 0, "", False)
         for gloss in self.read(text):
-            is_spelt = gloss.is_listed and gloss.word.isdigit()
-            word = f"#{gloss.word}" if is_spelt else _PLAIN_SIGNS.get(gloss.word, gloss.word)
-            is_apart = any(
-                g.is_listed or g.word in _PLAIN_SIGNS or _IS_UNSPACED(g.word) for g in (last, gloss)
+            word = (
+                f"#{gloss.word}" if gloss.is_numeral else _PLAIN_SIGNS.get(gloss.word, gloss.word)
             )
-            # A numeral at the start of an unknown word is part of that word.
+            is_apart = any(g.is_listed or _STANDS_APART(g.word) for g in (last, gloss))
+            # A numeral at the start of an unlisted word is part of that word.
             is_inside = (
-                last.is_listed
-                and last.word.isdigit()
-                and not gloss.is_listed
-                and _IS_UNSPACED(word)
+                last.is_numeral and not gloss.is_listed and _UNSPACED_PAIR(text, last.end - 1)
             )
             if gloss.start > last.end or (is_apart and not is_inside):
                 english += " "
@@ -143,13 +133,9 @@ class Glossary:
         return self._typos.get(word, "")
 
     def _inflected(self, written: str) -> str:
-        if (
-            not (word := _folded(written)).isalpha()
-            or _is_english(word)
-            or len(root := self._stem(word)) < _SHORTEST_STEM
-        ):
-            return ""
-        listed = self._stems().get(root, "")
+        word = _folded(written)
+        root = self._stem(word) if word.isalpha() and not _is_english(word) else ""
+        listed = self._stems().get(root, "") if len(root) >= _SHORTEST_STEM else ""
         return "" if listed.isdigit() else listed
 
     def _stem(self, word: str) -> str:
@@ -162,8 +148,14 @@ _folded = lru_cache(maxsize=20_000)(fold)
 
 
 @cache
+def understood() -> tuple[str, ...]:
+    """English, and the languages that have a glossary."""
+    return "en", *sorted(file.parent.name for file in folders.ROOT.glob("*/glossary.txt"))
+
+
+@cache
 def glossary(code: str) -> Glossary:
-    """A language with no folder has only the word for a password."""
+    """Any other language has only the word for a password."""
     file = folders.ROOT / code / "glossary.txt"
     listing = file if file.is_file() else DATA / "password_words.txt"
     return ENGLISH if code == "en" else Glossary(code, listing.read_text("utf-8"))
@@ -175,14 +167,14 @@ def glossary_for(text: str) -> Glossary:
     words = set(_WORD.findall(text.lower()))
     votes = Counter(code for word in words for code in _votes(word))
     english = votes.pop("en", 0)
-    best = max(("en", *folders.codes(), ""), key=votes.__getitem__)
+    best = max((*understood(), ""), key=votes.__getitem__)
     is_plain = sum(best in _votes(word) for word in words) > _MOST * len(words)
     is_doubtful = len(words) - english > max(english, 1) or 3 * votes[best] > english
     is_other_script = not is_latin(" ".join(words))
     told = language_of(text) if (is_doubtful or is_other_script) and not is_plain else ""
     # It takes some English fragments for another language, so that needs a second sign.
-    is_backed = votes[told] or not "".join(words).isascii() or told not in folders.codes()
-    is_vital = votes[best] >= _VITAL_VOTES and best and told in folders.codes()
+    is_backed = votes[told] or not "".join(words).isascii() or told not in understood()
+    is_vital = votes[best] >= _VITAL_VOTES and best and told in understood()
     if told not in ("", "en") and is_backed and not is_vital:
         return glossary(told)
     if votes[best] >= max(english, 1):
@@ -196,9 +188,9 @@ def in_english(text: str) -> str:
 
 
 def is_understood(text: str) -> bool:
-    """Whether its language has a folder. A neighbouring language has a few of the same words."""
+    """Whether its language has a glossary. A neighbouring language has a few of the same words."""
     known = glossary_for(text)
-    if known is ENGLISH or known.code not in folders.codes():
+    if known is ENGLISH or known.code not in understood():
         return known is ENGLISH
     listed = [gloss.is_listed for gloss in known.read(text) if gloss.word.isalpha()]
     return language_of(text) == known.code or 2 * sum(listed) >= len(listed)
@@ -208,7 +200,7 @@ def is_understood(text: str) -> bool:
 def _votes(word: str) -> list[str]:
     """The languages that a word is a sign of. Too many English words have a listed stem."""
     votes, is_shared = [], False
-    for known in map(glossary, (*folders.codes(), "")):
+    for known in map(glossary, (*understood(), "")):
         english = known.listed(word) if word.isascii() else known.english(word)
         is_character = word in known.characters
         weight = _VITAL_VOTES if english in _VITAL else _CHARACTER_VOTES if is_character else 1

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import regex
 
-from dormouse.lang import folders
 from dormouse.lang.format import spoken_number
-from dormouse.lang.glossary import ENGLISH, UNSPACED, Glossary, glossary, glossary_for
+from dormouse.lang.glossary import ENGLISH, UNSPACED, Glossary, glossary, glossary_for, understood
 from dormouse.lang.translation import spoken
 from dormouse.models.arrays import Floats
 
@@ -169,8 +168,8 @@ def read_number(digits: str, language: str = "en", *, is_measure: bool = True) -
 
 
 def _signs(language: str) -> tuple[str, str]:
-    """Its decimal sign and its sign between thousands. Neither is known without a folder."""
-    if language == "en" or language not in folders.codes():
+    """Its decimal sign and its sign between thousands. Neither is known without a glossary."""
+    if language == "en" or language not in understood():
         return (".", ",") if language == "en" else ("", "")
     from babel.numbers import get_decimal_symbol, get_group_symbol
 

@@ -12,8 +12,7 @@ import numpy as np
 
 from dormouse.lang.dates import Period, mentions
 from dormouse.lang.dates.periods import add_months
-from dormouse.lang.folders import codes
-from dormouse.lang.glossary import glossary_for, in_english
+from dormouse.lang.glossary import glossary_for, in_english, understood
 from dormouse.lang.language import language_of
 from dormouse.memory import Change, MemoryStore, languages, mask
 from dormouse.models.embedder import Embedder
@@ -69,7 +68,9 @@ class TallyBook:
     def read(self, text: str, timeout: float | None = None) -> tuple[Spot, ...]:
         """Nothing, if the models are not ready in time."""
         # A fragment could be in a language of the owner's whose words for days are not known.
-        if {*languages.seen(self.memory)} - {*codes()} and language_of(text) not in codes():
+        if {*languages.seen(self.memory)} - {*understood()} and language_of(
+            text
+        ) not in understood():
             return ()
         embedder = self._embedder(timeout)
         if embedder is None or not wait([reader := self._reader(embedder)], timeout).done:

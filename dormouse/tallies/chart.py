@@ -28,7 +28,7 @@ _BY = {
 }
 _MOST_PANELS = 3
 _MOST_BARS = 800  # the latest, since one mistyped year would make thousands
-_MOST_DATES = 4
+_MOST_DATES, _LONGEST_DATE = 4, 8
 _MOST_LABELLED_BARS = 6
 
 
@@ -108,7 +108,7 @@ def _panel(axes: Axes, series: Series, title: str, by: Interval) -> None:
         caption = _(_BY[by]).format(total=total)
     is_long = by == "month" or span > 300
     labels = [spoken_date(day, "yMMM" if is_long else "MMMd") for day in ticks.values()]
-    if not all(map(_font_with, "".join(labels))):
+    if max(map(len, labels)) > _LONGEST_DATE or not all(map(_font_with, "".join(labels))):
         labels = [f"{day:%Y-%m}" if is_long else f"{day:%m-%d}" for day in ticks.values()]
     axes.set_xticks(list(ticks), labels)
     name = shortened(named(series.name) or title, 26).capitalize()

@@ -15,7 +15,7 @@ from tests.secrets.scoring import outcomes
         ("off_the_record", "tune", {"false yes": 0, "false no": 0}),
         ("off_the_record", "aside", {"false yes": 0, "false no": 2}),
         ("link_unwanted", "tune", {"false yes": 0, "false no": 0}),
-        ("link_unwanted", "aside", {"false yes": 2, "false no": 1}),
+        ("link_unwanted", "aside", {"false yes": 2, "false no": 0}),
         ("change_wanted", "tune", {"false yes": 0, "false no": 1}),
         ("change_wanted", "aside", {"false yes": 2, "false no": 5}),
         ("answer", "tune", {"false yes": 0, "false no": 0, "not understood": 0}),

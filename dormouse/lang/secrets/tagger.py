@@ -14,7 +14,7 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
-from dormouse.lang import folders
+from dormouse.lang.glossary import understood
 from dormouse.lang.linear import DATA
 from dormouse.lang.secrets.formats import Span
 from dormouse.lang.secrets.tokens import CUES, LABELS, WORD_LABELS, Token
@@ -34,7 +34,7 @@ _CREDENTIAL = re.compile(r"(?=.*\d)(?=.*[a-z]{3})\S{8,}")
 def tag(tokens: list[Token], language: str) -> Iterator[Span]:
     """Each run of likely tokens that has a sure one in it."""
     chances = log_odds(tokens, "secrets" if language == "en" else "glossed/secrets")
-    if language not in folders.codes():  # nothing there would say that it is only a name
+    if language not in understood():  # nothing there would say that it is only a name
         pairs = zip(tokens, chances, strict=True)
         chances = [inf if _looks_like_credential(token) else odds for token, odds in pairs]
     scored = zip(tokens, chances, strict=True)
