@@ -1,5 +1,6 @@
 """The symbols that a unified diff touches, whether or not it has been applied yet."""
 
+import marshal
 from collections.abc import Iterator
 from posixpath import normpath
 
@@ -27,7 +28,8 @@ def changes(graph: Graph, diff: str, depth: int = DEPTH) -> Answer:
                 found = graph.symbols("id = ?", symbol.id)
                 touched[symbol.id] = found[0] if found else symbol
                 present += found
-                orphans += [] if found or side else _callers_by_name(graph, symbol)
+                if not found and side == 0 and symbol.kind in ("class", "function", "method"):
+                    orphans += _callers_by_name(graph, symbol)
     start = [symbol for symbol in present if symbol.kind != "module"] or present
     reached = reach(graph, start, DEEPEST, answer, _MOST_FOLLOWED)
     further = reach(graph, orphans, DEEPEST - 1, answer, _MOST_FOLLOWED).values()
@@ -107,6 +109,14 @@ def _is_known(graph: Graph, path: str) -> bool:
 
 
 def _callers_by_name(graph: Graph, removed: Symbol) -> list[Symbol]:
-    calls = "id IN (SELECT source FROM edges WHERE name IN (?, ?) AND kind != 'unresolved')"
-    bare = "" if removed.kind == "method" else removed.word
-    return [] if removed.kind == "module" else graph.symbols(calls, bare, f".{removed.word}")
+    """Those that still use its name, on a line where no symbol of that name was found."""
+    word, sql = removed.word, "SELECT uses FROM outlines WHERE instr(uses, ?)"
+    resolved = "SELECT source, e.line FROM edges e JOIN symbols ON id = target WHERE word = ?"
+    found = set(graph.db.execute(resolved, (word,)))
+    ids = {
+        source
+        for (uses,) in graph.db.execute(sql, (word.encode(),))
+        for kind, source, _, chain, line in marshal.loads(uses)
+        if kind == "calls" and chain[-1] == word and (source, line) not in found
+    }
+    return [symbol for id in sorted(ids) for symbol in graph.symbols("id = ?", id)]

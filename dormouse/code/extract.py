@@ -204,10 +204,8 @@ class _Extractor:
 
     def _bind(self, target: int, name: str, scope: int, value: list[Chain], rank: int = 0) -> None:
         """Of one name's bindings only those of the highest rank count, such as declared types."""
-        names, highest = (
-            self._outline.bindings.setdefault(target, {}),
-            self._ranks.get((target, name)),
-        )
+        names = self._outline.bindings.setdefault(target, {})
+        highest = self._ranks.get((target, name))
         if highest is None or rank > highest:
             names[name], self._ranks[target, name] = [(scope, chain) for chain in value], rank
         elif rank == highest:

@@ -12,7 +12,7 @@ from posixpath import basename, dirname
 from zlib import crc32
 
 from dormouse.code import sources
-from dormouse.code.extract import ATTACHED, Extracted, Outline, Use, extract, id_of
+from dormouse.code.extract import ATTACHED, Extracted, Outline, extract, id_of
 from dormouse.code.graph import Graph
 from dormouse.code.languages import Layout, endings, language_of
 from dormouse.code.resolve import PATHS, Resolver, dependency
@@ -68,7 +68,7 @@ class _Update:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._db = graph, graph.db
         self._outlines: dict[str, Outline] = {}
-        self._uses: dict[str, list[Use]] = {}  # of the files just parsed
+        self._parsed: set[str] = set()
         self._has_dependants = graph.value("SELECT 1 FROM dependencies")
         self._changes: set[int] = set()
 
@@ -108,16 +108,16 @@ class _Update:
         paths = self._db.execute(f"SELECT path FROM files WHERE {_USABLE}")
         layout = Layout(self._graph.root, [path for (path,) in paths])
         attaching = cache(self._attaching)
-        for path in sorted({*self._uses, *affected}):
+        for path in sorted(self._parsed | affected):
             language, module = language_of(path), self._outline(path).module
             assert language
-            if (uses := self._uses.pop(path, None)) is None:
-                uses = marshal.loads(
-                    self._graph.value("SELECT uses FROM outlines WHERE path = ?", path)
-                )
+            uses = self._graph.value("SELECT uses FROM outlines WHERE path = ?", path)
+            if path not in self._parsed:
                 self._db.execute("DELETE FROM edges WHERE file = ?", (module,))
             resolver = Resolver(path, language, layout, self._outline, attaching)
-            edges = [(module, *edge, language.family) for edge in resolver.edges(uses)]
+            edges = [
+                (module, *edge, language.family) for edge in resolver.edges(marshal.loads(uses))
+            ]
             self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?)", edges)
             hashes = array("q", resolver.dependencies()).tobytes()
             self._db.execute("REPLACE INTO dependencies VALUES (?, ?)", (path, hashes))
@@ -138,7 +138,8 @@ class _Update:
         )
 
     def _store(self, path: str, family: str, found: Extracted) -> None:
-        self._outlines[path], self._uses[path] = found.outline, found.uses
+        """Nothing of it stays in memory, where it would scatter the next files' syntax trees."""
+        self._parsed.add(path)
         blobs = marshal.dumps(tuple(found.outline)), marshal.dumps(found.uses)
         self._db.execute("INSERT INTO outlines VALUES (?, ?, ?)", (path, *blobs))
         attached = [(name, path) for name in found.outline.bindings.get(ATTACHED, ())]

@@ -80,10 +80,10 @@ class Resolver:
             if key not in known:
                 known[key] = list(self._targets(*key))
             for link, target, name, guess in known[key]:
-                if link in ("references", "outside"):  # one for each symbol is enough
-                    if target == source or (source, target or name) in referred:
+                if link == "references":  # one for each symbol is enough
+                    if target == source or (source, target) in referred:
                         continue
-                    referred.add((source, target or name))
+                    referred.add((source, target))
                 yield link, source, target, name, line, guess
         yield from self._inheritance()
 
@@ -115,11 +115,9 @@ class Resolver:
                 targets.add(value.id)
         for id in targets:
             yield "calls", id, None, len(targets) > 1 or _UNKNOWN in values
-        name, is_open = chain[-1], not targets or _UNKNOWN in values or _OPEN in values
-        if is_open and isinstance(name, str) and name[0] not in "<@":
-            # A call of something outside is kept too, since it may be of a removed symbol.
-            kind = "outside" if _OUTSIDE in values and _UNKNOWN not in values else "named"
-            yield kind, None, name if len(chain) == 1 else f".{name}", True
+        is_open = _UNKNOWN in values or _OPEN in values or not (targets or _OUTSIDE in values)
+        if is_open and isinstance(name := chain[-1], str) and name[0] not in "<@":
+            yield "named", None, name if len(chain) == 1 else f".{name}", True
 
     def _inheritance(self) -> Iterator[Edge]:
         outline = self._outline_of(self._path)
