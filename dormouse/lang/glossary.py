@@ -199,7 +199,7 @@ def is_understood(text: str) -> bool:
 @lru_cache(maxsize=50_000)
 def _votes(word: str) -> list[str]:
     """The languages that a word is a sign of. Too many English words have a listed stem."""
-    votes, is_shared = [], False
+    votes, is_shared = list[str](), False
     for known in map(glossary, (*understood(), "")):
         english = known.listed(word) if word.isascii() else known.english(word)
         is_character = word in known.characters

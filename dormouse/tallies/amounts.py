@@ -213,7 +213,7 @@ def shown(number: float, unit: str) -> str:
         from babel.units import UnknownUnitError, format_unit
 
         if unit in WORDS["currencies"] and unit.isupper():
-            return format_currency(number, unit, locale=spoken())
+            return re.sub(r"[.,]00(?!\d)", "", format_currency(number, unit, locale=spoken()))
         with suppress(UnknownUnitError):
             return format_unit(minus + digits, f"-{_pint_name(unit)}", "short", locale=spoken())
     elif sign and not sign.isalpha():

@@ -164,7 +164,7 @@ def tokenise(text: str, previous: str, known: Glossary = ENGLISH) -> list[Token]
 
 def _tokens(text: str, known: Glossary) -> list[Token]:
     if known is ENGLISH:
-        return [Token(*found.span(), *_describe(found[0])) for found in _TOKEN.finditer(text)]
+        return [Token(m.start(), m.end(), *_describe(m[0])) for m in _TOKEN.finditer(text)]
     glosses = known.read(text, _TOKEN)
     latin = is_latin(" ".join(text[g.start : g.end] for g in glosses if g.is_listed))
     return [Token(gloss.start, gloss.end, *_describe_gloss(gloss, latin)) for gloss in glosses]
