@@ -51,7 +51,9 @@ class Secrets:
 
     def mask_known(self, text: str) -> str:
         """Looks for nothing new, so it suits text that is made of masked parts."""
-        known = {value for value in self._known.values() if len(value) >= _SHORTEST_REPEATED}
+        # The pattern is slow to compile, so it is made only of values that are in the text.
+        whole, held = _caseless(text), (v for each in self._known.maps for v in each.values())
+        known = {v for v in held if len(v) >= _SHORTEST_REPEATED and _caseless(v) in whole}
         if not known:
             return text
         values = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
@@ -114,6 +116,11 @@ def is_distinctive(value: str, by_owner: bool) -> bool:
 
 def has_secret(text: str) -> bool:
     return bool(spans(text))
+
+
+def _caseless(text: str) -> str:
+    """It joins all that re.IGNORECASE does, such as the dotted and the dotless i."""
+    return text.upper().casefold().replace("\N{COMBINING DOT ABOVE}", "")
 
 
 def _source_of(note: Note) -> str:

@@ -1,6 +1,6 @@
 """The notes as the page shows them: each fact with its source, and every secret masked."""
 
-from collections.abc import Collection
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
@@ -36,13 +36,11 @@ class NoteReader:
         self._notes = [n for n in home.memory.notes.all() if not n.generated]
         self._cited = {s.id for note in self._notes for fact in note.facts for s in fact.sources}
         self._day = cache(self._read_day)
-        keys = (key for key in home.settings.secrets if len(key) >= _SHORTEST_KEY)
         self._distinctive = home.recall.secrets()
-        self.secrets = home.recall.secrets()
-        """`secrets` gains every value that is read, for text whose note is not known."""
-        for number, key in enumerate(keys):
-            placeholder = f"[secret:settings:{number}]"
-            self._distinctive.values[placeholder] = self.secrets.values[placeholder] = key
+        keys = enumerate(key for key in home.settings.secrets if len(key) >= _SHORTEST_KEY)
+        self._distinctive.values |= {f"[secret:settings:{number}]": key for number, key in keys}
+        self.secrets = deepcopy(self._distinctive)
+        """It gains every value that is read, for text whose note is not known."""
 
     def notes(self) -> dict[str, ShownNote]:
         """By path."""
@@ -99,13 +97,13 @@ class NoteReader:
         return found
 
 
-def timeline(facts: Collection[ShownFact]) -> list[tuple[date, str, ShownFact]]:
+def timeline(facts: list[ShownFact]) -> list[tuple[date, str, ShownFact]]:
     """When each was learned, changed another or was retired with no successor. Newest first."""
     events = []
-    for each in facts:
+    for each in sorted(facts, key=lambda each: each.source.time.timestamp() if each.source else 0):
         fact = each.fact
         if fact.said and fact.status != "pending":
             events.append((fact.said, "changed" if each.replaced else "learned", each))
         if fact.status == "superseded" and fact.until and not fact.successor:
             events.append((fact.until, "retired", each))
-    return sorted(events, key=lambda event: event[0])[::-1]
+    return sorted(events, key=lambda event: (event[0], event[1] != "learned"))[::-1]

@@ -9,16 +9,30 @@ let index;
 let marked = [];
 let opened = [];
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const folded = (text) => text.normalize("NFKD").replace(/[\p{M}'’]/gu, "").toLowerCase();
 
-// A fact is found by its own words, its source's, and the name of its note.
+function headingsIn(card) {
+  const headings = new Map();
+  let heading;
+  for (const element of card.querySelectorAll("h4, .history, details[id], li")) {
+    if (element.matches("h4")) heading = element;
+    else if (element.matches(".history")) heading = undefined;
+    else headings.set(element, heading);
+  }
+  return headings;
+}
+
+// A fact is found by its own words, its source's, its heading and the name of its note.
 function indexed() {
   return [...main.querySelectorAll(".card:not(.repeats)")].flatMap((card) => {
     const title = [...card.querySelectorAll("h3, .names")].map((name) => name.textContent).join(" ");
     const items = [...card.querySelectorAll("details[id], li, .item")];
+    const headings = headingsIn(card);
     return (items.length ? items : [card]).map((item) => {
       const parts = item.matches("details") ? item.querySelectorAll("summary, q") : [item];
-      return [item, folded([title, ...[...parts].map((part) => part.textContent)].join(" "))];
+      const heading = headings.get(item);
+      const texts = [heading, ...parts].map((part) => part?.textContent);
+      return { item, heading, text: folded([title, ...texts].join(" ")) };
     });
   });
 }
@@ -32,8 +46,9 @@ function filter() {
   status.textContent = "";
   if (!words.length) return;
   index ??= indexed();
-  const found = index.filter(([, text]) => words.every((word) => text.includes(word)));
-  for (let [element] of found.slice(0, MOST_SHOWN)) {
+  const found = index.filter(({ text }) => words.every((word) => text.includes(word)));
+  const shown = found.slice(0, MOST_SHOWN).flatMap(({ item, heading }) => (heading ? [item, heading] : [item]));
+  for (let element of shown) {
     for (; element !== main && !element.matches(".hit"); element = element.parentElement) {
       element.classList.add("hit");
       marked.push(element);

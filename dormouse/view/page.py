@@ -7,14 +7,13 @@ from collections.abc import Callable
 from datetime import date
 from functools import cache
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path
 from statistics import median_low
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from dormouse.agenda import listing, open_items, tasks
+from dormouse.agenda import listing, open_items, reminders, tasks
 from dormouse.chat.steps import for_owner
 from dormouse.dream import RunLog
 from dormouse.errors import RefusedError
@@ -33,10 +32,8 @@ from dormouse.view.facts import NoteReader, timeline
 
 NAME = "view.html"
 
-_FOLDER = Path(__file__).parent
 # Where a secret is kept, and the two overrides that reverse text on screen.
 _UNSHOWN = re.compile(rf"{ITS_SOURCE.pattern}|[\u202d\u202e]")
-_AGENDA_DAYS = 30
 _MOST_BYTES = 5_000_000
 _MARKUP_BYTES = 220  # around each fact
 # Tried in turn until the page fits: the characters of a quotation, and the length of a list that
@@ -65,28 +62,30 @@ def render(home: Home) -> bytes:
         notes = reader.notes()
         mask = cache(lambda text: _UNSHOWN.sub("", reader.secrets.mask(text)))
         facts = [fact for note in notes.values() for fact in note.facts]
-        today, plan = home.now().date(), RunLog(home.state).plan()
+        today, log = home.now().date(), RunLog(home.state)
         token, folder = home.settings.telegram_bot_token or "", home.settings.home
         contents = {
             "owner": home.settings.owner_name,
             "now": home.now(),
-            "longest": _SIZES[0][0],
-            "notes": notes.values(),
+            "notes": notes,
             "facts": {each.fact.id: each for each in facts},
             "is_linked": home.memory.tree.is_linked,
             "always": always(home, offline=True).facts,
             "rules": home.memory.notes.standing().rules,
             "relations": home.recall.names().relations.facts,
-            "agenda": listing.by_day(listing.ahead(home, _AGENDA_DAYS), today),
+            "agenda": listing.by_day(listing.ahead(home, days=30), today),
+            "reminders": reminders.upcoming(home),
             "tasks": tasks.open_tasks(home),
             "threads": open_items.threads(home),
-            "totals": [*islice(sections.totals(home, mask), _SIZES[0][1])],
+            "totals": [*sections.totals(home, mask)],
             "timeline": timeline(facts),
-            "dreams": [*sections.dreams(home)],
+            "dreams": [(run, log.change_ids(run.id)) for run in log.recent()],
+            "records_of": home.memory.history.among,
             "pending": {each.id: each for each in review.pending(home)},
-            "planned": plan.changes if plan else (),
+            "planned": plan.changes if (plan := log.plan()) else (),
             "routines": [(each, runs.describe(home, each)) for each in routine.routines(home)],
             "servers": sections.tools(home),
+            "problems": home.memory.problems(),
             "bot": escape(home.state.value(f"bot username {token.partition(':')[0]}") or ""),
             "home": escape("" if folder == default_home() else shlex.quote(str(folder))),
         }
@@ -96,7 +95,7 @@ def render(home: Home) -> bytes:
             least = sum(_MARKUP_BYTES + len(text.encode(errors="replace")) for text in texts)
             if least > _MOST_BYTES and quoted > _SIZES[-1][0]:
                 continue
-            html = template.render(contents, quoted=quoted, listed=listed)
+            html = template.render(contents, quoted=quoted, listed=listed, sizes=_SIZES)
             if len(page := OPENING + html.encode(errors="replace")) < _MOST_BYTES:
                 break
         return page
@@ -121,7 +120,7 @@ def _environment(mask: Callable[[str], str], today: date) -> Environment:
         return cache(lambda *arguments: escape(function(*arguments)))
 
     environment = Environment(
-        loader=FileSystemLoader(_FOLDER),
+        loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         finalize=lambda value: mask(value) if type(value) is str else value,
         undefined=StrictUndefined,
@@ -129,9 +128,9 @@ def _environment(mask: Callable[[str], str], today: date) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "mask": mask,
         "spoken": lambda text: for_owner(mask(text), today),
         "masked_already": _excerpt,
+        "mask": mask,
         "anchor": ours(lambda path: f"n{digest(path)}"),
         "date": ours(spoken_date),
         "money": ours(spoken_money),
@@ -142,7 +141,5 @@ def _environment(mask: Callable[[str], str], today: date) -> Environment:
         "_": ours(translation._),
         "ngettext": ours(translation.ngettext),
         "language": escape(translation.spoken()),
-        "style": Markup((_FOLDER / "page.css").read_text("utf-8")),
-        "script": Markup((_FOLDER / "page.js").read_text("utf-8")),
     }
     return environment

@@ -1,27 +1,23 @@
-"""The page's totals, dreams and tools. Nothing here loads a model or asks a server."""
+"""The page's totals and tools. Nothing here loads a model or asks a server."""
 
 import re
 from base64 import b64encode
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from dormouse.connect import config
 from dormouse.connect.servers import OutsideTool
-from dormouse.dream import DreamRun, RunLog
 from dormouse.errors import SettingsError
 from dormouse.home import Home
 from dormouse.lang.translation import _
-from dormouse.memory.history import Record
 from dormouse.memory.secrets import MASK
 from dormouse.tallies.amounts import is_money
 from dormouse.tallies.totals import ALL_TIME, Selection
 
 _CHARTS = 8
 _FARTHEST_DAYS = 30 * 365  # a mistyped year would need thousands of bars
-_CHANGES_OF_A_DREAM = 100
 _SHORTEST_KEY = 8
 _NOT_IN_XML = re.compile("[\0-\x1f\ufffe\uffff]")
 
@@ -56,23 +52,22 @@ def _svg(selection: Selection) -> str:
         return b64encode(chart(selection, format="svg")).decode()
 
 
-def dreams(home: Home) -> Iterator[tuple[DreamRun, list[Record]]]:
-    """The latest dreams, newest first, each with its first changes."""
-    log = RunLog(home.state)
-    for run in log.recent():
-        yield run, home.memory.history.among(log.change_ids(run.id)[:_CHANGES_OF_A_DREAM])[::-1]
+def tools(home: Home) -> dict[str, list[OutsideTool] | str]:
+    """By server, its tools as it last listed them, or what is wrong."""
+    try:
+        return {n: _tools_of(home, n, entry) for n, entry in config.read(home.servers.file).items()}
+    except SettingsError as error:
+        return {home.servers.file.name: str(error)}
 
 
-def tools(home: Home) -> dict[str, list[OutsideTool]]:
-    """Each server's tools as it last listed them."""
-    with suppress(SettingsError):  # `tools` and the next turn report a faulty mcp.json
-        entries = config.read(home.servers.file).items()
-        return {n: [_without_keys(t, e) for t in home.servers.known(n)] for n, e in entries}
-    return {}
-
-
-def _without_keys(tool: OutsideTool, written: object) -> OutsideTool:
-    entry, text = config.checked(written), tool.description
-    for word in " ".join([entry.url, *entry.env.values(), *entry.headers.values()]).split():
-        text = text.replace(word, MASK) if len(word) >= _SHORTEST_KEY else text
-    return replace(tool, description=text)
+def _tools_of(home: Home, server: str, written: object) -> list[OutsideTool] | str:
+    """Without the entry's keys, which a description may repeat."""
+    try:
+        entry = config.checked(written)
+    except SettingsError as error:
+        return str(error)
+    words = " ".join([entry.url, *entry.env.values(), *entry.headers.values()]).split()
+    found = home.servers.known(server)
+    for key in (word for word in words if len(word) >= _SHORTEST_KEY):
+        found = [replace(tool, description=tool.description.replace(key, MASK)) for tool in found]
+    return found

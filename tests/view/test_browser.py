@@ -124,6 +124,15 @@ def test_search_filters_as_you_type(visit, demo):
     expect(shown).to_have_text(before)
 
 
+def test_search_reads_headings_and_keeps_them_in_sight(visit, home, write):
+    write("house.md", "# House\n## Kitchen\n- Zoë's tiles are blue\n## Hall\n- Painted in May\n")
+    tab = visit(page.write(home))
+    for typed in ("kitchen", "zoe\u2019s", "zoes"):
+        tab.get_by_role("searchbox").fill(typed)
+        shown = tab.locator("h4:visible, details[id] > summary:visible")
+        expect(shown).to_have_text(["Kitchen", "Zoë's tiles are blue"])
+
+
 def test_a_fact_opens_by_keyboard_to_its_source_and_what_it_replaced(visit, demo):
     tab = visit(demo)
     job = fact(tab, "Birchline")

@@ -1,6 +1,7 @@
 """What the page holds and leaves out, and what becomes of its file."""
 
 import html
+import json
 import re
 import shlex
 import socket
@@ -10,6 +11,7 @@ import zipfile
 import pytest
 
 from benchmarks.view import fill
+from dormouse.agenda import reminders
 from dormouse.forget import forget
 from dormouse.notes import facts
 from dormouse.notes.messages import hear
@@ -151,3 +153,44 @@ def test_it_is_in_the_owners_language(open_home, write):
     write("pets.md", "- 2026-03-01: Кошку зовут Перчинка\n")
     text = text_of(open_home(language="ru"))
     assert "<html lang=ru>" in text and "1 мар. 2026" in text
+
+
+def test_it_says_what_it_leaves_out(home, write, monkeypatch):
+    write("ada.md", "- Ada rows\n")
+    write("ada (1).md", "- Ada sails\n")
+    write(".private/diary.md", "- Geese\n")
+    write(".private/diary (1).md", "- Swans\n")
+    write("tallies/2026-03.md", "".join(f"- 2026-03-01: {w} | 3 km\n" for w in ("a", "b", "c")))
+    reminders.add(home, "on 3 september at 9 renew the insurance")
+    home.servers.file.write_text("{broken")
+    monkeypatch.setattr(page, "_SIZES", ((4000, 1),))
+
+    text = text_of(home)
+    for said in ("ada (1).md", "renew the insurance", "<h3>mcp.json</h3>", "And 2 more."):
+        assert said in text
+    assert "messages that no fact came from" in text and "diary" not in text
+
+
+def test_a_faulty_server_hides_no_other(home, tmp_path):
+    FakeServer(home.settings.home, tmp_path / "mail", "mail", [tool("search", "Finds letters.")])
+    home.servers.test("mail")
+    listed = json.loads(home.servers.file.read_text())
+    listed["mcpServers"]["lamps"] = {"command": "lamps", "env": {"KEY": "${NEVER_SET}"}}
+    home.servers.file.write_text(json.dumps(listed))
+    assert "Finds letters." in (text := text_of(home)) and "needs NEVER_SET" in text
+
+
+def test_it_says_whose_each_fact_is(home, write):
+    write("profile/ana.md", "# Ana\n## Pending review\n- A bad hip\n")
+    write("agent-memory/coder/notes.md", "- The build is slow\n")
+    write("semantic/project/shed.md", "---\narchived: true\n---\n- It is painted\n")
+    text = text_of(home)
+    review = re.search("<section id=review.*?</section>", text, re.DOTALL)[0]
+    assert ">Ana</a></h4>" in review and f"dormouse --home {home.settings.home} pending" in review
+    assert ">from an agent<" in text and ">archived<" in text
+
+
+def test_a_correction_stands_above_what_was_learned_that_day(home):
+    facts.remember(home, "The boat is at berth twelve")
+    facts.correct(home, home.memory.notes.facts()[0].id, "The boat is sold")
+    assert re.findall("<b class=(changed|learned)>", text_of(home)) == ["changed", "learned"]
