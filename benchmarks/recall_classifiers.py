@@ -15,6 +15,7 @@ from dormouse.models.embedder import load_embedder
 from dormouse.settings import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER
 
 FOLDS = 5
+NAMES = ("kinds", "intents", "domains", "instructions")
 CACHE = user_cache_path("dormouse")
 
 
@@ -23,13 +24,14 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     options = parser.parse_args()
     if options.write:
-        for name in ("kinds", "intents", "domains"):
+        for name in NAMES:
             for stale in (*classifier.DATA.glob(f"{name}-*"), *CACHE.glob(f"{name}-*")):
                 stale.unlink()
     for model in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER):
         cross_validate(model)
-    if options.write:  # loading each embedder has fitted its classifiers
-        for name in ("kinds", "intents", "domains"):
+    if options.write:  # loading each embedder has fitted its other classifiers
+        _ = load_embedder(MULTILINGUAL_EMBEDDER).instructions
+        for name in NAMES:
             for fitted in CACHE.glob(f"{name}-*"):
                 shutil.move(fitted, classifier.DATA)
 

@@ -62,6 +62,7 @@ class Home:
         self._seen: tuple[str, ...] = ()
         self._suggested = ""
         with suppress(StorageError):
+            self._suggested = self.state.value(languages.SUGGESTED) or ""
             self._seen = languages.seen(self.memory)
         if missing := self.memory.tree.why_missing():
             newest = [
@@ -111,7 +112,10 @@ class Home:
         """Telegram's setting, such as "pt-br". It is spoken until the messages show a language."""
         from dormouse.lang.language import code_of
 
-        self._suggested = code_of(tag) if tag else self._suggested
+        if tag and (code := code_of(tag)) not in ("", self._suggested):
+            self._suggested = code
+            with suppress(StorageError):
+                self.state.set_value(languages.SUGGESTED, code, durable=False)
 
     def notice_languages(self, text: str | None = None) -> None:
         """Call it after the owner's words are stored, with their `text` if it is one message."""

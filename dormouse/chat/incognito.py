@@ -17,10 +17,11 @@ from dormouse.chat.steps import Deeds
 from dormouse.chat.trust import Effect
 from dormouse.errors import RefusedError
 from dormouse.home import Home
-from dormouse.lang import wishes
-from dormouse.lang.glossary import in_english
+from dormouse.lang import folders, wishes
+from dormouse.lang.language import is_surely_english
 from dormouse.lang.translation import N_, _
 from dormouse.memory import Message
+from dormouse.models.classifier import Instruction
 
 IDLE = timedelta(hours=1)
 STARTED = N_(
@@ -39,11 +40,9 @@ _INSTRUCTIONS = (
 )
 _COMMAND = re.compile(r"\s*/incognito(?:@\w+)?\b[\s,.:;!–—-]*(.*)", re.IGNORECASE | re.DOTALL)
 _OFF = re.compile(r"(?:off|end|stop|exit|quit)(?:\s*$|\s*[,.:;!]+\s*)", re.IGNORECASE)
-_OFF_IN_WORDS = re.compile(
-    r"(?:ok\W+)?(?:(?:back )?on the record|(?:mode )?incognito(?: mode)? (?:off|from|stop)"
-    r"|(?:stop|cancel|out) (?:of |from |the )*(?:mode )?incognito(?: mode)?)\W*",
-    re.IGNORECASE,
-)
+_CLAUSE = re.compile(r"[^,.:;!?\n、。，！？،]*\w[^,.:;!?\n、。，！？،]*")
+_LIKELY = 0.4  # under a half, since a miss is a leak and a false alarm is announced
+_EMBEDDER_WAIT = 15.0  # seconds: enough to load it, though not to download it
 
 
 def switch_in(text: str, is_on: bool) -> tuple[bool, str] | None:
@@ -56,8 +55,20 @@ def switch_in(text: str, is_on: bool) -> tuple[bool, str] | None:
             return True, ""
         return (True, rest) if rest else (not is_on, "")
     if is_on:
-        return (False, "") if _OFF_IN_WORDS.fullmatch(in_english(text)) else None
+        return (False, "") if wishes.back_on_the_record(text) else None
     return (True, text) if wishes.off_the_record(text) else None
+
+
+def is_asked_by_meaning(home: Home, text: str) -> bool:
+    """In a language with no folder, only the embedder can tell a wish to go off the record."""
+    if home.languages <= {*folders.codes()} or is_surely_english(text):
+        return False
+    embedder = home.recall.embedder_within(_EMBEDDER_WAIT)
+    if not (embedder and embedder.is_multilingual):
+        return False
+    clauses = _CLAUSE.findall(text)
+    outer = map(embedder.vector, {*clauses[:3], *clauses[-2:]})  # such a wish opens or closes
+    return any(embedder.instructions(v)[Instruction.OFF_THE_RECORD] > _LIKELY for v in outer)
 
 
 def check_command(name: str) -> None:

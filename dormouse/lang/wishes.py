@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise
 
+from dormouse.lang import folders
 from dormouse.lang.glossary import ENGLISH, glossary_for, in_english, is_understood
 from dormouse.lang.linear import score, typos, weights, word_kinds
+from dormouse.lang.words import fold
 
 _WORD = re.compile(r"[^\W_]+|[^\w\s\ufe0f\U0001f3fb-\U0001f3ff]|\n")
 _SENTENCE = re.compile(r"(?<=[.?!])\s+|\n")
@@ -18,6 +20,12 @@ _REACH = 7
 def off_the_record(text: str) -> bool:
     """Whether it asks that this message, or what follows, not be kept."""
     return _is_said("off_the_record", around_keeping, text)
+
+
+def back_on_the_record(text: str) -> bool:
+    """Whether the whole message asks for that. Strict, since taking it wrongly would be a leak."""
+    said = re.sub(r"[^\w?]+", " ", fold(text)).strip()
+    return bool(re.fullmatch(folders.either("language", "back_on_the_record"), said))
 
 
 def link_unwanted(text: str) -> bool:

@@ -8,10 +8,13 @@ from dormouse.memory.store import MemoryStore
 
 Item = TypeVar("Item")
 
+SUGGESTED = "languages.suggested"
+"""The key under which the language that Telegram is set to is stored."""
 _SEEN = "languages"
 _DAYS, _TEXTS = 8, 40  # the size of each sample
 _LATEST = 10  # messages
 _LEAST_TEXTS, _LEAST_SHARE = 3, 0.15
+_CLEAR_LEAD = 0.75  # of the latest messages
 _LEAST_WORDS = 3  # fewer may be a name or a stray "gracias"
 
 
@@ -38,29 +41,37 @@ def survey(memory: MemoryStore) -> tuple[str, ...]:
     # A language once seen is kept, unless a new owner's next messages show that it was a stray.
     is_early = _LEAST_TEXTS < len(sample) <= _LATEST
     kept = [code for code in (stored or "").split() if not is_early or sample.count(code) > 1]
-    known = [*kept, *_frequent(sample), *_frequent(recent[-_LATEST:], sample)]
+    last, expected = recent[-_LATEST:], memory.state.value(SUGGESTED)
+    known = [*kept, *_frequent(sample, sample, expected), *_frequent(last, sample, expected)]
     # The bot changes language only on a clear lead, so a bilingual owner does not see it alternate.
-    counts = Counter(recent)
-    leading = [code for code in known if counts[code] > 2 * counts[known[0]]]
-    found = tuple(dict.fromkeys([*sorted(leading, key=lambda code: -counts[code])[:1], *known]))
+    leading = [code for code in known if last.count(code) > _CLEAR_LEAD * len(last)]
+    found = tuple(dict.fromkeys([*leading, *known]))
     if " ".join(found) != stored and not memory.tree.read_only:
         memory.state.set_value(_SEEN, " ".join(found), durable=False)
     return found
 
 
 def _told(texts: Iterable[str]) -> list[str]:
-    """The language of each text that is long enough to tell."""
+    """The language of each text that is long enough to tell. Empty where it is in doubt."""
+    from dormouse.lang.glossary import ENGLISH, glossary_for
     from dormouse.lang.language import language_of
     from dormouse.lang.words import spelling
 
-    long = (text for text in texts if len(spelling(text[:200])) >= _LEAST_WORDS)
-    return list(filter(None, map(language_of, long)))
+    told = ((t, language_of(t)) for t in texts if len(spelling(t[:200])) >= _LEAST_WORDS)
+    # The detector takes "im allergic to soy" for Spanish, so the words must not be English ones.
+    return [
+        code if code in ("", "en") or glossary_for(t) is not ENGLISH else "" for t, code in told
+    ]
 
 
-def _frequent(codes: list[str], whole: list[str] | None = None) -> list[str]:
-    """Commonest first. One text is enough only if it is most of the `whole` sample."""
-    least = min(max(_LEAST_TEXTS, _LEAST_SHARE * len(codes)), len(whole or codes) // 2 + 1)
-    return [code for code, count in Counter(codes).most_common() if count >= least]
+def _frequent(codes: list[str], whole: list[str], expected: str | None) -> list[str]:
+    """Commonest first. Fewer texts are enough if they are most of the `whole` sample.
+
+    One alone may be the name of a dish, so it does not outweigh the `expected` language.
+    """
+    least = min(max(_LEAST_TEXTS, _LEAST_SHARE * len(codes)), len(whole) // 2 + 1)
+    counts = Counter(filter(None, codes)).most_common()
+    return [code for code, n in counts if n >= least and (n > 1 or expected in (None, code))]
 
 
 def _spread(items: Sequence[Item], most: int) -> Sequence[Item]:

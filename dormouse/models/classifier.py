@@ -59,6 +59,13 @@ class Domain(IntEnum):
     LIFE = 2
 
 
+class Instruction(IntEnum):
+    """What a clause asks to be done with its message."""
+
+    OTHER = 0
+    OFF_THE_RECORD = 1
+
+
 @dataclass(frozen=True)
 class Classifier:
     weights: Floats
@@ -113,13 +120,15 @@ def labelled(classes: type[IntEnum], multilingual: bool = False) -> tuple[list[s
     name = f"{classes.__name__.lower()}s"
     others = sorted(ROOT.glob(f"*/{name}.txt")) if multilingual else []
     found = [*examples(name), *(pair for file in others for pair in examples(name, file.parent))]
+    if classes is Instruction:  # without ordinary messages, one in seventy is a false alarm
+        found += [(text, "other") for text, _ in (*examples("intents"), *examples("kinds"))]
     labels = [classes[label.upper().replace("-", "_")].value for _, label in found]
     return [text for text, _ in found], labels
 
 
 def freedom(classes: type[IntEnum], multilingual: bool) -> float:
-    """The factor for a multilingual model's intents gave the best cross-validated log loss."""
-    factor = 4 if multilingual and classes is Intent else 1
+    """The factors gave the best results on examples that were held out."""
+    factor = {Intent: 4, Instruction: 13}.get(classes, 1) if multilingual else 1
     return factor * _FREEDOM / len(labelled(classes, multilingual)[0])
 
 

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,7 +16,7 @@ from dormouse.lang.translation import _
 from dormouse.lang.words import Word, is_latin, words
 from dormouse.models import classifier, hub
 from dormouse.models.arrays import Floats, Integers, TokenVectors, unit
-from dormouse.models.classifier import Classifier, Domain, Intent, Kind
+from dormouse.models.classifier import Classifier, Domain, Instruction, Intent, Kind
 
 _MOST_WORDS = 96
 _LIKELY_INTENT = 0.4
@@ -73,7 +73,7 @@ class Embedder:
     """
 
     def __init__(self, name: str, runtime: Runtime, prompts: tuple[str, str]) -> None:
-        self._runtime = runtime
+        self._name, self._runtime = name, runtime
         self._query_prompt, self._passage_prompt = prompts
         self.is_multilingual = runtime.vocabulary_size > _ONE_LANGUAGE_VOCABULARY
         lines = (classifier.DATA / "background.txt").read_text("utf-8").splitlines()
@@ -89,6 +89,11 @@ class Embedder:
         self._kinds = classifier.load(Kind, name, self.kind_features, self.is_multilingual)
         self._intents = classifier.load(Intent, name, self.intent_features, self.is_multilingual)
         self._domains = classifier.load(Domain, name, self.vector, self.is_multilingual)
+
+    @cached_property
+    def instructions(self) -> Classifier:
+        """Gives the probability of each `Instruction`, for a clause's `vector`."""
+        return classifier.load(Instruction, self._name, self.vector, self.is_multilingual)
 
     def understands(self, text: str) -> bool:
         """To an English model all Russian or Chinese texts look alike."""

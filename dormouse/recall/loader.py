@@ -39,6 +39,7 @@ class Models:
         self._embedder: Future[Embedder | None] | None = None
         self._pipeline: Future[Language] | None = None
         self._overdue: Future[QueryEmbedding | None] | None = None
+        self._missed_deadline: float | None = None
         self._failures: dict[str, tuple[float, float]] = {}
         """By model: when it last failed to load, and how long to wait before the next try."""
         self._notice_lock = threading.Lock()
@@ -79,6 +80,7 @@ class Models:
         def result() -> QueryEmbedding | None:
             self._overdue = None if wait([working], left()).done else working
             if self._overdue:
+                self._missed_deadline = until
                 return None
             if error := working.exception():
                 failed = _(
@@ -90,7 +92,9 @@ class Models:
             return working.result()
 
         if until is not None and self._overdue and not self._overdue.done():
-            self.notify("embedder slow", _(_STALLED))
+            # One recall embeds twice by the same deadline, and being late once is no stall.
+            if until != self._missed_deadline:
+                self.notify("embedder slow", _(_STALLED))
             return lambda: None
         if self._overdue:
             self.notify("embedder slow", None)

@@ -20,6 +20,7 @@ from dormouse.memory import Fact, MemoryStore, Message, Stamp, mask
 from dormouse.memory.secrets import PLACEHOLDER, Secrets, is_distinctive
 from dormouse.models.arrays import Floats
 from dormouse.models.classifier import Kind
+from dormouse.models.embedder import Embedder
 from dormouse.models.hub import ModelUnavailable
 from dormouse.recall.always import Always, choose
 from dormouse.recall.block.render import Hit, total_lines, with_total
@@ -286,6 +287,10 @@ class Recall:
         kinds = self._searcher.kinds_of(sentence)
         return kinds is None or bool(kinds[Kind.PASSING] < 0.5)
 
+    def embedder_within(self, seconds: float) -> Embedder | None:
+        """None if it cannot be loaded, or not by then."""
+        return self._models.embedder(seconds)
+
     def note_situations(self, fact: Fact, situations: Sequence[str]) -> None:
         """Index a fact under the situations in which it will matter. Call it before filing."""
         self._searcher.situations.save(fact, situations)
@@ -304,13 +309,11 @@ class Recall:
     @_retried
     def messages_with(self, text: str, period: Period, part: slice) -> tuple[int, list[Hit]]:
         """How many messages have every word of `text`, and that part of them, newest first."""
-
-        def ask() -> tuple[int, list[Hit]]:
-            with self._searcher.index.read() as index:
-                rows = index.messages_with(terms(text), period.start, period.end)
-                return len(rows), [Hit.of(passage, None) for passage in index.passages(rows[part])]
-
-        return self._retry_after_rebuild(ask) if terms(text) else (0, [])
+        if not terms(text):
+            return 0, []
+        with self._searcher.index.read() as index:
+            rows = index.messages_with(terms(text), period.start, period.end)
+            return len(rows), [Hit.of(passage, None) for passage in index.passages(rows[part])]
 
     def passage(self, id: str) -> Hit | None:
         found = self._searcher.passage(id)

@@ -184,6 +184,16 @@ def test_it_starts_in_the_message_that_asks_for_it(bot, telegram, provider, trac
     assert traces_of("quokka") == []
 
 
+@pytest.mark.slow
+def test_it_can_be_asked_for_in_a_language_with_no_folder(start, telegram, provider, traces_of):
+    bot = start(languages=("fr",))
+    assert bot.home.recall.embedder_within(300)
+    telegram.say("n'enregistre pas ce message, mon quokka est malade")
+    telegram.wait(lambda: any(shown.text.startswith(MARK) for shown in telegram.shown))
+    assert "n'enregistre pas ce message, mon quokka" in provider.requests[-1].last
+    assert traces_of("quokka") == []
+
+
 def test_a_voice_note_can_ask_for_it(bot, telegram, provider, traces_of, monkeypatch):
     monkeypatch.setattr(media, "transcribe", lambda *_: "Off the record, my quokka bit someone.")
     telegram.say(voice=telegram.upload(b"sound", duration=2))

@@ -12,6 +12,7 @@ import pytest
 
 from dormouse.errors import StorageError
 from dormouse.models.onnx_bert import Bert
+from dormouse.notes.messages import new_message
 from dormouse.recall import Stage
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -182,8 +183,10 @@ def test_when_the_embedder_hangs_keywords_answer(open_home, say, monkeypatch):
     released, encode = threading.Event(), Bert.encode
     monkeypatch.setattr(Bert, "encode", lambda *given: released.wait(60) and encode(*given))
     try:
-        for question in ("with whom did I leave the key?", "and the spare key is where?"):
-            assert "Radek" in home.recall.recall(question, home.now()).block
+        earlier = [new_message(home, "I locked myself out")]
+        assert "Radek" in home.recall.recall("and the spare key?", home.now(), recent=earlier).block
+        assert not home.state.notices.untold()
+        assert "Radek" in home.recall.recall("with whom did I leave the key?", home.now()).block
         assert ["stalled" in notice.text for notice in home.state.notices.untold()] == [True]
     finally:
         released.set()

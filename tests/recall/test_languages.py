@@ -48,14 +48,36 @@ def test_a_text_is_given_its_language_or_none(text, language):
 
 
 def test_a_new_owner_is_noticed_at_the_first_sentence(home, open_home):
-    home.suggest_language("de-AT")
+    home.suggest_language("es-MX")
     tell(home, "hola")
-    assert (home.language, home.embedder) == ("de", ENGLISH_EMBEDDER)
+    assert (open_home().language, home.embedder) == ("es", ENGLISH_EMBEDDER)
     tell(home, SPANISH[0])
     assert (home.language, home.embedder) == ("es", MULTILINGUAL_EMBEDDER)
     assert open_home().language == "es"
     assert open_home(language="ru", embedder="mine").embedder == "mine"
     assert open_home(language="ru").language == "ru"
+
+
+def test_it_takes_two_sentences_to_outweigh_telegrams_setting(home):
+    home.suggest_language("de-AT")
+    tell(home, SPANISH[0])
+    assert (home.language, home.embedder) == ("de", ENGLISH_EMBEDDER)
+    tell(home, SPANISH[1])
+    assert (home.language, home.embedder) == ("es", MULTILINGUAL_EMBEDDER)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["im allergic to soy"],
+        ["shes a huge arsenal fan"],
+        ["Siobhan Ni Bhriain", "tmrw dentst 3pm ok", "chile con carne y tacos al pastor"],
+    ],
+)
+def test_an_english_owners_first_fragments_start_no_download(home, texts):
+    for text in texts:
+        tell(home, text)
+        assert (home.language, home.embedder) == ("en", ENGLISH_EMBEDDER)
 
 
 def test_stray_words_a_quote_and_forwarded_messages_change_nothing(home):
@@ -76,7 +98,7 @@ def test_a_bilingual_owner_gets_the_models_and_keeps_one_spoken_language(home):
         tell(home, text)
         spoken.add(home.language)
     assert (spoken, home.languages) == ({"en"}, {"en", "es"})
-    tell(home, *SPANISH * 6)
+    tell(home, *SPANISH * 2)
     assert home.language == "es"
 
 

@@ -8,7 +8,7 @@ from dormouse.bot.inbound.incoming import Incoming
 from dormouse.bot.outbound.client import download
 from dormouse.bot.outbound.styled import Styled, quote
 from dormouse.bot.parts import BotContext
-from dormouse.chat import media, turn
+from dormouse.chat import incognito, media, turn
 from dormouse.errors import DormouseError, StorageError
 from dormouse.lang import wishes
 from dormouse.lang.documents import check_size
@@ -33,7 +33,7 @@ class Received:
 
 
 class OffTheRecord(Exception):
-    """A voice note asks not to be kept, which shows only once it is transcribed."""
+    """A message asks not to be kept, which shows only once a model has read it."""
 
     def __init__(self, item: Incoming) -> None:
         self.item = item
@@ -97,8 +97,7 @@ async def _voice(context: BotContext, item: Incoming) -> Received:
         # A file may be a podcast or somebody's message, so it is attributed like a forward.
         if item.medium == "audio":
             item = replace(item, speaker=item.speaker or item.file_name or "An audio file")
-        if not item.speaker and wishes.off_the_record(text):
-            raise OffTheRecord(replace(item, kind="text", text=text))
+        await _check_may_be_kept(context, replace(item, kind="text", text=text))
         spoken = await asyncio.to_thread(_journal, context, item, journal_id, text, item.medium)
     # The owner should see what was understood, since that is what will be remembered.
     return Received((*caption, spoken), quote(f"🎙 {shortened(spoken.text, 600)}"))
@@ -146,11 +145,20 @@ async def _text_or_caption(
 ) -> tuple[Message, ...]:
     journal_id = context.inbox.journal_id(item.message_id)
     if item.text.strip():
+        await _check_may_be_kept(context, item)
         medium = item.medium if medium is None else medium
         return (await asyncio.to_thread(_journal, context, item, journal_id, item.text, medium),)
     # On a Retry the inbox no longer has the text, but the journal does.
     known = await asyncio.to_thread(_journalled, context, item, journal_id)
     return (known,) if known else ()
+
+
+async def _check_may_be_kept(context: BotContext, item: Incoming) -> None:
+    if not item.speaker and (
+        wishes.off_the_record(item.text)
+        or await asyncio.to_thread(incognito.is_asked_by_meaning, context.home, item.text)
+    ):
+        raise OffTheRecord(replace(item, text=f"/incognito {item.text}"))
 
 
 def _journal(

@@ -76,13 +76,15 @@ def chat(
 
 
 def _handle(home: "Home", conversation: "TerminalConversation", line: str, now: Now) -> None:
-    from dormouse.chat.incognito import check_command, switch_in
+    from dormouse.chat.incognito import check_command, is_asked_by_meaning, switch_in
 
     words = line[1:].split() if line.startswith("/") else []
     if line.casefold().strip(".!") in ("dream", "consolidate memory"):
         words = ["dream"]
     if switch := switch_in(line, conversation.incognito is not None):
         conversation.switch(*switch)
+    elif not (words or conversation.incognito) and is_asked_by_meaning(home, line):
+        conversation.switch(True, line)
     elif words == ["new"]:
         conversation.new_session()
     elif words in ([], ["yes"], ["no"]):
