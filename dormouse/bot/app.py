@@ -30,7 +30,7 @@ from dormouse.bot.parts import Background, BotContext, Intervals, in_daemon_thre
 from dormouse.bot.scheduler import Scheduler
 from dormouse.errors import DormouseError
 from dormouse.home import Home
-from dormouse.lang.translation import _, speaking
+from dormouse.lang.translation import N_, _, speaking
 
 Say = Callable[[str], None]
 
@@ -82,13 +82,13 @@ async def _serve(
     def start(name: str, run: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
         return asyncio.create_task(supervise(context, name, run))
 
-    working = start("message handler", worker.run)
+    working = start(N_("message handler"), worker.run)
     listening = [
-        start("connection to Telegram", Poller(context, access, worker.arrived).run),
-        start("scheduler", lambda: Scheduler(context, background).run(jobs)),
-        start("command menu", lambda: _keep_menu(bot, intervals, stopped)),
+        start(N_("connection to Telegram"), Poller(context, access, worker.arrived).run),
+        start(N_("scheduler"), lambda: Scheduler(context, background).run(jobs)),
+        start(N_("command menu"), lambda: _keep_menu(bot, intervals, stopped)),
     ]
-    preparing = start("loading of the models", lambda: _prepare(home))
+    preparing = start(N_("loading of the models"), lambda: _prepare(home))
     ended, _rest = await asyncio.wait([stopped, working, *listening], return_when="FIRST_COMPLETED")
 
     for task in (preparing, *listening):
@@ -125,9 +125,8 @@ async def supervise(context: BotContext, name: str, run: Callable[[], Awaitable[
             raise
         except Exception as error:  # whatever the cause, the other parts go on
             log.exception("The %s failed.", name)
-            # Translators: {name} is a part's English name, as the log has it.
             text = _("The {name} failed, and is being restarted. {reason}")
-            text = text.format(name=name, reason=reason(error))
+            text = text.format(name=_(name), reason=reason(error))
         finally:
             steady.cancel()
         failures += 1

@@ -71,9 +71,8 @@ class Scheduler:
         except Exception as error:  # whatever the cause, the owner is told
             log.exception("The scheduled %s failed.", job.name)
             with suppress(StorageError):
-                # Translators: {name} is a job's English name, as the log has it.
                 text = _("The scheduled {name} failed. {reason}")
-                text = text.format(name=job.name, reason=reason(error))
+                text = text.format(name=_(job.name), reason=reason(error))
                 await asyncio.to_thread(home.state.notices.post, key, text)
             if self._scheduler.running:
                 self._run_in(self._context.intervals.slow_jobs, job)

@@ -6,7 +6,7 @@ Both are steps stored in state.sqlite, so they outlast a restart, and each runs 
 import re
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from pydantic import TypeAdapter
@@ -118,8 +118,7 @@ def leave_out(home: Home, id: str, number: int) -> None:
 
 def keep_undo(home: Home, reversals: Sequence[Step], reply_id: str) -> str:
     """Returns the id with which `undo` takes back a whole turn."""
-    undoing = Approval(tuple(reversals))
-    undoing = replace(undoing, id=f"u{undoing.id[1:]}")
+    undoing = Approval(tuple(reversals), f"u{secrets.token_hex(4)}")
     _store(home, "undo", undoing, reply_id)
     return undoing.id
 

@@ -5,23 +5,20 @@ says are kept with the origin `document`, so neither becomes a fact unasked.
 """
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from dormouse import llm
 from dormouse.chat.browsing import excerpt
 from dormouse.errors import DormouseError
+from dormouse.home import Home
 from dormouse.lang.documents import read_document
 from dormouse.lang.translation import _
 from dormouse.memory import Message
 from dormouse.notes.messages import hear
 
-if TYPE_CHECKING:
-    from dormouse.home import Home
-
-_PICTURES = ("image/jpeg", "image/png", "image/webp", "image/gif")
+PICTURES = ("image/jpeg", "image/png", "image/webp", "image/gif")
 
 
-def transcribe(home: "Home", audio: bytes) -> str:
+def transcribe(home: Home, audio: bytes) -> str:
     """The words of a voice note. The sound never leaves this machine, and is not kept."""
     settings = home.settings
     if text := llm.transcribe(audio, settings.whisper_model, settings.languages):
@@ -29,21 +26,21 @@ def transcribe(home: "Home", audio: bytes) -> str:
     raise DormouseError(_("I heard no words in that recording. Record it again, or type it."))
 
 
-def describe(home: "Home", image: bytes, media_type: str) -> str:
-    if media_type not in _PICTURES:
+def describe(home: Home, image: bytes, media_type: str) -> str:
+    if media_type not in PICTURES:
         raise llm.CannotSee(_("I cannot see pictures in that format. Send it as a photo."))
     description = home.model.describe(image, media_type, home.ledger.allowance("chat"))
     return f"A photo, as described by {home.model.name}: {description}"
 
 
-def document_excerpt(home: "Home", data: bytes, file_name: str, question: str) -> str:
+def document_excerpt(home: Home, data: bytes, file_name: str, question: str) -> str:
     """As much as a turn has room for, of a document that is not to be filed."""
     pages = read_document(data, file_name or _("That file")).pages
     return excerpt("\n\n".join(pages), question, home.model.reply_chars // 5)
 
 
 def see(
-    home: "Home",
+    home: Home,
     image: bytes,
     media_type: str,
     *,

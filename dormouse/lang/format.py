@@ -9,7 +9,7 @@ from datetime import date
 from typing import Literal
 
 from dormouse.lang.encoding import one_line
-from dormouse.lang.translation import spoken
+from dormouse.lang.translation import _, spoken
 
 # By CLDR skeleton, which names the fields and leaves their order and punctuation to the language.
 _ENGLISH_DATES = {
@@ -89,6 +89,10 @@ def shortened(text: str, most: int) -> str:
     """On one line, and ending in an ellipsis if it was cut."""
     text = one_line(text)
     return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
+
+
+def quoted(text: str) -> str:
+    return _("“{text}”").format(text=text)
 
 
 def titled(title: str, items: Sequence[str]) -> list[str]:

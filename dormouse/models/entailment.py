@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
+from dormouse.lang.translation import _
 from dormouse.models import hub
 
 ENGLISH = "cross-encoder/nli-deberta-v3-base"
@@ -37,7 +38,8 @@ class EntailmentModel:
     """Any cross-encoder trained for natural language inference, by hub name or folder."""
 
     def __init__(self, name: str) -> None:
-        hub.require_torch("The entailment model", f"Set {_SETTING} to none.")
+        remedy = _("Set {setting} to none.").format(setting=_SETTING)
+        hub.require_torch(_("The entailment model"), remedy)
         with hub.loading(name, _SETTING) as self._folder:
             config = json.loads((self._folder / "config.json").read_bytes())
             labels = {label.lower(): int(at) for at, label in config["id2label"].items()}

@@ -17,18 +17,19 @@ def agent_of(path: str) -> str | None:
 
 
 def vetted(text: str, noun: str, longest: int) -> str:
-    """Return `text` stripped. Refuse it if it is empty, too long or holds a secret."""
+    """Return `text` stripped. Refuse it if it is empty, too long or holds a secret.
+
+    Only an agent can send an empty one, so `noun` is English.
+    """
     if not text.strip():
         raise RefusedError(f"The {noun} is empty. Give its text.")
     if len(text) > longest:
-        # Translators: {noun} is your word for “lesson”.
-        problem = _("The {noun} is over {n} characters. Shorten it, or split it.")
-        raise RefusedError(problem.format(noun=noun, n=spoken_number(longest)))
+        problem = _("The text is over {n} characters. Shorten it, or split it.")
+        raise RefusedError(problem.format(n=spoken_number(longest)))
     if has_secret(text):
-        # Translators: {noun} is your word for “lesson”.
         problem = _(
-            "The {noun} holds a password, a key or a card number, so nothing was saved. "
+            "The text holds a password, a key or a card number, so nothing was saved. "
             "Leave that out and send it again."
         )
-        raise RefusedError(problem.format(noun=noun))
+        raise RefusedError(problem)
     return text.strip()

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.home import Home
 from dormouse.lang.encoding import one_line, split_lines
+from dormouse.lang.format import quoted
 from dormouse.lang.translation import _
 from dormouse.lang.words import terms
 from dormouse.memory import Change, Evidence, Fact, Note, changes, escape, layout
@@ -102,7 +103,7 @@ def renaming(home: Home, note: Note, name: str) -> Change:
         ]
     edits = (*moving, *changes.set_field(renamed, "name", name).edits)
     told = _("Renamed {old} to {new}")
-    return Change("rename", path, told.format(old=f"“{note.name}”", new=f"“{name}”"), edits)
+    return Change("rename", path, told.format(old=quoted(note.name), new=quoted(name)), edits)
 
 
 def _line_with(note: Note, words: str) -> int:

@@ -103,7 +103,7 @@ def add(
         raise RefusedError(
             _("A lesson needs a situation and advice. Word it as: When packing: take the charger.")
         )
-    worded = vetted(f"When {trigger}: {advice}", _("lesson"), _LONGEST)
+    worded = vetted(f"When {trigger}: {advice}", "lesson", _LONGEST)
     place = layout.LESSONS if agent is None else layout.agent(agent, "lessons")
     with home.memory.tree.lock():
         # An agent's identical lesson must not block the owner's.

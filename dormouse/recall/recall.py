@@ -284,8 +284,11 @@ class Recall:
 
     def is_lasting(self, sentence: str) -> bool:
         """Whether it states something that will still matter. With no embedder, anything may."""
-        kinds = self._searcher.kinds_of(sentence)
-        return kinds is None or bool(kinds[Kind.PASSING] < 0.5)
+        embedder = self._models.embedder()
+        if embedder is None or not embedder.understands(sentence):
+            return True
+        ((_text, encoded),) = embedder.encode_passages([sentence])
+        return bool(embedder.statement(encoded)[0][Kind.PASSING] < 0.5)
 
     def embedder_within(self, seconds: float) -> Embedder | None:
         """None if it cannot be loaded, or not by then."""

@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from dormouse.memory import MemoryStore, Message, Note, Stamp, day_path, layout, mask
-from dormouse.models.arrays import Flags, Floats, flags
+from dormouse.models.arrays import Flags, flags
 from dormouse.models.classifier import Intent
 from dormouse.recall.index.background import IndexingLock
 from dormouse.recall.index.backlog import Stage
@@ -207,14 +207,6 @@ class Searcher:
                 kinds = (columns.statements.kinds[facts] / 255).tolist()
                 self._kinds = key, dict(zip(index.ids(rows.tolist()), kinds, strict=True))
             return self._kinds[1]
-
-    def kinds_of(self, sentence: str) -> Floats | None:
-        """The probability of each `Kind`, if there is an embedder that can read it."""
-        embedder = self.models.embedder()
-        if embedder is None or not embedder.understands(sentence):
-            return None
-        ((_, encoded),) = embedder.encode_passages([sentence])
-        return embedder.statement(encoded)[0]
 
     def _speakers(self) -> list[str]:
         with self.index.read() as index:

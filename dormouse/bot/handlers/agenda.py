@@ -49,7 +49,7 @@ def switch(home: Home, wish: str) -> Card:
     return Card(brief.switch(home, wish))
 
 
-@group.job("calendar check", slow=True)
+@group.job(N_("calendar check"), slow=True)
 def refresh(home: Home) -> None:
     listing.refresh(home, listing.PATIENCE)
     brief.warn_of_unfollowed_rules(home)
@@ -57,12 +57,12 @@ def refresh(home: Home) -> None:
         listing.ahead(home)  # So that the next reply finds the calendars parsed.
 
 
-@group.job("calendar write")
+@group.job(N_("calendar write"))
 def write_calendar(home: Home) -> None:
     phone.send_changes(home)
 
 
-@group.job("brief", slow=True)
+@group.job(N_("brief"), slow=True)
 def send_brief(home: Home) -> list[Delivery]:
     if not brief.is_due(home):
         return []

@@ -51,12 +51,12 @@ def export(home: Home, _request: Request) -> Card:
     return Card(lines(text, *exported.warnings[:10]), attachment=archive)
 
 
-@group.job("check of the notes", slow=True)
+@group.job(N_("check of the notes"), slow=True)
 def check_notes(home: Home) -> None:
     home.memory.announce_problems()
 
 
-@group.job("backup", slow=True)
+@group.job(N_("backup"), slow=True)
 def back_up(home: Home) -> None:
     home.backups.make_if_due()
 
@@ -118,7 +118,7 @@ class ProgressMessages:
     """One silent message for a slow import, and one for a long backlog, edited as they advance."""
 
     def __init__(self) -> None:
-        self.job = ScheduledJob("progress report", self._check, slow=False)
+        self.job = ScheduledJob(N_("progress report"), self._check, slow=False)
         self._shown: dict[str, str] = {}
         self._was_importing = False
         self._embedding = StageProgress(_(_BY_MEANING))

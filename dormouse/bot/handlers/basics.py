@@ -103,7 +103,7 @@ def retry(home: Home, *positions: str) -> None:
     inbox.requeue(home.state, map(int, positions))
 
 
-@group.job("notice check")
+@group.job(N_("notice check"))
 def send_notices(home: Home) -> list[Delivery]:
     return [
         Delivery(
@@ -114,7 +114,7 @@ def send_notices(home: Home) -> list[Delivery]:
     ]
 
 
-@group.job("clean-up", slow=True)
+@group.job(N_("clean-up"), slow=True)
 def clean_up(home: Home) -> None:
     inbox.prune(home.state, home.now())
     buttons.prune(home.state, home.now())

@@ -95,12 +95,12 @@ def confirm(home: Home, path: str) -> Card:
     return Card(_("Good. {path} counts as checked today.").format(path=path))
 
 
-@group.job("dream", slow=True)
+@group.job(N_("dream"), slow=True)
 def dream_if_due(home: Home) -> None:
     dreams.dream_if_due(home)
 
 
-@group.job("digest", slow=True)
+@group.job(N_("digest"), slow=True)
 def send_digest(home: Home) -> list[Delivery]:
     morning = None if home.settings.brief else dreams.digest(home)  # The brief carries it.
     if morning is None:

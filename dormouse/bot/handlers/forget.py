@@ -34,7 +34,7 @@ def erase(home: Home, phrase: str, id: str, also: str, shown: str) -> Card:
     return Card(lines(*receipt.lines()), in_place=True)
 
 
-@group.job("forgotten text check", slow=True)
+@group.job(N_("forgotten text check"), slow=True)
 def erase_returned(home: Home) -> None:
     home.erase_returned()
 

@@ -44,6 +44,6 @@ def affected(home: Home, request: Request) -> Card:
     return Card(lines(*links.changes(home, request.text).lines()))
 
 
-@group.job("look at ended sessions", slow=True)
+@group.job(N_("look at ended sessions"), slow=True)
 def record_people(home: Home) -> None:
     people.notice_ended_sessions(home)

@@ -85,7 +85,7 @@ def move(home: Home, id: str, when: str) -> Card:
     return Card(reminders.confirmation(reminders.move(home, int(id), when)))
 
 
-@group.job("reminder check")
+@group.job(N_("reminder check"))
 def deliver(home: Home) -> list[Delivery]:
     return [
         Delivery(_card(home, due), partial(reminders.mark_sent, home, due))

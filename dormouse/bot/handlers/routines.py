@@ -68,7 +68,7 @@ def delete(home: Home, id: str) -> Card:
     return Card(text, changes.undo_buttons([change]))
 
 
-@group.job("routine check")
+@group.job(N_("routine check"))
 def run_due(home: Home) -> list[Delivery]:
     """One run at a time, and none while a report is unsent: nobody pays for what is not read."""
     if not (home.settings.owner_id and (unattended.due(home) or runs.unshown(home))):

@@ -90,10 +90,11 @@ class Inbox:
             self.put_back(entries)
             for entry in (e for e in self.waiting(-1) if e.position >= start and not e.incognito):
                 item = first if entry.position == start else entry.item
-                stored = astuple(self.incognito.storable(db, item, now))
+                stored = astuple(self.incognito.storable(db, item, now, asks=item is first))
                 db.execute(
                     f"UPDATE inbox SET {columns} WHERE position = ?", (*stored, entry.position)
                 )
+        self._state.scrub()  # the overwritten text is still in SQLite's log
 
     def _with_held(self, entry: QueuedUpdate) -> QueuedUpdate:
         """After a restart only the placeholder is left."""

@@ -42,7 +42,7 @@ _LOST = N_("I was restarted before I could answer, and had not kept your message
 
 class IncognitoChat:
     def __init__(self, context: BotContext) -> None:
-        self.job = ScheduledJob("incognito check", self._check, slow=False)
+        self.job = ScheduledJob(N_("incognito check"), self._check, slow=False)
         self._context = context
         self._gate = context.inbox.incognito
         self._restarted = self._gate.is_on()

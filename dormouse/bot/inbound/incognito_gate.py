@@ -31,14 +31,19 @@ class IncognitoGate:
         self._state = state
         self._bot_id = bot_id
 
-    def storable(self, db: sqlite3.Connection, item: Incoming, now: datetime) -> Incoming:
-        """Call once for each new update, in order. A placeholder's text is a Switch, if any."""
+    def storable(
+        self, db: sqlite3.Connection, item: Incoming, now: datetime, *, asks: bool = False
+    ) -> Incoming:
+        """Call once for each new update, in order. A placeholder's text is a Switch, if any.
+
+        With `asks`, a model has found that the item asks not to be kept.
+        """
         if item.kind == "press":
             return item
         is_on = self._is_on(db, item)
         # In a caption or with a comma it is no command to Telegram, but the owner means the same.
         is_own = not item.speaker and item.kind != "edit" and item.command[0] in ("", "incognito")
-        if switch := is_own and switch_in(item.text, is_on):
+        if switch := (True, item.text) if asks else is_own and switch_in(item.text, is_on):
             wants_on, text = switch[0] or bool(item.file_id), switch[1]
             if text or item.file_id:
                 kind = item.kind if item.file_id else "text"

@@ -9,6 +9,7 @@ from telegram import Audio, Document, Message, PhotoSize, Update, VideoNote, Voi
 
 from dormouse.bot.inbound import rich
 from dormouse.bot.outbound.styled import well_formed
+from dormouse.chat.media import PICTURES
 from dormouse.connect.config import CALLBACK
 
 Kind = Literal[
@@ -18,7 +19,6 @@ _File = Audio | Document | PhotoSize | VideoNote | Voice
 
 _COMMAND = re.compile(r"/([A-Za-z][A-Za-z0-9_]*)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 _SPOKEN_COMMANDS = {"dream": "/dream", "consolidate memory": "/dream"}
-_PICTURES = {"image/jpeg", "image/png", "image/webp", "image/gif"}
 # Changes to the chat's settings: the only messages that get no answer.
 _SERVICE = re.compile(
     r"pinned_message|message_auto_delete_timer_changed|chat_background_set|connected_website"
@@ -135,7 +135,7 @@ def _readable_file(item: Incoming, message: Message) -> Incoming | None:
         named = replace(item, file_name=document.file_name or "", media_type=media_type)
         if media_type.startswith("audio/"):
             return _with_file(replace(named, medium="audio"), "voice", document)
-        return _with_file(named, "photo" if media_type in _PICTURES else "document", document)
+        return _with_file(named, "photo" if media_type in PICTURES else "document", document)
     return None
 
 

@@ -13,11 +13,14 @@ from dormouse.errors import DormouseError, StorageError
 from dormouse.lang import wishes
 from dormouse.lang.documents import check_size
 from dormouse.lang.format import shortened
-from dormouse.lang.translation import _
+from dormouse.lang.translation import N_, _
 from dormouse.llm import CannotSee, ModelError
 from dormouse.memory import Change, Message
 from dormouse.notes.documents import file_document
 from dormouse.notes.messages import hear
+
+# A kind that Telegram adds later keeps its English name.
+_MEDIA = (N_("animation"), N_("audio"), N_("message"), N_("photo"), N_("story"), N_("video"))
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,9 @@ def last_shown(context: BotContext, item: Incoming) -> str:
 
 
 async def _text(context: BotContext, item: Incoming) -> Received:
-    remark = _("I read the text of that, but cannot read its {medium}.").format(medium=item.unread)
+    remark = _("I read the text of that, but cannot read its {medium}.").format(
+        medium=_named(item.unread)
+    )
     return Received(await _text_or_caption(context, item), remark if item.unread else "")
 
 
@@ -135,9 +140,12 @@ async def _unreadable(context: BotContext, item: Incoming) -> Received:
 
 
 def unreadable(item: Incoming) -> DormouseError:
-    # Translators: {medium} is Telegram's English name for the content, such as "animation".
     text = _("I cannot read that {medium}. I take text, voice notes, photos and documents.")
-    return DormouseError(text.format(medium=item.medium))
+    return DormouseError(text.format(medium=_named(item.medium)))
+
+
+def _named(media: str) -> str:
+    return ", ".join(_(medium) if medium in _MEDIA else medium for medium in media.split(", "))
 
 
 async def _text_or_caption(
@@ -158,7 +166,7 @@ async def _check_may_be_kept(context: BotContext, item: Incoming) -> None:
         wishes.off_the_record(item.text)
         or await asyncio.to_thread(incognito.is_asked_by_meaning, context.home, item.text)
     ):
-        raise OffTheRecord(replace(item, text=f"/incognito {item.text}"))
+        raise OffTheRecord(item)
 
 
 def _journal(

@@ -18,7 +18,7 @@ from dormouse.facts.proposal import Proposal, Refusal
 from dormouse.forget import forget
 from dormouse.lang.dates import absolute
 from dormouse.lang.encoding import one_line
-from dormouse.lang.format import spoken_list
+from dormouse.lang.format import quoted, spoken_list
 from dormouse.lang.sentences import sentences
 from dormouse.lang.translation import _
 from dormouse.memory import Change, Fact, Place, changes, layout
@@ -163,12 +163,12 @@ def _added(
 
 def _step(turn: Exchange, change: Change) -> Step:
     fact = change.facts[0]
-    thing = f"“{fact.text}”"
+    thing = quoted(fact.text)
     if layout.type_of(fact.path) in (layout.PERSON, "project"):
         note = turn.home.memory.notes.get(fact.path)
         thing += f" ({note.name})" if note else ""
     if change.kind == "supersede":
-        old = spoken_list(f"“{each.text}”" for each in change.old_facts)
+        old = spoken_list(quoted(each.text) for each in change.old_facts)
         wish, deed = _("Replace {old} with {new}"), _("Replaced {old} with {new}")
         return worded(change, wish, deed, old=old, new=thing)
     if fact.path == layout.RULES.path:

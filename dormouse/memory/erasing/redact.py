@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from dormouse.lang.encoding import digest, split_lines
+from dormouse.lang.translation import _
 from dormouse.lang.words import fold
 from dormouse.memory import layout
 from dormouse.memory.erasing.erasure import Erasure, Match, MatchKind
@@ -39,7 +40,8 @@ def redact_day(erasure: Erasure, path: str, text: str) -> str | None:
         # The owner may share a name with whoever is forgotten, so only others' names count.
         theirs = message.is_outside
         words = f"{message.speaker}! {message.text}" if theirs else message.text
-        match = Match("message", message.id, f"{message.day} {message.speaker}: {message.text}")
+        speaker = _("Owner") if message.speaker == "Owner" else message.speaker
+        match = Match("message", message.id, f"{message.day} {speaker}: {message.text}")
         is_source = message.id in erasure.target.sources and not erasure.target.shared(words)
         if erasure.take(match, answers_one or is_source or phrases(words), words):
             erasure.ids.add(message.id)

@@ -233,7 +233,9 @@ def _speaker(passage: Passage, _: Callable[[str], str] = str) -> str:
         return label.format(name=name)
     if passage.is_passed_on:
         return _("Forwarded from {name}").format(name=name)
-    return _("Agent {name}").format(name=name) if passage.by_agent else name
+    if passage.by_agent:
+        return _("Agent {name}").format(name=name)
+    return _("Owner") if name == "Owner" else name
 
 
 def _is_past(passage: Passage, today: date) -> bool:
