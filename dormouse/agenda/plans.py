@@ -19,6 +19,7 @@ from dormouse.home import Home
 from dormouse.lang.dates import (
     MOVED,
     Occasion,
+    TimingError,
     absolute,
     days_in,
     hours_in,
@@ -26,11 +27,15 @@ from dormouse.lang.dates import (
     occasion,
     periods_in,
     plans_in,
+    read_event,
+    read_occasion,
     repeat_in,
     without_dates,
 )
-from dormouse.lang.dates.glossary import glossed
+from dormouse.lang.dates.glossary import glossed, in_any_language
+from dormouse.lang.dates.reminders.foreign import language_for
 from dormouse.lang.dates.words import WEEKDAY, WEEKDAYS
+from dormouse.lang.language import whole_words
 from dormouse.lang.negation import has_negation
 from dormouse.lang.translation import _
 from dormouse.lang.words import terms
@@ -38,6 +43,7 @@ from dormouse.memory import Change, Evidence, Message
 from dormouse.notes import facts
 
 _LONGEST_MESSAGE = 600
+_A_WHILE = timedelta(62)  # in which a series has its next time
 _CLAUSE_END = re.compile(
     r"[,;](?!\d)\s*|\s[-\u2013—]\s|\s(?=(?:but|so|and i|and we|also|anyway)\b)", re.I
 )
@@ -97,7 +103,10 @@ def noticed(
     if not message.by_owner or len(message.text) > _LONGEST_MESSAGE:
         return
     changeable = [event for event in upcoming if not event.when.yearly and not event.note.pinned]
-    for sentence in own_sentences(message.text):
+    text = message.text
+    for run in glossed(text)[1]:  # The full stop after a day's number ends no sentence.
+        text = text[: run.start] + text[run.start : run.end].replace(". ", ".\0") + text[run.end :]
+    for sentence in (each.replace("\0", " ") for each in own_sentences(text)):
         clauses = _stated_clauses(sentence)
         if series := list(_repeating(sentence, message, changeable)):
             yield from filter(None, series)
@@ -114,7 +123,14 @@ def noticed(
 def tell(home: Home, text: str) -> tuple[Change, ...]:
     """Add, move, skip or cancel the events that the owner's command names."""
     message = facts.dictation(home, text)
-    plan = list(noticed(message, events.upcoming(home)))
+    upcoming, read = events.upcoming(home), read_event(text, message.time)
+    changed = _foreign_move(home, message) or _foreign_skip(home, message)
+    plan = [changed] if changed else [] if read and read[1].rule else [*noticed(message, upcoming)]
+    if read and not plan:
+        what, when = read
+        same_day = [event for event in upcoming if event.when.within(when.first, when.first)]
+        if not events.matching(same_day, what):
+            plan = [events.add(what, when, Evidence.of(message))]
     if not plan:
         raise RefusedError(
             _(
@@ -125,6 +141,49 @@ def tell(home: Home, text: str) -> tuple[Change, ...]:
     applied = facts.apply(home, plan, "owner", message)
     reminders.follow_events(home)
     return applied
+
+
+def _foreign_move(home: Home, message: Message) -> EventChange | None:
+    rest, verbs = in_any_language("moved").subn(" ", message.text)
+    for link in in_any_language("moved_to").finditer(rest) if verbs else ():
+        with suppress(TimingError):
+            when = read_occasion(rest[link.end() :], message.time)
+            if event := _named(home, rest[: link.start()]):
+                return events.move(event, when, Evidence.of(message))
+    return None
+
+
+def _foreign_skip(home: Home, message: Message) -> EventChange | None:
+    rest, ends = in_any_language("ended").subn(" ", message.text)
+    rest, skips = in_any_language("skipped").subn(" ", rest)
+    if not (ends or skips):
+        return None
+    known, evidence, today = language_for(message.text), Evidence.of(message), message.day
+    runs = [run for run in known.runs(rest) if run.english] if known else []
+    name = f"{rest[: runs[0].start]} {rest[runs[0].end :]}" if runs else rest
+    if not (event := _named(home, name)) or (runs and (ends or "until" in runs[0].english)):
+        return None
+    if not runs and (ends or not event.when.rule):
+        return events.cancel(event, evidence, events.upcoming(home))
+    if not runs:
+        times = event.when.within(today, today + _A_WHILE)
+        first = last = times[0].first if times else today
+    elif re.fullmatch("(?:this|next) (?:week|month)", runs[0].english):
+        [period] = periods_in(runs[0].english, today)
+        first, last = max(today, period.start), period.end
+    else:
+        off = read_occasion(runs[0].english, message.time)
+        if off.rule:
+            return None
+        first, last = off.first, off.last
+    return events.skip(event, first, last, evidence)
+
+
+def _named(home: Home, words: str) -> Event | None:
+    """Every word must be the event's own, since any other may say when, or deny the change."""
+    wanted = set() if has_negation(words) else {word.term for word in whole_words(words)}
+    found = [event for event in events.upcoming(home) if wanted and wanted <= event.subject]
+    return events.find(home, words) if found else None
 
 
 def _repeating(
@@ -189,7 +248,7 @@ def _skipped(clauses: list[str], message: Message, upcoming: Sequence[Event]) ->
         periods, evidence = periods_in(rest, message.time), Evidence.of(message, clause)
         if len(found) == 1 and none and none["more"] and not periods:
             return events.cancel(found[0], evidence, upcoming)
-        first, last = message.day, message.day + timedelta(62)
+        first, last = message.day, message.day + _A_WHILE
         if len(periods) == 1 and re.search(r"(?i)\b(?:until|till?)\b", rest):
             last = periods[0].start - timedelta(1)
         elif periods:
@@ -250,7 +309,7 @@ def _change(
 def _new_time(words: str, message: Message, event: Event) -> Occasion | None:
     """A new day drops the old hour, which would be a guess, unless it is "the same time"."""
     text = in_own_zone(absolute(words, message.time), message.time, across_days=True)
-    times = event.when.within(message.day, message.day + timedelta(62)) if event.when.rule else []
+    times = event.when.within(message.day, message.day + _A_WHILE) if event.when.rule else []
     old = times[0] if times else event.when
     # The event's own words tell whether "at 8" is morning or evening.
     start, end = hours_in(f"{text} ({event.title})")
@@ -307,7 +366,8 @@ def _announced(quote: str, message: Message, upcoming: Sequence[Event]) -> Itera
     is_named = subject or (message.conversation == facts.DICTATED and without_dates(text))
     if when is None or not is_named or has_negation(quote) or when.is_past(message.time):
         return
-    if any(event.fact.text == text for event in upcoming):
+    is_moved = in_any_language("moved").search(quote)
+    if any(e.fact.text == text or (is_moved and e.subject & subject) for e in upcoming):
         return
     in_a_while = " at about " in text
     if in_a_while or (when.last == message.day and not when.start and not when.yearly):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
@@ -20,6 +21,7 @@ _DUE = re.compile(
     r"(?:[\[(]due::?|\bdue:?|[📅📆🗓]\ufe0f?|\(?@\{?)\s?\[{0,2}(\d{4}-\d\d-\d\d)[\])}]*"
 )
 _SCHEDULED = re.compile(r"(?:[\[(]scheduled::|⏳)\s?(\d{4}-\d\d-\d\d)[\])]?")
+_LONGEST_OVERDUE = 125  # days
 _DEADLINE = re.compile(r"\b(?:by|due|before|until|till|deadline)(?: on| is|:)? $", re.IGNORECASE)
 _TOPIC = re.compile(r"\b(?:of|from|about|since|re|after|dated|last) (?:the )?$", re.IGNORECASE)
 _PURPOSE = re.compile(r"\b(?:for|to|the) $", re.IGNORECASE)
@@ -149,18 +151,32 @@ def _with_due_day(text: str, due: date | None, now: datetime) -> tuple[str, date
 
     A day that the task is about, as in "the minutes of yesterday", is no due day.
     """
-    from dormouse.lang.dates import absolute, mentions  # Listing tasks should not wait for this.
+    # Listing tasks should not wait for these.
+    from dormouse.lang.dates import TimingError, absolute, mentions, read_occasion
+    from dormouse.lang.dates.glossary import glossary, glossed
 
-    ranked = []
+    ranked, known = [], glossed(text)[0] or glossary("")
     for mention in mentions(text, now):
-        before, meaning = text[: mention.start], mention.meaning
-        day, is_deadline = meaning.period.end, bool(_DEADLINE.search(before))
-        is_a_day = meaning.period.start == day or meaning.is_range
-        if is_a_day and is_deadline:
-            ranked.append((2, day))
-        elif is_a_day and meaning.replacement and day >= now.date() and not _TOPIC.search(before):
-            ranked.append((0 if _PURPOSE.search(before) else 1, day))
-    due = due or (max(ranked)[1] if ranked else None)
+        before, after, meaning = text[: mention.start], text[mention.end :], mention.meaning
+        sides, day = (known.plain(before), known.plain(after)), meaning.period.end
+        limit, is_about = known.beside(*sides, "deadline"), known.beside(*sides, "task")
+        rest = text
+        if limit or (known.code and meaning.in_brackets and not is_about):
+            words = f"(?i:{re.escape(limit[0]) if limit else ''})"
+            rest = re.sub(f"{words}$", "", before) + re.sub(f"^{words}", "", after)
+        if meaning.period.start != day and not meaning.is_range:
+            continue
+        if limit and (now.date() - day).days > (0 if meaning.weak else _LONGEST_OVERDUE):
+            # A verb can look like the past, but a deadline lies ahead.
+            with suppress(TimingError):
+                day = read_occasion(text[mention.start : mention.end], now).last
+        if limit or _DEADLINE.search(before):
+            ranked.append((0 if is_about else 2, day, rest))
+        elif meaning.replacement and day >= now.date() and not _TOPIC.search(before):
+            ranked.append((0 if is_about or _PURPOSE.search(before) else 1, day, rest))
+    if ranked and due in (None, max(ranked)[1]):
+        _rank, due, rest = max(ranked)
+        text = " ".join(rest.split()).strip(" ,，") or text
     return re.sub(
         rf"\s+(?:(?:by|on|due|before)\s+)*(?<!for )(?<!of ){due}\W*$", "", absolute(text, now)
     ), due

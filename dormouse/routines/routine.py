@@ -206,9 +206,9 @@ def _scheduled(home: Home, id: str, note: Note) -> sqlite3.Row:
         if not row:
             db.execute("UPDATE routine_runs SET following = NULL WHERE routine = ?", (id,))
         db.execute("UPDATE routine_runs SET failures = 0 WHERE routine = ?", (id,))
-        timed = (schedule.start.isoformat(), schedule.rule, "")
-        values = (id, digest(when), *timed, paused, int(now.timestamp()))
-        db.execute("INSERT OR REPLACE INTO routines VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+        start, since = schedule.start.isoformat(), int(now.timestamp())
+        values = (id, digest(when), start, schedule.rule, paused, since)
+        db.execute("INSERT OR REPLACE INTO routines VALUES (?, ?, ?, ?, ?, ?)", values)
         return home.state.rows(_ROW, (id, digest(when)))[0]
 
 

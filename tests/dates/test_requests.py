@@ -81,7 +81,7 @@ def test_a_request_gives_its_time_and_its_text(asked, due, text):
         ("every morning until Wednesday", "every day at 09:00 until 2026-03-04", "03-03 03-04"),
         (
             "Tuesdays and Saturdays",
-            "every Tuesday, Saturday at 09:00",
+            "every Tuesday and Saturday at 09:00",
             "03-03 03-07 03-10 03-14 03-17",
         ),
         ("every other Monday", "every 2 weeks on Monday at 09:00", "03-09 03-23 04-06 04-20 05-04"),
@@ -112,7 +112,7 @@ def test_a_request_gives_its_time_and_its_text(asked, due, text):
         ),
         (
             "weekdays except wed and thu",
-            "every Monday, Tuesday, Friday at 09:00",
+            "every Monday, Tuesday and Friday at 09:00",
             "03-03 03-06 03-09 03-10 03-13",
         ),
         (

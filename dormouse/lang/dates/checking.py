@@ -50,9 +50,9 @@ def without_dates(text: str, *, keep_hours: bool = False) -> str:
         if marked or re.search(r"\0.?$", rest[:start]) or re.match(r".?\0", rest[end:]):
             rest = f"{rest[:start]}\0{rest[end:]}"
     lead_in = in_any_language("before_a_date", _LEAD_IN).pattern
-    blank = rf"(?:{lead_in}\s+){{0,4}}(?:{DAY_PART} of )?\0[\0-]*"
+    blank = rf"(?:{lead_in}\s*){{0,4}}(?:{DAY_PART} of )?\0[\0-]*"
     rest = re.sub(blank, " ", " ".join(rest.split()), flags=re.IGNORECASE)
-    return re.sub(r" (?=[,.])", "", " ".join(rest.split())).strip(" ,-")
+    return re.sub(r" (?=[,.])", "", " ".join(rest.split())).strip(" ,:-")
 
 
 def _hour_spans(text: str) -> list[tuple[int, int, bool]]:

@@ -27,6 +27,11 @@ _EDGE = rf"(?!(?<={_LETTER}){_LETTER}|(?<=\d)[:.,/-]?\d|(?<=\d[:.,/-])\d)"
 _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}--[ºª]]", regex.V1)
 _SLOT = re.compile(r"\{([a-z]+)\}")
 _LINKS = ("and", "until", "starting")
+# English hours, which owners type in any language. "Am" after a space may be another word.
+_HOURS = {
+    r"(at |{at} ?)?(?=\d){n}([:.]{dd})?am": "at {0}:{1:0>2} am",
+    r"(at |{at} ?)?(?=\d){n}([:.]{dd})? ?pm": "at {0}:{1:0>2} pm",
+}
 _LONGEST_WORDS = 30  # characters that are searched before a phrase
 
 
@@ -171,7 +176,7 @@ class Glossary:
         slots["n"] = slots["m"] = rf"\d{{1,3}}|{compound}|{slots.get('n', '(?!)')}"
         slots |= {"dd": r"\d\d", "year": r"(?:19|20)\d\d"}
         shared, sources, phrases, group = self.table.get("patterns", {}), [], {}, 1
-        for phrase, english in self.table["phrases"].items():
+        for phrase, english in ((_HOURS if self.code else {}) | self.table["phrases"]).items():
             source = self._folded(_SLOT.sub(lambda name: shared.get(name[1], name[0]), phrase))
             phrases[group] = english, _SLOT.findall(source)
             group += 1 + len(phrases[group][1])

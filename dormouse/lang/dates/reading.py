@@ -143,9 +143,11 @@ def _foreign(known: Glossary, run: Glosses, text: str, said: date) -> Iterator[D
         or (first.weak and known.find("unread", known.plain(around)))
         or (is_past and [one.meaning for one in ahead] != [one.meaning for one in behind])
     )
-    lead = len(f"{subject} was ")
+    lead, weekday = len(f"{subject} was "), _WEEKDAY.search(run.english)
     for mention in (behind if is_past else ahead) or ahead:
         meaning = mention.meaning
+        if weekday and not meaning.weak and not meaning.is_range:
+            is_doubtful = is_doubtful or WEEKDAYS[weekday[0]] != meaning.period.start.weekday()
         is_days = _ONLY_DAYS.fullmatch(meaning.replacement) and not (meaning.margin or is_doubtful)
         written = " - ".join(ISO_DAY.findall(meaning.replacement)) if is_days else ""
         span = run.span_of(mention.start - lead, mention.end - lead)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from dormouse.lang.dates.occasions import Occasion
+from dormouse.lang.dates.reminders.foreign import language_for, read_in
 from dormouse.lang.dates.reminders.requests import read_timing
 from dormouse.lang.dates.reminders.resolving import (
     day_of,
@@ -16,14 +17,31 @@ from dormouse.lang.dates.reminders.resolving import (
 )
 from dormouse.lang.dates.reminders.timing import Timing, TimingError
 from dormouse.lang.dates.zones import zone_meant
+from dormouse.lang.negation import has_negation
 
 _RANGE = re.compile(r"(?:from )?(.+) (?:until|to|through|-) (.+)", re.IGNORECASE)
 
 
 def read_occasion(when: str, now: datetime) -> Occasion:
     """It refuses what is not read whole, cannot exist or has passed."""
-    today = now.date()
     timing, last = _ends(when, now) or (read_timing(when, now), None)
+    return _occasion(when, timing, last, now)
+
+
+def read_event(text: str, now: datetime) -> tuple[str, Occasion] | None:
+    """The name and time of an event that a command gives in a language other than English."""
+    known = language_for(text, sure=True)
+    with suppress(TimingError):
+        if known and not has_negation(text):
+            timing, what = read_in(known, text, now)
+            signs = ["moved", "skipped", "ended", *([] if timing.unit else ["no_plan", "past"])]
+            if not any(known.says(sign, what.lower()) for sign in signs):
+                return what, _occasion(text, timing, None, now)
+    return None
+
+
+def _occasion(when: str, timing: Timing, last: Timing | None, now: datetime) -> Occasion:
+    today = now.date()
     if timing.moment or (timing.wait and timing.wait.seconds):
         at = (timing.wait.after(now) if timing.wait else timing.moment or now).astimezone(
             now.tzinfo

@@ -71,17 +71,15 @@ def days_in_words(rule: str, *, stored: bool = False) -> str:
     codes, numbers = parts.get("BYDAY", []), [int(day) for day in parts.get("BYMONTHDAY", ())]
     if codes:
         weekdays = [_CODES.index(code[-2:]) for code in codes]
-        days = ", ".join(
-            WEEKDAY_NAMES[day] if stored else spoken_date(_A_MONDAY.replace(day=1 + day), "cccc")
-            for day in weekdays
-        )
+        names = (spoken_date(_A_MONDAY.replace(day=1 + day), "cccc") for day in weekdays)
+        days = ", ".join(WEEKDAY_NAMES[day] for day in weekdays) if stored else spoken_list(names)
         is_weekly = n == 1 and frequency in ("DAILY", "WEEKLY")
         if weekdays == [0, 1, 2, 3, 4]:
             if is_weekly:
                 return _("every weekday")
             days = _("weekday")
         if is_weekly:
-            # Translators: {days} is such as "Monday, Friday". The names are not inflected.
+            # Translators: {days} is such as "Monday and Friday". The names are not inflected.
             return _("every {days}").format(days=days)
         days = _(_NTH[codes[0][:-2]]).format(days=days)
     elif "BYMONTH" in parts:

@@ -28,8 +28,9 @@ _COUNTRY_NAMES = {
     "usa": "US",
     "us": "US",
 }
-# Their other zones are islands and exclaves.
+# Their other zones are islands, exclaves or unofficial.
 _MAINLAND = {
+    "CN": "Asia/Shanghai",
     "ES": "Europe/Madrid",
     "PT": "Europe/Lisbon",
     "DE": "Europe/Berlin",
@@ -105,7 +106,7 @@ def zone_named(name: str) -> str:
     wanted = _plain(name)
     table = [line.split("\t") for line in _rows("zone.tab")]
     countries = {_plain(row.partition("\t")[2]): row[:2] for row in _rows("iso3166.tab")}
-    country = (countries | _COUNTRY_NAMES).get(wanted, "")
+    country = (countries | _COUNTRY_NAMES).get(wanted, name if name in countries.values() else "")
     everything = sorted(available_timezones())
     by_city = [zone for zone in everything if _plain(zone).endswith(f"/{wanted}")]
     exact = [zone for zone in everything if _plain(zone) == wanted]

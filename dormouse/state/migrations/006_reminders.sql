@@ -5,7 +5,7 @@ CREATE TABLE reminders (
     start   TEXT NOT NULL,                      -- next due: UTC, or with no offset the wall clock
     first   TEXT NOT NULL,                      -- `start` as it was set
     rule    TEXT NOT NULL DEFAULT '',           -- an iCalendar RRULE, if it repeats
-    wording TEXT NOT NULL DEFAULT '',           -- the rule in words
+    wording TEXT NOT NULL DEFAULT '',           -- unused; SQLite before 3.35 cannot drop it
     snoozed TEXT,                               -- UTC: one extra time for a repeating reminder
     sent    TEXT                                -- UTC: when it last went out
 );

@@ -2,9 +2,8 @@
 CREATE TABLE routines (
     id      TEXT    PRIMARY KEY,  -- the note's file name
     words   TEXT    NOT NULL,     -- a digest of `when`, to notice an edit
-    start   TEXT    NOT NULL,     -- start, rule and wording are as for a reminder
+    start   TEXT    NOT NULL,     -- start and rule are as for a reminder
     rule    TEXT    NOT NULL,
-    wording TEXT    NOT NULL,
     paused  INTEGER NOT NULL,
     since   INTEGER NOT NULL      -- Unix time at which it was made, edited or resumed
 );

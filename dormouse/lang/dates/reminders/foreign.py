@@ -3,15 +3,13 @@
 import re
 from dataclasses import replace
 from datetime import datetime
-from difflib import get_close_matches
 
 from dormouse.lang.dates.glossary import Glossary, Glosses, glossary, with_folders
 from dormouse.lang.dates.reading import mentions
 from dormouse.lang.dates.reminders.resolving import schedule_of
 from dormouse.lang.dates.reminders.runs import run_at
 from dormouse.lang.dates.reminders.timing import Timing, TimingError
-from dormouse.lang.dates.reminders.unread import not_understood
-from dormouse.lang.dates.schedule import Schedule
+from dormouse.lang.dates.reminders.unread import misspelt, not_understood
 from dormouse.lang.dates.vocabulary import COMMON, most_used, vocabulary
 from dormouse.lang.dates.words import MONTHS, UNITS, WEEKDAYS
 from dormouse.lang.language import is_surely_english, language_of
@@ -41,8 +39,8 @@ def language_for(request: str, *, sure: bool = False) -> Glossary | None:
     return glossary(best[1]) if best[0] > sure else None
 
 
-def read_in(known: Glossary, text: str, now: datetime) -> tuple[Schedule, str]:
-    """The schedule, and what to say when it is due."""
+def read_in(known: Glossary, text: str, now: datetime) -> tuple[Timing, str]:
+    """The time, and the rest of the words."""
     plain = known.plain(text)
     rest, is_opened = plain, False
     while opening := known.find("opening", rest):
@@ -68,7 +66,7 @@ def read_in(known: Glossary, text: str, now: datetime) -> tuple[Schedule, str]:
             raise not_understood(what[mention.start : mention.end], known.code)
     if not what:
         raise TimingError(_("A reminder needs a text. Say what it is for."))
-    return _schedule(known, timing, plain, now), what
+    return _settled(known, timing, plain, now), what
 
 
 def read_whole(when: str, now: datetime) -> Timing:
@@ -76,10 +74,8 @@ def read_whole(when: str, now: datetime) -> Timing:
     for known in map(glossary, with_folders(when)):
         runs = known.runs(when)
         if [(run.start, run.end) for run in runs] == [(0, len(when))]:
-            timing = _timing(known, runs, when, now)
-            _schedule(known, timing, "", now)  # It refuses an hour that has two readings.
-            return timing
-    raise not_understood(when, language_of(when) if language_of(when) != "en" else "")
+            return _settled(known, _timing(known, runs, when, now), "", now)
+    raise not_understood(when, language_of(when))
 
 
 def _timing(known: Glossary, runs: list[Glosses], text: str, now: datetime) -> Timing:
@@ -125,6 +121,11 @@ def refuse_unless_english(request: str, what: str, timing: Timing, *, is_bare: b
     """For a request that was read as English. `is_bare` if its time was digits alone."""
     is_english = is_surely_english(request)
     if is_english and not is_bare:
+        # "Call the bank demain at 3pm". With a capital it is a name.
+        names, words = vocabulary(*most_used(COMMON)), what.split()
+        for word in {words[0], words[-1]} if timing.is_only_an_hour else ():
+            if len(word) > len("fred") and word in names["near"] | names["weekday"]:
+                raise not_understood(word)
         return
     refuse_other_languages(what, timing)
     for known in map(glossary, with_folders(what)):
@@ -167,11 +168,13 @@ def _unread(known: Glossary, rest: str, timing: Timing) -> tuple[int, int] | Non
     if found := found or (known.find("vague", rest) if lacks_an_hour else None):
         return found.span()
     names = [*known.words["weekday"], *known.words["near"], *known.words.get("part", ())]
-    names += known.plain(known.table.get("spellings", "")).split()
-    for word in re.finditer(r"[^\W\d_]{4,}", rest):
-        is_beside = _BLANK in rest[max(0, word.start() - 2) : word.end() + 2]
-        alike = [n for n in names if n[0] == word[0][0] and abs(len(n) - len(word[0])) < 2]
-        if (is_beside or timing.is_only_an_hour) and get_close_matches(word[0], alike, 1, 0.8):
+    spellings = known.plain(known.table.get("spellings", "")).split()
+    for word in re.finditer(r"[^\W\d_]{3,}", rest):
+        leads = _BLANK in rest[word.end() : word.end() + 3]
+        if leads and any(whole.startswith(word[0]) for whole in spellings):
+            return word.span()  # "Every" or "daily", cut short.
+        is_beside = leads or _BLANK in rest[max(0, word.start() - 2) : word.start()]
+        if (is_beside or timing.is_only_an_hour) and misspelt(word[0], names + spellings):
             return word.span()
     return None
 
@@ -184,13 +187,13 @@ def _number_beside(known: Glossary, before: str, run: Glosses, after: str) -> re
     return leading if leading or has_minutes else re.match(rf"[ ,]*{number}", after)
 
 
-def _schedule(known: Glossary, timing: Timing, plain: str, now: datetime) -> Schedule:
+def _settled(known: Glossary, timing: Timing, plain: str, now: datetime) -> Timing:
     """An hour that may as well be morning as evening is taken only for later today."""
     clock = timing.clock
     if not clock or clock.settled:
-        return schedule_of(timing, now)
+        return timing
     if clock.hour in range(4, 12) and known.find("morning", plain):
-        return schedule_of(replace(timing, clock=clock.in_part("morning")), now)
+        return replace(timing, clock=clock.in_part("morning"))
     schedule = schedule_of(timing, now)
     first = schedule.moment(now.tzinfo).astimezone(now.tzinfo)
     is_today = not schedule.rule and first.date() == now.date()
@@ -199,7 +202,7 @@ def _schedule(known: Glossary, timing: Timing, plain: str, now: datetime) -> Sch
         early, late = (f"{hour:02}:{clock.minute:02}" for hour in (clock.hour, clock.hour + 12))
         message = _("That could be {early} or {late}, so I set nothing. Write one of those.")
         raise TimingError(message.format(early=early, late=late))
-    return schedule
+    return timing
 
 
 def _without(text: str, runs: list[Glosses]) -> str:

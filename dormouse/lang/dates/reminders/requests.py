@@ -93,19 +93,19 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
         )
     request = " ".join(request.split())
     is_told = language_of(request) in with_folders(request)
-    if is_told and (known := foreign.language_for(request, sure=True)):
-        return foreign.read_in(known, request, now)
-    try:
-        return _read_english(request, now, otherwise)
-    except TimingError:
-        if known := foreign.language_for(request):
-            return foreign.read_in(known, request, now)
-        raise
+    known = foreign.language_for(request, sure=True) if is_told else None
+    if not known:
+        try:
+            return _read_english(request, now, otherwise)
+        except TimingError:
+            if not (known := foreign.language_for(request)):
+                raise
+    timing, what = foreign.read_in(known, request, now)
+    return schedule_of(timing, now), what
 
 
 def _read_english(request: str, now: datetime, otherwise: str) -> tuple[Schedule, str]:
-    opening = _OPENING.match(request)
-    text = request[opening.end() if opening else 0 :]
+    text = _OPENING.sub("", request, count=1)
     if re.match(
         rf"\d+ ?(?:{UNIT}|m)(?![a-z])(?! (?:before|after|from|later|on|to[dm]))", text, re.I
     ):
@@ -151,13 +151,9 @@ def _read_english(request: str, now: datetime, otherwise: str) -> tuple[Schedule
     refuse_within(what, timing, is_task=is_task)
     if is_bare or not is_task:
         foreign.refuse_unless_english(request, what, timing, is_bare=is_bare)
-    if (
-        timing.clock
-        and not timing.part
-        and timing.clock.hour > 3
-        and _WAKING_UP.match(lowered(what))
-    ):
-        timing = replace(timing, clock=timing.clock.in_part("morning"))
+    clock = None if timing.part else timing.clock
+    if clock and clock.hour > 3 and _WAKING_UP.match(lowered(what)):
+        timing = replace(timing, clock=clock.in_part("morning"))
     return schedule_of(timing, now), what
 
 
@@ -206,8 +202,7 @@ def read_hour(words: str) -> time:
 
 def read_lead(request: str) -> Lead | None:
     """For a request such as "an hour before the dentist to leave". None for any other kind."""
-    opening = _OPENING.match(request)
-    text = " ".join(request[opening.end() if opening else 0 : _LONGEST].split())
+    text = " ".join(_OPENING.sub("", request[:_LONGEST], count=1).split())
     if not (found := _LEAD.fullmatch(_THANKS.sub("", text))):
         return None
     part = DAY_PARTS.get((found["part"] or "").lower())

@@ -101,7 +101,8 @@ def refuse_beside(before: str, after: str, timing: Timing) -> None:
     if found := _QUALIFIES.match(before or after.lstrip(" ,")):
         raise not_understood(found.string.partition(" to ")[0])
     if _lacks_an_hour(timing):
-        number = re.search(r"(?<!\S)(?:[1-9]|1[0-2])(?:[.:]?\d\d)? $", before)
+        hour = r"(?<!\S)(?:1?\d|2[0-3])(?:[.:]?\d\d)? "
+        number = re.search(f"{hour}$", before) or re.match(f" {hour}", after)
         early = re.match(r" (?:early|late|later|after|before|around|during|when)\b.*", after)
         if found := number or early:
             raise not_understood(found[0])
@@ -117,20 +118,21 @@ def refuse_within(text: str, timing: Timing, *, is_task: bool) -> None:
     if found:
         raise not_understood(found[0])
     for word in re.findall(r"\b[a-z]{5,12}\b", text[0].lower() + text[1:] if text else ""):
-        near = difflib.get_close_matches(word, _SPELLINGS, 1, 0.8)
-        misspelt = near and word.removesuffix("s") != near[0].removesuffix("s")
-        alike = near and word[0] == near[0][0] and abs(len(word) - len(near[0])) <= 1
-        if misspelt and alike and word not in _NOT_TYPOS:
-            raise TimingError(
-                _("I could not follow “{word}”. If you meant {meant}, say it again.").format(
-                    word=word, meant=near[0]
-                )
-            )
+        meant = misspelt(word, _SPELLINGS)
+        if meant and word.removesuffix("s") != meant.removesuffix("s") and word not in _NOT_TYPOS:
+            message = _("I could not follow “{word}”. If you meant {meant}, say it again.")
+            raise TimingError(message.format(word=word, meant=meant))
+
+
+def misspelt(word: str, spellings: list[str]) -> str:
+    """The spelling that a word may be a slip for, if any."""
+    alike = [one for one in spellings if one[0] == word[0] and abs(len(one) - len(word)) < 2]
+    return "".join(difflib.get_close_matches(word, alike, 1, 0.8)) if len(word) > 3 else ""
 
 
 def examples(language: str = "") -> str:
-    """Times that can be read, in that language or else in the one that is spoken."""
-    return str(table(language or spoken(), "dates").get("examples", _EXAMPLES))
+    """Times that can be read, in the language that is spoken or else in that one."""
+    return str((table(language, "dates") | table(spoken(), "dates")).get("examples", _EXAMPLES))
 
 
 def not_understood(words: str, language: str = "") -> TimingError:
