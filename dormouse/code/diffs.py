@@ -9,21 +9,21 @@ from dormouse.code.extract import extract
 from dormouse.code.graph import Graph, Link, Symbol
 from dormouse.code.languages import language_of
 from dormouse.code.questions import DEEPEST, DEPTH, Answer, entry, is_test, reach, reached_entries
-from dormouse.notes.links.diffs import Hunk, read_hunks
+from dormouse.notes.links.diffs import Hunk, moves, read_hunks
 
 _MOST_LISTED, _MOST_FOLLOWED = 100, 3000
 
 
 def concerns(graph: Graph, diff: str) -> bool:
-    return any(_is_known(graph, _path(graph, name)) for names in read_hunks(diff) for name in names)
+    return any(_is_known(graph, path) for paths, _ in _files(graph, diff) for path in paths)
 
 
 def changes(graph: Graph, diff: str, depth: int = DEPTH) -> Answer:
     answer = Answer([f"Changes in {graph.root}."])
     touched: dict[int, Symbol] = {}
     present, orphans = [], []
-    for names, hunks in read_hunks(diff).items():
-        for side, symbol in _touched(graph, [_path(graph, name) for name in names], hunks, answer):
+    for paths, hunks in _files(graph, diff):
+        for side, symbol in _touched(graph, paths, hunks, answer):
             if symbol.id not in touched:
                 found = graph.symbols("id = ?", symbol.id)
                 touched[symbol.id] = found[0] if found else symbol
@@ -96,12 +96,27 @@ def _place(hunk: Hunk, side: int, text: list[str]) -> int | None:
     return next((at for at in nearest if text[at : at + len(lines)] == lines), None)
 
 
-def _path(graph: Graph, name: str) -> str:
-    """Relative to the repository, which may be one folder of a larger checkout."""
-    parts = normpath(name).split("/") if name else [""]
-    inside = ["/".join(parts[n + 1 :]) for n, part in enumerate(parts) if part == graph.root.name]
-    known = (path for path in ("/".join(parts), *inside) if _is_known(graph, path))
-    return next(known, "/".join(parts))
+def _files(graph: Graph, diff: str) -> Iterator[tuple[list[str], list[Hunk]]]:
+    """Paths before and after, within the repository, which may be one folder of a checkout."""
+    for names, hunks in read_hunks(diff).items():
+        # Unless git says that it moved, two names are copies of one file, as in `diff -u old new`.
+        are_copies = all(names) and names[0] != names[1] and names not in moves(diff)
+        options = [list(_readings(graph, name, are_copies)) for name in names]
+        if are_copies:
+            options = [sorted(options[1] + options[0], key=lambda path: -path.count("/"))] * 2
+        yield (
+            [next((p for p in paths if _is_known(graph, p)), paths[0]) for paths in options],
+            hunks,
+        )
+
+
+def _readings(graph: Graph, name: str, under_any_folder: bool) -> Iterator[str]:
+    """The name, and what follows the repository's folder or a prefix of git's, such as `w/`."""
+    yield (path := name and normpath(name))
+    while "/" in path:
+        folder, path = path.split("/", 1)
+        if under_any_folder or folder == graph.root.name or len(folder) == 1:
+            yield path
 
 
 def _is_known(graph: Graph, path: str) -> bool:

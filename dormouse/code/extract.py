@@ -7,9 +7,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from functools import cache
-from hashlib import blake2b
 from importlib import import_module
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from posixpath import dirname
 from typing import Any, NamedTuple
@@ -19,6 +18,7 @@ from tree_sitter import Node
 
 from dormouse.code.graph import Symbol
 from dormouse.code.languages import Language, module_name
+from dormouse.code.sources import id_of
 
 Chain = tuple[Any, ...]
 """An expression: a name, an "@import" or a definition's id, then members and <steps>."""
@@ -32,6 +32,9 @@ ATTACHED = 0
 """The scope of "Type.member", for members that are defined outside their type."""
 _LONGEST_CHAIN = 24
 _DOTTED = re.compile(rb"(?!\d)[\w$\x80-\xff]+(?:\.[\w\x80-\xff]+)*")
+_TOP = re.compile(
+    rb"^(?:@.*\n)*(?:async|def|class|func|fn|pub|impl|function|export)\b", re.MULTILINE
+)
 _PATH_BACKWARDS = re.compile(rb"\((\w+(?:(?:\.|::)\w+)*)([.:]?)")
 _SIMPLE = re.compile(
     r"^\(?\((?P<type>\w+) (?:(?P<of>\w+): )?\(_\) @of"
@@ -39,7 +42,17 @@ _SIMPLE = re.compile(
     r'(?: \(#set! then "(?P<then>[^"]+)"\)\))?$',
     re.MULTILINE,
 )
-_ROLES = {"definition", "expression", "bind", "call", "reference", "import", "prefixed", "package"}
+_ROLES = {
+    "definition",
+    "expression",
+    "bind",
+    "call",
+    "reference",
+    "import",
+    "prefixed",
+    "package",
+    "used",
+}
 
 
 class Outline(NamedTuple):
@@ -88,20 +101,31 @@ def _query(language: Language) -> tuple[tree_sitter.Query, list[Match], dict[str
     return query, settings, dict(simple)
 
 
-def id_of(*parts: object) -> int:
-    return int.from_bytes(blake2b(repr(parts).encode(), digest_size=7).digest())
+def _parse(language: Language, source: bytes) -> list[Node]:
+    """After an error each top-level definition is parsed apart, or it could swallow the next."""
+    parser = tree_sitter.Parser(grammar(language))
+    if not (root := parser.parse(source).root_node).has_error:
+        return [root]
+    roots, row = [], 0
+    for start, end in pairwise([0, *(m.start() for m in _TOP.finditer(source, 1)), len(source)]):
+        first, row = row, row + source.count(b"\n", start, end)
+        parser.included_ranges = [tree_sitter.Range((first, 0), (row + 1, 0), start, end)]
+        roots.append(parser.parse(source).root_node)
+    return roots
 
 
 class _Extractor:
     def __init__(self, path: str, language: Language, source: bytes) -> None:
         self._path, self._source = path, source
-        self._root = tree_sitter.Parser(grammar(language)).parse(source).root_node
+        roots = _parse(language, source)
+        self._has_errors = any(root.has_error for root in roots)
         self._expressions: dict[int, list[Match]] = defaultdict(list)
         self._matches: dict[str, list[Match]] = defaultdict(list)
         query, settings, self._simple = _query(language)
         by_pattern: dict[int, list[Match]] = defaultdict(list)
-        for pattern, match in tree_sitter.QueryCursor(query).matches(self._root):
-            by_pattern[pattern].append(match)
+        for root in roots:
+            for pattern, match in tree_sitter.QueryCursor(query).matches(root):
+                by_pattern[pattern].append(match)
         for pattern, matches in sorted(by_pattern.items()):
             if settings[pattern]:
                 for match in matches:
@@ -127,9 +151,7 @@ class _Extractor:
         self._define_scopes()
         for match in self._matches["bind"]:
             self._bind_match(match)
-        return Extracted(
-            self._outline, [*self._symbols.values()], self._uses(), self._root.has_error
-        )
+        return Extracted(self._outline, [*self._symbols.values()], self._uses(), self._has_errors)
 
     def _define_scopes(self) -> None:
         merged: dict[int, Match] = defaultdict(dict)
@@ -221,6 +243,10 @@ class _Extractor:
         for match in self._matches["import"]:
             scope, line = self._scope_at(match["import"][0]), match["import"][0].end_point[0] + 1
             uses += [("imports", within[scope], scope, chain, line) for chain in self._value(match)]
+        for match in self._matches["used"]:
+            scope, line = self._scope_at(match["name"][0]), match["name"][0].end_point[0] + 1
+            outer = self._outline.scopes[scope][0]
+            uses.append(("references", within[scope], outer, (self._name(match),), line))
         for match in self._matches["call"]:
             node = match["call"][0]
             called.add(span := (node.start_byte, node.end_byte))

@@ -10,14 +10,16 @@ import sys
 import time
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from dormouse.code import mentions
-from dormouse.code.graph import CALLS, Graph, Symbol, graph_file, stamp_of
+from dormouse.code.graph import CALLS, SUFFIXES, Graph, Symbol, root_file, stamp_of
 
 EDITING_TOOLS = ("Edit", "Write", "MultiEdit")
 _QUESTION_LASTS = 3600  # seconds in which a session's first edit may follow the question
 _GIVES_WAY_AFTER = 300  # seconds, so that an agent with no way to ask is not locked out
 _MOST_CALLERS, _MOST_NOTES = 12, 8
+_DROPPED = "The code graph was dropped. memory_impact rebuilds it, and gives this file's callers."
 
 
 def main(home: str | None) -> None:
@@ -28,22 +30,24 @@ def main(home: str | None) -> None:
         print(f"The edit gate let this through after a {type(error).__name__}.", file=sys.stderr)
 
 
-def decide(event: dict[str, object], home: Path) -> dict[str, str]:
-    edit = event["tool_input"]
-    if event["tool_name"] not in EDITING_TOOLS or not isinstance(edit, dict):
+def decide(event: dict[str, Any], home: Path) -> dict[str, str]:
+    if event["tool_name"] not in EDITING_TOOLS:
         return {}
-    file = Path(str(event.get("cwd", "")), edit["file_path"]).resolve()
-    root = next((up for up in file.parents if graph_file(home, up).exists()), None)
+    file = Path(event.get("cwd", ""), event["tool_input"]["file_path"]).resolve()
+    root = next((up for up in file.parents if root_file(home, up).exists()), None)
     if not root or not file.exists() or (mode := _mode(home)) == "off":
         return {}
     graph, path = Graph(home, root, patience=1), file.relative_to(root).as_posix()
     try:
-        symbols = graph.symbols("path = ?", path)
-        if not symbols:
+        is_built = graph.value("PRAGMA user_version")  # not so after `forget`
+        symbols = graph.symbols("path = ?", path) if is_built else []
+        if not (symbols if is_built else path.endswith(SUFFIXES)):
             return {}
-        if mode == "strict" and len(symbols) > 1 and _waits(graph, path, event.get("session_id")):
+        if mode == "strict" and _waits(graph, path, event.get("session_id")):
             return {"permissionDecision": "deny", "permissionDecisionReason": _refusal(graph, path)}
-        lines = _callers(graph, _edited(graph, file, symbols, edit))
+        if not is_built:
+            return {"additionalContext": _DROPPED}
+        lines = _callers(graph, _edited(graph, file, symbols, event["tool_input"]))
     finally:
         graph.close()
     if notes := mentions.about(mentions.current(home), symbols):
@@ -106,30 +110,29 @@ def command() -> list[str]:
     return [str(script)] if script.exists() else [sys.executable, "-m", "dormouse"]
 
 
-def _edited(
-    graph: Graph, file: Path, symbols: list[Symbol], edit: dict[str, object]
-) -> list[Symbol]:
+def _edited(graph: Graph, file: Path, symbols: list[Symbol], edit: dict[str, Any]) -> list[Symbol]:
     """The symbols around the replaced text, or all of them if their lines may have moved."""
-    old, stamp = edit.get("old_string"), "SELECT stamp FROM files WHERE path = ?"
-    if isinstance(old, str) and graph.value(stamp, symbols[0].path) == stamp_of(file):
-        text = file.read_text("utf-8", "replace")
-        if text.count(old) == 1:
-            first = text.count("\n", 0, text.index(old)) + 1
-            last = first + old.rstrip().count("\n")
-            around = [s for s in symbols if s.first <= last and first <= s.last]
-            return around[::-1] if len(around) > 1 else symbols
-    return symbols
+    if graph.value("SELECT stamp FROM files WHERE path = ?", symbols[0].path) != stamp_of(file):
+        return symbols
+    text, around = file.read_text("utf-8", "replace"), []
+    for old in (one.get("old_string", "") for one in edit.get("edits", [edit])):
+        if text.count(old) != 1:
+            return symbols
+        first = text.count("\n", 0, text.index(old)) + 1
+        last = first + old.rstrip().count("\n")
+        around += [s for s in reversed(symbols) if s.first <= last and first <= s.last]
+    return around if len(set(around)) > 1 else symbols
 
 
 def _callers(graph: Graph, symbols: list[Symbol]) -> list[str]:
-    found: list[tuple[int, bool, str]] = []
+    """One line for each place, although `Cart()` calls both the class and its constructor."""
+    found: dict[str, tuple[int, bool, str]] = {}
     for symbol in takewhile(lambda _: len(found) <= 4 * _MOST_CALLERS, symbols):
         for caller, line, guess in graph.links(symbol.id, CALLS, incoming=True):
-            text = f"{caller.path}:{line} {caller.name} calls {symbol.word}"
-            found.append(
-                (guess, caller.path == symbol.path, text + (" (a guess)" if guess else ""))
-            )
-    lines = [text for *_, text in sorted(found, key=lambda one: one[:2])]
+            place, doubt = f"{caller.path}:{line} {caller.name}", " (a guess)" if guess else ""
+            text = f"{place} calls {symbol.word}{doubt}"
+            found.setdefault(place, (guess, caller.path == symbol.path, text))
+    lines = [text for *_, text in sorted(found.values(), key=lambda one: one[:2])]
     return ["Callers of what you are editing:", *_bounded(lines, _MOST_CALLERS)] if lines else []
 
 

@@ -42,6 +42,11 @@ def graph_file(home: Path, root: Path) -> Path:
     return home / "data" / "code" / f"{crc32(name):08x}{adler32(name):08x}.sqlite"
 
 
+def root_file(home: Path, root: Path) -> Path:
+    """It holds the repository's path, and outlasts a graph that `forget` drops."""
+    return graph_file(home, root).with_suffix(".root")
+
+
 def stamp_of(path: Path | str) -> str:
     found = Path(path).stat()
     return f"{found.st_mtime_ns} {found.st_ctime_ns} {found.st_size}"
@@ -53,6 +58,10 @@ class Graph:
         self.home, self.root = home, root
         self.db = sqlite3.connect(graph_file(home, root), patience, isolation_level=None)
         self.db.execute("PRAGMA synchronous = OFF")  # a damaged graph is built again
+        # The gate needs this table even with no graph. An empty `session` is an unused question.
+        self.db.execute(
+            "CREATE TABLE IF NOT EXISTS asked (path, session, opens, UNIQUE (path, session))"
+        )
         self.remarks: list[str] = []
         """What the asker should be told beside the answer."""
 

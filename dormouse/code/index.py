@@ -6,16 +6,17 @@ import sys
 import time
 from array import array
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from posixpath import basename, dirname
 from zlib import crc32
 
 from dormouse.code import sources
-from dormouse.code.extract import ATTACHED, Extracted, Outline, extract, id_of
-from dormouse.code.graph import Graph
+from dormouse.code.extract import ATTACHED, Extracted, Outline, extract
+from dormouse.code.graph import Graph, Symbol
 from dormouse.code.languages import Layout, endings, language_of
 from dormouse.code.resolve import PATHS, Resolver, dependency
+from dormouse.code.sources import id_of
 from dormouse.errors import UnreadableError
 
 _FOLDER = Path(__file__).parent
@@ -28,7 +29,7 @@ def version() -> int:
     """Changes with whatever decides what a graph holds."""
     files = [_FOLDER / name for name in ("schema.sql", "extract.py", "resolve.py", "languages.py")]
     texts = [file.read_text("utf-8") for file in (*files, *sorted(_FOLDER.glob("queries/*.scm")))]
-    return sources.hash_of(sys.version_info[:2], texts) % 2**31
+    return id_of(sys.version_info[:2], texts) % 2**31
 
 
 def build(graph: Graph) -> None:
@@ -64,6 +65,21 @@ def refresh(graph: Graph) -> None:
         gc.enable()
 
 
+def follow(graph: Graph, written: str) -> list[Symbol]:
+    """What a name means that modules only import: an alias, or a package's public name."""
+    if not all(map(str.isidentifier, chain := tuple(written.split(".")))):
+        return []
+    if chain[1:] and (paths := [s.path for s in graph.find(chain[0]) if s.kind == "module"]):
+        chain = chain[1:]
+    else:
+        sql = "SELECT path FROM outlines WHERE instr(outline, ?)"
+        paths = [path for (path,) in graph.db.execute(sql, (chain[0].encode(),))]
+    resolver = _Update(graph).resolver
+    found = (one for path in paths for one in resolver(path).targets("imports", id_of(path), chain))
+    ids = {target for kind, target, *_ in found if kind == "imports"}
+    return [symbol for id in ids for symbol in graph.symbols("id = ?", id)]
+
+
 class _Update:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._db = graph, graph.db
@@ -75,7 +91,7 @@ class _Update:
     def read(self, path: str, stamp: str | None) -> None:
         """With no stamp, the file is gone."""
         state, source = self._source(path, stamp) if stamp else ("", b"")
-        digest = sources.hash_of(state) ^ crc32(source) ^ len(source) << 32
+        digest = id_of(state) ^ crc32(source) ^ len(source) << 32
         if stamp and abs(time.time_ns() - int(stamp.split()[1])) < _CLOCK_TICK:
             stamp = "read again"
         if digest == self._graph.value("SELECT digest FROM files WHERE path = ?", path):
@@ -105,22 +121,25 @@ class _Update:
         affected = {
             path for path, hashes in rows if not self._changes.isdisjoint(array("q", hashes))
         }
-        paths = self._db.execute(f"SELECT path FROM files WHERE {_USABLE}")
-        layout = Layout(self._graph.root, [path for (path,) in paths])
-        attaching = cache(self._attaching)
         for path in sorted(self._parsed | affected):
-            language, module = language_of(path), self._outline(path).module
-            assert language
-            uses = self._graph.value("SELECT uses FROM outlines WHERE path = ?", path)
+            resolver, module = self.resolver(path), id_of(path)
+            uses = marshal.loads(
+                self._graph.value("SELECT uses FROM outlines WHERE path = ?", path)
+            )
             if path not in self._parsed:
                 self._db.execute("DELETE FROM edges WHERE file = ?", (module,))
-            resolver = Resolver(path, language, layout, self._outline, attaching)
-            edges = [
-                (module, *edge, language.family) for edge in resolver.edges(marshal.loads(uses))
-            ]
+            edges = [(module, *edge, resolver.language.family) for edge in resolver.edges(uses)]
             self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?)", edges)
             hashes = array("q", resolver.dependencies()).tobytes()
             self._db.execute("REPLACE INTO dependencies VALUES (?, ?)", (path, hashes))
+
+    def resolver(self, path: str) -> Resolver:
+        return Resolver(path, self._layout, self._outline, self._attaching)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        paths = self._db.execute(f"SELECT path FROM files WHERE {_USABLE}")
+        return Layout(self._graph.root, [path for (path,) in paths])
 
     def _source(self, path: str, stamp: str) -> tuple[str, bytes]:
         if int(stamp.split()[2]) > sources.LARGEST:
@@ -129,13 +148,9 @@ class _Update:
             source = sources.read(self._graph.root / path)
         except (OSError, UnreadableError):
             return "unreadable", b""
-        if not language_of(path):
-            return "manifest", source
-        return (
-            ("generated", b"")
-            if sources.is_generated(basename(path), source)
-            else ("parsed", source)
-        )
+        if sources.is_generated(basename(path), source) and language_of(path):
+            return "generated", b""
+        return "parsed" if language_of(path) else "manifest", source
 
     def _store(self, path: str, family: str, found: Extracted) -> None:
         """Nothing of it stays in memory, where it would scatter the next files' syntax trees."""

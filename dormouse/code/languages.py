@@ -117,6 +117,9 @@ def _script(layout: Layout, importer: str, spec: str) -> list[str]:
         for name, folder in layout.packages("package.json", r'"name"\s*:\s*"([^"]+)"').items():
             if f"{spec}/".startswith(f"{name}/"):
                 stems += [join(folder, part, spec[len(name) + 1 :]) for part in ("src", "", "lib")]
+    for package in layout.first(f"{stem}/package.json" for stem in stems):
+        mains = layout.declared(package, r'"main"\s*:\s*"([^"]+)"')
+        stems += [join(dirname(package), main[1]) for main in mains]
     # TypeScript imports a .ts file by the name of the .js that it will become.
     bare = [re.sub(r"\.[cm]?[jt]sx?$", "", normpath(stem)) for stem in stems]
     forms = (f"{stem}{part}{end}" for stem in bare for part in ("", "/index") for end in _SCRIPTS)

@@ -12,7 +12,7 @@ from dormouse.home import Home
 from dormouse.lang.format import shortened
 from dormouse.memory import Note, changes, layout
 from dormouse.memory.formats.fact import PINNED
-from dormouse.notes import agents, facts
+from dormouse.notes import agents, facts, review
 from dormouse.notes.links.graph import caution
 from dormouse.notes.sharing import SharedHome
 from dormouse.settings import write_private
@@ -47,18 +47,21 @@ def copy_mentions(folder: Path, file: Path) -> list[Mention]:
     return found
 
 
-def mark_stale(folder: Path, gone: Mapping[str, str]) -> None:
-    """Put facts up for review. `gone` has, by a fact's id, the name that it can no longer find."""
+def mark(folder: Path, gone: Mapping[str, list[str]]) -> Iterator[str]:
+    """Put facts up for review, by their ids, for the names that are gone. With none, restore."""
     with closing(Home.at(folder, None)) as home, home.memory.tree.lock():
-        for id, name in gone.items():
-            reason = f"It is stale: {name} was renamed or removed."
+        for id, names in gone.items():
+            reason = f"It is stale: {', '.join(names)} was renamed or removed."
             with suppress(NotFoundError):
                 fact = facts.find(home, id)
+                if not names:
+                    review.approve(home, [id], "code")
                 # Otherwise an agent could switch a standing rule off by renaming a function.
-                if fact.has(PINNED) or fact.path == layout.RULES.path:
+                elif fact.has(PINNED) or fact.path == layout.RULES.path:
                     agents.flag(home, "code", id, reason)
                 elif fact.status == "current" and not home.memory.tree.is_linked(fact.path):
                     facts.apply(home, [changes.hold(fact, "stale", reason=reason)], "code")
+                yield f"{id}: {reason if names else 'The code that it names is back.'}"
 
 
 def _mentions(home: Home) -> Iterator[Mention]:

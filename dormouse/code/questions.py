@@ -19,7 +19,9 @@ _MOST_CANDIDATES = 20
 _WIDEST_GUESS = 3  # a guess among more symbols than this is listed, but not followed further
 _DEPENDS_ON = (*CALLS, "extends")
 _AFFECTS = (*_DEPENDS_ON, "references", "overrides")
-_TEST_FILE = re.compile(r"(?:^|/)(?:tests?|__tests__|spec)[/_.]|[._](?:test|spec)s?\.\w+$")
+_TEST_FILE = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|spec)[/_.](?!.*conftest)|[._](?:test|spec)s?\.\w+$"
+)
 
 
 @dataclass
@@ -64,11 +66,14 @@ def edges(graph: Graph) -> list[dict[str, Any]]:
 
 def choose(graph: Graph, written: str) -> list[Symbol]:
     """One symbol, with its overloads or other definitions in the same file."""
-    found = graph.find(written) or graph.find(written, any_case=True)
+    from dormouse.code.index import follow
+
+    found = graph.find(written) or graph.find(written, any_case=True) or follow(graph, written)
     for is_better in (
         lambda s: "." in written and s.name == written,
         lambda s: s.kind != "module",
         lambda s: s.kind != "variable",
+        lambda s: not s.path.endswith(".d.ts"),
     ):
         found = list(filter(is_better, found)) or found
     if not found:

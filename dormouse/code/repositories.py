@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from dormouse.code import mentions, sources
-from dormouse.code.graph import Graph, graph_file
+from dormouse.code.graph import Graph, graph_file, root_file
 from dormouse.errors import NotFoundError, RefusedError, StorageError
 from dormouse.lang.format import counted
 
@@ -64,7 +64,7 @@ def opened(home: Path, folder: Path) -> Iterator[Graph]:
 
 def summary(graph: Graph) -> tuple[dict[str, int], list[str]]:
     """What `code index` reports. It also makes this repository the one indexed last."""
-    graph_file(graph.home, graph.root).with_suffix(".root").touch()
+    root_file(graph.home, graph.root).touch()
     states = dict(graph.db.execute("SELECT state, count(*) FROM files GROUP BY state"))
     counts = {
         "files": states.get("parsed", 0) + states.get("broken", 0),
@@ -98,39 +98,42 @@ def _refreshed(home: Path, root: Path) -> Graph:
         _anchor(graph, notes)  # a note may have been saved, and its symbol renamed, since last time
         graph.db.execute("REPLACE INTO vars VALUES ('branch', ?)", (_branch(root),))
         index.refresh(graph)
-        gone = _anchor(graph, notes)
-        if gone:
-            from dormouse.code.notes import mark_stale
+        if verdicts := _anchor(graph, notes):
+            from dormouse.code.notes import mark
 
-            mark_stale(home, gone)
-            graph.remarks += [f"{id} is stale, as {name} is gone." for id, name in gone.items()]
+            graph.remarks += mark(home, verdicts)
         graph.db.execute("COMMIT")
     except BaseException:
         graph.close()
         raise
-    if not file.with_suffix(".root").exists():
-        file.with_suffix(".root").write_text(str(root), "utf-8", "replace")
+    if not root_file(home, root).exists():
+        root_file(home, root).write_text(str(root), "utf-8", "replace")
     return graph
 
 
-def _anchor(graph: Graph, notes: list[mentions.Mention]) -> dict[str, str]:
-    """Record which names in facts exist. Returns those that did on this branch, and are gone."""
-    gone, branch = {}, graph.value("SELECT value FROM vars WHERE name = 'branch'")
+def _anchor(graph: Graph, notes: list[mentions.Mention]) -> dict[str, list[str]]:
+    """Record which names in facts exist on this branch.
+
+    Returns the names that each fact has newly lost, and none for a stale fact that has all again.
+    """
+    verdicts, branch = {}, graph.value("SELECT value FROM vars WHERE name = 'branch'")
     paths = dict(graph.db.execute("SELECT mention, path FROM anchors WHERE branch = ?", (branch,)))
-    for note in notes:
-        for name in note.names if note.id and note.status == "current" else ():
-            key = sources.hash_of(note.id, name)
-            if found := graph.find(name):
-                if paths.get(key) != found[0].path:
-                    row = (key, branch, found[0].path)
-                    graph.db.execute("REPLACE INTO anchors VALUES (?, ?, ?)", row)
-            elif key in paths and _is_gone(graph, name, paths[key]):
-                gone[note.id] = name
-    for note in notes:  # so that a fact which the owner then approves is not marked again
-        for name in note.names if note.id in gone else ():
-            key = sources.hash_of(note.id, name)
-            graph.db.execute("DELETE FROM anchors WHERE mention = ?", (key,))
-    return gone
+    for note in (note for note in notes if note.id):
+        gone, is_whole, has_returned = [], True, False
+        for name in note.names:
+            key = sources.id_of(note.id, name)
+            before, now = paths.get(key), next((s.path for s in graph.find(name)), "")
+            is_whole &= bool(now) or before is None
+            has_returned |= bool(now) and before == ""
+            if before and not now and _is_gone(graph, name, before):
+                gone.append(name)
+                # On other branches too, so that a fact which is then approved is not marked again.
+                graph.db.execute("DELETE FROM anchors WHERE mention = ?", (key,))
+            if name in gone or now not in ("", before):
+                graph.db.execute("REPLACE INTO anchors VALUES (?, ?, ?)", (key, branch, now))
+        if gone if note.status == "current" else has_returned and is_whole:
+            verdicts[note.id] = gone
+    return verdicts
 
 
 def _is_gone(graph: Graph, name: str, path: str) -> bool:

@@ -1,11 +1,12 @@
 """From one file's uses to edges, by working out what each expression may be."""
 
 from collections.abc import Callable, Iterable, Iterator
+from posixpath import splitext
 from typing import NamedTuple
 from zlib import crc32
 
 from dormouse.code.extract import ATTACHED, Chain, Outline, Use
-from dormouse.code.languages import IMPLICIT, Language, Layout
+from dormouse.code.languages import IMPLICIT, LANGUAGES, Layout
 
 Edge = tuple[str, int, int | None, str | None, int, bool]
 """Kind, source, target (or else a name), line, and whether it is a guess."""
@@ -47,13 +48,12 @@ class Resolver:
     def __init__(
         self,
         path: str,
-        language: Language,
         layout: Layout,
         outline_of: Callable[[str], Outline],
         attaching: Callable[[str], list[str]],
     ) -> None:
         """`attaching` gives the files that define a "Type.member" outside its type."""
-        self._path, self._language, self._layout = path, language, layout
+        self._path, self.language, self._layout = path, LANGUAGES[splitext(path)[1]], layout
         self._outline_of, self._attaching = outline_of, attaching
         self._asked: set[tuple[int, str]] = set()
         self._bindings: dict[tuple[int, str], Values] = {}
@@ -78,7 +78,7 @@ class Resolver:
             # Most names mean the same all over a file, so they are worked out once.
             key = (kind, scope if chain[0] in local else outline.module, chain)
             if key not in known:
-                known[key] = list(self._targets(*key))
+                known[key] = list(self.targets(*key))
             for link, target, name, guess in known[key]:
                 if link == "references":  # one for each symbol is enough
                     if target == source or (source, target) in referred:
@@ -87,7 +87,7 @@ class Resolver:
                 yield link, source, target, name, line, guess
         yield from self._inheritance()
 
-    def _targets(self, kind: str, scope: int, chain: Chain) -> Iterator[Target]:
+    def targets(self, kind: str, scope: int, chain: Chain) -> Iterator[Target]:
         named: list[Value] = []
         values = self._evaluate(self._path, scope, chain, named)
         if kind == "calls":
@@ -107,7 +107,7 @@ class Resolver:
         targets = set()
         for value in values:
             if value.kind == "class" and not value.nesting:
-                made = self._member(value, self._language.constructor)
+                made = self._member(value, self.language.constructor)
                 if constructor := next((one for one in made if one.kind == "function"), None):
                     yield "creates", value.id, None, False
                 targets.add((constructor or value).id)
@@ -134,7 +134,7 @@ class Resolver:
         for id, (parent, kind, name) in outline.scopes.items():
             is_member = parent and outline.scopes[parent][1] == "class"
             is_member = is_member or "<class>" in outline.bindings.get(id, ())
-            if kind == "function" and is_member and name != self._language.constructor:
+            if kind == "function" and is_member and name != self.language.constructor:
                 for owner in self._classes(self._name(self._path, id, "<class>")):
                     for base in self._lineage(owner)[1:]:
                         for value in self._own(base, name):
@@ -174,7 +174,7 @@ class Resolver:
         if step == "<item>":
             if nesting:
                 return (Value(kind, path, id, nesting - 1),)
-            return (value,) if kind == "class" else ()  # a generic class with its arguments
+            return (value,) if kind in ("class", "function") else ()  # with type arguments
         if step == "<new>":
             is_type = kind in ("class", "function")
             return (Value("instance", path, id, nesting) if is_type else value,)
@@ -245,7 +245,7 @@ class Resolver:
             self._members[key] = ()
             others = (v for v in self._bound(path, value.id, "*") if v.id)
             self._depth += 1
-            found = next(filter(None, (self._member(other, name) for other in others)), ())
+            found = tuple(dict.fromkeys(v for other in others for v in self._member(other, name)))
             self._depth -= 1
             self._members[key] = found or self._import(path, IMPLICIT + name)
         return self._members[key]
@@ -254,7 +254,7 @@ class Resolver:
         """A member that is not inherited: in the type's body, or attached to it anywhere."""
         if owner.kind == "class" and (found := self._bound(owner.path, owner.id, name)):
             return found
-        if self._language.family == "python":
+        if self.language.family == "python":
             return ()
         if (key := (owner.id, name)) not in self._members:
             self._members[key] = ()
@@ -289,7 +289,7 @@ class Resolver:
 
     def _import(self, path: str, spec: str) -> Values:
         if (path, spec) not in self._modules:
-            files = [path] if spec == "<self>" else self._language.modules(self._layout, path, spec)
+            files = [path] if spec == "<self>" else self.language.modules(self._layout, path, spec)
             found = tuple(Value("module", file, self._outline_of(file).module) for file in files)
             self._modules[path, spec] = found
         return self._modules[path, spec]

@@ -46,7 +46,5 @@ CREATE VIEW links AS
 CREATE TABLE texts (id INTEGER PRIMARY KEY, path TEXT, words TEXT, terms TEXT, model TEXT, vector BLOB);
 CREATE INDEX texts_by_path ON texts (path);
 
--- Where a name in a note was last found, on each branch. `mention` is a hash.
+-- Where a name in a note was last found, on each branch: empty once it is gone. `mention` is a hash.
 CREATE TABLE anchors (mention INTEGER, branch TEXT, path TEXT, PRIMARY KEY (mention, branch));
--- For the edit gate. An empty `session` is a question that no session has edited after yet.
-CREATE TABLE asked (path TEXT, session TEXT, opens REAL, PRIMARY KEY (path, session));

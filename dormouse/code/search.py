@@ -42,12 +42,15 @@ def recall(home: Home, query: str) -> list[str]:
 
 def check(home: Home, claim: str) -> list[str]:
     """Whether each name that the claim writes as code exists."""
+    from dormouse.code.index import follow
+
     names, words = names_in(claim)
     found: dict[str, list[str]] = defaultdict(list)
     for root in _roots(home):
         with repositories.opened(home.settings.home, root) as graph:
             for name in (*names, *filter(str.istitle, words)):
-                found[name] += [symbol.describe() for symbol in graph.find(name)]
+                symbols = graph.find(name) or (follow(graph, name) if name in names else [])
+                found[name] += [symbol.describe() for symbol in symbols]
     lines = [
         f"{name} exists: {', '.join(places[:3])}" if places else f"{name} does not exist"
         for name, places in found.items()

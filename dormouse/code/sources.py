@@ -3,6 +3,7 @@
 import os
 import re
 from functools import cache
+from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
@@ -46,7 +47,7 @@ def walk(root: Path, verdicts: dict[int, set[str]]) -> dict[str, str]:
             if ".gitignore" in entries:
                 rules = ((folder, Path(folder, ".gitignore").read_bytes()), *rules)
             names = sorted(filter(None, map(_wanted, entries.values())))
-            key = hash_of(folder, names, [(base, crc32(text)) for base, text in rules])
+            key = id_of(folder, names, [(base, crc32(text)) for base, text in rules])
             if key not in known:
                 known[key] = {name for name in names if _is_ignored(f"{folder}/{name}", rules)}
             verdicts[key] = known[key]
@@ -60,9 +61,8 @@ def walk(root: Path, verdicts: dict[int, set[str]]) -> dict[str, str]:
     return found
 
 
-def hash_of(*parts: object) -> int:
-    text = repr(parts).encode()
-    return crc32(text) << 31 ^ crc32(text[::-1])
+def id_of(*parts: object) -> int:
+    return int.from_bytes(blake2b(repr(parts).encode(), digest_size=7).digest())
 
 
 def read(file: Path) -> bytes:

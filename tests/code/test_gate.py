@@ -61,7 +61,7 @@ def test_the_agents_own_recall_counts_and_the_prompt_hooks_does_not(edit, strict
 
 def test_strict_locks_nobody_out(edit, strict, shop, dormouse, monkeypatch):
     shop.write({"README.md": "x"})
-    for path in ("new.py", "README.md", "src/shop/__init__.py", "../outside.py"):
+    for path in ("new.py", "README.md", "../outside.py"):
         assert not is_denied(edit(path))
     words = shlex.split(re.search("run: (.*)", edit()["permissionDecisionReason"])[1])
     assert dormouse(*words[words.index("--home") :]).code == 0 and not is_denied(edit())

@@ -101,7 +101,8 @@ def gate(ctx: typer.Context) -> None:
 def install(
     ctx: typer.Context,
     project: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For this project alone, not the user.")
+        Path | None,
+        typer.Option(metavar="DIR", exists=True, help="For this project alone, not the user."),
     ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take them out again.")] = False,
 ) -> None:

@@ -22,6 +22,8 @@
 (selector_expression operand: (_) @of field: (_) @member) @expression @reference
 (qualified_type package: (_) @of name: (_) @member) @expression @reference
 (call_expression function: (_) @call)
+; The grammar takes `Map[int](x)` for a conversion.
+(type_conversion_expression type: (generic_type type: (_) @call))
 ((call_expression function: (_) @of) @expression (#set! then "<call>"))
 ((call_expression function: (identifier) @_f arguments: (argument_list . (_) @of)) @expression
   (#any-of? @_f "new" "make") (#set! then "<new>") (#set! rank "1"))

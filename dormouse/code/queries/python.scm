@@ -126,9 +126,12 @@
 ((typed_default_parameter name: (_) @name @bind type: (_) @of) (#set! then "<new>") (#set! rank "1"))
 ((parameters . (identifier) @name @bind) (#eq? @name "self") (#set! then "<class> <new>") (#set! rank "1"))
 ((parameters . (identifier) @name @bind) (#eq? @name "cls") (#set! then "<class>") (#set! rank "1"))
-; pytest passes a test the result of the fixture that each parameter names.
+; pytest passes a test or a fixture the result of the fixture that each parameter names.
 ((function_definition name: (_) @_n parameters: (parameters (identifier) @name @bind @member))
-  (#match? @_n "^test") (#not-eq? @name "self") (#set! then "<call>") (#set! rank "1"))
+  (#match? @_n "^test") (#not-eq? @name "self") (#set! then "<call>") (#set! rank "1") (#set! used))
+((decorated_definition (decorator) @_d
+  definition: (function_definition parameters: (parameters (identifier) @name @bind @member)))
+  (#match? @_d "^@[\\w.]*fixture") (#not-eq? @name "self") (#set! then "<call>") (#set! rank "1") (#set! used))
 ((module) @bind (#set! as "<package>") (#set! from "<fixtures>") (#set! in "module"))
 
 ; Imports

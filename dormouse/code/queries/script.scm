@@ -105,4 +105,6 @@
   (#eq? @_m "module.exports"))
 ((assignment_expression left: (member_expression object: (_) @_m property: (_) @name) right: (_) @of) @bind
   (#any-of? @_m "exports" "module.exports") (#set! in "module"))
+((assignment_expression left: (_) @_m right: (object) @expression)
+  (#eq? @_m "module.exports") (#set! from "<self>"))
 ((member_expression object: (identifier) @expression) (#eq? @expression "exports") (#set! from "<self>"))

@@ -52,6 +52,12 @@ def read_hunks(diff: str) -> dict[tuple[str, str], list[Hunk]]:
     return files
 
 
+def moves(diff: str) -> set[tuple[str, str]]:
+    """The files that git says were renamed or copied, by their names before and after."""
+    found = _FILE.findall(_INVISIBLE.sub("", diff))
+    return {(_name(old), _name(new)) for *_, old, new in found if old}
+
+
 def read_diff(diff: str) -> dict[str, list[str]]:
     """Each file that it names, with the lines added and removed."""
     files: dict[str, list[str]] = {}
