@@ -83,7 +83,7 @@ def follow(graph: Graph, written: str) -> list[Symbol]:
 class _Update:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._db = graph, graph.db
-        self._outlines: dict[str, Outline] = {}
+        self._settled = cache(self._outline)  # only for resolving, once every file has been read
         self._parsed: set[str] = set()
         self._has_dependants = graph.value("SELECT 1 FROM dependencies")
         self._changes: set[int] = set()
@@ -102,7 +102,6 @@ class _Update:
             names = (f"{dirname(path)}/", *(ending for ending, _ in endings(path)))
             self._changes |= {dependency(PATHS, name) for name in names}
         old = self._outline(path)
-        del self._outlines[path]
         if was_usable is not None:
             for table in ("files", "outlines", "dependencies", "attached", "symbols", "texts"):
                 self._db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
@@ -134,7 +133,7 @@ class _Update:
             self._db.execute("REPLACE INTO dependencies VALUES (?, ?)", (path, hashes))
 
     def resolver(self, path: str) -> Resolver:
-        return Resolver(path, self._layout, self._outline, self._attaching)
+        return Resolver(path, self._layout, self._settled, self._attaching)
 
     @cached_property
     def _layout(self) -> Layout:
@@ -167,12 +166,9 @@ class _Update:
         self._db.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def _outline(self, path: str) -> Outline:
-        if path not in self._outlines:
-            blob = self._graph.value("SELECT outline FROM outlines WHERE path = ?", path)
-            id = id_of(path)
-            empty = Outline(id, {id: (0, "module", "")}, {})
-            self._outlines[path] = Outline(*marshal.loads(blob)) if blob else empty
-        return self._outlines[path]
+        if blob := self._graph.value("SELECT outline FROM outlines WHERE path = ?", path):
+            return Outline(*marshal.loads(blob))
+        return Outline(id_of(path), {id_of(path): (0, "module", "")}, {})
 
     def _attaching(self, name: str) -> list[str]:
         rows = self._db.execute("SELECT path FROM attached WHERE name = ? ORDER BY path", (name,))
