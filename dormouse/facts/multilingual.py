@@ -96,7 +96,12 @@ class MultilingualSupport(Support):
         is_opposite = is_opposite and (
             self._is_answer or (near > MOST_WORDS and not negated_elsewhere)
         )
-        supposed = clause.mood == "supposed" and not cues.found("unsure frames", text)
+        # The fact may keep a hedge, but "I think" does not stand for "Ana says".
+        is_kept = cues.found("unsure frames", text) and not is_dropped("reports", clause.sentence)
+        supposed = clause.mood == "supposed" and not is_kept
+        # As in "I just love Mondays. Not."
+        last = self._clauses[-1]
+        is_taken_back = last != clause and cues.pattern("negation").fullmatch(last.text)
         # "What grows in my garden?" states that there is a garden.
         owned = [_topic(rest, cues)[:1] for rest in cues.pattern("own").split(clause.quote)[1:]]
         presumed = len(said) > 2 and any(_share(claim, word) == near > 0 for word in owned)
@@ -112,7 +117,7 @@ class MultilingualSupport(Support):
             "other tense": is_dropped("past") and not cues.found("now", clause.quote),
             "supposed": supposed or (self._is_answer and is_dropped("unsure", self._question)),
             "asked": clause.mood == "asked" and not presumed,
-            "joke": clause.mood == "hedged",
+            "joke": clause.mood == "hedged" or bool(is_taken_back and not _is_negative(text, cues)),
             "new detail": self._has_new_detail(),
             "corrected next": bool(cues.found("corrects", after)),
         }
@@ -134,7 +139,9 @@ class MultilingualSupport(Support):
         return clauses.split(self.proposal.message.text, self.cues)
 
     def _closeness(self, clause: Clause) -> tuple[float, int]:
-        share = _share(_topic(self._text, self.cues), _topic(clause.quote, self.cues))
+        """What is said of a person finds the clause, since the name may be the wrong one."""
+        claim = _topic(self._text.replace(self._person, ""), self.cues)
+        share = _share(claim, _topic(clause.quote, self.cues))
         return share, evidence.is_quoted(clause.quote, self.proposal.quote)
 
     @cached_property
@@ -193,8 +200,11 @@ class MultilingualSupport(Support):
                 [cues.found("first_person", side) for side in one.split(name)]
                 for one in (quote, text)
             )
-            comes_later = name in clause.sentence.partition(clause.quote)[2].lower()
-            return (any(claimed) and said != claimed) or (name not in quote and comes_later)
+            # "I am Ana's boss" is not "Ana is my boss".
+            same_role = _share(cues.found("others", text), cues.found("others", quote))
+            is_turned = bool(cues.found("own_role", quote)) != bool(cues.found("own_role", text))
+            is_swapped = (any(claimed) and said != claimed) or bool(same_role and is_turned)
+            return is_swapped or (name not in quote and self._may_mean_another(name, clause))
         kept = cues.found("others", text)
         dropped = [word for word in cues.pattern("others").finditer(quote) if word[0] not in text]
         if not dropped or not all(word in fold(quote) or word in quote for word in kept):
@@ -203,6 +213,17 @@ class MultilingualSupport(Support):
         return bool(kept) or not _share(
             _topic(text, cues), _topic(quote[: dropped[0].start()], cues)
         )
+
+    def _may_mean_another(self, name: str, clause: Clause) -> bool:
+        """Whether the person is named only after the clause, or somebody else is named since."""
+        before, _clause, after = clause.sentence.partition(clause.quote)
+        if name not in before.lower():
+            return name in after.lower()
+        since = before[before.lower().rindex(name) :]
+        capitalised = [] if self.cues.data.get("capitalises_nouns") else evidence.names_in(since)
+        people = [one.name for one in self.names.named_in(since, "person")]
+        people += filter(self.names.looks_like_a_name, capitalised)
+        return any(not evidence.has_name(one, self._text) for one in people)
 
     def _has_new_detail(self) -> bool:
         text, cues = self._text, self.cues

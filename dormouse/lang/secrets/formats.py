@@ -2,6 +2,8 @@
 
 import re
 
+from dormouse.lang.glossary import in_english
+
 Span = tuple[int, int]
 
 PLACEHOLDER = re.compile(r"\[secret(?::[^\]\n]{0,80})?\]")
@@ -50,7 +52,7 @@ def blank_formats(text: str) -> tuple[str, list[Span]]:
     found: list[Span] = []
 
     def blank(match: re.Match[str]) -> str:
-        if match.re is _CARD and not _luhn(match[1]):
+        if match.re is _CARD and not _is_card(match):
             return match[0]
         start, end = match.span(1)
         found.append((start, end))
@@ -75,6 +77,9 @@ def blank_formats(text: str) -> tuple[str, list[Span]]:
     return text, found
 
 
-def _luhn(number: str) -> bool:
-    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
-    return (sum(digits[::2]) + sum(sum(divmod(2 * d, 10)) for d in digits[1::2])) % 10 == 0
+def _is_card(number: re.Match[str]) -> bool:
+    """It passes Luhn's check, or is called a card: a mistyped one still gives most of it away."""
+    digits = [int(digit) for digit in reversed(number[1]) if digit.isdigit()]
+    checksum = sum(digits[::2]) + sum(sum(divmod(2 * d, 10)) for d in digits[1::2])
+    label = number.string[max(0, number.start() - 30) : number.start()]
+    return checksum % 10 == 0 or "card" in in_english(label).lower().split()

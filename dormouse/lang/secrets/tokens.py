@@ -64,8 +64,10 @@ _USUAL_NUMBERS = re.compile(
     r"(?P<year>19[5-9]\d|20[0-3]\d)|(?P<hundreds>\d+00)|(?P<time>[012]\d[0-5][05])|(?P<tens>\d+0)"
 )
 _HOUR = r"\d\d?(?:[:.]\d\d(?:[ap]m)?|[ap]m)"
-# The day, source link and id that Dormouse puts around a fact, which mislead the tagger.
+# These mislead the tagger: a line of a source file, and a fact's day, source link and id.
 _STAMP = re.compile(
+    r"(?<![\w@./-])[\w./-]{1,200}\.(?:py|[jt]sx?|go|rs|rb|java|kt|php|swift|[ch](?:pp)?|cs|sh|sql"
+    r"|md|ya?ml|toml|json|html|css)(?::\d{1,4}(?:[-:]\d{1,4})?|#L\d+(?:-L\d+)?)(?![\w-])|"
     r"\[[^][\n]{0,40}\]\([^()\s]{0,200}#\^[mf][\da-f]{12}(?:-\d+)?\)|\^[mf][\da-f]{12}\b"
     r"|(?<![\w-])\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:+Z-]*)?:?(?![\w-])"
 )
