@@ -2,13 +2,16 @@
 
 import marshal
 from collections.abc import Iterator
-from posixpath import normpath
+from functools import partial
+from os.path import isdir
+from posixpath import dirname, normpath
 
 from dormouse.code import sources
 from dormouse.code.extract import extract
 from dormouse.code.graph import Graph, Link, Symbol
 from dormouse.code.languages import language_of
 from dormouse.code.questions import DEEPEST, DEPTH, Answer, entry, is_test, reach, reached_entries
+from dormouse.errors import UnreadableError
 from dormouse.notes.links.diffs import Hunk, moves, read_hunks
 
 _MOST_LISTED, _MOST_FOLLOWED = 100, 3000
@@ -40,10 +43,19 @@ def changes(graph: Graph, diff: str, depth: int = DEPTH) -> Answer:
     callers = (found for found in reached.values() if found[0] <= depth)
     answer.add("callers", reached_entries(callers), _MOST_LISTED)
     own = ((0, Link(symbol, 0, 0)) for symbol in present)
-    tests = (found for found in (*own, *reached.values()) if is_test(found[1].symbol))
+    tests = [found for found in (*own, *reached.values()) if is_test(found[1].symbol)]
+    # A fixture or a helper stands for its file only if none of the file's tests was reached.
+    covered = {link.symbol.path for _, link in tests if not _is_helper(link.symbol)}
+    tests = [t for t in tests if not _is_helper(t[1].symbol) or t[1].symbol.path not in covered]
     answer.add("tests", reached_entries(tests), _MOST_LISTED)
     answer.lines += [] if touched else ["The diff touches no indexed code."]
     return answer.add_notes(graph, touched.values())
+
+
+def _is_helper(symbol: Symbol) -> bool:
+    """Only Python and Go tell a test by its name."""
+    is_named = symbol.word.startswith(("test", "Test", "Benchmark", "Example", "Fuzz"))
+    return symbol.kind == "function" and symbol.path.endswith((".py", ".go")) and not is_named
 
 
 def _touched(
@@ -98,25 +110,33 @@ def _place(hunk: Hunk, side: int, text: list[str]) -> int | None:
 
 def _files(graph: Graph, diff: str) -> Iterator[tuple[list[str], list[Hunk]]]:
     """Paths before and after, within the repository, which may be one folder of a checkout."""
-    for names, hunks in read_hunks(diff).items():
+    moved, files = moves(diff), read_hunks(diff)
+    marks = {line[:1] for hunks in files.values() for hunk in hunks for line in hunk.lines}
+    if any(files.values()) and marks.isdisjoint("+-"):
+        raise UnreadableError(
+            "No line of that diff starts with + or -. Give all of `git diff`, without --word-diff."
+        )
+    for names, hunks in files.items():
         # Unless git says that it moved, two names are copies of one file, as in `diff -u old new`.
-        are_copies = all(names) and names[0] != names[1] and names not in moves(diff)
+        are_copies = all(names) and names[0] != names[1] and names not in moved
         options = [list(_readings(graph, name, are_copies)) for name in names]
         if are_copies:
             options = [sorted(options[1] + options[0], key=lambda path: -path.count("/"))] * 2
-        yield (
-            [next((p for p in paths if _is_known(graph, p)), paths[0]) for paths in options],
-            hunks,
-        )
+        yield [max(paths, key=partial(_likelihood, graph)) for paths in options], hunks
 
 
 def _readings(graph: Graph, name: str, under_any_folder: bool) -> Iterator[str]:
     """The name, and what follows the repository's folder or a prefix of git's, such as `w/`."""
-    yield (path := name and normpath(name))
-    while "/" in path:
-        folder, path = path.split("/", 1)
-        if under_any_folder or folder == graph.root.name or len(folder) == 1:
-            yield path
+    parts = normpath(name).split("/") if name else [""]
+    for start in range(len(parts)):
+        above = "/".join(["", *parts[len(parts[0]) < 2 : start]])
+        if under_any_folder or graph.root.as_posix().endswith(above):
+            yield "/".join(parts[start:])
+
+
+def _likelihood(graph: Graph, path: str) -> tuple[bool, bool]:
+    """A file that is added or deleted may not be there, but its folder usually is."""
+    return _is_known(graph, path), isdir(graph.root / dirname(path))  # noqa: PTH112 (never raises)
 
 
 def _is_known(graph: Graph, path: str) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from dormouse.code import mentions
-from dormouse.code.graph import CALLS, SUFFIXES, Graph, Symbol, root_file, stamp_of
+from dormouse.code.graph import CALLS, SUFFIXES, Graph, Symbol, root_of
 
 EDITING_TOOLS = ("Edit", "Write", "MultiEdit")
 _QUESTION_LASTS = 3600  # seconds in which a session's first edit may follow the question
@@ -34,7 +34,7 @@ def decide(event: dict[str, Any], home: Path) -> dict[str, str]:
     if event["tool_name"] not in EDITING_TOOLS:
         return {}
     file = Path(event.get("cwd", ""), event["tool_input"]["file_path"]).resolve()
-    root = next((up for up in file.parents if root_file(home, up).exists()), None)
+    root = root_of(home, file)
     if not root or not file.exists() or (mode := _mode(home)) == "off":
         return {}
     graph, path = Graph(home, root, patience=1), file.relative_to(root).as_posix()
@@ -47,7 +47,7 @@ def decide(event: dict[str, Any], home: Path) -> dict[str, str]:
             return {"permissionDecision": "deny", "permissionDecisionReason": _refusal(graph, path)}
         if not is_built:
             return {"additionalContext": _DROPPED}
-        lines = _callers(graph, _edited(graph, file, symbols, event["tool_input"]))
+        lines = _callers(graph, _edited(file, symbols, event["tool_input"]))
     finally:
         graph.close()
     if notes := mentions.about(mentions.current(home), symbols):
@@ -82,12 +82,13 @@ def _waits(graph: Graph, path: str, session: object) -> bool:
     """The MCP server is not told the session, so a question counts for the next one that edits."""
     now, key = time.time(), (path, f"session {session}")
     opens = graph.value("SELECT opens FROM asked WHERE path = ? AND session = ?", *key)
+    asked = graph.value("SELECT opens FROM asked WHERE path = ? AND session = ''", path)
+    if asked is not None:
+        graph.db.execute("DELETE FROM asked WHERE path = ? AND session = ''", (path,))
     if opens is not None and opens <= now:
         return False
-    asked = graph.value("SELECT opens FROM asked WHERE path = ? AND session = ''", path)
     has_asked = asked is not None and now - asked < _QUESTION_LASTS
     opens = 0 if has_asked else opens or now + _GIVES_WAY_AFTER
-    graph.db.execute("DELETE FROM asked WHERE path = ? AND session = ''", (path,))
     graph.db.execute("REPLACE INTO asked VALUES (?, ?, ?)", (*key, opens))
     return not has_asked
 
@@ -110,28 +111,39 @@ def command() -> list[str]:
     return [str(script)] if script.exists() else [sys.executable, "-m", "dormouse"]
 
 
-def _edited(graph: Graph, file: Path, symbols: list[Symbol], edit: dict[str, Any]) -> list[Symbol]:
-    """The symbols around the replaced text, or all of them if their lines may have moved."""
-    if graph.value("SELECT stamp FROM files WHERE path = ?", symbols[0].path) != stamp_of(file):
-        return symbols
+def _edited(file: Path, symbols: list[Symbol], edit: dict[str, Any]) -> list[Symbol]:
+    """The symbols around the replaced text, or all of them if it cannot be placed.
+
+    Edits since the last query have moved lines, by about as many as the file has gained or lost.
+    """
     text, around = file.read_text("utf-8", "replace"), []
+    lines = text.removesuffix("\n").split("\n")
+    gained = len(lines) - max(symbol.last for symbol in symbols)
+    up, down = min(gained, 0), max(gained, 0)
     for old in (one.get("old_string", "") for one in edit.get("edits", [edit])):
         if text.count(old) != 1:
             return symbols
         first = text.count("\n", 0, text.index(old)) + 1
         last = first + old.rstrip().count("\n")
-        around += [s for s in reversed(symbols) if s.first <= last and first <= s.last]
-    return around if len(set(around)) > 1 else symbols
+        around += [s for s in symbols[::-1] if s.first + up <= last and first <= s.last + down]
+    is_placed = all(
+        s.kind == "module" or s.word in "".join(lines[max(s.line + up - 1, 0) : s.line + down])
+        for s in symbols
+    )
+    return around if is_placed and len(set(around)) > 1 else symbols
 
 
 def _callers(graph: Graph, symbols: list[Symbol]) -> list[str]:
     """One line for each place, although `Cart()` calls both the class and its constructor."""
     found: dict[str, tuple[int, bool, str]] = {}
     for symbol in takewhile(lambda _: len(found) <= 4 * _MOST_CALLERS, symbols):
-        for caller, line, guess in graph.links(symbol.id, CALLS, incoming=True):
-            place, doubt = f"{caller.path}:{line} {caller.name}", " (a guess)" if guess else ""
-            text = f"{place} calls {symbol.word}{doubt}"
-            found.setdefault(place, (guess, caller.path == symbol.path, text))
+        # A constant, a property or a callback is used without being called.
+        ways = {"calls": CALLS, "uses": () if symbol.kind == "class" else ("references",)}
+        for verb, kinds in ways.items():
+            for caller, line, guess in graph.links(symbol.id, kinds, incoming=True):
+                place, doubt = f"{caller.path}:{line} {caller.name}", " (a guess)" if guess else ""
+                text = f"{place} {verb} {symbol.word}{doubt}"
+                found.setdefault(place, (guess, caller.path == symbol.path, text))
     lines = [text for *_, text in sorted(found.values(), key=lambda one: one[:2])]
     return ["Callers of what you are editing:", *_bounded(lines, _MOST_CALLERS)] if lines else []
 

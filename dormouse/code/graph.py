@@ -1,8 +1,10 @@
 """Reading a repository's graph. The edit gate does so too, so this imports little."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import adler32, crc32
@@ -47,9 +49,14 @@ def root_file(home: Path, root: Path) -> Path:
     return graph_file(home, root).with_suffix(".root")
 
 
-def stamp_of(path: Path | str) -> str:
-    found = Path(path).stat()
-    return f"{found.st_mtime_ns} {found.st_ctime_ns} {found.st_size}"
+def root_of(home: Path, file: Path) -> Path | None:
+    """The innermost indexed repository around a file."""
+    return next((up for up in file.parents if root_file(home, up).exists()), None)
+
+
+def _dotted(name: str) -> str:
+    """Also as Rust, JSDoc and Go write a method: `A::b`, `A#b` and `(*A).b`."""
+    return re.sub(r"::|(?<=\w)#", ".", re.sub(r"\(\*?(\w+)\)", r"\1", name))
 
 
 class Graph:
@@ -78,8 +85,9 @@ class Graph:
 
     def find(self, written: str, *, any_case: bool = False) -> list[Symbol]:
         """By the end of a dotted name or of a path, or as `path:name` or `path:line`."""
-        written = written.strip().strip("`").removesuffix("()").replace("::", ".")
-        file, _, inner = written.partition(":")
+        written = re.sub(r"(?<=\w)\([^/]*\)$", "", written.strip().strip("`"))
+        file, inner = (*re.split(":+", written, maxsplit=1), "")[:2]
+        written, inner = _dotted(written), _dotted(inner)
         if file.endswith(SUFFIXES):
             whole = Path("/", file).resolve()  # a word of a query has lost its leading slash
             if whole.is_relative_to(self.root):
@@ -89,7 +97,7 @@ class Graph:
             paths = [path for (path,) in rows if f"/{path}".endswith(ending)]
             paths = [ending[1:]] if ending[1:] in paths else paths
             found = [symbol for path in paths for symbol in self.symbols("path = ?", path)]
-            if (line := inner.partition("-")[0]).isdecimal():
+            if (line := re.split("[-:]", inner)[0]).isdecimal():
                 return [s for s in found if s.first <= int(line) <= s.last][-1:]
             if inner:
                 return [s for s in found if s.name.endswith(f".{inner}")]
@@ -123,5 +131,8 @@ class Graph:
 
     def record_question(self, paths: Iterable[str]) -> None:
         """The agent has asked about these files, which is what the strict gate waits for."""
-        rows = [(path, time.time()) for path in set(paths)]
-        self.db.executemany("REPLACE INTO asked VALUES (?, '', ?)", rows)
+        for file in {self.root / path for path in paths}:
+            root = root_of(self.home, file) or self.root  # the gate reads that one's graph
+            with closing(Graph(self.home, root)) as graph:
+                row = (file.relative_to(root).as_posix(), time.time())
+                graph.db.execute("REPLACE INTO asked VALUES (?, '', ?)", row)

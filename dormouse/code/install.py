@@ -11,25 +11,27 @@ from dormouse.code.gate import EDITING_TOOLS, command
 from dormouse.errors import UnreadableError
 
 _SKILLS = Path(__file__).with_name("skills")
-_OURS = re.compile(r"dormouse\b.* (?:code gate|agent hook)$")
+_OURS = re.compile(r"dormouse\b.* --home .* (?:code gate|agent hook)$")
 
 
-def install(home: Path, folder: Path) -> list[str]:
-    """`folder` is a .claude folder. Doing it again changes nothing."""
-    settings = _without_ours(folder / "settings.json")
+def install(home: Path, file: Path) -> list[str]:
+    """`file` is the settings file in a .claude folder. Doing it again changes nothing."""
+    settings, folder = _without_ours(file), file.parent
     for event, matcher, arguments in (
         ("PreToolUse", {"matcher": "|".join(EDITING_TOOLS)}, ["code", "gate"]),
         ("UserPromptSubmit", {}, ["agent", "hook"]),
     ):
         line = shlex.join([*command(), "--home", str(home), *arguments])
         group = {**matcher, "hooks": [{"type": "command", "command": line, "timeout": 30}]}
-        settings.setdefault("hooks", {}).setdefault(event, []).append(group)
+        groups = settings.setdefault("hooks", {}).setdefault(event, [])
+        if f"dormouse {' '.join(arguments)}" not in str(groups):  # the user's own would run too
+            groups.append(group)
     folder.mkdir(parents=True, exist_ok=True)
-    _save(folder / "settings.json", settings)
-    for skill, file in _skills(folder):
-        if not file.exists():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(skill.read_bytes())
+    _save(file, settings)
+    for skill, copy in _skills(folder):
+        if not copy.exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(skill.read_bytes())
     server = shlex.join([*command(), "--home", str(home), "mcp", "--agent", "claude-code"])
     return [
         f"Installed two hooks and four skills in {folder}.",
@@ -37,21 +39,21 @@ def install(home: Path, folder: Path) -> list[str]:
     ]
 
 
-def uninstall(folder: Path) -> list[str]:
+def uninstall(file: Path) -> list[str]:
     """A skill that the user has edited is kept."""
-    file, lines = folder / "settings.json", [f"Removed the hooks and skills from {folder}."]
+    lines = [f"Removed the hooks and skills from {file.parent}."]
     if (settings := _without_ours(file)) or file.is_symlink():
         _save(file, settings)
     else:
         file.unlink(missing_ok=True)
-    for skill, file in _skills(folder):
-        if file.exists() and file.read_bytes() != skill.read_bytes():
-            lines.append(f"Kept {file}, which has been edited.")
+    for skill, copy in _skills(file.parent):
+        if copy.exists() and copy.read_bytes() != skill.read_bytes():
+            lines.append(f"Kept {copy}, which has been edited.")
             continue
         with suppress(OSError):  # it is not there, or a folder holds something else
-            file.unlink()
-            file.parent.rmdir()
-            file.parents[1].rmdir()
+            copy.unlink()
+            copy.parent.rmdir()
+            copy.parents[1].rmdir()
     return lines
 
 
@@ -64,10 +66,10 @@ def _skills(folder: Path) -> list[tuple[Path, Path]]:
 def _without_ours(file: Path) -> dict[str, Any]:
     try:
         text = file.read_text("utf-8-sig") if file.exists() else ""
-        settings: dict[str, Any] = json.loads(text.strip() or "{}")
+        settings: dict[str, Any] = json.loads(text.rstrip() or "{}")
         hooks = settings.get("hooks", {})
         for event, groups in list(hooks.items()):
-            for group in list(groups):
+            for group in groups[:]:
                 for hook in [
                     h for h in group.get("hooks", ()) if _OURS.search(h.get("command", ""))
                 ]:
@@ -78,17 +80,22 @@ def _without_ours(file: Path) -> dict[str, Any]:
                         del hooks[event]
                     if not hooks:
                         del settings["hooks"]
-    except (ValueError, AttributeError, TypeError) as error:
-        raise UnreadableError(
-            f"{file} is not a settings file that I can read, so nothing was changed. Correct it."
-        ) from error
+    except (ValueError, AttributeError, TypeError, KeyError) as error:
+        cause = {
+            UnicodeDecodeError: "is not UTF-8",
+            json.JSONDecodeError: f"is not plain JSON ({error})",
+        }.get(type(error), 'should have the form {"hooks": {"EVENT": [{"hooks": [{…}]}]}}')
+        raise UnreadableError(f"{file} {cause}, so nothing was changed. Correct it.") from error
     return settings
 
 
 def _save(file: Path, settings: dict[str, Any]) -> None:
-    """Through a link, and with the file's permissions, since it may hold keys."""
+    """Through a link, in the file's layout, and with its permissions, since it may hold keys."""
     file = file.resolve()
+    old = file.read_bytes().decode() if file.exists() else "\n"
+    indent = next(iter(re.findall(r'^([ \t]+)"', old, re.MULTILINE)), "  ")
+    text = json.dumps(settings, indent=indent, ensure_ascii=False) + "\n" * old.endswith("\n")
     scratch = file.with_name(f".{file.name}.new")
     scratch.touch(file.stat().st_mode if file.exists() else 0o600)
-    scratch.write_text(json.dumps(settings, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    scratch.write_text(text, "utf-8", newline="\r\n" if "\r\n" in old else "\n")
     scratch.replace(file)

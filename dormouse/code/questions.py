@@ -96,6 +96,7 @@ def context(graph: Graph, written: str, limit: int = LIMIT) -> Answer:
     symbol = chosen[-1]  # the definition comes after its overloads
     answer = Answer([f"{symbol.describe()} ({symbol.kind}, in {graph.root})"])
     answer.json["symbol"] = entry(symbol, kind=symbol.kind, first=symbol.first, last=symbol.last)[0]
+    in_file, holder = graph.symbols("path = ?", symbol.path), symbol.name.rpartition(".")[0]
     for key, kinds, incoming in (
         ("callers", CALLS, True),
         ("callees", CALLS, False),
@@ -104,8 +105,10 @@ def context(graph: Graph, written: str, limit: int = LIMIT) -> Answer:
         ("references", ("references", "imports"), True),
     ):
         links = [link for one in chosen for link in graph.links(one.id, kinds, incoming=incoming)]
+        if symbol.kind == "module" and "imports" in kinds:  # to import a name is to import its file
+            links += (k for s in in_file for k in graph.links(s.id, ["imports"], incoming=True))
+            links = list({link.symbol: link for link in links}.values())
         answer.add(key, [_linked(link, incoming) for link in links], limit)
-    in_file, holder = graph.symbols("path = ?", symbol.path), symbol.name.rpartition(".")[0]
     siblings = [s for s in in_file if s.name.rpartition(".")[0] == holder and s not in chosen]
     siblings.sort(key=lambda s: s.kind == "variable")
     answer.add("siblings", [entry(s) for s in siblings if s.kind != "module"], limit)
@@ -120,7 +123,8 @@ def impact(graph: Graph, written: str, direction: Direction = "up", depth: int =
     chosen = choose(graph, written)
     start = graph.members(chosen[0])
     graph.record_question(symbol.path for symbol in chosen)
-    answer = Answer([f"Impact of {chosen[-1].describe()}, {direction} to depth {depth}."])
+    subject = f"{chosen[-1].describe()} (in {graph.root})"
+    answer = Answer([f"Impact of {subject}, {direction} to depth {depth}."])
     reached: dict[int, tuple[int, Link]] = {}
     for way in ("up", "down") if direction == "both" else (direction,):
         for id, found in reach(graph, start, depth, answer, _MOST_REACHED, up=way == "up").items():

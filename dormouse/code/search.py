@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
@@ -46,16 +47,26 @@ def check(home: Home, claim: str) -> list[str]:
 
     names, words = names_in(claim)
     found: dict[str, list[str]] = defaultdict(list)
+    outside = set()
     for root in _roots(home):
         with repositories.opened(home.settings.home, root) as graph:
+            rows = graph.db.execute("SELECT DISTINCT name FROM edges WHERE kind = 'unresolved'")
+            imported = {name.partition(".")[0] for (name,) in rows} | sys.stdlib_module_names
+            for name in names:
+                top, _, rest = name.partition(".")
+                if rest and top in imported and not (graph.find(top) or name.endswith(SUFFIXES)):
+                    outside.add(name)
             for name in (*names, *filter(str.istitle, words)):
                 symbols = graph.find(name) or (follow(graph, name) if name in names else [])
                 found[name] += [symbol.describe() for symbol in symbols]
-    lines = [
-        f"{name} exists: {', '.join(places[:3])}" if places else f"{name} does not exist"
-        for name, places in found.items()
-        if places or (name in names and (name.endswith(SUFFIXES) or "/" not in name))
-    ]
+    lines = []
+    for name, places in found.items():
+        if places:
+            lines.append(f"{name} exists: {', '.join(places[:3])}")
+        elif name in outside:
+            lines.append(f"{name} was not checked: its library is not indexed")
+        elif name in names and (name.endswith(SUFFIXES) or "/" not in name):
+            lines.append(f"{name} does not exist")
     return titled("In the indexed code", lines)
 
 

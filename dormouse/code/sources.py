@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-from dormouse.code.graph import SUFFIXES, stamp_of
+from dormouse.code.graph import SUFFIXES
 from dormouse.code.languages import MANIFESTS
 from dormouse.lang.encoding import decode
 
@@ -55,7 +55,9 @@ def walk(root: Path, verdicts: dict[int, set[str]]) -> dict[str, str]:
                 if name.endswith("/"):
                     waiting.append((f"{folder}/{name[:-1]}", rules))
                 else:
-                    found[f"{folder}/{name}"[len(str(root)) + 1 :]] = stamp_of(f"{folder}/{name}")
+                    stat = entries[name].stat()
+                    stamp = f"{stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_size}"
+                    found[f"{folder}/{name}"[len(str(root)) + 1 :]] = stamp
         except (PermissionError, FileNotFoundError, IsADirectoryError):
             continue
     return found

@@ -47,7 +47,15 @@ def test_strict_waits_for_the_call_that_it_names_in_each_session(edit, strict, h
     assert is_denied(edit())
     AgentCodeTools(home).memory_impact(re.search(r'memory_impact\(fqn="(.*?)"\)', reason)[1])
     assert not is_denied(edit()) and not is_denied(edit())
-    assert is_denied(edit(session="two"))
+    AgentCodeTools(home).memory_impact("prices.py")
+    assert not is_denied(edit()) and is_denied(edit(session="two"))
+
+
+def test_a_question_counts_in_a_repository_inside_the_one_asked(edit, strict, shop, dormouse):
+    dormouse("code", "index", shop.root / "src")
+    assert is_denied(edit())
+    shop.ask("impact", "prices.py")
+    assert not is_denied(edit())
 
 
 @pytest.mark.slow
@@ -110,5 +118,55 @@ def test_installing_keeps_other_settings_and_can_be_undone(dormouse, tmp_path, m
     assert len([*folder.glob("skills/dormouse-*/SKILL.md")]) == 4
     dormouse("code", "install", "--undo")
     assert json.loads(file.read_text()) == before and [*folder.iterdir()] == [file]
-    file.write_text("{ broken")
-    assert dormouse("code", "install").code == 1 and file.read_text() == "{ broken"
+
+
+@pytest.mark.parametrize(("indent", "ending"), [(4, "\r\n"), ("\t", "\n")])
+def test_undo_restores_the_layout_and_the_users_own_prompt_hook(dormouse, tmp_path, indent, ending):
+    own = {"hooks": [{"type": "command", "command": "/bin/dormouse agent hook"}]}
+    before = json.dumps({"hooks": {"UserPromptSubmit": [own]}}, indent=indent).replace("\n", ending)
+    (file := tmp_path / ".claude/settings.local.json").parent.mkdir()
+    file.write_bytes(before.encode())
+    dormouse("code", "install", "--project", tmp_path)
+    assert (file.read_text().count("agent hook"), file.read_text().count("code gate")) == (1, 1)
+    dormouse("code", "install", "--project", tmp_path, "--undo")
+    assert file.read_bytes() == before.encode()
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (b'\n{\n// mine\n"a": 1}', "line 3"),
+        ("{}".encode("utf-16"), "UTF-8"),
+        (b'{"hooks": {"PreToolUse": {}}}', "form"),
+    ],
+)
+def test_unreadable_settings_are_kept_and_the_cause_is_given(dormouse, tmp_path, saved, cause):
+    (file := tmp_path / ".claude/settings.local.json").parent.mkdir()
+    file.write_bytes(saved)
+    done = dormouse("code", "install", "--project", tmp_path)
+    assert done.code == 1 and cause in done.err and file.read_bytes() == saved
+
+
+def test_a_nudge_names_each_caller_of_what_is_replaced_once(edit):
+    edits = [{"old_string": "return cart.total()"}, {"old_string": "class Cart(Basket):"}]
+    _, caller = edit("src/shop/cart.py", edits=edits)["additionalContext"].splitlines()
+    assert "tests/test_cart.py:4" in caller
+
+
+def test_a_nudge_follows_lines_that_moved_and_gives_a_constants_users(edit, shop):
+    def callers(old):
+        return re.findall(r"\w+ (?:calls|uses) \w+", edit(old_string=old)["additionalContext"])
+
+    assert callers("= 20") == ["apply_discount uses VAT_RATE"]
+    shop.replace("src/shop/prices.py", "import decimal", "import decimal\nimport math")
+    assert callers("round(amount, 2)") == ["apply_discount calls round_cents"]
+    file = shop.root / "src/shop/prices.py"
+    file.write_text("\n\n".join(reversed(file.read_text().strip().split("\n\n"))))
+    assert "total calls apply_discount" in callers("amount * VAT_RATE")
+
+
+def test_strict_still_waits_after_forget_drops_the_graph(edit, strict, home, settings):
+    next(settings.data_dir.glob("code/*.sqlite")).unlink()
+    assert is_denied(edit()) and is_denied(edit("src/shop/__init__.py"))
+    AgentCodeTools(home).memory_impact("prices.py")
+    assert not is_denied(edit())

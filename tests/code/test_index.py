@@ -125,3 +125,15 @@ def test_half_typed_and_very_deep_code_is_read(repo):
     deep = f"{heirs}x = a{'.b()' * 2000}\ndef f():\n    f()\n"
     repo.write({"deep.py": deep, "a.go": "package a\nfunc f() { a.().b() }", "a.js": "a.().b; var"})
     assert "deep.f > deep.f" in repo.calls()
+
+
+def test_an_unclosed_bracket_does_not_swallow_the_next_definition(repo):
+    [edge] = repo.write({"a.py": "def half(:\n    x = (\n\ndef f():\n    f()\n"}).ask("edges")
+    assert (edge["from"]["name"], edge["to"]["line"], edge["line"]) == ("a.f", 4, 5)
+
+
+def test_a_package_is_entered_by_its_main_and_two_star_imports_are_a_guess(repo):
+    repo.write({"db/package.json": '{"main": "x.js"}', "db/x.js": "exports.open = () => 1"})
+    repo.write({"use.js": "require('./db').open()", "a.py": "def f(): 1", "b.py": "def f(): 2"})
+    repo.write({"c.py": "from a import *\nfrom b import *\nf()"})
+    assert repo.calls() == {"use > db.x.open"} and repo.calls(guess=True) == {"c > a.f", "c > b.f"}

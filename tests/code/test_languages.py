@@ -166,7 +166,8 @@ def test_go(repo):
             "main.go": """
                 package main
                 import ( "os"; "example.com/shop/store" )
-                func keep(s store.Saver) { s.Save() }
+                func same[T any](x T) {}
+                func keep(s store.Saver) { s.Save(); same[int](1) }
                 func main() { disk, _ := store.Open(); disk.Save(); keep(disk); os.Open("") }
             """,
         }
@@ -174,6 +175,7 @@ def test_go(repo):
     assert repo.calls() == {
         "store.Disk.Save > store.base.lock",
         "main.keep > store.Saver.Save",
+        "main.keep > main.same",
         "main.main > store.Open",
         "main.main > store.Disk.Save",
         "main.main > main.keep",
@@ -199,7 +201,7 @@ def test_rust(repo):
             "src/more.rs": """
                 use crate::pot::{Pot, Pour};
                 impl Pour for Pot { fn pour(&self) { Self::new(); } }
-                fn serve<T: Pour>(any: &T) { any.pour() }
+                fn serve<T: Pour>(any: &T) { any.pour(); dbg!(crate::pot::heat::boil()); }
             """,
             "tests/tea.rs": """
                 use tea_shop::{boil, Pot};
@@ -212,6 +214,7 @@ def test_rust(repo):
         "pot.heat.tests.boils > pot.heat.boil",
         "more.Pot.pour > pot.Pot.new",
         "more.serve > pot.Pour.pour",
+        "more.serve > pot.heat.boil",
         "tests.tea.brews > pot.Pot.new",
         "tests.tea.brews > more.Pot.pour",
         "tests.tea.brews > pot.heat.boil",

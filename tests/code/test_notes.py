@@ -61,6 +61,14 @@ def test_a_rename_marks_the_note_for_review_once(shop, home):
     assert review.pending(home) == []
 
 
+def test_a_stale_note_is_current_again_when_its_code_comes_back(shop, home):
+    lessons.add(home, LESSON)
+    rename(shop)
+    shop.replace("src/shop/prices.py", "reduce_price", "apply_discount")
+    assert "is back" in shop.run("edges").err and review.pending(home) == []
+    assert shop.ask("context", "apply_discount")["notes"][0]["status"] == "current"
+
+
 def test_a_standing_rule_stays_in_force_while_it_is_stale(shop, home, write):
     write("procedural/rules.md", "# Standing rules\n\n- Never touch apply_discount\n")
     rename(shop)
@@ -115,4 +123,5 @@ def test_an_agent_recalls_checks_and_asks_about_code(repo, home, traces_of):
     assert KEY not in read.memory_recall("API_KEY") and traces_of("x1x1x1") == []
     checked = read.memory_check("hash_password calls check_salt")
     assert "hash_password exists: net.py:7-8" in checked and "check_salt does not exist" in checked
+    assert "os.path.join was not checked" in read.memory_check("hash_password uses os.path.join")
     assert "net.py:7-8" in code.memory_symbol_context("hash_password")

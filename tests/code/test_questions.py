@@ -28,9 +28,16 @@ def test_context_has_every_relation(shop):
 def test_an_ambiguous_name_lists_its_candidates(shop):
     done = shop.run("context", "total")
     assert done.code == 1 and "Basket.total" in done.err and "Cart.total" in done.err
-    for exact in ("Cart.total", "cart.py:9", "src/shop/cart.py:Cart.total"):
+    in_file = ("cart.py:9", "cart.py:9:16", "src/shop/cart.py:Cart.total", "cart.py::Cart::total")
+    for exact in ("Cart.total", "Cart.total(self)", "Cart#total", "(*Cart).total", *in_file):
         assert shop.ask("context", exact)["symbol"]["name"] == "shop.cart.Cart.total"
     assert shop.run("context", "nowhere").code == 1
+
+
+def test_an_alias_leads_to_its_symbol_and_a_file_to_its_importers(shop):
+    for alias in ("discount", "shop.discount"):
+        assert shop.ask("context", alias)["symbol"]["name"] == "shop.prices.apply_discount"
+    assert names(shop.ask("context", "shop/cart.py")["references"]) == ["tests.test_cart"]
 
 
 def test_impact_goes_each_way_to_the_depth(shop):
@@ -112,5 +119,36 @@ def test_a_pasted_diff_is_placed_by_its_text_and_other_text_is_refused(shop):
     pasted += "\x1b[31m-    return round(amount, 2)\x1b[m\r\n+    return amount\r\n-- \r\n2.39\r\n"
     assert names(shop.ask("changes", stdin=pasted)["touched"]) == ["prices.round_cents"]
     assert shop.ask("changes", stdin="")["touched"] == []
-    done = shop.run("changes", stdin="hello")
-    assert done.code == 1 and "git diff" in done.err
+    by_words = "--- a/src/shop/prices.py\n+++ b/src/shop/prices.py\n@@ -3 +3 @@\nVAT_RATE = [-20-]"
+    for text in ("hello", by_words):
+        done = shop.run("changes", stdin=text)
+        assert done.code == 1 and "git diff" in done.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("i/src/shop/prices.py", "w/src/shop/prices.py"),
+        ("src/shop/prices.py.orig", "src/shop/prices.py"),
+        ("before/src/shop/prices.py", "after/src/shop/prices.py"),
+        ("a/project/src/shop/prices.py", "b/project/src/shop/prices.py"),
+    ],
+)
+def test_a_diff_finds_its_file_under_any_prefix(shop, old, new):
+    diff = f"--- {old}\n+++ {new}\n@@ -3 +3 @@\n-VAT_RATE = 19\n+VAT_RATE = 20\n"
+    assert names(shop.ask("changes", stdin=diff)["touched"]) == ["prices.VAT_RATE"]
+
+
+@pytest.mark.parametrize("prefix", ["a", "c"])
+def test_a_deleted_file_is_not_taken_for_another_of_its_name(repo, prefix):
+    repo.write({"old.py": "def kept(): ...", "lib/project/x/other.py": ""})
+    diff = f"--- {prefix}/lib/project/x/old.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-def gone(): ...\n"
+    touched = repo.ask("changes", stdin=diff)["touched"]
+    assert {symbol["path"] for symbol in touched} == {"lib/project/x/old.py"}
+
+
+def test_a_test_is_reached_through_its_fixture_which_is_not_listed(shop):
+    fixture = "import shop\n@fixture\ndef price():\n    return shop.discount(1)\n"
+    shop.write({"tests/test_cart.py": f"{fixture}def test_price(price):\n    assert price\n"})
+    diff = "--- src/shop/prices.py\n+++ src/shop/prices.py\n@@\n-VAT_RATE = 20\n+VAT_RATE = 1\n"
+    assert names(shop.ask("changes", stdin=diff)["tests"]) == ["tests.test_cart.test_price"]

@@ -110,8 +110,9 @@ def install(
     from dormouse.code import install
 
     users = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-    folder = project / ".claude" if project else users
-    _report(False, None, install.uninstall(folder) if undo else install.install(_home(ctx), folder))
+    # A project's settings.json is shared through git, and the hooks have this machine's paths.
+    file = project / ".claude" / "settings.local.json" if project else users / "settings.json"
+    _report(False, None, install.uninstall(file) if undo else install.install(_home(ctx), file))
 
 
 def _home(ctx: typer.Context) -> Path:

@@ -66,6 +66,7 @@
 ; Modules
 (mod_item name: (_) @name @module !body) @bind @import
 ((source_file) @bind (#set! as "super") (#set! from "super") (#set! in "module") (#set! rank "-1"))
+((source_file) @bind (#set! as "crate") (#set! from "crate") (#set! in "module"))
 ((mod_item body: (_) @bind) (#set! as "super") (#set! from "<self>"))
 (scoped_use_list path: (_) @of list: (_) @prefixed)
 ([(use_declaration argument: (scoped_identifier name: (_) @name) @of @bind @import)
