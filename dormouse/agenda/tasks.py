@@ -100,6 +100,28 @@ def planned(
     return replace(added, summary=with_due_day(added.summary, due)) if due else added
 
 
+def correct(home: Home, id: str, text: str) -> facts.Saved:
+    """As `facts.correct`, but an open task stays one."""
+    old = facts.find(home, id)
+    if not (one_line(text) and (old.done, old.status) == (False, "current")):
+        return facts.correct(home, id, text)
+    source = facts.dictation(home, text)
+    text = mask(text, source.id)
+    change = correction(home, old, text, [Evidence.of(source, text)])
+    return facts.Saved(facts.apply(home, [change], "owner", source))
+
+
+def correction(home: Home, old: Fact, text: str, evidence: Sequence[Evidence]) -> Change:
+    """Of an open task. It keeps its due day, unless `text` names another."""
+    note, place = home.memory.notes.get(old.path), facts.place_of(home, old)
+    assert note and place
+    text, due = _with_due_day(one_line(text), None, home.now())
+    due = due or _task(note, old).due
+    added = changes.add(place, text, evidence, marks=[f"due {due}"] if due else [], task=True)
+    change = changes.supersede([old], added)
+    return replace(change, summary=with_due_day(change.summary, due)) if due else change
+
+
 def open_tasks(home: Home, *, held: bool = False) -> list[Task]:
     """Soonest first. With `held`, also those that wait for review, which say so."""
     found = [

@@ -11,6 +11,7 @@ from dormouse.lang.translation import N_
 from dormouse.lang.words import terms
 from dormouse.memory import Message
 from dormouse.memory.secrets import MASK, PLACEHOLDER, Secrets
+from dormouse.notes.facts import DICTATED
 
 TITLE = N_("Said in the last day, and not filed yet")
 
@@ -35,7 +36,7 @@ def remarks(home: Home) -> list[Remark]:
     messages: list[Message] = [*home.memory.journal.messages((now - _DAY).date(), now.date())]
     found, receipts = {}, _receipts(home, messages)
     for message, text in zip(messages, Secrets().mask_messages(messages), strict=True):
-        if message.by_owner and message.time > now - _DAY:
+        if message.by_owner and message.conversation != DICTATED and message.time > now - _DAY:
             parts, receipt = list(sentences(PLACEHOLDER.sub(MASK, text))), receipts.get(message.id)
             for sentence in parts:
                 said = set(terms(sentence))

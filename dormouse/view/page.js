@@ -14,7 +14,7 @@ const folded = (text) => text.normalize("NFKD").replace(/[\p{M}'’]/gu, "").toL
 function headingsIn(card) {
   const headings = new Map();
   let heading;
-  for (const element of card.querySelectorAll("h4, .history, details[id], li")) {
+  for (const element of card.querySelectorAll("h4, .history, details[id], li, .item")) {
     if (element.matches("h4")) heading = element;
     else if (element.matches(".history")) heading = undefined;
     else headings.set(element, heading);

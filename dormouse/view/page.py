@@ -22,11 +22,12 @@ from dormouse.lang import translation
 from dormouse.lang.encoding import digest
 from dormouse.lang.format import spoken_date, spoken_money, spoken_number
 from dormouse.memory.secrets import ITS_SOURCE
-from dormouse.notes import review
+from dormouse.notes import lately, review
 from dormouse.notes.always import always
 from dormouse.routines import routine, runs
 from dormouse.settings import default_home
 from dormouse.state.pages import OPENING, write_page
+from dormouse.tallies.targets import targets
 from dormouse.view import sections
 from dormouse.view.facts import NoteReader, timeline
 
@@ -36,9 +37,12 @@ NAME = "view.html"
 _UNSHOWN = re.compile(rf"{ITS_SOURCE.pattern}|[\u202d\u202e]")
 _MOST_BYTES = 5_000_000
 _MARKUP_BYTES = 220  # around each fact
-# Tried in turn until the page fits: the characters of a quotation, and the length of a list that
-# repeats facts. No fact is ever left out.
-_SIZES = ((4000, 400), (400, 100), (300, 100), (200, 50), (120, 20), (60, 20))
+# Tried in turn until the page fits: the characters of a quotation, the length of a list that
+# repeats facts, and the characters of a note's prose. No fact is ever left out.
+_SIZES = (
+    *((4000, 400, prose) for prose in (20_000, 1000)),
+    *((400, 100, 100), (300, 100, 75), (200, 50, 50), (120, 20, 30), (60, 20, 15)),
+)
 
 
 def write(home: Home, file: Path | None = None) -> Path:
@@ -78,6 +82,8 @@ def render(home: Home) -> bytes:
             "tasks": tasks.open_tasks(home),
             "threads": open_items.threads(home),
             "totals": [*sections.totals(home, mask)],
+            "targets": [target.description for target in targets(home.memory.notes).values()],
+            "unfiled": lately.remarks(home),
             "timeline": timeline(facts),
             "dreams": [(run, log.change_ids(run.id)) for run in log.recent()],
             "records_of": home.memory.history.among,
@@ -90,12 +96,12 @@ def render(home: Home) -> bytes:
             "home": escape("" if folder == default_home() else shlex.quote(str(folder))),
         }
         template = _environment(mask, today).get_template("page.html")
-        for quoted, listed in _SIZES:
+        for quoted, listed, prose in _SIZES:
             texts = (each.text + each.source_text[:quoted] for each in facts)
             least = sum(_MARKUP_BYTES + len(text.encode(errors="replace")) for text in texts)
             if least > _MOST_BYTES and quoted > _SIZES[-1][0]:
                 continue
-            html = template.render(contents, quoted=quoted, listed=listed, sizes=_SIZES)
+            html = template.render(contents, quoted=quoted, listed=listed, room=prose, sizes=_SIZES)
             if len(page := OPENING + html.encode(errors="replace")) < _MOST_BYTES:
                 break
         return page

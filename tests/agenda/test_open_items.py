@@ -37,6 +37,26 @@ def test_a_new_task_is_confirmed_with_its_days_as_people_say_them(dormouse):
     assert "Added “print tickets for Sat 7 Mar”, due Fri 6 Mar" in said.out
 
 
+@pytest.mark.parametrize(
+    ("said", "text", "day"),
+    [
+        ("renew both passports", "renew both passports", 20),
+        ("renew it by 25 march", "renew it", 25),
+    ],
+)
+def test_a_corrected_task_stays_on_its_list(home, dormouse, talk, provider, said, text, day):
+    def listed():
+        return [(task.text, task.list, task.due.day) for task in tasks.open_tasks(home)]
+
+    id = tasks.add(home, "renew the pasport by 20 march", to="Trip").facts[0].id
+    provider.call("correct", old=id, fact=said, quote=said)
+    (change,) = talk(f"that task is wrong, change it to: {said}").changes
+    assert listed() == [(text, "Trip", day)]
+    home.memory.undo([change.id])
+    assert f"03-{day}" in dormouse("correct", id, said, "--now", home.now().isoformat()).out
+    assert listed() == [(text, "Trip", day)]
+
+
 def test_a_lists_name_shows_it_and_adds_nothing(dormouse):
     dormouse("todo", "oats", "--list=Shopping")
     dormouse("todo", "shopping: figs")

@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 from benchmarks.view import fill
-from dormouse.agenda import reminders
+from dormouse.agenda import reminders, tasks
 from dormouse.forget import forget
 from dormouse.notes import facts
 from dormouse.notes.messages import hear
@@ -151,7 +151,9 @@ def test_records_with_a_mistyped_year_are_listed_without_a_chart(home, write):
 
 def test_it_is_in_the_owners_language(open_home, write):
     write("pets.md", "- 2026-03-01: Кошку зовут Перчинка\n")
+    write("a.md", "# Preferences\n- Чай\n")
     text = text_of(open_home(language="ru"))
+    assert "<h3>Предпочтения</h3>" in text
     assert "<html lang=ru>" in text and "1 мар. 2026" in text
 
 
@@ -163,7 +165,7 @@ def test_it_says_what_it_leaves_out(home, write, monkeypatch):
     write("tallies/2026-03.md", "".join(f"- 2026-03-01: {w} | 3 km\n" for w in ("a", "b", "c")))
     reminders.add(home, "on 3 september at 9 renew the insurance")
     home.servers.file.write_text("{broken")
-    monkeypatch.setattr(page, "_SIZES", ((4000, 1),))
+    monkeypatch.setattr(page, "_SIZES", ((4000, 1, 1000),))
 
     text = text_of(home)
     for said in ("ada (1).md", "renew the insurance", "<h3>mcp.json</h3>", "And 2 more."):
@@ -188,6 +190,61 @@ def test_it_says_whose_each_fact_is(home, write):
     review = re.search("<section id=review.*?</section>", text, re.DOTALL)[0]
     assert ">Ana</a></h4>" in review and f"dormouse --home {home.settings.home} pending" in review
     assert ">from an agent<" in text and ">archived<" in text
+
+
+def card_of(home, path):
+    """Its headings, paragraphs and facts in order, with a dash for each level of indent."""
+    card = next(c for c in text_of(home).split("<article") if f"<bdi>{path}</bdi>" in c)
+    found = re.findall(
+        r'(?:<h4>|"prose item">|<details id[^>]*?(?:depth=(\d))?><summary>)(.*?)</(?:h4|p|summary)',
+        card,
+        re.DOTALL,
+    )
+    return ["-" * int(depth or 0) + re.sub("<.*?>", "", text) for depth, text in found]
+
+
+def test_a_typed_note_keeps_its_order_and_nesting_without_its_markdown(home, write):
+    write(
+        "loft.md",
+        "# Loft\nThe builder is **[[Tomás]]**.\n## Windows\n- See [the quote](https://a.invalid/q)\n"
+        "    - two in `RAL 9010`\n        - or 2**3**4, 5 * 6 or a_b_c\n- Ask [[Orla|her]]\n"
+        "\nBoth open.\n## Stairs\nOak.\n- [ ] Measure 📅 2026-03-09\n",
+    )
+    assert card_of(home, "loft.md") == [
+        *("The builder is Tomás.", "Windows", "See the quote (https://a.invalid/q)"),
+        *("-two in RAL 9010", "--or 2**3**4, 5 * 6 or a_b_c", "Ask her (Orla)", "Both open."),
+        *("Stairs", "Oak.", "☐ Measure 9 Mar 2026"),
+    ]
+
+
+@pytest.mark.parametrize(("room", "shown"), [(2, "ab…"), (3, "abc …"), (5, "abc B de…")])
+def test_prose_is_cut_only_for_want_of_room_and_says_so(home, write, monkeypatch, room, shown):
+    write("a.md", f"abc\n## B\n{'def ' * 2000}end\n")
+    assert card_of(home, "a.md")[-1].endswith("end")
+    monkeypatch.setattr(page, "_SIZES", ((4000, 400, room),))
+    assert " ".join(card_of(home, "a.md")) == shown
+
+
+def test_a_secret_that_its_neighbours_hide_is_masked(home, write):
+    table = "| site | user | password |\n|---|---|---|\n| ebay | maeve | marmalade |\n"
+    write(
+        "a.md", f"{table}\n- **Password:** `gooseberry`\n- [ ] Tell Bo gooseberry 📅 2026-03-04\n"
+    )
+    write("b.md", "## Как доехать\nЭлектричка до Тучково.\n\n## Коды\nкод от калитки 8812\n")
+    assert not re.search(r"marmalade|gooseberry|\b8812\b", text_of(home))
+
+
+def test_it_shows_targets_and_what_is_not_filed_yet(home, write, clock):
+    write("tallies/targets.md", "- 2026-03-02: coffee | 40 GBP | at most a month\n")
+    hear(home, "Orla is expecting twins. The wifi password is kumquat77")
+    tasks.add(home, "pay the plumber by 28 december")
+    unfiled = re.search("<section id=unfiled.*?</section>", text_of(home), re.DOTALL)[0]
+    assert re.findall("<li>(.*?)</li>", unfiled) == [
+        "The wifi password is [secret]",
+        "Orla is expecting twins.",
+    ]
+    clock.advance(days=2)
+    assert "coffee at most £40 a month" in (text := text_of(home)) and "twins" not in text
 
 
 def test_a_correction_stands_above_what_was_learned_that_day(home):

@@ -1,5 +1,6 @@
 """Searching, and what was recalled for an answer."""
 
+from dormouse.agenda import tasks
 from dormouse.bot.handlers import changes, forget
 from dormouse.bot.handlers.facts import saved_card
 from dormouse.bot.handlers.registry import HandlerGroup, Request
@@ -81,7 +82,8 @@ def wrong(home: Home, reply: str, hit: str) -> Card:
 
 @group.action("why.correct")
 def correct(home: Home, hit: str, text: str) -> Card:
-    return saved_card(why.correct(home, hit, text))
+    is_task = any(task.id == hit for task in tasks.open_tasks(home))
+    return saved_card((tasks.correct if is_task else why.correct)(home, hit, text))
 
 
 @group.action("why.page", once=False)

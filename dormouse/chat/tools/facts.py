@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from dormouse.agenda import brief_rules
+from dormouse.agenda import brief_rules, tasks
 from dormouse.chat.actions import Erase
 from dormouse.chat.exchange import Exchange
 from dormouse.chat.steps import Step, worded
@@ -68,6 +68,8 @@ def correct(turn: Exchange, old: str, fact: str, quote: str = "") -> Plan:
     if not (wrong and place):
         return replace(_saving(turn, fact, quote), effect=Effect.CHANGES)
     change = changes.supersede([wrong], _added(turn, fact, quote, place))
+    if wrong.done is False:
+        change = tasks.correction(turn.home, wrong, fact, change.evidence)
     stale = [f"“{other.text}”" for other in links.stale_after(turn.home, [wrong])]
     remark = f"This may be out of date now: {', '.join(stale)}" if stale else ""
     return Plan(_step(turn, change), fact, f"{place.name} {wrong.text}", remark=remark)

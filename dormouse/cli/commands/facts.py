@@ -42,9 +42,9 @@ def correct(
     text: Annotated[str, typer.Argument(help="What is true instead.")],
 ) -> Output:
     """Replace a fact. The old one moves to History."""
-    from dormouse.notes import facts
+    from dormouse.agenda import tasks
 
-    return _saved(facts.correct(home, fact, text))
+    return _saved(tasks.correct(home, fact, text))
 
 
 @on_home(commands, "facts")

@@ -207,12 +207,16 @@ class Note(Attributed):
     @property
     def prose(self) -> list[str]:
         """The lines that are neither heading nor fact, down to Dormouse's own last sections."""
+        return list(self.prose_by_line.values())
+
+    @property
+    def prose_by_line(self) -> dict[int, str]:
         lines = split_lines(self.visible)
         end = next((h.line - 1 for h in self.headings if self.section_kind(h.text)), len(lines))
         taken = {heading.line for heading in self.headings}
         taken.update(number for fact in self.facts for number in range(fact.line, fact.end + 1))
         numbered = enumerate(lines[self.header_lines : end], self.header_lines + 1)
-        return [line.strip() for number, line in numbered if line.strip() and number not in taken]
+        return {n: line.strip() for n, line in numbered if line.strip() and n not in taken}
 
     @property
     def visible(self) -> str:
