@@ -100,11 +100,11 @@ def planned(
     return replace(added, summary=with_due_day(added.summary, due)) if due else added
 
 
-def correct(home: Home, id: str, text: str) -> facts.Saved:
+def correct(home: Home, id: str, text: str, *, verified: bool = False) -> facts.Saved:
     """As `facts.correct`, but an open task stays one."""
     old = facts.find(home, id)
     if not (one_line(text) and (old.done, old.status) == (False, "current")):
-        return facts.correct(home, id, text)
+        return facts.correct(home, id, text, verified=verified)
     source = facts.dictation(home, text)
     text = mask(text, source.id)
     change = correction(home, old, text, [Evidence.of(source, text)])

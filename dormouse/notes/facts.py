@@ -86,14 +86,20 @@ def remember(home: Home, text: str, about: str | None = None, *, verified: bool 
     return _dictate(home, text, placed.place, placed.repeats, verified=verified)
 
 
-def correct(home: Home, id: str, text: str) -> Saved:
+def correct(home: Home, id: str, text: str, *, verified: bool = False) -> Saved:
     """Replace a fact with the owner's words. The old one moves to History."""
     old = find(home, id)
     if old.status == "superseded":
         raise RefusedError(
             _("“{fact}” is in History already. Save the new fact by itself.").format(fact=old.text)
         )
-    return _dictate(home, text, place_of(home, old), replaces=(old,))
+    return _dictate(home, text, place_of(home, old), replaces=(old,), verified=verified)
+
+
+def kind_of(*facts: Fact) -> tuple[str, ...]:
+    """The marks that put a fact on a list of its own, which its correction must stay on."""
+    kinds = ("open", "decision", "lesson", "procedure")
+    return tuple(kind for kind in kinds if any(fact.has(kind) for fact in facts))
 
 
 def place_of(home: Home, fact: Fact) -> Place | None:
@@ -170,7 +176,8 @@ def _dictate(
     message = dictation(home, text)
     text = mask(text, message.id)
     masked = replace(message, text=text)
-    proposal = Proposal(text, text, masked, place, replaces, ("important",), wording="dictated")
+    marks = ("important", *kind_of(*replaces))
+    proposal = Proposal(text, text, masked, place, replaces, marks, wording="dictated")
     match check_now(home.memory, proposal, home.settings.owner_name):
         case Change() as change:
             change = replace(change, reason=_("The owner asked for it."))
@@ -180,12 +187,14 @@ def _dictate(
             plan = [changes.annotate(f, f.marked(important=True), verb="Starred") for f in known]
             return Saved(home.memory.apply(plan, "owner", home.now()).applied)
         case Refusal("contact") if verified and place:
-            return _save_contact(home, text, message, place)
+            return _save_contact(home, text, message, place, replaces)
         case refusal:
             raise (ContactRefused if refusal.ground == "contact" else RefusedError)(refusal.reason)
 
 
-def _save_contact(home: Home, text: str, message: Message, place: Place) -> Saved:
+def _save_contact(
+    home: Home, text: str, message: Message, place: Place, replaces: Sequence[Fact]
+) -> Saved:
     change = changes.add(
         replace(place, section=layout.ADDRESS),
         text,
@@ -193,4 +202,5 @@ def _save_contact(home: Home, text: str, message: Message, place: Place) -> Save
         reason=_("The owner verified it."),
         marks=("important", "verified"),
     )
+    change = changes.supersede(replaces, change) if replaces else change
     return Saved(apply(home, [change], "owner", message))

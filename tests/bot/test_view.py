@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from dormouse.agenda import tasks
+from dormouse.notes.facts import remember
 from tests.bot.test_commands import press
 from tests.fakes.telegram import BOT, OWNER
 
@@ -35,3 +37,18 @@ def test_the_page_is_sent_after_a_tap_and_its_links_bring_up_cards(bot, telegram
     assert facts() == [("The boat is sold", "current")]
     assert "changed or erased" in telegram.ask(f"/start {erase}").text
     assert "I am Dormouse" in telegram.ask("/start elsewhere").text
+
+
+@pytest.mark.slow
+def test_a_link_corrects_a_task_and_after_a_tap_a_phone_number(bot, telegram):
+    def answer(change, text):
+        return telegram.ask(text, reply_to=telegram.ask(f"/start c{change.facts[0].id}"))
+
+    answer(tasks.add(bot.home, "by milk"), "buy milk")
+    assert [task.text for task in tasks.open_tasks(bot.home)] == ["buy milk"]
+
+    (saved,) = remember(bot.home, "phone 07700 900123", "Bo", verified=True).changes
+    telegram.press(answer(saved, "phone 07700 900456"), "Save as verified")
+    bot.settled(telegram)
+    found = bot.home.memory.notes.get(saved.path).facts
+    assert [fact.text for fact in found if fact.status == "current"] == ["phone 07700 900456"]

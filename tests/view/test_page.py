@@ -134,6 +134,28 @@ def test_without_a_bot_its_commands_correct_and_forget(dormouse, tmp_path):
     assert "sold" not in dormouse(*own, "facts").out
 
 
+@pytest.mark.parametrize(
+    ("mark", "command", "said"),
+    [
+        ("open", "waiting", "Waiting for the surveyor"),
+        ("lesson", "lessons", "When booking trains: check for works"),
+        ("lesson", "lessons", "check for works"),
+        ("procedure", "procedures", "When the boiler stops: press reset"),
+    ],
+)
+def test_a_corrected_fact_stays_on_its_list(dormouse, write, mark, command, said):
+    write("a.md", f"- 2026-03-01: When it rains: wait · {mark} ^f0123456789ab\n")
+    assert dormouse("correct", "f0123456789ab", said).code == 0
+    assert said in (listed := dormouse(command).out) and "it rains" not in listed
+
+
+def test_a_phone_number_is_corrected_once_it_is_verified(dormouse, home):
+    dormouse("remember", "phone 07700 900123", "--about", "Bo", "--verified")
+    command = ("correct", home.memory.notes.facts()[0].id, "phone 07700 900456")
+    assert "--verified" in dormouse(*command).err
+    assert "replaces “phone 07700 900123”" in dormouse(*command, "--verified").out
+
+
 def test_a_page_that_is_too_large_keeps_every_fact(home, monkeypatch):
     fill(home, 100)
     whole = len(page.render(home))

@@ -2,7 +2,7 @@
 
 from dormouse.agenda import tasks
 from dormouse.bot.handlers import changes, forget
-from dormouse.bot.handlers.facts import saved_card
+from dormouse.bot.handlers.facts import leave, saved_card
 from dormouse.bot.handlers.registry import HandlerGroup, Request
 from dormouse.bot.outbound.cards import Button, Card, page
 from dormouse.bot.outbound.styled import Styled, bold, code, italic, lines, paragraphs, quote
@@ -11,6 +11,7 @@ from dormouse.lang.format import shortened
 from dormouse.lang.translation import N_, _
 from dormouse.memory.secrets import reveal
 from dormouse.notes import review, why
+from dormouse.notes.facts import ContactRefused
 from dormouse.recall import Hit
 
 group = HandlerGroup(N_("Memory"))
@@ -81,9 +82,14 @@ def wrong(home: Home, reply: str, hit: str) -> Card:
 
 
 @group.action("why.correct")
-def correct(home: Home, hit: str, text: str) -> Card:
-    is_task = any(task.id == hit for task in tasks.open_tasks(home))
-    return saved_card((tasks.correct if is_task else why.correct)(home, hit, text))
+def correct(home: Home, hit: str, text: str, verified: str = "") -> Card:
+    if (fact := home.memory.notes.fact(hit)) is None or fact.status == "superseded":
+        return saved_card(why.correct(home, hit, text))
+    try:
+        return saved_card(tasks.correct(home, hit, text, verified=bool(verified)))
+    except ContactRefused as refusal:
+        offer = correct.button(_("Save as verified contact details"), hit, text, "verified")
+        return Card(str(refusal), [[offer, leave.button(_("Leave it"))]])
 
 
 @group.action("why.page", once=False)

@@ -67,7 +67,9 @@ def correct(turn: Exchange, old: str, fact: str, quote: str = "") -> Plan:
     place = wrong and facts.place_of(turn.home, wrong)
     if not (wrong and place):
         return replace(_saving(turn, fact, quote), effect=Effect.CHANGES)
-    change = changes.supersede([wrong], _added(turn, fact, quote, place))
+    # The model also corrects a thread to give its outcome.
+    kinds = tuple(kind for kind in facts.kind_of(wrong) if kind != "open")
+    change = changes.supersede([wrong], _added(turn, fact, quote, place, kinds))
     if wrong.done is False:
         change = tasks.correction(turn.home, wrong, fact, change.evidence)
     stale = [f"“{other.text}”" for other in links.stale_after(turn.home, [wrong])]

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
+_Verified = Annotated[
+    bool, typer.Option("--verified", help="These contact details are right: save them.")
+]
+
 
 @on_home(commands)
 def remember(
@@ -21,9 +25,7 @@ def remember(
     about: Annotated[
         str | None, typer.Option(metavar="NAME", help="The person or project that it is about.")
     ] = None,
-    verified: Annotated[
-        bool, typer.Option("--verified", help="These contact details are right: save them.")
-    ] = False,
+    verified: _Verified = False,
 ) -> Output:
     """Save a fact, and mark it as important."""
     from dormouse import Memory
@@ -40,11 +42,16 @@ def correct(
     home: "Home",
     fact: Annotated[str, typer.Argument(help="The id of the fact that is wrong.")],
     text: Annotated[str, typer.Argument(help="What is true instead.")],
+    verified: _Verified = False,
 ) -> Output:
     """Replace a fact. The old one moves to History."""
     from dormouse.agenda import tasks
+    from dormouse.notes.facts import ContactRefused
 
-    return _saved(tasks.correct(home, fact, text))
+    try:
+        return _saved(tasks.correct(home, fact, text, verified=verified))
+    except ContactRefused as error:
+        raise ContactRefused(f"{error} To do so, add --verified.") from None
 
 
 @on_home(commands, "facts")
