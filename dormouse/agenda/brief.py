@@ -129,7 +129,7 @@ def switch(home: Home, wish: str) -> str:
         home.configure(brief=True)
     else:
         try:
-            home.configure(brief=True, brief_time=read_hour(word.removeprefix("on ")))
+            home.configure(brief=True, brief_time=read_hour(word.removeprefix("on "), home.now()))
         except TimingError as error:
             # Translators: keep “on” and “off” in English, as the bot reads them.
             raise TimingError(_("{error} Or say “on” or “off”.").format(error=error)) from None

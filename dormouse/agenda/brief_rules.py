@@ -12,7 +12,7 @@ from dormouse.agenda import BRIEF, listing, open_items
 from dormouse.errors import RefusedError
 from dormouse.home import Home
 from dormouse.lang.dates import Occasion, absolute, occasion, repeat_in, without_dates
-from dormouse.lang.translation import _
+from dormouse.lang.translation import N_, _, spoken
 from dormouse.lang.words import terms
 from dormouse.memory import Change, Evidence, Fact, changes, mask
 
@@ -28,6 +28,10 @@ PARTS = {
 }
 """The words by which the owner names each part of the brief."""
 
+_PART_NAMES = (
+    *(N_("tasks"), N_("reminders"), N_("birthdays"), N_("events"), N_("calendars")),
+    *(N_("coming up"), N_("open threads"), N_("digest")),
+)
 _BRIEF = r"(?:my|the|your|our|morning|daily) (?:morning |daily )?brief(?:ing)?s?\b"
 _WHERE = re.compile(rf",? ?\b(?:(?:in|into|on|to|from|of|for) )?{_BRIEF}[:,]?", re.IGNORECASE)
 _LEAVES_OUT = re.compile(
@@ -61,6 +65,14 @@ class BriefRule:
         verb = f"Put {self.what} in" if self.includes else f"Leave {self.what} out of"
         days = "" if not self.when else f" {'' if self.when.rule else 'on '}{self.when.iso}"
         return f"{verb} the brief{days}"
+
+    @property
+    def in_words(self) -> str:
+        """For the owner. A model names the brief's parts in English, which is translated."""
+        has = _("The brief will have “{what}”: {days}")
+        will = has if self.includes else _("The brief will leave out “{what}”: {days}")
+        what = _(self.what) if self.what in _PART_NAMES else mask(self.what)
+        return will.format(what=what, days=self.when.spoken if self.when else _("every day"))
 
     @property
     def subject(self) -> set[str]:
@@ -150,7 +162,8 @@ def _change(home: Home, rule: BriefRule, evidence: Evidence) -> Change:
         day = home.now().date()
         first, *more = (changes.retire(fact, day, [evidence]) for fact in opposite)
         edits = first.edits + tuple(edit for change in more for edit in change.edits)
-        summary = _("Took back “{rule}”").format(rule=mask(opposite[0].text))
+        taken = opposite[0].text if spoken() == "en" else same[opposite[0]].in_words
+        summary = _("Took back “{rule}”").format(rule=mask(taken))
         return replace(first, summary=summary, edits=edits)
     if rule.includes and rule.parts - {"task"} and not opposite:
         raise RefusedError(_("The brief has those already, whenever there are any."))
@@ -162,11 +175,7 @@ def _change(home: Home, rule: BriefRule, evidence: Evidence) -> Change:
         raise RefusedError(unknown.format(what=rule.what))
     new = changes.add(BRIEF, rule.text, [evidence], reason=_("The owner asked for it."))
     earlier = [fact for fact in same if fact not in opposite]
-    days = rule.when.spoken if rule.when else _("every day")
-    has = _("The brief will have “{what}”: {days}")
-    will = has if rule.includes else _("The brief will leave out “{what}”: {days}")
-    summary = will.format(what=mask(rule.what), days=days)
-    return replace(changes.supersede(earlier, new) if earlier else new, summary=summary)
+    return replace(changes.supersede(earlier, new) if earlier else new, summary=rule.in_words)
 
 
 def _lines(home: Home) -> list[str]:

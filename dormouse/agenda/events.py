@@ -21,7 +21,7 @@ from dormouse.lang.dates import (
 from dormouse.lang.dates.zones import in_own_zone
 from dormouse.lang.format import spoken_day, spoken_list
 from dormouse.lang.language import is_surely_english
-from dormouse.lang.translation import _
+from dormouse.lang.translation import _, spoken
 from dormouse.lang.words import fold, terms
 from dormouse.memory import Change, Evidence, Fact, Note, Place, changes, mask
 from dormouse.memory.formats.fact import iso_date
@@ -164,7 +164,7 @@ def find(home: Home, words: str, *, repeating: bool = False, whole: bool = False
             ).format(words=words)
         )
     if len(found) > 1:
-        choices = "; ".join(f"{event.title}, {event.when.iso}" for event in found[:5])
+        choices = "; ".join(f"{event.title}, {event.when.spoken}" for event in found[:5])
         raise RefusedError(
             _("Several events match “{words}”: {choices}. Say which, with its day.").format(
                 words=words, choices=choices
@@ -188,7 +188,7 @@ def worded(what: str, when: Occasion) -> str:
 def _with_time(what: str, when: Occasion) -> str:
     if when.rule:
         return f"{what} {when.iso}"
-    if not what.isascii() and not is_surely_english(what):
+    if (spoken() != "en" or not what.isascii()) and not is_surely_english(what):
         return f"{what}: {when.iso.replace(' at ', ' ').replace(' to ', ' - ')}"
     return f"{what} {'from' if when.last > when.first else 'on'} {when.iso}"
 

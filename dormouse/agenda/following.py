@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from dormouse.agenda import events
 from dormouse.agenda.events import Event
 from dormouse.home import Home
+from dormouse.lang.cues import cues_for
 from dormouse.lang.dates import Lead, Occasion, Schedule, TimingError, read_schedule
 from dormouse.lang.translation import _
 from dormouse.lang.words import terms
@@ -23,17 +24,23 @@ _FAMILY = frozenset(
 def event_for(home: Home, upcoming: Sequence[Event], text: str, due: datetime) -> Event | None:
     """The one event in the week after `due` that a reminder's text names.
 
-    A person's name is not enough: "ring Mum" is not about Mum's flight.
+    A person's name is not enough: "ring Mum" is not about Mum's flight. Only English has lists of
+    the words that say too little, so in another language the text must have all of the event's.
     """
     people = " ".join(name for note in home.memory.notes.people() for name in note.names)
-    about = events.subject_of(text) - _FAMILY - set(terms(people))
+    said = events.subject_of(text)
+    about = said - _FAMILY - set(terms(people))
+
+    def is_named(event: Event) -> bool:
+        if cues_for(text) or cues_for(event.fact.text):
+            return bool(event.subject) and event.subject <= said
+        return said == event.subject or bool(about & event.subject - _names(text, event.fact.text))
+
     found = [
         event
         for event in upcoming
         if not (event.when.yearly or event.when.rule)
-        if timedelta() <= event.when.first - due.date() <= _LONGEST_LEAD
-        if about & (event.subject - _names(text, event.fact.text))
-        or events.subject_of(text) == event.subject
+        if timedelta() <= event.when.first - due.date() <= _LONGEST_LEAD and is_named(event)
     ]
     return found[0] if len(found) == 1 else None
 

@@ -28,12 +28,13 @@ from dormouse.lang.dates import (
     periods_in,
     plans_in,
     read_event,
+    read_move,
     read_occasion,
     repeat_in,
     without_dates,
 )
-from dormouse.lang.dates.glossary import glossed, in_any_language
-from dormouse.lang.dates.reminders.foreign import language_for
+from dormouse.lang.dates.glossary import glossary, glossed, in_any_language
+from dormouse.lang.dates.reminders.foreign import language_for, unknown_language
 from dormouse.lang.dates.words import WEEKDAY, WEEKDAYS
 from dormouse.lang.language import whole_words
 from dormouse.lang.negation import has_negation
@@ -123,8 +124,15 @@ def noticed(
 def tell(home: Home, text: str) -> tuple[Change, ...]:
     """Add, move, skip or cancel the events that the owner's command names."""
     message = facts.dictation(home, text)
-    upcoming, read = events.upcoming(home), read_event(text, message.time)
-    changed = _foreign_move(home, message) or _foreign_skip(home, message)
+    upcoming, read, why = events.upcoming(home), None, ""
+    try:
+        read = read_event(text, message.time)
+    except TimingError as error:
+        why = str(error)
+    try:
+        changed = _foreign_move(home, message) or _foreign_skip(home, message)
+    except TimingError as error:
+        raise RefusedError(str(error)) from None
     plan = [changed] if changed else [] if read and read[1].rule else [*noticed(message, upcoming)]
     if read and not plan:
         what, when = read
@@ -133,7 +141,9 @@ def tell(home: Home, text: str) -> tuple[Change, ...]:
             plan = [events.add(what, when, Evidence.of(message))]
     if not plan:
         raise RefusedError(
-            _(
+            why
+            or unknown_language(text)
+            or _(
                 "I found nothing new in that. Try “vet on friday at 3”, “judo every tuesday 4.30”, "
                 "“no judo this week” or “vet moved to monday 10am”."
             )
@@ -145,12 +155,25 @@ def tell(home: Home, text: str) -> tuple[Change, ...]:
 
 def _foreign_move(home: Home, message: Message) -> EventChange | None:
     rest, verbs = in_any_language("moved").subn(" ", message.text)
+    unread = None
     for link in in_any_language("moved_to").finditer(rest) if verbs else ():
-        with suppress(TimingError):
-            when = read_occasion(rest[link.end() :], message.time)
-            if event := _named(home, rest[: link.start()]):
+        if not (event := _named(home, rest[: link.start()])):
+            continue
+        for start in link.span():  # The link may open an hour: "a las 6".
+            try:
+                old = _coming(event, message.day)[0]
+                when = read_move(rest[start:], message.time, old, event.title)
                 return events.move(event, when, Evidence.of(message))
+            except TimingError as error:
+                unread = error
+    if unread:
+        raise unread
     return None
+
+
+def _coming(event: Event, today: date) -> list[Occasion]:
+    """The next times of a series, or else the event's one time."""
+    return (event.when.rule and event.when.within(today, today + _A_WHILE)) or [event.when]
 
 
 def _foreign_skip(home: Home, message: Message) -> EventChange | None:
@@ -161,13 +184,12 @@ def _foreign_skip(home: Home, message: Message) -> EventChange | None:
     known, evidence, today = language_for(message.text), Evidence.of(message), message.day
     runs = [run for run in known.runs(rest) if run.english] if known else []
     name = f"{rest[: runs[0].start]} {rest[runs[0].end :]}" if runs else rest
-    if not (event := _named(home, name)) or (runs and (ends or "until" in runs[0].english)):
+    if not (event := _named(home, name, whole=bool(ends))) or (runs and (ends or "until" in runs[0].english)):
         return None
     if not runs and (ends or not event.when.rule):
         return events.cancel(event, evidence, events.upcoming(home))
     if not runs:
-        times = event.when.within(today, today + _A_WHILE)
-        first = last = times[0].first if times else today
+        first = last = _coming(event, today)[0].first
     elif re.fullmatch("(?:this|next) (?:week|month)", runs[0].english):
         [period] = periods_in(runs[0].english, today)
         first, last = max(today, period.start), period.end
@@ -179,11 +201,11 @@ def _foreign_skip(home: Home, message: Message) -> EventChange | None:
     return events.skip(event, first, last, evidence)
 
 
-def _named(home: Home, words: str) -> Event | None:
+def _named(home: Home, words: str, *, whole: bool = False) -> Event | None:
     """Every word must be the event's own, since any other may say when, or deny the change."""
     wanted = set() if has_negation(words) else {word.term for word in whole_words(words)}
     found = [event for event in events.upcoming(home) if wanted and wanted <= event.subject]
-    return events.find(home, words) if found else None
+    return events.find(home, " ".join(words.split()), whole=whole) if found else None
 
 
 def _repeating(
@@ -282,7 +304,7 @@ def _change(
     clauses: list[str], sentence: str, previous: str, message: Message, upcoming: Sequence[Event]
 ) -> EventChange | None:
     for count, clause in enumerate(clauses, 1):
-        moves = _NEW_TIME.search(absolute(clause, message.time).lower())
+        moves = _NEW_TIME.search(_dated(clause, message).lower())
         cancels = _CANCELLED.search(clause) and not has_negation(_CANCELLED.sub("", clause))
         rebooked = cancels and any(days_in(later, message.time) for later in clauses[count:])
         if not (moves or cancels) or (moves and has_negation(clause)):
@@ -308,9 +330,9 @@ def _change(
 
 def _new_time(words: str, message: Message, event: Event) -> Occasion | None:
     """A new day drops the old hour, which would be a guess, unless it is "the same time"."""
-    text = in_own_zone(absolute(words, message.time), message.time, across_days=True)
-    times = event.when.within(message.day, message.day + _A_WHILE) if event.when.rule else []
-    old = times[0] if times else event.when
+    text = in_own_zone(_dated(words, message), message.time, across_days=True)
+    times = _coming(event, message.day)
+    old = times[0]
     # The event's own words tell whether "at 8" is morning or evening.
     start, end = hours_in(f"{text} ({event.title})")
     when = occasion(text, message.day)
@@ -355,7 +377,7 @@ def _dated(words: str, message: Message) -> str:
     )
     when = occasion(today, message.day)
     is_ahead = when and when.start and (when.first, when.start) > (message.day, now.time())
-    return today if is_ahead else in_a_week
+    return today if is_ahead and not MOVED.search(words) else in_a_week
 
 
 def _announced(quote: str, message: Message, upcoming: Sequence[Event]) -> Iterator[EventChange]:
@@ -369,6 +391,9 @@ def _announced(quote: str, message: Message, upcoming: Sequence[Event]) -> Itera
     is_moved = in_any_language("moved").search(quote)
     if any(e.fact.text == text or (is_moved and e.subject & subject) for e in upcoming):
         return
+    shared = (term for event in upcoming for term in event.subject & subject)
+    if glossed(quote)[0] is glossary("") and any(len(term) > 3 for term in shared):
+        return  # In a language with no folder, the other words may move or cancel that event.
     in_a_while = " at about " in text
     if in_a_while or (when.last == message.day and not when.start and not when.yearly):
         return  # Most of what is said about today is no plan.

@@ -18,6 +18,7 @@ from dormouse.lang.dates import (
     spoken,
     without_insisting,
 )
+from dormouse.lang.dates.glossary import in_any_language
 from dormouse.lang.translation import N_, _
 
 _LATE_AFTER = timedelta(minutes=5)
@@ -153,7 +154,7 @@ def insist(home: Home, id: int, *, on: bool = True) -> Reminder:
 
 def meant_by_done(home: Home, reply: str) -> Reminder | None:
     """For a bare "done", the insisting reminder that went out last."""
-    if reply.casefold().strip(" .!") not in ("done", "done it", "did it", "all done", "ok done"):
+    if not in_any_language("done", "(?:all |ok )?done|done it|did it").fullmatch(reply.strip(" .¡!。！")):
         return None
     rows = home.state.rows("SELECT id FROM reminders WHERE nags ORDER BY sent DESC")
     return get(home, rows[0]["id"]) if rows else None

@@ -94,7 +94,7 @@ def planned(
         place = replace(layout.topic("note", to), type=layout.TASKS.type)
     for known in _boxes(home):
         if (known.path, known.done, known.due) == (place.path, False, due) and known.text == text:
-            raise RefusedError(f"“{text}” is on the list already.")
+            raise RefusedError(_("“{text}” is on the list already.").format(text=text))
     marks = [f"due {due}"] if due else []
     added = changes.add(place, text, evidence, said=now.date(), marks=marks, task=True)
     return replace(added, summary=with_due_day(added.summary, due)) if due else added

@@ -17,16 +17,16 @@ def change(home: Home, place: str) -> str:
     try:
         home.configure(timezone=zone_named(place))
     except TimingError:
-        home.configure(timezone=zone_named(_translated_names().get(fold(place), place)))
+        home.configure(timezone=zone_named(_translated_names(home).get(fold(place), place)))
     return describe(home)
 
 
-def _translated_names() -> dict[str, str]:
+def _translated_names(home: Home) -> dict[str, str]:
     """Cities with their zones and countries with their codes, as the other languages name them."""
-    from babel import Locale
+    from babel import Locale, localedata
 
     names: dict[str, str] = {}
-    for code in sorted({*folders.codes()} - {"en"}):
+    for code in filter(localedata.exists, sorted({*folders.codes(), *home.languages} - {"en"})):
         names |= {name: country for country, name in Locale(code).territories.items()}
         names |= {about.get("city", zone): zone for zone, about in Locale(code).time_zones.items()}
         names |= folders.table(code, "dates").get("zones", {})

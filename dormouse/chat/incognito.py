@@ -20,6 +20,7 @@ from dormouse.home import Home
 from dormouse.lang import folders, wishes
 from dormouse.lang.language import is_surely_english
 from dormouse.lang.translation import N_, _
+from dormouse.lang.words import fold
 from dormouse.memory import Message
 from dormouse.models.classifier import Instruction
 
@@ -63,6 +64,8 @@ def is_asked_by_meaning(home: Home, text: str) -> bool:
     """In a language with no folder, only the embedder can tell a wish to go off the record."""
     if home.languages <= {*folders.codes()} or is_surely_english(text):
         return False
+    if len(text.split()) <= 2 and re.search("in[ck]ognito", fold(text)):
+        return True  # Most languages have the word, and the embedder makes little of it alone.
     embedder = home.recall.embedder_within(_EMBEDDER_WAIT)
     if not (embedder and embedder.is_multilingual):
         return False

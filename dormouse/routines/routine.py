@@ -8,7 +8,7 @@ from dormouse.errors import NotFoundError, RefusedError
 from dormouse.home import Home
 from dormouse.lang.dates import Schedule, TimingError, read_schedule, spoken
 from dormouse.lang.encoding import digest, split_lines, storable
-from dormouse.lang.format import shortened
+from dormouse.lang.format import quoted, shortened
 from dormouse.lang.translation import N_, _
 from dormouse.memory import Change, Note, changes
 from dormouse.memory.changes import FileEdit, HeaderEdit
@@ -50,7 +50,7 @@ class Routine:
 
     @property
     def title(self) -> str:
-        return f"“{shortened(PLACEHOLDER.sub(MASK, self.text), 80)}”"
+        return quoted(shortened(PLACEHOLDER.sub(MASK, self.text), 80))
 
 
 def exist(home: Home) -> bool:

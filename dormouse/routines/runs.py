@@ -8,7 +8,7 @@ from typing import Literal
 
 from dormouse.home import Home
 from dormouse.lang.dates import Schedule, spoken
-from dormouse.lang.format import spoken_list
+from dormouse.lang.format import spoken_list, spoken_money
 from dormouse.lang.translation import N_, _
 from dormouse.memory import Message, message_id
 from dormouse.notes.messages import REPORTER, hear
@@ -185,7 +185,7 @@ def terms(home: Home, schedule: Schedule, addresses: list[str]) -> str:
     costs = _("It costs at most {most} a month. All routines share {cap}.")
     lines = "\n".join([reads, _("Anything else waits for your yes."), costs])
     return lines.format(
-        addresses=spoken_list(addresses), most=f"${min(most, cap):.2f}", cap=f"${cap:.2f}"
+        addresses=spoken_list(addresses), most=spoken_money(min(most, cap)), cap=spoken_money(cap)
     )
 
 

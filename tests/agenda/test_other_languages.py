@@ -5,9 +5,10 @@ from datetime import date
 
 import pytest
 
-from dormouse.agenda import listing, plans, tasks, timezone
+from dormouse.agenda import brief, events, listing, plans, reminders, tasks, timezone
+from dormouse.agenda.brief_rules import BriefRule
 from dormouse.errors import RefusedError
-from dormouse.lang.dates import Period, periods_in, read_schedule
+from dormouse.lang.dates import Period, TimingError, periods_in, read_schedule
 from dormouse.lang.translation import speaking
 
 JUDO = {
@@ -119,7 +120,7 @@ def test_the_examples_in_the_refusal_all_work(home, language):
         plans.tell(home, "hm")
     for example in re.findall("[«„“](.+?)[»“”]", str(refusal.value)):
         plans.tell(home, example)
-    assert days(home) == "02 10:00, 10 16:30"
+    assert days(home) == "09 10:00, 10 16:30"
 
 
 def test_a_command_needs_no_word_that_marks_a_plan(home):
@@ -135,3 +136,108 @@ def test_a_command_needs_no_word_that_marks_a_plan(home):
 )
 def test_a_time_zone_is_named_in_the_owners_language(home, place, zone):
     assert f"/{zone}," in timezone.change(home, place)
+
+
+def test_a_time_zone_is_named_in_a_language_with_no_folder(open_home):
+    assert "/Warsaw," in timezone.change(open_home(languages=("pl",)), "Warszawa")
+
+
+@pytest.mark.parametrize(
+    ("said", "title", "when"),
+    [
+        ("dentista el 12 de marzo de 10 a 11", "Dentista", "2026-03-12 at 10:00-11:00"),
+        ("reunión mañana de 11 a 2 de la tarde", "Reunión", "2026-03-03 at 11:00-14:00"),
+        ("fiesta el sábado de 10 a 2 de la madrugada", "Fiesta", "2026-03-07 at 22:00-02:00"),
+        ("taller el sábado para niños de 9 a 12", "Taller para niños de 9 a 12", "2026-03-07"),
+        ("встреча завтра с 7 до 9 вечера", "Встреча", "2026-03-03 at 19:00-21:00"),
+        ("Zahnarzt am 12.3. von 10 bis 11 Uhr", "Zahnarzt", "2026-03-12 at 10:00-11:00"),
+        ("Meeting morgen 15-17 Uhr", "Meeting", "2026-03-03 at 15:00-17:00"),
+        ("Kurs heute abend von 9 bis 11", "Kurs", "2026-03-02 at 21:00-23:00"),
+        ("Kurs am 12.3. bis 11 Uhr", "Kurs bis 11 Uhr", "2026-03-12"),
+        ("周六晚上7点半到9点健身", "健身", "2026-03-07 at 19:30-21:00"),
+        ("明天上午9点到晚上10点值班", "值班", "2026-03-03 at 09:00-22:00"),
+        ("dentysta 12 marca o 10:00", "Dentysta", "2026-03-12 at 10:00"),
+    ],
+)
+def test_hours_and_their_ranges_leave_the_title(home, said, title, when):
+    plans.tell(home, said)
+    assert [(event.title, event.when.iso) for event in events.upcoming(home)] == [(title, when)]
+
+
+@pytest.mark.parametrize(
+    ("said", "move", "left"),
+    [
+        ("vet thursday 4pm", "vet moved to monday 10am", "09 10:00"),
+        ("ветеринар в четверг в 16:30", "ветеринар перенесён на понедельник в 10", "09 10:00"),
+        ("cena el viernes a las 21:00", "cena movida al sábado a las 9", "07 21:00"),
+        ("reunión mañana a las 15:00", "la reunión se retrasa a las 6", "03 18:00"),
+        ("Tierarzt Donnerstag 16:30", "Tierarzt auf 18 Uhr verschoben", "05 18:00"),
+        ("周四下午4点半看兽医", "兽医改到下午5点", "05 17:00"),
+    ],
+)
+def test_a_move_is_read_against_the_event(home, said, move, left):
+    plans.tell(home, said)
+    plans.tell(home, move)
+    assert days(home) == left
+
+
+def test_a_series_ends_with_the_time_that_was_moved_out_of_it(home):
+    for command in (JUDO["es"], "judo pasa al jueves a las 18:00", "se acabó el judo"):
+        plans.tell(home, command)
+    assert days(home) == ""
+
+
+@pytest.mark.parametrize(
+    ("said", "reminder", "move", "day"),
+    [
+        ("周四下午4点看兽医", "明天上午10点给牙医打电话", "兽医改到周五下午4点", 3),
+        ("周四下午4点看兽医", "明天上午10点准备看兽医", "兽医改到周五下午4点", 4),
+        ("cena con Eva el jueves 21:00", "mañana hablar con el banco", "cena pasa al viernes", 3),
+        ("vuelo de mamá el jueves 15:00", "mañana llamar a mamá", "vuelo pasa al viernes", 3),
+        ("dentista el jueves 15:00", "mañana confirmar dentista", "dentista pasa al viernes", 4),
+        ("ужин с Олей в четверг", "завтра поздравить Олю", "ужин перенесли на пятницу", 3),
+    ],
+)
+def test_a_reminder_follows_only_an_event_that_it_names_whole(home, said, reminder, move, day):
+    plans.tell(home, said)
+    reminders.add(home, reminder)
+    plans.tell(home, move)
+    assert [each.due.day for each in reminders.upcoming(home)] == [day]
+
+
+@pytest.mark.parametrize(
+    ("command", "why"),
+    [
+        ("boda de Marta el sábado que viene", "Sat 7 Mar or Sat 14 Mar"),
+        ("dentysta 12 marca odwołany", "Ask in chat"),
+        ("dentysta przeniesiony na 14 marca", "Ask in chat"),
+        ("urlop od 7 do 10 sierpnia", "Ask in chat"),
+    ],
+)
+def test_a_refusal_gives_its_cause(home, command, why):
+    plans.tell(home, "dentysta 12 marca o 10:00")
+    with pytest.raises(RefusedError, match=why):
+        plans.tell(home, command)
+
+
+def test_two_numbers_are_no_time_for_a_reminder(home):
+    with pytest.raises(TimingError):
+        reminders.add(home, "subir el termostato de 18 a 20")
+
+
+@pytest.mark.parametrize("said", ["¡Hecho!", "готово", "erledigt", "做完了。"])
+def test_a_typed_done_means_the_reminder_that_insists(home, clock, said):
+    nagging = reminders.add(home, "in 5 minutes pills, nag me until it's done")
+    clock.advance(minutes=6)
+    reminders.mark_sent(home, *reminders.due(home))
+    assert reminders.meant_by_done(home, said).id == nagging.id
+
+
+@pytest.mark.parametrize("hour", ["a las 6 y media", "um halb sieben", "в 6:30", "早上6点半"])
+def test_the_brief_is_timed_in_the_owners_words(home, hour):
+    assert "06:30" in brief.tell(home, hour)
+
+
+def test_a_rule_for_the_brief_is_told_in_the_owners_language():
+    with speaking(lambda: "de"):
+        assert "„Aufgaben“" in BriefRule("tasks", includes=False).in_words

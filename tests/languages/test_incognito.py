@@ -19,6 +19,7 @@ from dormouse.models.classifier import examples
         "выйди из режима инкогнито",
         "du kannst wieder mitschreiben",
         "Inkognito-Modus beenden",
+        "Schluss mit Inkognito",
         "好了，可以继续记录了",
         "退出无痕模式",
     ],
@@ -41,6 +42,10 @@ def test_it_is_ended_in_words(text):
 )
 def test_a_question_or_a_refusal_does_not_end_it(text):
     assert switch_in(text, is_on=True) is None
+
+
+def test_the_word_alone_starts_it_in_a_language_with_no_folder(open_home):
+    assert is_asked_by_meaning(open_home(languages=("pl",)), "tryb incognito")
 
 
 @pytest.mark.slow

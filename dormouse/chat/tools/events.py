@@ -12,7 +12,7 @@ from dormouse.chat.tools.tool import Plan, tool
 from dormouse.chat.trust import Effect
 from dormouse.errors import RefusedError
 from dormouse.home import Home
-from dormouse.lang.dates import Occasion, occasion, read_occasion, without_dates
+from dormouse.lang.dates import Occasion, occasion, read_move, read_occasion, without_dates
 from dormouse.lang.sentences import sentences
 from dormouse.lang.translation import _
 
@@ -55,7 +55,7 @@ def move_event(turn: Exchange, event: str, when: str, old_day: str = "") -> Plan
         when: As for save_event. A repeat changes the whole series.
         old_day: To move one time of a series, the day that it was on.
     """
-    new = read_occasion(when, turn.home.now())
+    new = read_move(when, turn.home.now())
     day = read_occasion(old_day, turn.home.now()).first if old_day else None
     if plan := _in_calendar(turn, event, day, new, is_series=bool(new.rule)):
         return plan

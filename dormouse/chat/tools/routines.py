@@ -8,6 +8,7 @@ from dormouse.chat.steps import worded
 from dormouse.chat.tools.tool import Plan, tool
 from dormouse.chat.trust import Effect
 from dormouse.lang.encoding import one_line
+from dormouse.lang.format import quoted
 from dormouse.lang.translation import _, pgettext
 from dormouse.routines import routine as notes
 from dormouse.routines import runs
@@ -67,7 +68,7 @@ def _writing(turn: Exchange, when: str, text: str, watch: str, old: Routine | No
     home = turn.home
     change, schedule = notes.writing(home, when, text, watch, old)
     addresses = notes.addresses(text, watch)
-    thing = f"“{one_line(text)}”, {notes.timing(schedule, home.now())}"
+    thing = f"{quoted(one_line(text))}, {notes.timing(schedule, home.now())}"
     thing += f"\n{runs.terms(home, schedule, addresses)}"
     wording = _("Set the routine {routine}"), pgettext("done", "Set the routine {routine}")
     if old:

@@ -1,5 +1,7 @@
 """Tools for the settings that the owner may change in chat."""
 
+from dataclasses import replace
+
 from dormouse.agenda import brief_rules
 from dormouse.chat.actions import Configure, SwitchBrief
 from dormouse.chat.exchange import Exchange
@@ -25,7 +27,8 @@ def set_morning_brief(turn: Exchange, when: str) -> Plan:
     if when == "off":
         wish, deed = _("Turn off the morning brief"), _("Turned off the morning brief")
         return Plan(worded(SwitchBrief("off"), wish, deed), target="brief")
-    hour = f"{turn.home.settings.brief_time if when == 'on' else read_hour(when):%H:%M}"
+    at = turn.home.settings.brief_time if when == "on" else read_hour(when, turn.home.now())
+    hour = f"{at:%H:%M}"
     wish = _("Set the morning brief for {hour}")
     # Translators: with the context “receipt”, a message is in the past tense.
     deed = pgettext("receipt", "Set the morning brief for {hour}")
@@ -57,7 +60,10 @@ def _for_the_brief(change: Change, values: str) -> Plan:
     wish, deed = _("Add the rule “{rule}”"), _("Added the rule “{rule}”")
     if change.kind == "retire":
         wish, deed = _("Remove the rule “{rule}”"), _("Removed the rule “{rule}”")
-    return Plan(worded(change, wish, deed, rule=change.facts[0].text), values)
+    step = worded(change, wish, deed, rule=change.facts[0].text)
+    if spoken() != "en":  # A rule is stored in English.
+        step = replace(step, wish=change.summary, deed=change.summary)
+    return Plan(step, values)
 
 
 @tool(Effect.OVERRIDES)

@@ -15,7 +15,7 @@ from dormouse.lang.dates.reminders.requests import (
 )
 from dormouse.lang.dates.reminders.timing import TimingError
 from dormouse.lang.dates.schedule import Schedule
-from dormouse.lang.dates.stated import read_event, read_occasion
+from dormouse.lang.dates.stated import read_event, read_move, read_occasion
 from dormouse.lang.dates.surroundings import MOVED, is_birthday
 from dormouse.lang.dates.wording import spoken
 from dormouse.lang.dates.zones import in_own_zone, zone_named
@@ -39,6 +39,7 @@ __all__ = [
     "read_event",
     "read_hour",
     "read_lead",
+    "read_move",
     "read_occasion",
     "read_reminder",
     "read_schedule",

@@ -46,7 +46,7 @@ def without_dates(text: str, *, keep_hours: bool = False) -> str:
         return " and ".join(dict.fromkeys(what for what, _ in series))
     text = _AFTER_A_PARTICLE.sub("on ", BRACKETED_DAY.sub("", text))
     rest = _without_days(text, date(2000, 1, 1))
-    for start, end, marked in () if keep_hours else reversed(_hour_spans(rest)):
+    for start, end, marked in () if keep_hours else reversed(_hour_spans(rest, text)):
         if marked or re.search(r"\0.?$", rest[:start]) or re.match(r".?\0", rest[end:]):
             rest = f"{rest[:start]}\0{rest[end:]}"
     lead_in = in_any_language("before_a_date", _LEAD_IN).pattern
@@ -55,9 +55,9 @@ def without_dates(text: str, *, keep_hours: bool = False) -> str:
     return re.sub(r" (?=[,.])", "", " ".join(rest.split())).strip(" ,:-")
 
 
-def _hour_spans(text: str) -> list[tuple[int, int, bool]]:
+def _hour_spans(text: str, whole: str) -> list[tuple[int, int, bool]]:
     """Where each hour or range of hours starts and ends, and whether it is marked as a time."""
-    words, hours = lowered(text), clocks_in(text)
+    words, hours = lowered(text), clocks_in(text, whole)
     spans: list[tuple[int, int, bool]] = []
     for before, hour in zip([None, *hours], hours, strict=False):
         start, marked = hour.start, hour.marked

@@ -144,9 +144,12 @@ def clock_of(match: re.Match[str]) -> Clock | None:
     return Clock(hour if settled else hour or 12, minute, settled)
 
 
-def clocks_in(text: str) -> list[ClockMention]:
-    """Every number in the text that could be a time of day, ISO days aside."""
-    found = list(_foreign_clocks(text))
+def clocks_in(text: str, whole: str = "") -> list[ClockMention]:
+    """Every number in the text that could be a time of day, ISO days aside.
+
+    `whole` is the text before its days were blanked, which shows its language better.
+    """
+    found = list(_foreign_clocks(whole or text))
     text = without_given(lowered(text))
     for each in found:
         text = text[: each.start] + "\0" * (each.end - each.start) + text[each.end :]
@@ -165,12 +168,16 @@ def _foreign_clocks(text: str) -> Iterator[ClockMention]:
     runs = glossed(text)[1]
     parts = {*re.findall(rf"\b{DAY_PART}\b|(?<=to)night", " ".join(run.english for run in runs))}
     for run in runs:
-        own = [one for one in run.parts if re.match(r"at |in the |[ap]m", one.english)]
+        own = [one for one in run.parts if re.match(r"at |from \d|in the |[ap]m", one.english)]
         hours = [one.clock for one in _english_clocks(" ".join(one.english for one in own))]
-        if len(hours) == 1 and (
+        if len(hours) == 2 and any(one.english.startswith("from ") for one in own):
+            marked = len(run.parts) > 1 or bool(re.search(r":|\D$", text[run.start : run.end]))
+            yield ClockMention(hours[0], own[0].start, own[-1].end - 1, marked)
+            yield ClockMention(hours[1], own[-1].end - 1, own[-1].end, marked)
+        elif len(hours) == 1 and (
             clock := hours[0].if_in_part(*parts) if len(parts) == 1 else hours[0]
         ):
-            yield ClockMention(clock, own[0].start, own[-1].end, marked=True)
+            yield ClockMention(clock, own[0].start, own[-1].end, "until at" not in run.english)
 
 
 def is_evening(words: str) -> bool:
@@ -193,7 +200,7 @@ def is_range(words: str, first: ClockMention, last: ClockMention) -> bool:
     """Whether two hours of a lower-case text are a start and an end: "2-4", "between 2 and 4"."""
     link = words[first.end : last.start]
     between = link in (" and ", " & ") and words.endswith("between ", 0, first.start)
-    return between or bool(_TO.fullmatch(link))
+    return between or not link or bool(_TO.fullmatch(link))  # A foreign range is one phrase.
 
 
 def settled(clock: Clock, words: str) -> Clock | None:

@@ -7,7 +7,7 @@ every language's times, and a new language needs no code.
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -32,6 +32,8 @@ _HOURS = {
     r"(at |{at} ?)?(?=\d){n}([:.]{dd})?am": "at {0}:{1:0>2} am",
     r"(at |{at} ?)?(?=\d){n}([:.]{dd})? ?pm": "at {0}:{1:0>2} pm",
 }
+_HOUR_RANGE = re.compile(r"from (\d+)(:\d\d) to (\d+)(:\d\d)(pm)?")
+_PART = re.compile(r"(?:morning|afternoon|evening|night)$")
 _LONGEST_WORDS = 30  # characters that are searched before a phrase
 
 
@@ -92,7 +94,7 @@ class Glossary:
     def runs(self, text: str) -> list[Glosses]:
         plain = self.plain(text)
         groups: list[list[Gloss]] = []
-        for gloss in self._glosses(plain):
+        for gloss in _with_day_parts([*self._glosses(plain)]):
             last = groups[-1][-1] if groups else None
             if (
                 last
@@ -185,6 +187,26 @@ class Glossary:
 
     def _fold(self, pattern: str) -> str:
         return _uncaptured(re.sub(r"[^\0-\x7f]", lambda letter: self.plain(letter[0]), pattern))
+
+
+def _with_day_parts(glosses: list[Gloss]) -> Iterator[Gloss]:
+    """A part of the day before a range of hours settles its start, and one after it its end."""
+    parts = [(found := _PART.search(gloss.english)) and found[0] for gloss in glosses]
+    for at, gloss in enumerate(glosses):
+        if hours := _HOUR_RANGE.fullmatch(gloss.english):
+            first, last = int(hours[1]), int(hours[3])
+            start = _suffix(first, next(filter(None, reversed(parts[:at])), None))
+            end = hours[5] or _suffix(last, next(iter(parts[at + 1 :]), None))
+            start = start or ("pm" if end == "am" and last % 12 < first < 12 else "")
+            english = f"from {hours[1]}{hours[2]}{start} to {hours[3]}{hours[4]}{end}"
+            yield replace(gloss, english=english)
+        else:
+            yield gloss
+
+
+def _suffix(hour: int, part: str | None) -> str:
+    is_early = hour % 12 < 5 if part == "night" else part == "morning" and hour < 12
+    return "" if not part or not 0 < hour < 13 else "am" if is_early else "pm"
 
 
 @cache

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
+from dormouse.lang.dates.clock import settled
 from dormouse.lang.dates.occasions import Occasion
 from dormouse.lang.dates.reminders.foreign import language_for, read_in
 from dormouse.lang.dates.reminders.requests import read_timing
@@ -16,8 +17,10 @@ from dormouse.lang.dates.reminders.resolving import (
     repeating_days,
 )
 from dormouse.lang.dates.reminders.timing import Timing, TimingError
+from dormouse.lang.dates.words import Amount
 from dormouse.lang.dates.zones import zone_meant
 from dormouse.lang.negation import has_negation
+from dormouse.lang.translation import _
 
 _RANGE = re.compile(r"(?:from )?(.+) (?:until|to|through|-) (.+)", re.IGNORECASE)
 
@@ -28,16 +31,29 @@ def read_occasion(when: str, now: datetime) -> Occasion:
     return _occasion(when, timing, last, now)
 
 
+def read_move(when: str, now: datetime, old: Occasion | None = None, title: str = "") -> Occasion:
+    """An event's new time. Its `old` time and `title` supply a missing day, and am or pm."""
+    timing, last = _ends(when, now) or (read_timing(when, now), None)
+    if timing.weekdays == (now.weekday(),) and not (timing.unit or timing.day or timing.wait):
+        # A move to today is called "today".
+        timing = timing if timing.month_days or timing.week else replace(timing, wait=Amount(days=7))
+    if old and replace(timing, window=None).is_only_an_hour:
+        timing = replace(timing, day=old.first)
+    if old and (clock := timing.clock) and not timing.part:
+        was = old.start and clock.in_part("morning" if old.start.hour < 13 else "evening")
+        timing = replace(timing, clock=settled(clock, title.lower()) or was or clock)
+    return _occasion(when, timing, last, now)
+
+
 def read_event(text: str, now: datetime) -> tuple[str, Occasion] | None:
     """The name and time of an event that a command gives in a language other than English."""
-    known = language_for(text, sure=True)
-    with suppress(TimingError):
-        if known and not has_negation(text):
-            timing, what = read_in(known, text, now)
-            signs = ["moved", "skipped", "ended", *([] if timing.unit else ["no_plan", "past"])]
-            if not any(known.says(sign, what.lower()) for sign in signs):
-                return what, _occasion(text, timing, None, now)
-    return None
+    if not (known := language_for(text, sure=True)) or has_negation(text):
+        return None
+    timing, what = read_in(known, text, now)
+    signs = ["moved", "skipped", "ended", *([] if timing.unit else ["no_plan", "past"])]
+    if any(known.says(sign, what.lower()) for sign in signs):
+        return None
+    return what, _occasion(text, timing, None, now)
 
 
 def _occasion(when: str, timing: Timing, last: Timing | None, now: datetime) -> Occasion:
@@ -48,7 +64,9 @@ def _occasion(when: str, timing: Timing, last: Timing | None, now: datetime) -> 
         )
         found = Occasion(at.date(), at.date(), at.time().replace(second=0, microsecond=0))
     elif timing.more_clocks or not (timing.unit or _is_one_day(timing)):
-        raise TimingError(f"“{when[:80]}” must name one day, and at most one hour. Ask the owner.")
+        raise TimingError(
+            _("“{when}” must name one day, and at most one hour.").format(when=when[:80])
+        )
     else:
         found = _from(today, timing, last, now)
         found = _from(today + timedelta(1), timing, last, now) if found.is_past(now) else found
@@ -87,7 +105,7 @@ def _from(earliest: date, timing: Timing, last: Timing | None, now: datetime) ->
     typed = [midnight + hour_of(replace(timing, clock=clock)) for clock in clocks]
     start, *end = (at.astimezone(now.tzinfo) for at in typed)
     if (shift := start.date() - found.first) and found.rule:
-        raise TimingError("That hour is on another day here. Give it on your own clock.")
+        raise TimingError(_("That hour is on another day here. Give it on your own clock."))
     given = timing.zone and f"{'-'.join(f'{at:%H:%M}' for at in typed)} {timing.zone.upper()}"
     found = replace(
         found, start=start.time(), end=end[0].time() if end else None, given=given or ""

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from dormouse.lang.dates.glossary import Glossary, Glosses, glossary, with_folders
+from dormouse.lang import folders
+from dormouse.lang.dates.glossary import Glossary, Glosses, glossary, glossed, with_folders
 from dormouse.lang.dates.reading import mentions
 from dormouse.lang.dates.reminders.resolving import schedule_of
 from dormouse.lang.dates.reminders.runs import run_at
@@ -39,6 +40,13 @@ def language_for(request: str, *, sure: bool = False) -> Glossary | None:
     return glossary(best[1]) if best[0] > sure else None
 
 
+def unknown_language(request: str) -> str:
+    """The refusal for a request in a language with no folder. Empty for any other."""
+    if language_of(request) in ("", *folders.codes()) and glossed(request)[0] is not glossary(""):
+        return ""
+    return _("A command reads too little of that language. Ask in chat, without the command.")
+
+
 def read_in(known: Glossary, text: str, now: datetime) -> tuple[Timing, str]:
     """The time, and the rest of the words."""
     plain = known.plain(text)
@@ -66,15 +74,15 @@ def read_in(known: Glossary, text: str, now: datetime) -> tuple[Timing, str]:
             raise not_understood(what[mention.start : mention.end], known.code)
     if not what:
         raise TimingError(_("A reminder needs a text. Say what it is for."))
-    return _settled(known, timing, plain, now), what
+    return settled(known, timing, plain, now), what
 
 
-def read_whole(when: str, now: datetime) -> Timing:
-    """A time and nothing else."""
+def read_whole(when: str, now: datetime) -> tuple[Glossary, Timing]:
+    """A time and nothing else, with its language."""
     for known in map(glossary, with_folders(when)):
         runs = known.runs(when)
         if [(run.start, run.end) for run in runs] == [(0, len(when))]:
-            return _settled(known, _timing(known, runs, when, now), "", now)
+            return known, _timing(known, runs, when, now)
     raise not_understood(when, language_of(when))
 
 
@@ -187,7 +195,7 @@ def _number_beside(known: Glossary, before: str, run: Glosses, after: str) -> re
     return leading if leading or has_minutes else re.match(rf"[ ,]*{number}", after)
 
 
-def _settled(known: Glossary, timing: Timing, plain: str, now: datetime) -> Timing:
+def settled(known: Glossary, timing: Timing, plain: str, now: datetime) -> Timing:
     """An hour that may as well be morning as evening is taken only for later today."""
     clock = timing.clock
     if not clock or clock.settled:

@@ -1,6 +1,7 @@
 """Reading "on Friday at 9 to call Priya" as a schedule and a thing to do."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
@@ -97,10 +98,12 @@ def read_reminder(request: str, now: datetime, otherwise: str = "") -> tuple[Sch
     if not known:
         try:
             return _read_english(request, now, otherwise)
-        except TimingError:
+        except TimingError as error:
             if not (known := foreign.language_for(request)):
-                raise
+                raise TimingError(f"{error} {foreign.unknown_language(request)}".strip()) from None
     timing, what = foreign.read_in(known, request, now)
+    if timing.window and timing.unit not in ("minute", "hour"):
+        raise not_understood(request, known.code)  # "Turn the heating up from 18 to 20".
     return schedule_of(timing, now), what
 
 
@@ -174,7 +177,8 @@ def read_timing(when: str, now: datetime) -> Timing:
         run = run_at(lowered(text), 0, now.date())
         if run and run.end == len(text) and not run.timing.is_a_limit:
             return run.timing
-    return foreign.read_whole(when[: _LONGEST + 1].strip(" .!"), now)
+    known, timing = foreign.read_whole(when[: _LONGEST + 1].strip(" .!"), now)
+    return foreign.settled(known, timing, "", now)
 
 
 def without_insisting(request: str) -> str | None:
@@ -187,17 +191,19 @@ def without_insisting(request: str) -> str | None:
     return _UNTIL_DONE.sub("", rest).strip(" ,")
 
 
-def read_hour(words: str) -> time:
+def read_hour(words: str, now: datetime) -> time:
     """A time of day on its own. Without am or pm it is in the morning."""
     run = run_at(text := f"at {lowered(words).removeprefix('at ')}", 0, date.min)
-    if not run or run.end < len(text) or not run.timing.clock or not run.timing.is_only_an_hour:
+    timing = run.timing if run and run.end == len(text) else None
+    with suppress(TimingError):
+        timing = timing or foreign.read_whole(words, now)[1]
+    if not timing or not timing.clock or not timing.is_only_an_hour:
         raise TimingError(
             _("I could not read “{hour}” as a time of day. Try “7:30”.").format(hour=words[:40])
         )
-    clock = run.timing.clock.in_part(run.timing.part or "morning")
-    return time(
-        12 if clock.hour == 0 and not run.timing.clock.settled else clock.hour % 24, clock.minute
-    )
+    clock = timing.clock.in_part(timing.part or "morning")
+    is_noon = clock.hour == 0 and not timing.clock.settled
+    return time(12 if is_noon else clock.hour % 24, clock.minute)
 
 
 def read_lead(request: str) -> Lead | None:
