@@ -184,7 +184,9 @@ def _foreign_skip(home: Home, message: Message) -> EventChange | None:
     known, evidence, today = language_for(message.text), Evidence.of(message), message.day
     runs = [run for run in known.runs(rest) if run.english] if known else []
     name = f"{rest[: runs[0].start]} {rest[runs[0].end :]}" if runs else rest
-    if not (event := _named(home, name, whole=bool(ends))) or (runs and (ends or "until" in runs[0].english)):
+    if not (event := _named(home, name, whole=bool(ends))) or (
+        runs and (ends or "until" in runs[0].english)
+    ):
         return None
     if not runs and (ends or not event.when.rule):
         return events.cancel(event, evidence, events.upcoming(home))

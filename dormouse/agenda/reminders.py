@@ -154,7 +154,9 @@ def insist(home: Home, id: int, *, on: bool = True) -> Reminder:
 
 def meant_by_done(home: Home, reply: str) -> Reminder | None:
     """For a bare "done", the insisting reminder that went out last."""
-    if not in_any_language("done", "(?:all |ok )?done|done it|did it").fullmatch(reply.strip(" .¡!。！")):
+    if not in_any_language("done", "(?:all |ok )?done|done it|did it").fullmatch(
+        reply.strip(" .¡!。！")
+    ):
         return None
     rows = home.state.rows("SELECT id FROM reminders WHERE nags ORDER BY sent DESC")
     return get(home, rows[0]["id"]) if rows else None

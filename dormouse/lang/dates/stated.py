@@ -36,7 +36,9 @@ def read_move(when: str, now: datetime, old: Occasion | None = None, title: str 
     timing, last = _ends(when, now) or (read_timing(when, now), None)
     if timing.weekdays == (now.weekday(),) and not (timing.unit or timing.day or timing.wait):
         # A move to today is called "today".
-        timing = timing if timing.month_days or timing.week else replace(timing, wait=Amount(days=7))
+        timing = (
+            timing if timing.month_days or timing.week else replace(timing, wait=Amount(days=7))
+        )
     if old and replace(timing, window=None).is_only_an_hour:
         timing = replace(timing, day=old.first)
     if old and (clock := timing.clock) and not timing.part:
