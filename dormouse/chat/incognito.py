@@ -62,10 +62,12 @@ def switch_in(text: str, is_on: bool) -> tuple[bool, str] | None:
 
 def is_asked_by_meaning(home: Home, text: str) -> bool:
     """In a language with no folder, only the embedder can tell a wish to go off the record."""
-    if home.languages <= {*folders.codes()} or is_surely_english(text):
+    if home.languages <= {*folders.codes()}:
         return False
     if len(text.split()) <= 2 and re.search("in[ck]ognito", fold(text)):
         return True  # Most languages have the word, and the embedder makes little of it alone.
+    if is_surely_english(text):
+        return False
     embedder = home.recall.embedder_within(_EMBEDDER_WAIT)
     if not (embedder and embedder.is_multilingual):
         return False

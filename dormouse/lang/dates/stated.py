@@ -51,7 +51,12 @@ def read_event(text: str, now: datetime) -> tuple[str, Occasion] | None:
     """The name and time of an event that a command gives in a language other than English."""
     if not (known := language_for(text, sure=True)) or has_negation(text):
         return None
-    timing, what = read_in(known, text, now)
+    try:
+        timing, what = read_in(known, text, now)
+    except TimingError:
+        if known.says("no_plan", text.lower()):
+            return None  # A question or a guess would be no event with a clearer time either.
+        raise
     signs = ["moved", "skipped", "ended", *([] if timing.unit else ["no_plan", "past"])]
     if any(known.says(sign, what.lower()) for sign in signs):
         return None
