@@ -141,6 +141,7 @@ class _Extractor:
         self._chains: dict[int, list[Chain]] = {}
         self._starts, self._scopes = [0], [module]  # which scope each stretch of bytes is in
         self._within = {module: module}  # the symbol that each scope belongs to
+        self._variables: list[tuple[int, int, int]] = []  # the bytes and id of each top-level one
         name, last = module_name(path), source.count(b"\n", 0, -1) + 1
         self._symbols = {module: Symbol(module, name, path, 1, 1, last, "module")}
         self._prefixes = {module: name}
@@ -151,6 +152,7 @@ class _Extractor:
         self._define_scopes()
         for match in self._matches["bind"]:
             self._bind_match(match)
+        self._variables.sort()
         return Extracted(self._outline, [*self._symbols.values()], self._uses(), self._has_errors)
 
     def _define_scopes(self) -> None:
@@ -216,6 +218,8 @@ class _Extractor:
                 self._add_symbol(id, target, "variable", node, match)
             if (id := id_of(target, name)) in self._symbols:
                 chains = [(id,), *chains]
+                if scope == self._module:
+                    self._variables.append((node.start_byte, node.end_byte, id))
         self._attach(target, scope, name, chains, match)
 
     def _attach(self, target: int, scope: int, name: str, value: list[Chain], match: Match) -> None:
@@ -236,6 +240,13 @@ class _Extractor:
     def _uses(self) -> list[Use]:
         """Most repeat an earlier one's text, which is compared before any other work is done."""
         starts, scopes, source, within = self._starts, self._scopes, self._source, self._within
+        module, variables = self._module, self._variables
+
+        def outside_functions(at: int) -> int:
+            """A variable depends on what its value uses, as in `Page = memo(() => title())`."""
+            number = bisect_left(variables, (at + 1,)) - 1
+            return variables[number][2] if number >= 0 and at < variables[number][1] else module
+
         lines = [0, *accumulate(map(len, source.splitlines(keepends=True)))]  # where each starts
         uses: list[Use] = []
         known: dict[bytes, list[Chain]] = {}
@@ -252,21 +263,22 @@ class _Extractor:
             called.add(span := (node.start_byte, node.end_byte))
             scope, text = scopes[bisect_right(starts, span[0]) - 1], source[span[0] : span[1]]
             chains = known.get(text) or known.setdefault(text, self._chains_of(node))
+            user = outside_functions(span[0]) if within[scope] == module else within[scope]
             for chain in self._from_tokens(node) if "tokens" in match else chains:
                 # Of a call on several lines, the line that has the name.
-                uses.append(("calls", within[scope], scope, chain, bisect_left(lines, span[1])))
+                uses.append(("calls", user, scope, chain, bisect_left(lines, span[1])))
         local = self._local_names()
         for match in self._matches["reference"]:
             node = match["reference"][0]
             start, end = span = node.start_byte, node.end_byte
             if (text := source[start:end]) in local or span in called:
                 continue
-            if (scope := scopes[bisect_right(starts, start) - 1], text) not in referred:
-                referred.add((scope, text))
+            scope = scopes[bisect_right(starts, start) - 1]
+            user = outside_functions(start) if within[scope] == module else within[scope]
+            if (key := (user, scope, text)) not in referred:
+                referred.add(key)
                 for chain in known.get(text) or known.setdefault(text, self._chains_of(node)):
-                    uses.append(
-                        ("references", within[scope], scope, chain, bisect_left(lines, end))
-                    )
+                    uses.append(("references", user, scope, chain, bisect_left(lines, end)))
         return uses
 
     def _from_tokens(self, name: Node) -> list[Chain]:

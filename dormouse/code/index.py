@@ -131,6 +131,7 @@ class _Update:
             self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?)", edges)
             hashes = array("q", resolver.dependencies()).tobytes()
             self._db.execute("REPLACE INTO dependencies VALUES (?, ?)", (path, hashes))
+        self._settled.cache_clear()  # quicker than leaving the outlines to the collector
 
     def resolver(self, path: str) -> Resolver:
         return Resolver(path, self._layout, self._settled, self._attaching)

@@ -33,10 +33,22 @@ class Layout:
         self._endings: dict[str, set[str]] = defaultdict(set)
         self._folders: dict[str, list[str]] = defaultdict(list)
         self._texts: dict[str, str] = {}
+        self._imports: dict[object, tuple[list[str], set[str]]] = {}
         for path in sorted(paths):
             self._folders[dirname(path)].append(path)
             for ending, whole in endings(path):
                 self._endings[ending].add(whole)
+
+    def imported(self, language: "Language", importer: str, spec: str) -> list[str]:
+        """The files of an import. Python's absolute ones are the same all over a folder."""
+        is_shared = language.family == "python" and spec[:1].isalpha()
+        if (key := (dirname(importer) if is_shared else importer, spec)) not in self._imports:
+            earlier, self.asked = self.asked, set()
+            self._imports[key] = language.modules(self, importer, spec), self.asked
+            self.asked = earlier
+        files, asked = self._imports[key]
+        self.asked |= asked
+        return files
 
     def ending(self, ending: str) -> list[str]:
         self.asked.add(ending)

@@ -289,7 +289,7 @@ class Resolver:
 
     def _import(self, path: str, spec: str) -> Values:
         if (path, spec) not in self._modules:
-            files = [path] if spec == "<self>" else self.language.modules(self._layout, path, spec)
+            files = [path] if spec == "<self>" else self._layout.imported(self.language, path, spec)
             found = tuple(Value("module", file, self._outline_of(file).module) for file in files)
             self._modules[path, spec] = found
         return self._modules[path, spec]

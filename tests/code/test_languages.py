@@ -220,3 +220,14 @@ def test_rust(repo):
         "tests.tea.brews > pot.heat.boil",
     }
     assert [s["name"] for s in repo.ask("context", "Pour")["extended_by"]] == ["pot.Pot"]
+
+
+def test_async_with_gives_what_its_own_method_returns(repo):
+    source = """
+        class Pool:
+            async def __aenter__(self): return self
+            def get(self): ...
+        async def f():
+            async with Pool() as pool: pool.get()
+    """
+    assert "a.f > a.Pool.get" in repo.write({"a.py": source}).calls()

@@ -152,3 +152,18 @@ def test_a_test_is_reached_through_its_fixture_which_is_not_listed(shop):
     shop.write({"tests/test_cart.py": f"{fixture}def test_price(price):\n    assert price\n"})
     diff = "--- src/shop/prices.py\n+++ src/shop/prices.py\n@@\n-VAT_RATE = 20\n+VAT_RATE = 1\n"
     assert names(shop.ask("changes", stdin=diff)["tests"]) == ["tests.test_cart.test_price"]
+
+
+@pytest.mark.parametrize(
+    ("file", "source"),
+    [
+        ("a.py", "def pay(): ...\nX = 1\nVia = {'p': pay}\ndef run(): Via['p']()\nY = 2"),
+        ("a.py", "def pay(): ...\nVia: int = wrap(pay())\ndef run(): return Via"),
+        ("a.jsx", "function pay() {}\nconst Via = memo(() => pay())\nconst run = () => <Via/>"),
+        ("a.go", "package a\nfunc pay() {}\nvar Via = []func(){pay}\nfunc run() { Via[0]() }"),
+        ("a.rs", "fn pay() {}\nstatic Via: L = L::new(|| pay());\nfn run() { Via.get(); }"),
+    ],
+)
+def test_impact_passes_through_a_top_level_variable(repo, file, source):
+    found = repo.write({file: source}).ask("impact", "pay")["symbols"]
+    assert [(one["name"], one["depth"]) for one in found] == [("a.Via", 1), ("a.run", 2)]

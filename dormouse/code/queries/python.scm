@@ -112,6 +112,8 @@
 ((for_in_clause left: (identifier) @name @bind right: (_) @of) (#set! then "<item>"))
 ((with_item (as_pattern . (_) @of (as_pattern_target (identifier) @name @bind)))
   (#set! then "__enter__ <call>"))
+((with_statement "async" (with_clause (with_item (as_pattern . (_) @of
+  (as_pattern_target (identifier) @name @bind))))) (#set! then "__aenter__ <call>") (#set! rank "1"))
 ((except_clause (as_pattern . (_) @of (as_pattern_target (identifier) @name @bind)))
   (#set! then "<new>"))
 ((return_statement (_) @of) @bind (#set! as "<return>") (#set! in "function"))
