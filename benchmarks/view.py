@@ -60,7 +60,7 @@ def measure(count):
             home.state.set_value("bot username 1", "ines_own_dormouse_bot")
         again, links = built(folder)
     for html in (commands, links):
-        assert len(re.findall("<details id=", html)) == html.count(", who knew") == count
+        assert html.count("<details id=") == len(re.findall("<q>[^<]*, who knew", html)) == count
     sizes = (len(html.encode()) / 1e6 for html in (commands, links))
     print(count, f"facts: first {first:.2f} s, again {again:.2f} s;", end=" ")
     print("{:.2f} MB with commands, {:.2f} MB with links".format(*sizes))

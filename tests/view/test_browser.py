@@ -73,7 +73,7 @@ def hostile(tmp_path_factory):
         home.configure(owner_name=HOSTILE)
         text = f"{HOSTILE} {AWKWARD}"
         said = Message(message_id(), HOSTILE, now, HOSTILE, "forwarded", text)
-        home.memory.journal.add([said])
+        home.memory.journal.add([said, Message(message_id(), "chat", now, "I", "owner", text)])
 
         def add(place, words, **more):
             return changes.add(place, words, [Evidence.of(said)], **more)
@@ -158,7 +158,7 @@ def test_it_works_on_a_phone_with_scripts_off(visit, demo):
 
 def test_hostile_text_stays_text_in_every_section(visit, hostile):
     open_all(tab := visit(hostile, viewport=PHONE))
-    sections = "review me people projects topics agenda timeline dreams routines tools"
+    sections = "review me people projects topics unfiled agenda timeline dreams routines tools"
     for section in sections.split():
         expect(tab.locator(f"#{section}")).to_contain_text(HOSTILE)
     assert "\u202e" not in tab.content()
