@@ -55,7 +55,8 @@ def changes(graph: Graph, diff: str, depth: int = DEPTH) -> Answer:
 def _is_helper(symbol: Symbol) -> bool:
     """Only Python and Go tell a test by its name."""
     is_named = symbol.word.startswith(("test", "Test", "Benchmark", "Example", "Fuzz"))
-    return symbol.kind == "function" and symbol.path.endswith((".py", ".go")) and not is_named
+    is_other = symbol.kind == "function" and symbol.path.endswith((".py", ".go")) and not is_named
+    return is_other or symbol.kind == "variable"
 
 
 def _touched(

@@ -231,3 +231,17 @@ def test_async_with_gives_what_its_own_method_returns(repo):
             async with Pool() as pool: pool.get()
     """
     assert "a.f > a.Pool.get" in repo.write({"a.py": source}).calls()
+
+
+def test_a_name_is_a_reference_wherever_it_is_read(repo):
+    uses = ["[K.A for _ in x]", "{K.A for _ in x}", "(K.A for _ in x)", "[_ for _ in x if K.A]"]
+    uses += ["x[K.A:]", "(n := K.A)", "(K.A)", "await K.A", "f'{x:{K.A}}'", "if x: 1\n elif K.A: 2"]
+    uses += [f"match x:\n  case {case}: 1" for case in ("K.A", "1 | K.A", "K.A()", "P(a=K.A)")]
+    uses += ["match K.A:\n  case 1: 1"]
+    functions = "".join(f"async def f{n}(x):\n {use}\n" for n, use in enumerate(uses))
+    repo.write({"a.py": f"class K:\n A = 1\n{functions}"})
+    assert len(repo.ask("context", "K.A")["references"]) == len(uses)
+    rust = "const MAX: u8 = 1; fn f() { dbg!(MAX); } fn g(x: u8) { match x { MAX => 1 }; }"
+    repo.write({"b.rs": rust, "c.ts": "enum M { On, Off = 2 }\nconst f = () => M.On + M.Off"})
+    found = [len(repo.ask("context", name)["references"]) for name in ("MAX", "M.On", "M.Off")]
+    assert found == [2, 1, 1]

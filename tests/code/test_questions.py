@@ -148,7 +148,7 @@ def test_a_deleted_file_is_not_taken_for_another_of_its_name(repo, prefix):
 
 
 def test_a_test_is_reached_through_its_fixture_which_is_not_listed(shop):
-    fixture = "import shop\n@fixture\ndef price():\n    return shop.discount(1)\n"
+    fixture = "import shop\nONE = shop.discount(1)\n@fixture\ndef price():\n    return ONE\n"
     shop.write({"tests/test_cart.py": f"{fixture}def test_price(price):\n    assert price\n"})
     diff = "--- src/shop/prices.py\n+++ src/shop/prices.py\n@@\n-VAT_RATE = 20\n+VAT_RATE = 1\n"
     assert names(shop.ask("changes", stdin=diff)["tests"]) == ["tests.test_cart.test_price"]

@@ -33,6 +33,7 @@
 ([(string_literal) (integer_literal) (primitive_type)] @expression (#set! then "<outside>"))
 ; A macro's arguments are bare tokens. What looks like a call there is read from the text.
 ((token_tree (identifier) @call . (token_tree . "(")) (#set! tokens))
+([(token_tree (identifier) @reference) (_pattern/identifier) @reference] (#match? @reference "^[A-Z][A-Z_0-9]+$"))
 
 ; Types
 ([(reference_type type: (_) @of) (generic_type type: (_) @of) (generic_type_with_turbofish type: (_) @of)

@@ -36,6 +36,8 @@
 
 ; Bindings
 ((type_alias_declaration name: (_) @name value: (_) @of) @bind (#set! symbol))
+((enum_body [(property_identifier) @name (enum_assignment name: (property_identifier) @name)] @bind)
+  (#set! then "<outside>") (#set! symbol))
 (type_parameter name: (_) @name @bind !constraint)
 (type_parameter name: (_) @name @bind constraint: (constraint (_) @of))
 ([(required_parameter pattern: (identifier) @name !type) (optional_parameter pattern: (identifier) @name !type)] @bind)
