@@ -94,7 +94,7 @@ class Glossary:
     def runs(self, text: str) -> list[Glosses]:
         plain = self.plain(text)
         groups: list[list[Gloss]] = []
-        for gloss in _with_day_parts([*self._glosses(plain)]):
+        for gloss in self._with_day_parts(plain):
             last = groups[-1][-1] if groups else None
             if (
                 last
@@ -109,7 +109,7 @@ class Glossary:
         for group in groups:
             if parts := tuple(group[:-1] if group[-1].english in _LINKS else group):
                 english = " ".join(part.english for part in parts)
-                words = re.findall(r"[^\W\d_]+", plain[parts[0].start : parts[-1].end])
+                words = re.findall(r"[^\W\d_]+|\d\. ", plain[parts[0].start : parts[-1].end])
                 runs.append(Glosses(parts, any(f" {word}" not in f" {english}" for word in words)))
         return runs
 
@@ -150,6 +150,23 @@ class Glossary:
                 )
         return found
 
+    def _with_day_parts(self, plain: str) -> Iterator[Gloss]:
+        """A part of the day before a range of hours settles its start, and one after it its end."""
+        glosses = [*self._glosses(plain)]
+        parts = [(found := _PART.search(gloss.english)) and found[0] for gloss in glosses]
+        for at, gloss in enumerate(glosses):
+            if not (hours := _HOUR_RANGE.fullmatch(gloss.english)):
+                yield gloss
+                continue
+            first, last = int(hours[1]), int(hours[3])
+            start = _suffix(first, next(filter(None, reversed(parts[:at])), None))
+            end = hours[5] or _suffix(last, next(iter(parts[at + 1 :]), None))
+            is_overnight = end == "am" and last % 12 < first < 12
+            is_evening = not end and len(hours[1]) == 1 and self.find("evening", plain)
+            start = start or ("pm" if is_overnight or is_evening else "")
+            english = f"from {hours[1]}{hours[2]}{start} to {hours[3]}{hours[4]}{end}"
+            yield replace(gloss, english=english)
+
     def _glosses(self, plain: str) -> Iterator[Gloss]:
         pattern, phrases = self._phrases
         for match in pattern.finditer(plain):
@@ -187,21 +204,6 @@ class Glossary:
 
     def _fold(self, pattern: str) -> str:
         return _uncaptured(re.sub(r"[^\0-\x7f]", lambda letter: self.plain(letter[0]), pattern))
-
-
-def _with_day_parts(glosses: list[Gloss]) -> Iterator[Gloss]:
-    """A part of the day before a range of hours settles its start, and one after it its end."""
-    parts = [(found := _PART.search(gloss.english)) and found[0] for gloss in glosses]
-    for at, gloss in enumerate(glosses):
-        if hours := _HOUR_RANGE.fullmatch(gloss.english):
-            first, last = int(hours[1]), int(hours[3])
-            start = _suffix(first, next(filter(None, reversed(parts[:at])), None))
-            end = hours[5] or _suffix(last, next(iter(parts[at + 1 :]), None))
-            start = start or ("pm" if end == "am" and last % 12 < first < 12 else "")
-            english = f"from {hours[1]}{hours[2]}{start} to {hours[3]}{hours[4]}{end}"
-            yield replace(gloss, english=english)
-        else:
-            yield gloss
 
 
 def _suffix(hour: int, part: str | None) -> str:

@@ -17,8 +17,10 @@ from dormouse.lang.dates.reminders.resolving import (
     repeating_days,
 )
 from dormouse.lang.dates.reminders.timing import Timing, TimingError
+from dormouse.lang.dates.reminders.unread import not_understood
 from dormouse.lang.dates.words import Amount
 from dormouse.lang.dates.zones import zone_meant
+from dormouse.lang.language import language_of
 from dormouse.lang.negation import has_negation
 from dormouse.lang.translation import _
 
@@ -34,12 +36,15 @@ def read_occasion(when: str, now: datetime) -> Occasion:
 def read_move(when: str, now: datetime, old: Occasion | None = None, title: str = "") -> Occasion:
     """An event's new time. Its `old` time and `title` supply a missing day, and am or pm."""
     timing, last = _ends(when, now) or (read_timing(when, now), None)
+    if old and timing.wait and not timing.weekdays:
+        raise not_understood(when.strip(), language_of(when))  # From now, or from the old time?
     if timing.weekdays == (now.weekday(),) and not (timing.unit or timing.day or timing.wait):
         # A move to today is called "today".
         timing = (
             timing if timing.month_days or timing.week else replace(timing, wait=Amount(days=7))
         )
-    if old and replace(timing, window=None).is_only_an_hour:
+    has_an_hour = (timing.clock or timing.window) and not when.strip().isdigit()
+    if old and has_an_hour and replace(timing, window=None).is_only_an_hour:
         timing = replace(timing, day=old.first)
     if old and (clock := timing.clock) and not timing.part:
         was = old.start and clock.in_part("morning" if old.start.hour < 13 else "evening")
@@ -57,7 +62,9 @@ def read_event(text: str, now: datetime) -> tuple[str, Occasion] | None:
         if known.says("no_plan", text.lower()):
             return None  # A question or a guess would be no event with a clearer time either.
         raise
-    signs = ["moved", "skipped", "ended", *([] if timing.unit else ["no_plan", "past"])]
+    signs = ["moved", "skipped", "ended", *([] if timing.unit else ["no_plan"])]
+    # Many a noun ends as a past verb does, so that sign counts only without an hour or a repeat.
+    signs += [] if timing.unit or timing.clock or timing.window else ["past"]
     if any(known.says(sign, what.lower()) for sign in signs):
         return None
     return what, _occasion(text, timing, None, now)
