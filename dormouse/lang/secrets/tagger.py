@@ -29,7 +29,7 @@ _SURE_NAME, _SURE_PLAIN_WORDS = 3.0, 1.5
 _SURE_UNLISTED = -1.25
 _LABELS = WORD_LABELS | {"pin", "cvv", "combination"}
 _CREDENTIAL = re.compile(r"(?=.*\d)(?=.*[a-z]{3})\S{8,}")
-_SYMBOL = re.compile(r"(?:[a-z_]\w{1,30}\.)+[a-z_]{3,30}\(?")  # such as auth.oauth2.refresh
+_SYMBOL = re.compile(r"(?:[a-z_]\w{1,30}\.){2,}[a-z_]{3,30}\(?")  # such as auth.oauth2.refresh
 
 
 def tag(tokens: list[Token], language: str) -> Iterator[Span]:
@@ -53,7 +53,7 @@ def _looks_like_credential(token: Token) -> bool:
 
 def _threshold(run: Sequence[Token], kinds: set[str], language: str) -> float:
     shapes = {token.looks[0] for token in run}
-    is_symbol = all(_SYMBOL.fullmatch(token.word) for token in run)
+    is_symbol = all(_SYMBOL.fullmatch(token.word) and token.cue_before not in CUES for token in run)
     if ("han" in shapes or is_symbol) and not kinds & _LABELS:
         return inf
     if language != "en" and shapes <= {"word", "han"} and "password" in kinds:
