@@ -12,8 +12,9 @@ import numpy as np
 
 from dormouse.lang.dates import Period, mentions
 from dormouse.lang.dates.periods import add_months
-from dormouse.lang.glossary import glossary_for, in_english, understood
+from dormouse.lang.glossary import Glossary, glossary_for, in_english, understood
 from dormouse.lang.language import language_of
+from dormouse.lang.words import terms
 from dormouse.memory import Change, MemoryStore, languages, mask
 from dormouse.models.embedder import Embedder
 from dormouse.models.threads import in_background
@@ -99,21 +100,22 @@ class TallyBook:
         asked = terms_of(words) - _SINCE
         if not asked:
             return [not words.strip()] * len(things)
-        own = [_own_terms(f"{thing.what} {thing.unit}") for thing in things]
+        known = glossary_for(words)
+        own = [_name_terms(f"{thing.what} {thing.unit}", known) for thing in things]
         wanted = respelled(asked - _SPENDING, frozenset().union(*own))
         wider = [name for name in wider_names() if name <= wanted]
         is_done = not asked & _SPENDING and is_activity(words)
 
-        def has_all(thing: Thing, terms: Terms) -> bool:
+        def has_all(thing: Thing, its: Terms) -> bool:
             if asked & _SPENDING and not is_money(thing.unit):
                 return False
             # "gym £8" is a visit, but "gym shoes £40" is not.
             if is_done and is_money(thing.unit) and _own_terms(thing.what) != wanted:
                 return False
-            if wanted <= terms or not wider:
-                return wanted <= terms
+            if wanted <= its or not wider:
+                return wanted <= its
             names = self._names_of(thing.what)
-            return wanted <= terms.union(*(name for name in wider if name in names))
+            return wanted <= its.union(*(name for name in wider if name in names))
 
         return list(map(has_all, things, own))
 
@@ -176,6 +178,12 @@ class TallyBook:
                     yield target.standing(now)
 
 
+@cache
+def _name_terms(name: str, known: Glossary) -> Terms:
+    """Also as the question's language reads it, since "cafe" alone passes for English."""
+    return _own_terms(name).union(terms(known.translated(name)))
+
+
 def _alternatives(text: str, start: int = 0) -> list[str]:
     """The parts of "food and petrol", from `start` on."""
     joints = glossary_for(text).matches(_EITHER, text)
@@ -185,12 +193,12 @@ def _alternatives(text: str, start: int = 0) -> list[str]:
 
 def _subjects(spot: Spot, question: str) -> list[str]:
     """The words that a question may be about, the likeliest first."""
-    spending, terms = WORDS["spending"][0], terms_of(question)
-    is_priced = terms & _SPENDING or any(
+    spending, said = WORDS["spending"][0], terms_of(question)
+    is_priced = said & _SPENDING or any(
         words in in_english(question).lower() for words in WORDS["priced"]
     )
     # Taken for all spending only if nothing else is named: "on yachts" must find nothing.
-    if terms & _SPENDING and terms <= _SPENDING | _FILLER:
+    if said & _SPENDING and said <= _SPENDING | _FILLER:
         return [spending]
     named = [
         word

@@ -13,6 +13,7 @@ from dormouse.lang.translation import speaking
 from dormouse.memory.secrets import PLACEHOLDER, Secrets
 from dormouse.models import classifier
 from dormouse.tallies.amounts import amounts_in, shown
+from dormouse.tallies.records import Thing
 from tests.languages import totals
 from tests.secrets import scoring
 
@@ -137,6 +138,20 @@ def test_a_question_in_one_language_counts_records_in_all(talk, provider, clock)
     assert "5 km" in home.recall.recall("上次跑步是什么时候", clock(), wait=True).block
     with speaking(lambda: "zh"), warnings.catch_warnings(action="error"):  # of a missing glyph
         assert chart(home.recall.tallies.select("跑步")).startswith(b"\x89PNG")
+
+
+def test_a_name_that_is_english_too_is_found_in_the_questions_language(home):
+    things = [Thing("cafe", "EUR"), Thing("taxi", "EUR")]
+    assert home.recall.tallies.meant("cuanto gaste en cafe", things) == [True, False]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "text",
+    ["индекс 420111", "每天早上吃二甲双胍", "no pagué los 40 € de la multa", "房租3000还没交"],
+)
+def test_a_label_a_habit_or_an_unpaid_sum_is_not_counted(home, text):
+    assert home.recall.tallies.read(text) == ()
 
 
 @pytest.mark.slow
