@@ -13,6 +13,7 @@ from dormouse.lang.language import asked_terms, language_of
 from dormouse.lang.translation import speaking
 from dormouse.models import hub
 from dormouse.notes.messages import hear
+from dormouse.recall.query.question import Cue, cues_in
 from dormouse.settings import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER
 
 FOLDER = Path(__file__).parent / "cases"
@@ -182,6 +183,23 @@ def test_people_are_found_by_role_and_by_a_declined_name(write, home, name, fact
 def test_days_in_a_question_narrow_it(say, chatter, by_keyword, asked):
     say("Painted the fence.", 4)
     assert by_keyword(asked)[0] == "Painted the fence."
+
+
+@pytest.mark.parametrize(
+    "asked",
+    ["de qué hablamos ayer", "was ist gestern passiert", "о чем говорили вчера", "昨天聊了什么"],
+)
+def test_a_question_with_only_a_day_finds_that_day(say, by_keyword, asked):
+    say("Ayer, gestern, вчера, 昨天.", 30)
+    say("Painted the fence.", 1)
+    assert by_keyword(asked) == ["Painted the fence."]
+
+
+@pytest.mark.parametrize(
+    "asked", ["was war das", "was war gestern mit dem auto", "昨天聊了什么电影"]
+)
+def test_a_topic_or_no_day_makes_a_question_specific(asked):
+    assert Cue.VAGUE not in cues_in(asked)
 
 
 def test_the_switch_is_told_once_and_a_failed_download_leaves_keywords(

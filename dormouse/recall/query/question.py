@@ -8,7 +8,7 @@ from datetime import date, datetime
 from enum import Flag, auto
 
 from dormouse.lang import folders
-from dormouse.lang.dates import Period, periods_in
+from dormouse.lang.dates import Period, periods_in, without_dates
 from dormouse.lang.language import asked_terms, language_of
 from dormouse.lang.words import fold, spelling, terms
 
@@ -170,14 +170,22 @@ def cues_in(text: str) -> Cue:
         terms(_IDIOMS.sub("", folded))
     ):
         found |= Cue.VAGUE | Cue.PERSONAL
-    return found
+    return found | Cue.VAGUE | Cue.PERSONAL if _names_only_days(text) else found
 
 
-def _has_cue(text: str, name: str) -> bool:
+def _names_only_days(text: str) -> bool:
+    """As "was war letzten Freitag" does."""
+    no_topic = _has_cue(text, "no_topic")
+    if not no_topic or not periods_in(text, date(2000, 1, 1)):
+        return False
+    return {*asked_terms(text)}.isdisjoint(terms(no_topic.re.sub(" ", fold(without_dates(text)))))
+
+
+def _has_cue(text: str, name: str) -> re.Match[str] | None:
     """By the folder of the text's language, or by any if that cannot be told."""
     tables = (folders.table(c, "recall") for c in folders.codes() if language_of(text) in (c, ""))
     patterns = filter(None, (table.get("cues", {}).get(name) for table in tables))
-    return any(re.search(pattern, fold(text)) for pattern in patterns)
+    return next(filter(None, (re.search(pattern, fold(text)) for pattern in patterns)), None)
 
 
 def periods_of(text: str, now: datetime) -> tuple[Period, ...]:
