@@ -6,7 +6,7 @@ cues has only the model, and there a fact lands only if it and the clause imply 
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -63,7 +63,10 @@ class MultilingualSupport(Support):
     cues: Cues
 
     def disproof(self) -> Refusal | None:
-        return self._wrong_date() if self._clause else super().disproof()
+        """A date is only doubted, since the words may give it in a way that code cannot read."""
+        if not self._clause:
+            return super().disproof()
+        return (wrong := self._wrong_date()) and replace(wrong, ground="doubt")
 
     def fault(self) -> Refusal | None:
         if refusal := self.disproof():
@@ -73,7 +76,9 @@ class MultilingualSupport(Support):
         signals = self.signals()
         supported = self._chance(signals)
         if reason := objection(signals):
-            return Refusal("meaning" if supported < REFUSED else "doubt", reason)
+            # A plan is often said with "have to" or with no subject, and is too costly to lose.
+            is_wrong = supported < REFUSED and not self._is_plan
+            return Refusal("meaning" if is_wrong else "doubt", reason)
         if "entailed" not in signals:
             return Refusal("doubt", _("I could not check it in that language."))
         if supported < (LANDS if self.cues.data else _SURE) or any(map(signals.get, _FOR_REVIEW)):
@@ -94,7 +99,7 @@ class MultilingualSupport(Support):
         negated_elsewhere = _share(said, claim) < LANDS and inferred.get("entailed", 0) >= _SURE
         is_opposite = _is_negative(clause.quote, cues) != _is_negative(text, cues)
         is_opposite = is_opposite and (
-            self._is_answer or (near > MOST_WORDS and not negated_elsewhere)
+            self._is_answer or self._is_plan or (near > MOST_WORDS and not negated_elsewhere)
         )
         # The fact may keep a hedge, but "I think" does not stand for "Ana says".
         is_kept = cues.found("unsure frames", text) and not is_dropped("reports", clause.sentence)
@@ -133,6 +138,10 @@ class MultilingualSupport(Support):
         own = [re.escape(name) for name, subjects in self.names.names.items() if OWNER in subjects]
         owner = data and whole_words(", ".join([data["owner"], *own])).match(text)
         return data["me"] + text[owner.end() :] if owner else text
+
+    @cached_property
+    def _is_plan(self) -> bool:
+        return bool(dates.occasion(self._text, self.proposal.message.day))
 
     @cached_property
     def _clauses(self) -> list[Clause]:
@@ -232,6 +241,11 @@ class MultilingualSupport(Support):
         unsaid = (one for one in names if not _share(_topic(one, cues), _topic(self._words, cues)))
         return bool(figures - cues.numbers(self._words)) or not all(map(self.names.called, unsaid))
 
+    def _has_the_clauses_days(self, clause: Clause) -> bool:
+        said = self.proposal.message.time
+        days = dates.days_in(self._text, said)
+        return bool(days) and days == dates.days_in(clause.quote, said)
+
     def _inferred(self, clause: Clause) -> dict[str, float]:
         fact, part = closed(self._text), closed(clause.text or clause.quote)
         own = (clauses.own_sentences(mask(message.text)) for message in self._exchange)
@@ -243,6 +257,8 @@ class MultilingualSupport(Support):
         elif self._is_answer:
             # The model takes the question's "you" for somebody else, so it is not shown that.
             pairs = [(fact, part)]
+        elif self._is_plan and self._has_the_clauses_days(clause):
+            pairs = [(whole, closed(dates.without_dates(self._text)))]  # The model cannot count.
         else:
             pairs = [(whole, fact), (whole, self.cues.data["at_present"].format(fact))]
         if (found := self.judge.infer(*pairs, in_english=False)) is None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from dormouse.facts.classifier import Classification, rarity
 from dormouse.facts.evidence import claim_terms, has_name
@@ -12,6 +13,7 @@ from dormouse.facts.grammar.patterns import is_a, mentions, pattern
 from dormouse.facts.grammar.statements import worded
 from dormouse.facts.grammar.subjects import OWNER, Subject
 from dormouse.facts.updates import CHANGES
+from dormouse.lang.dates import days_in, occasion
 from dormouse.lang.negation import is_negated
 from dormouse.lang.translation import _
 
@@ -19,6 +21,7 @@ _LASTING = 0.55
 _LASTING_WITH_NO_SUBJECT = 0.7
 _SURELY_LASTING = 0.85  # for a rule, which is in every prompt, and for a bare answer
 _LASTING_ELSEWHERE = 0.6  # in a language other than English
+_PLAN_ELSEWHERE = 0.3  # lower, since a day still to come says much by itself
 _HEALTH_BONUS = 0.1
 _LONGEST = 200
 _LONGEST_ANSWER = 8  # words
@@ -82,23 +85,43 @@ def own_clause(
     return OwnClause(worded(text), _filed_under(text, subject, found, known), found.kind, lasting)
 
 
-def non_english_clause(clause: Clause, known: ExistingFacts) -> OwnClause | None:
-    """It is filed word for word, so it must stand alone. With no subject, it is asked about."""
+def non_english_clause(
+    clause: Clause, before: str, day: date, known: ExistingFacts
+) -> OwnClause | None:
+    """It is filed word for word, so it must stand alone. `before` is what led up to it.
+
+    A matter of health is asked about if it has no subject, or comes with a report or a condition.
+    """
     cues, text = clause.cues, clause.text
-    if not cues or clause.mood != "plain" or not claim_terms(text) or len(text) > _LONGEST:
-        return None
-    if cues.found("pronouns past passing", text) or not (found := known.judge.classify(text)):
+    if not cues or not claim_terms(text) or len(text) > _LONGEST:
         return None
     has_subject = bool(cues.found("first_person own others", text))
-    # The embedder knows few brands of medicine, so the verb counts too.
+    is_framed = clause.mood == "supposed" and not cues.found("unsure", clause.sentence)
+    is_framed = is_framed and has_subject and not cues.pattern("frames").match(clause.sentence)
+    if not (clause.mood == "plain" or is_framed) or cues.found("pronouns past", text):
+        return None
+    if not (found := known.judge.classify(text)):
+        return None
     kind, lasting = found.kind, found.lasting
+    # The embedder knows few medicines, so the verb and the name's ending count too.
     if cues.found("health", text):
         kind, lasting = "health", max(lasting, _LASTING)
+    elif (when := occasion(text, day)) and when.first > day and not (when.yearly or when.rule):
+        is_plan = lasting >= _PLAN_ELSEWHERE and not is_framed
+        return OwnClause(worded(text), OWNER, "event", True) if is_plan else None
+    elif cues.found("passing", text) and (kind != "health" or days_in(text, day)):
+        return None
     lasting += _HEALTH_BONUS if kind == "health" else 0
-    if kind not in (_ABOUT_A_LIFE if has_subject else ("health",)) or lasting < _LASTING_ELSEWHERE:
+    kinds = _ABOUT_A_LIFE if has_subject and not is_framed else ("health",)
+    if kind not in kinds or lasting < _LASTING_ELSEWHERE:
         return None
     subject = Subject("unnamed") if cues.found("others", text) else OWNER
-    doubt = "" if has_subject else _("I could not tell whom that is about.")
+    doubt = _("Your words may not say that.") if is_framed else ""
+    follows_somebody = cues.found("others pronouns someone", before) or known.names.mentioned_in(
+        before
+    )
+    if not has_subject and (follows_somebody or not cues.pattern("no_name").match(text)):
+        doubt = _("I could not tell whom that is about.")
     return OwnClause(worded(text), subject, kind, True, doubt=doubt)
 
 

@@ -30,6 +30,7 @@ from dormouse.facts.staging import StagedChanges
 from dormouse.facts.threads import OPEN
 from dormouse.facts.updates import corrected, with_new_figure
 from dormouse.lang.dates import occasion, without_dates
+from dormouse.lang.glossary import in_english
 from dormouse.lang.negation import is_negated
 from dormouse.lang.words import stem
 from dormouse.memory import Message, Place
@@ -168,9 +169,11 @@ def _read_message(
         facts = [one for one in statements if is_worth_filing(one)]
         endings += (one for one in statements if one not in facts)
         yield from (_candidate(message, one.text, one.quote, one) for one in facts)
-        if clause.cues and known and not statements and (own := non_english_clause(clause, known)):
-            said = Proposal(own.text, clause.quote, message, wording="owner", doubt=own.doubt)
-            yield Candidate(said, own)
+        if clause.cues and known and not statements:
+            before = "\n".join([message.text.partition(clause.quote)[0], *(m.text for m in asking)])
+            if own := non_english_clause(clause, before.strip(), message.day, known):
+                said = Proposal(own.text, clause.quote, message, wording="owner", doubt=own.doubt)
+                yield Candidate(said, own)
         if clause.cues or _say_it_all(facts, clause):
             group = []
         elif follows and depends_on_the_last(clause, antecedent):
@@ -227,7 +230,9 @@ def _candidate(message: Message, text: str, quote: str, reading: Statement | Non
 def _is_no_event(proposal: Proposal, reading: Statement | OwnClause) -> bool:
     """A plan that only says what a reminder is for, or whose day does not exist."""
     kind = reading.relation.name if isinstance(reading, Statement) else reading.kind
-    if kind in ("event", "routine", "thread") and mentions(_REMINDER, proposal.message.text):
+    said = proposal.message.text
+    reminds = mentions(_REMINDER if (english := in_english(said)) == said else "remind", english)
+    if kind in ("event", "routine", "thread") and reminds:
         return True
     days = pattern(r"\b3\d(?:st|nd|th)? (?:of )?{month}\b").findall(proposal.text)
     return any(not occasion(f"on {day}", proposal.message.day) for day in days)

@@ -163,7 +163,8 @@ def _quotes_somebody(sentence: str) -> bool:
 
 def _by_cues(sentence: str, cues: Cues) -> Iterator[Clause]:
     """The clauses of a sentence that is not in English."""
-    parts = (cues.pattern("joins").split(part) for part in regex.split(_PAUSE, sentence))
+    pieces = regex.split(_PAUSE, cues.pattern("asides").sub(";", sentence))
+    parts = map(cues.pattern("joins").split, pieces)
     quotes = [quote.strip() for part in parts for quote in part if re.search(r"\w", quote)]
     framed = False
     for quote, following in zip(quotes, [*quotes[1:], ""], strict=False):

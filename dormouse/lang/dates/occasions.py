@@ -33,7 +33,7 @@ from dormouse.lang.dates.words import MONTH, NUMBER, UNIT, amount
 from dormouse.lang.format import spoken_day
 from dormouse.lang.translation import N_, _
 
-_ISO = re.compile(r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\d/-])")
+_ISO = re.compile(r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\d/-])", re.ASCII)
 _NOT_ITS_DAY = re.compile(r"\b(?:since|week of|as of|said|after|before) $")
 _STAY = re.compile(rf"\bfor ({NUMBER} (?:nights?|weeks?|fortnight))\b(?! ago)")
 _ABOUT_THE_DAY = re.compile(

@@ -18,6 +18,7 @@ from dormouse.lang.dates.rules import ResolvedPhrase, Rule, defined_in
 from dormouse.lang.dates.surroundings import Phrase, is_birthday, verbatim_spans
 from dormouse.lang.dates.words import DAY_PART, FULL_WEEKDAY, ISO_DAY, WEEKDAYS
 from dormouse.lang.dates.zones import in_own_zone
+from dormouse.lang.glossary import UNSPACED
 from dormouse.lang.language import language_of
 from dormouse.lang.sentences import sentence_slices
 
@@ -46,6 +47,9 @@ _MOST_OF_A_KIND = 200  # More than this is a pasted table, which is not worth th
 _REACH = 200
 _ANY_DAY = date(2000, 1, 1)
 BRACKETED_DAY = re.compile(r" ?\(\d{4}-\d\d-\d\d(?: - \d{4}-\d\d-\d\d)?\)")
+_GLUED_TO_A_DAY = re.compile(
+    rf"[{UNSPACED}](?={ISO_DAY.pattern})|(?<={ISO_DAY.pattern})[{UNSPACED}]"
+)
 _ONLY_DAYS = re.compile(rf"(?:the {DAY_PART} of |{ISO_DAY.pattern} to )?{ISO_DAY.pattern}")
 
 
@@ -161,6 +165,7 @@ def _english(text: str, said: date, read: Sequence[tuple[int, int]] = ()) -> lis
     if not rules:
         return []
     text = text.replace("\u2019", "'").replace("\u00a0", " ")
+    text = _GLUED_TO_A_DAY.sub(" ", text)
     has_clock = isinstance(said, datetime)
     now = said if isinstance(said, datetime) else datetime.combine(said, time(12))
     taken = bytearray(len(text))
