@@ -7,7 +7,6 @@ from datetime import date
 from functools import cache
 
 from dormouse.home import Home
-from dormouse.lang.encoding import digest
 from dormouse.memory import Fact, Message, Note, read_note, sessions
 from dormouse.memory.formats.note import indent
 from dormouse.memory.secrets import Secrets
@@ -80,23 +79,15 @@ class NoteReader:
         return {path: each for path, each in shown.items() if each.note.type != "routine"}
 
     def _read_note(self, note: Note) -> ShownNote:
-        """It is masked whole, since a heading may be all that says what a line holds.
-
-        What was typed by hand is also masked line by line, since other lines can hide a secret.
-        """
+        """It is masked whole, since a heading may be all that says what a line holds."""
         own = Secrets()
         text = own.mask_note(note)
         masked = note if text == note.text else read_note(note.path, text)
         texts = [fact.text for fact in masked.facts]
         if len(texts) != len(note.facts):  # a secret spans several lines
             texts = [own.mask(fact.text) for fact in note.facts]
-
-        def typed(line: str) -> str:
-            return own.mask(line, f"t{digest(note.path, line)}")  # a source keeps what is found
-
-        texts = [t if f.has_stored_id else typed(t) for f, t in zip(note.facts, texts, strict=True)]
         runs = _prose(masked)
-        parts = ["\n".join(map(typed, lines)) for lines in runs.values()]
+        parts = ["\n".join(lines) for lines in runs.values()]
         self.secrets.values |= own.values
         sources = [self._source(fact) for fact in note.facts]
         for text, (_, said, session) in zip(texts, sources, strict=True):

@@ -141,3 +141,14 @@ def test_ordinary_text_imports_nothing_heavy():
 )
 def test_hours_paths_and_unlabelled_names_are_not_secrets(text):
     assert spans(text) == []
+
+
+@pytest.mark.parametrize(
+    ("above", "line", "secret"),
+    [
+        ("## Как доехать\nЭлектричка до Тучково.\n\n## Коды", "код от калитки 8812", "8812"),
+        ("| site | user |\n|---|---|\n| ebay | maeve |\n", "- **Password:** `plums`", "plums"),
+    ],
+)
+def test_the_lines_above_a_secret_do_not_hide_it(above, line, secret):
+    assert values(line) == values(f"{above}\n{line}\n") == [secret]

@@ -30,4 +30,6 @@ def _joined_at_backticks(text: str, found: list[Span]) -> list[Span]:
         rest = _AFTER_A_BACKTICK.match(text, end)
         if not joined or start >= joined[-1][1]:
             joined.append((start, rest.end() if rest else end))
+        elif end > joined[-1][1]:
+            joined[-1] = joined[-1][0], end
     return joined

@@ -45,6 +45,7 @@ _VALUE_LIKE = re.compile(r"\d(?:[ -]?\d[ -]?\d|[A-Za-z]{3}|(?<=[A-Za-z_!#$%&*@£
 # A wallet's words are 3 to 8 letters long, and prose seldom has ten such in a row.
 _SEED_LIKE = re.compile(r" (?:(?!the |and |you|for |that )[a-z]{3,8} ){10}")
 _PARAGRAPH_END = re.compile(r"\n(?<=[^\n|]{80}[.!?。]\n)")
+_SHORT_LINE = re.compile(rf"^[^\n|]{{1,{_BRIEF}}}$", re.MULTILINE)
 _SHAPES = re.compile(
     rf"(?P<han>(?=\w)[{_HAN}]+)"
     r"|(?P<uuid>\w{8}(?:-\w{4}){3}-\w{12})"
@@ -110,6 +111,9 @@ class Token:
 def passages_to_read(text: str, previous: str) -> Iterator[tuple[int, str, str]]:
     """Where each starts, its text, and what was said before it. Most ordinary text has none."""
     text = _STAMP.sub(lambda found: " " * len(found[0]), text)
+    if "\n" in text.strip():  # other lines can make a labelled value look harmless
+        lines = _SHORT_LINE.finditer(text)
+        yield from ((line.start(), line[0], "") for line in lines if _has_cue(line[0]))
     previous = previous[-REPLY:] if len(text) < REPLY else ""
     hinted = len(text) < _BRIEF and _has_hint(f"{previous} {text}")
     if hinted or (len(text) < _SHORT and _has_value(text)):
