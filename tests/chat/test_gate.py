@@ -1,14 +1,12 @@
 """Every tool against every kind of text in the turn, with a model that calls it regardless."""
 
-import json
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from datetime import date
 from importlib import import_module
 from pkgutil import iter_modules
 
 import pytest
-from pydantic import TypeAdapter
+from pydantic import validate_call
 
 from dormouse.agenda import listing, reminders, tasks
 from dormouse.chat import approvals, tools
@@ -155,11 +153,9 @@ def outcome(open_home, write, servers):
         function = {f.__name__: f for f in toolbox.offered(tuple(Effect))}.get(name)
         if function is None:
             return "not offered"
-        arguments = TypeAdapter(dict[str, date | bool | int | str]).validate_json(
-            json.dumps((ROWS | OUTSIDE)[name].arguments)
-        )
+        arguments = (ROWS | OUTSIDE)[name].arguments
         with suppress(DormouseError) if name in ("read_memory", "record") else nullcontext():
-            function(**arguments)
+            (validate_call(function) if name in ROWS else function)(**arguments)
         if not deeds.reversals:
             assert state() == before
             return "card" if toolbox.waiting else "runs"

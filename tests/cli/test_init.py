@@ -70,7 +70,7 @@ def test_init_and_status_say_how_to_raise_ollamas_context(init, provider, dormou
 
 
 def test_run_again_with_no_answers_it_changes_nothing(init, provider):
-    _, first = init("Ines", "Asia/Tokyo", "ja", "n", TOKEN, 4, "mine", provider.url, KEY)
+    _, first = init("Ines", "Asia/Tokyo", "ja", TOKEN, 4, "mine", provider.url, KEY)
     run, second = init()
     assert (run.code, second) == (0, first)
     assert (first["model"], "embedder" in first) == ("compatible:mine", False)
