@@ -188,6 +188,9 @@ class Searcher:
             embedding, ranking = embedded(), None
             if page and embedding:
                 embedding = replace(embedding, intents=np.eye(len(Intent))[Intent.ADVICE])
+            if embedding and Cue.VAGUE in question.cues and question.periods:
+                # It has no topic, and would only resemble old messages that say "yesterday".
+                embedding = replace(embedding, vector=np.zeros_like(embedding.vector))
             if matched:
                 allows = scope.allows if scope else None
                 ranking = rank(

@@ -195,6 +195,15 @@ def test_a_question_with_only_a_day_finds_that_day(say, by_keyword, asked):
     assert by_keyword(asked) == ["Painted the fence."]
 
 
+@pytest.mark.slow
+def test_a_day_is_no_topic_for_the_embedder(home, say):
+    say("Yesterday we talked about it, and yesterday was long.", 8)
+    say("Painted the fence.", 1)
+    block = home.recall.recall("what did we talk about yesterday", home.now(), wait=True).block
+    assert "fence" in block
+    assert "long" not in block
+
+
 @pytest.mark.parametrize(
     "asked", ["was war das", "was war gestern mit dem auto", "昨天聊了什么电影"]
 )

@@ -37,6 +37,7 @@ _NEARBY_SHARE, _SUFFICIENT_NEARBY = 0.5, 0.55
 # The same for a passage that has to match by itself.
 _OWN_SHARE, _SUFFICIENT_OWN = 0.65, 1.0
 _STRICT_MIN_STRENGTH = 0.7
+_A_DAY_LATER = 0.85  # the timeliness of what was said the day after, against that of the day itself
 # For an agent, whose queries share words with private life by chance: "make the value positive".
 _FOR_AGENTS, _LEAST_FOR_AGENTS, _AGENTS_SHARE = 0.75, 0.5, 0.7
 _ALL_WORDS = 0.95
@@ -54,6 +55,10 @@ def above_threshold(ranked: RankedQuery, ranking: Ranking, searching: bool = Fal
         close &= ~ranked.columns.has(Trait.SUMMARY, found.slots) | (found.timely > 0.3)
         if Cue.VAGUE in question.cues and _probability(ranked, Intent.OVERVIEW) > 0.4:
             return np.zeros_like(close)  # the lasting statements answer it
+    if Cue.VAGUE in question.cues and found.timely.max() > 0.1:
+        then = ranking.holds("said then") | ranking.holds("speaks of then")
+        then |= found.timely > _A_DAY_LATER * found.timely.max()
+        return close & then
     if Cue.VAGUE in question.cues or (question.speakers and not question.terms):
         return close & (found.timely > 0.1) if found.timely.max() > 0.1 else close
     personal = searching or bool(
