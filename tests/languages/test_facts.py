@@ -111,6 +111,8 @@ def test_with_no_model_health_and_plans_in_passing_are_not_lost(live):  # noqa: 
     }
     left = [
         "hasta mañana",
+        "15 мая не лечу в пермь",
+        "forse il 15 aprile parto per roma con la famiglia",
         "recuérdame el 3 de abril ir al dentista",
         "если у меня астма то что",
     ]

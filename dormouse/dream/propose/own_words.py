@@ -107,7 +107,8 @@ def non_english_clause(
     if cues.found("health", text):
         kind, lasting = "health", max(lasting, _LASTING)
     elif (when := occasion(text, day)) and when.first > day and not (when.yearly or when.rule):
-        is_plan = lasting >= _PLAN_ELSEWHERE and not is_framed
+        is_stated = cues.data and not is_framed and not is_negated(text)
+        is_plan = is_stated and lasting >= _PLAN_ELSEWHERE
         return OwnClause(worded(text), OWNER, "event", True) if is_plan else None
     elif cues.found("passing", text) and (kind != "health" or days_in(text, day)):
         return None
