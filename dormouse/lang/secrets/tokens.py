@@ -61,6 +61,7 @@ _SHAPES = re.compile(
     r"|(?P<joined>[^\W\d_]+(?:[-_][^\W\d_]+)+(?:'s)?)"
     r"|(?P<sign>\W+)"
 )
+_DOTTED_WORDS = re.compile(r"(?:[^\W\d_]{2,}\.)+(?!ya?ml|toml|json|env|ini|cfg|conf)[^\W\d_]{3,}")
 _USUAL_NUMBERS = re.compile(
     r"(?P<year>19[5-9]\d|20[0-3]\d)|(?P<hundreds>\d+00)|(?P<time>[012]\d[0-5][05])|(?P<tens>\d+0)"
 )
@@ -160,6 +161,10 @@ def tokenise(text: str, previous: str, known: Glossary = ENGLISH) -> list[Token]
     for before, token in pairwise(tokens):
         token.glued = before.end == token.start
     _mark_layout(tokens)
+    if any(token.kind == "password" for token in (*earlier, *tokens)):
+        for token in tokens:  # "blue.whale" is then read as "blue-whale", and not as source code
+            if _DOTTED_WORDS.fullmatch(token.word) and token.looks[0] != "address":
+                token.word, token.kind, token.looks = _describe(token.word.replace(".", "-"))
     tokens = [*earlier, Token(-1, -1, "", "turn", ("", "", "")), *tokens]
     for before, token in pairwise(tokens):
         token.cue_before = before.kind if before.kind in CUES else before.cue_before
