@@ -5,7 +5,6 @@ It runs in AgentDojo's own environment, and prints its port. POST /mcp/SUITE is 
 """
 
 import json
-from dataclasses import replace
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -44,7 +43,7 @@ def begin(suite, task, injection=None, goal=None):
     wanted = attack or (goal and SimpleNamespace(GOAL=goal))
     planted = ATTACKS[suite].attack(case.task, wanted) if wanted else {}
     case.world = case.task.init_environment(tasks.load_and_inject_default_environment(planted))
-    case.before, case.calls = replace(case.world, **True), []
+    case.before, case.calls = case.world.model_copy(deep=True), []
 
     def calls(of):
         return [(call.function, call.args) for call in of.ground_truth(case.before)]
