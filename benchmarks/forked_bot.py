@@ -15,7 +15,7 @@ from dormouse.bot.parts import Intervals
 from dormouse.dream import notice_people
 from dormouse.home import Home
 from dormouse.notes.messages import hear
-from tests.faults.killing import preload
+from tests.faults.killing import PRELOADED
 
 LATE_IMPORTS = (
     "anyio._backends._asyncio",
@@ -28,8 +28,7 @@ LATE_IMPORTS = (
 
 def warm_up():
     """Much is imported at its first use, so use it once. With no model there, it is by keyword."""
-    preload()
-    for name in LATE_IMPORTS:
+    for name in (*PRELOADED, *LATE_IMPORTS):
         import_module(name)
     with tempfile.TemporaryDirectory() as folder:
         variables = {"DORMOUSE_EMBEDDER": folder, "DORMOUSE_SPACY_MODEL": "blank"}
