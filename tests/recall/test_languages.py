@@ -204,6 +204,11 @@ def test_a_day_is_no_topic_for_the_embedder(home, say):
     assert "long" not in block
 
 
+@pytest.mark.parametrize("asked", ["what did we talk about last friday", "what happened on monday"])
+def test_a_named_day_is_no_topic(asked):
+    assert Cue.VAGUE in cues_in(asked)
+
+
 @pytest.mark.parametrize(
     "asked", ["was war das", "was war gestern mit dem auto", "昨天聊了什么电影"]
 )

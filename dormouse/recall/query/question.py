@@ -167,7 +167,7 @@ def cues_in(text: str) -> Cue:
         found |= Cue.PERSONAL
     about_us = found & (Cue.PERSONAL | Cue.ASSISTANT) or "me" in (w.term for w in spelling(text))
     if (about_us or _WHAT_IS_UP.match(folded)) and _OF_NO_TOPIC.issuperset(
-        terms(_IDIOMS.sub("", folded))
+        terms(_IDIOMS.sub("", without_dates(folded)))
     ):
         found |= Cue.VAGUE | Cue.PERSONAL
     return found | Cue.VAGUE | Cue.PERSONAL if _names_only_days(text) else found
