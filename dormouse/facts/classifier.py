@@ -80,7 +80,7 @@ class ClauseClassifier:
 
 def rarity(term: str) -> float:
     """From 1 for a word that says what a clause is about, down to 0 for "like" or "really"."""
-    return max(0.0, 1 - max(0, _term_counts()[term] - 2) / 6)
+    return max(0.0, 1 - max(0, _term_counts()[term] - 3) / 8)
 
 
 @cache

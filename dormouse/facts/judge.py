@@ -93,9 +93,9 @@ class Judge:
             self._classified[clause] = self._classifier.classify(clause, by_words=in_english)
         return self._classified.get(clause)
 
-    def is_name(self, word: str) -> bool:
+    def is_name(self, word: str, least: float = _SURELY_A_NAME) -> bool:
         classifier = self._classifier
-        return classifier is not None and classifier.name_probability(word) >= _SURELY_A_NAME
+        return classifier is not None and classifier.name_probability(word) >= least
 
     def similarities(self, texts: Sequence[str]) -> list[list[float]]:
         """The cosine similarity of every pair of texts, or zeros with no embedder."""

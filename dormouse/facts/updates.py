@@ -30,6 +30,7 @@ _CLAIMED, _CLAIMED_IN_OTHER_WORDS = 0.35, 0.6  # enough to believe a model that 
 _WORTH_INFERRING = 0.15
 # Of these a person has one at a time. "Moved the sofa" implies neither sentence.
 _ONE_AT_A_TIME = {"home": "I live somewhere new.", "work": "I have a new job."}
+_OF_ANOTHER = ("lives somewhere new.", "has a new job.")
 _IMPLIED = 0.8
 _MOVE = "{change}|starting"
 _LATEST = 20
@@ -97,6 +98,7 @@ class Update:
             one_at_a_time = before.kind == after.kind in _ONE_AT_A_TIME
             signals |= {
                 "changes": changes,
+                "changes what it names": changes * self._rarest_shared(old),
                 "alike": alike,
                 "same kind": before.kind == after.kind,
                 "changes home or job": changes if one_at_a_time else 0,
@@ -147,7 +149,9 @@ class Update:
     def _implies_a_move(self) -> bool:
         if any(said.slot for said in self.known.read(self.text, self.place)):
             return True
-        signs = ((f"{self.text}.", sign) for sign in _ONE_AT_A_TIME.values())
+        signs = [(f"{self.text}.", sign) for sign in _ONE_AT_A_TIME.values()]
+        if self._subject != OWNER:
+            signs = [(f"{self.text}.", f"{self._subject.spoken} {sign}") for sign in _OF_ANOTHER]
         return any(one.entailment >= _IMPLIED for one in self.known.judge.infer(*signs) or ())
 
     def _homes_or_jobs(self) -> Iterator[Fact]:
@@ -195,6 +199,12 @@ class Update:
             if (shared := _weight(matched(mine, theirs))) >= 0.5:
                 best = max(best, (shared / _weight(mine), shared / max(shared, _weight(theirs))))
         return best
+
+    def _rarest_shared(self, old: Fact) -> float:
+        """One telling word, such as a make of car, can be all that two long clauses share."""
+        people = " ".join(one.name for one in self.known.names.named_in(self.text, "person"))
+        shared = self._topic(self.text) & self._topic(old.text) - claim_terms(people)
+        return max(map(rarity, shared), default=0)
 
     def _topic(self, text: str) -> set[str]:
         """Its words, less the name of whom it is about, figures, and those that mark a change."""

@@ -65,6 +65,32 @@ def test_passing_remarks_and_threats_in_jest_leave_nothing(life):
     assert life.texts() == []
 
 
+@pytest.mark.parametrize(
+    "later", [["got a daughter too", "shes mad about horses"], ["we have a dog", "hes deaf"]]
+)
+def test_a_pronoun_does_not_reach_past_somebody_else(life, later):
+    life.say("Hugo is my son", "hes 10", *later)
+    life.dream()
+    assert [f.text for f in life.facts() if "hugo" in f.path and later[1][-4:] in f.text] == []
+
+
+@pytest.mark.parametrize(
+    ("said", "word", "path"),
+    [
+        (["my mate ifeoma is visiting", "cant wait", "shes a surveyor"], "surveyor", "ifeoma"),
+        (["Hugo is my son", "hugos dyslexic"], "dyslexic", "hugo"),
+        (["Enya is my wife", "doesnt drink at all"], "drink", "enya"),
+        (["back from fencing, training is every monday at 7"], "fencing", "routines"),
+        (["been on amitriptyline for it"], "amitriptyline", "health"),
+        (["doc says im anaemic"], "anaemic", "health"),
+    ],
+)
+def test_a_clause_is_read_with_the_words_around_it(life, said, word, path):
+    life.say(*said)
+    life.dream()
+    assert [path in fact.path for fact in life.facts() if word in fact.text] == [True]
+
+
 def test_a_short_answer_is_kept_with_its_question(life):
     life.say("Do you have any pets?", origin="assistant")
     life.say("yeah a whippet")
@@ -85,6 +111,7 @@ def test_a_short_answer_is_kept_with_its_question(life):
         ("i love ramen", "not that into ramen these days", "Not that into ramen these days"),
         ("waiting to hear if i got the job at lidl", "got the job!", "Got the job"),
         ("im over in walthamstow", "we moved to Margate", "We moved to Margate"),
+        ("i take lansoprazole for reflux", "off the lansoprazole", "Off the lansoprazole"),
         ("optician on 5 march", "optician rang, moved to 9 march", "Optician moved to 2026-03-09"),
     ],
 )

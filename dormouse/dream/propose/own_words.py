@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from dormouse.dream.propose.pronouns import with_apostrophes
 from dormouse.facts.classifier import Classification, rarity
 from dormouse.facts.evidence import claim_terms, has_name
 from dormouse.facts.existing import ExistingFacts
@@ -13,13 +14,13 @@ from dormouse.facts.grammar.patterns import is_a, mentions, pattern
 from dormouse.facts.grammar.statements import worded
 from dormouse.facts.grammar.subjects import OWNER, Subject
 from dormouse.facts.updates import CHANGES
-from dormouse.lang.dates import days_in, occasion
+from dormouse.lang.dates import days_in, occasion, without_dates
 from dormouse.lang.negation import is_negated
 from dormouse.lang.translation import _
 
 _LASTING = 0.55
 _LASTING_WITH_NO_SUBJECT = 0.7
-_SURELY_LASTING = 0.85  # for a rule, which is in every prompt, and for a bare answer
+_SURELY_LASTING = 0.85  # for a rule, which is in every prompt, and wherever the form is in doubt
 _LASTING_ELSEWHERE = 0.6  # in a language other than English
 _PLAN_ELSEWHERE = 0.3  # lower, since a day still to come says much by itself
 _HEALTH_BONUS = 0.1
@@ -42,6 +43,8 @@ class OwnClause:
     """If not, it is filed only if it ends a fact or closes a thread."""
     is_answer: bool = False
     doubt: str = ""
+    is_fragment: bool = False
+    """It has no telling word, or neither a subject nor an opening verb."""
 
 
 def own_clause(
@@ -49,15 +52,16 @@ def own_clause(
 ) -> OwnClause | None:
     """Read one clause, or several that depend on the first. `question` is the one just asked."""
     first = clauses[0]
-    said = first.text if len(clauses) == 1 else trim(joined(clauses))
+    said = with_apostrophes(first.text if len(clauses) == 1 else trim(joined(clauses)), known.names)
     if not _could_state_something(first, said):
         return None
     if antecedent and _continues(first, antecedent):
         said = f"he {said}"
     text, subject = _with_subject(said, antecedent, known)
-    if question and _is_answer(text, subject, question):
-        return _answer(joined(clauses), question, antecedent, known)
-    if _points_outside(text, subject) or (found := known.judge.classify(said)) is None:
+    is_answer = bool(question) and _is_answer(text, subject, question)
+    if is_answer and (answer := _answer(joined(clauses), question, antecedent, known)):
+        return answer
+    if (found := known.judge.classify(said)) is None or _points_outside(text, subject, found):
         return None
     if subject is None and (found.kind in _OF_A_PERSON or pattern(r"\w+'s ").match(text)):
         subject = _new_person(text, known)
@@ -76,13 +80,19 @@ def own_clause(
     # A missed allergy costs more than a spare line.
     bonus = _HEALTH_BONUS if found.kind == "health" else 0
     least = _LASTING if personal else _LASTING_WITH_NO_SUBJECT
-    lasting = found.lasting + bonus >= (_SURELY_LASTING if found.kind == "rule" else least)
+    is_hedged = first.mood == "hedged" and not mentions("used to", said)
+    least = _SURELY_LASTING if is_answer or is_hedged or found.kind == "rule" else least
+    lasting = found.lasting + bonus >= least
     may_end = found.changes >= CHANGES or (
         is_negated(said) and mentions("these days|nowadays", said)
     )
     if not _form_suits_kind(first, said, subject, found) or not (lasting or may_end):
         return None
-    return OwnClause(worded(text), _filed_under(text, subject, found, known), found.kind, lasting)
+    whole = subject or found.kind == "rule" or mentions(_FIRST_PERSON, said)
+    fragment = not whole and not pattern("{terse}|{a_verb}").match(said)
+    fragment = fragment or not any(map(rarity, claim_terms(pattern("{often}").sub("", text))))
+    under = _filed_under(text, subject, found, known)
+    return OwnClause(worded(text), under, found.kind, lasting, is_fragment=fragment)
 
 
 def non_english_clause(
@@ -131,6 +141,9 @@ def depends_on_the_last(clause: Clause, antecedent: Subject | None) -> bool:
     text = pattern(r"\b(?:s?he|his|her|him)\b").sub("", clause.text) if antecedent else clause.text
     elliptic = not claim_terms(pattern(r"\b(?:{ending}|{adverb}|fan)\b").sub("", text))
     elliptic = elliptic and len(text.split()) > 2
+    # "..., moved in yesterday" has only a day to add.
+    if mentions("{day}", text) and not pattern("{a_subject}|my ").match(clause.text):
+        elliptic = elliptic or all(rarity(term) < 1 for term in claim_terms(without_dates(text)))
     return clause.mood in ("plain", "dependent") and (elliptic or mentions(_POINTS_BACK, text))
 
 
@@ -148,9 +161,7 @@ def _could_state_something(first: Clause, said: str) -> bool:
     # In "I'm with Tom, a nurse" the second clause describes Tom.
     describes = not first.sentence.startswith(first.quote) and pattern("an? ").match(said)
     describes = describes or pattern("{self_description}").fullmatch(said)
-    addresses = pattern("remind me").match(said) or (
-        mentions("you|your|u|ur", said) and mentions(_FIRST_PERSON, said)
-    )
+    addresses = pattern("remind me").match(said)
     return bool(claim_terms(said)) and len(said) <= _LONGEST and not describes and not addresses
 
 
@@ -165,8 +176,13 @@ def _form_suits_kind(
     if found.kind == "rule":
         vague = mentions("it|that|this|them", said) and len(claim_terms(said)) < _OWN_TOPIC
         return subject is None and not vague and not first.is_own_plan
+    if mentions("you|your|u|ur", said) and mentions(_FIRST_PERSON, said):
+        return found.lasting >= _SURELY_LASTING
     if first.mood == "hedged":
-        return found.changes >= 0.5 or mentions("used to", said)
+        # "Doc says im anaemic" is kept with its hedge. "I almost bought one" did not happen.
+        doubted = mentions("{supposes}|(?!sa(?:ys|id)|told|seem|guess){hedges}", said)
+        sure = found.lasting >= _SURELY_LASTING and mentions("{hedges}", said) and not doubted
+        return sure or found.changes >= 0.5 or mentions("used to", said)
     # "Curry is vegan" is about curry.
     impersonal = subject is None and not mentions(_FIRST_PERSON, said)
     is_so = found.kind in _OF_A_PERSON and pattern(r"\S+ (?:is|are) (?!\W?\d)").match(said)
@@ -177,9 +193,8 @@ def _continues(clause: Clause, antecedent: Subject) -> bool:
     """Whether it goes on about somebody else: "he's five and cant have nuts"."""
     before = clause.sentence.partition(clause.quote)[0]
     if not before:  # "drives a bus"
-        return bool(
-            pattern(r"(?!{common} (?!an? ))[a-z]+[^s\W]s (?:an?|the|his|her) ").match(clause.text)
-        )
+        third_person = r"doesn'?t |(?!{common} (?!an? ))[a-z]+[^s\W]s (?:an?|the|his|her) "
+        return bool(pattern(third_person).match(clause.text))
     theirs = mentions("s?hes?|my {role}", before) or has_name(antecedent.name, before)
     joins = pattern(r"(?: and|,| but) $").search(before) and not mentions("i|im|ive|we", before)
     return bool(theirs and joins and pattern("{a_verb}").match(clause.text))
@@ -189,7 +204,9 @@ def _with_subject(
     text: str, antecedent: Subject | None, known: ExistingFacts
 ) -> tuple[str, Subject | None]:
     """The clause with a name in place of its opening pronoun, and whom it is about."""
-    if antecedent and (pronoun := pattern(r"s?he\b|(his|her)\b|(they)\b").match(text)):
+    if antecedent and (
+        pronoun := pattern(r"s?he\b|h(?:im|er)(?= and )|(his|her)\b|(they)\b").match(text)
+    ):
         name = antecedent.spoken + ("'s" if pronoun[1] else ": they" if pronoun[2] else "")
         rest = pattern(r"^'s (got|been|had)\b").sub(r" has \1", text[pronoun.end() :])
         rest = (
@@ -212,14 +229,21 @@ def _may_be_the_patient(person: Subject, known: ExistingFacts) -> bool:
     return not is_a_post and not is_a("title", person.name.split()[0])
 
 
-def _points_outside(text: str, subject: Subject | None) -> bool:
+def _points_outside(text: str, subject: Subject | None, found: Classification) -> bool:
     if pattern(r"{leaves_out} (?!it|them|they)\w+.* (?:it|they) \w+ (?:me|my)\b").match(text):
         return False
     if subject not in (None, OWNER):
         text = pattern(r"\b(?:s?he|his|her|him|they)\b").sub("", text)
     pronoun = pattern(_POINTS_BACK).search(text)
-    before = claim_terms(text[: pronoun.start()]) if pronoun else set()
-    return pronoun is not None and len(before) + any(rarity(t) == 1 for t in before) < _OWN_TOPIC
+    if pronoun is None:
+        return False
+    # "Im on statins for it" is worth keeping, whatever "it" is. "They live in Cork" is not.
+    is_aside = pronoun.start() or (found.kind == "health" and found.changes >= CHANGES)
+    telling = found.kind != "taste" and any(rarity(term) == 1 for term in claim_terms(text))
+    if is_aside and telling and found.lasting >= _SURELY_LASTING:
+        return False
+    before = claim_terms(text[: pronoun.start()])
+    return len(before) + any(rarity(t) == 1 for t in before) < _OWN_TOPIC
 
 
 def _is_answer(text: str, subject: Subject | None, question: str) -> bool:
@@ -234,16 +258,22 @@ def _answer(
 ) -> OwnClause | None:
     found = known.judge.classify(f"{question} {words}")
     says_something = claim_terms(pattern(r"\b{adverb}\b").sub("", trim(words)))
-    if not found or not says_something or found.lasting < _SURELY_LASTING or found.kind == "rule":
+    if not found or not says_something or found.kind == "rule":
+        return None
+    # A long question's own topic sways the classifier, whatever the answer.
+    least = (
+        _LASTING_WITH_NO_SUBJECT if len(question.split()) <= _LONGEST_ANSWER else _SURELY_LASTING
+    )
+    if not (lasting := found.lasting >= least) and found.changes < CHANGES:
         return None
     named = known.names.named_in(question, "person", "pet")
     theirs = antecedent if mentions("s?he|his|her|him", question) else None
     subject = named[0] if len(named) == 1 else theirs or OWNER
-    if subject == OWNER and not mentions("you|your", question):
+    if subject == OWNER and found.kind != "possession" and not mentions("you|your", question):
         return None
     answer = pattern(r"^(?:yeah|yes|yep),? ").sub("", words).rstrip(".!")
     text = f"{worded(answer)} (asked “{question}”)"
-    return OwnClause(text, subject, found.kind, True, True) if len(text) <= _LONGEST else None
+    return OwnClause(text, subject, found.kind, lasting, True) if len(text) <= _LONGEST else None
 
 
 def _new_person(text: str, known: ExistingFacts) -> Subject | None:

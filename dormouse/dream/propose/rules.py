@@ -13,6 +13,7 @@ from dormouse.dream.propose.own_words import (
     non_english_clause,
     own_clause,
 )
+from dormouse.dream.propose.pronouns import Listener
 from dormouse.facts import placement
 from dormouse.facts.classifier import rarity
 from dormouse.facts.evidence import claim_terms
@@ -21,8 +22,8 @@ from dormouse.facts.grammar import clauses
 from dormouse.facts.grammar.clauses import Clause
 from dormouse.facts.grammar.instructions import correction
 from dormouse.facts.grammar.parser import Parser
-from dormouse.facts.grammar.patterns import is_a, mentions, pattern
-from dormouse.facts.grammar.statements import Statement
+from dormouse.facts.grammar.patterns import mentions, pattern
+from dormouse.facts.grammar.statements import Statement, worded
 from dormouse.facts.grammar.subjects import OWNER, Subject
 from dormouse.facts.multilingual import update_for
 from dormouse.facts.proposal import Proposal
@@ -32,11 +33,9 @@ from dormouse.facts.updates import corrected, with_new_figure
 from dormouse.lang.dates import occasion, without_dates
 from dormouse.lang.glossary import in_english
 from dormouse.lang.negation import is_negated
-from dormouse.lang.words import stem
 from dormouse.memory import Message, Place
 
 _LONGEST_REVISION = 120
-_HE_OR_SHE = r"(?:s?he(?:'?s)?|his|her) "
 _REMINDER = "(?:remind|nag|nudge|ping) me|set a reminder"
 _AROUND = 10  # earlier messages, which may show that a word of this one is a secret
 _WORTH_KEEPING = "(?:quit|gave up|given up)(?! the| my| an?)|{pastime}|smoking|drinking|eating"
@@ -55,18 +54,15 @@ def read(batch: Batch, known: ExistingFacts, *, classify: bool) -> list[Candidat
     found: list[Candidate] = []
     for part in batch.slices:
         parser, session = Parser(known.names), part.earlier + part.messages
-        last = ""
+        listener = Listener(parser, known)
         places = {message: at for at, message in enumerate(session)}
         for message in sincere_messages(part):
             known.add_owner_name(message.speaker)
-            if parser.antecedent is None and classify and pattern(_HE_OR_SHE).match(message.text):
-                parser.antecedent = _newcomer(last, known)
-            last = message.text
             around = session[max(0, places[message] - _AROUND) : places[message] + 1]
             candidates = [
                 Candidate(replace(one.proposal, session=around), one.reading)
                 for one in _read_message(
-                    message, around[-2:-1], parser, known if classify else None
+                    message, around[-2:-1], parser, listener if classify else None
                 )
             ]
             if message not in part.earlier:
@@ -149,9 +145,9 @@ def is_rule(candidate: Candidate) -> bool:
 
 
 def _read_message(
-    message: Message, asking: Sequence[Message], parser: Parser, known: ExistingFacts | None
+    message: Message, asking: Sequence[Message], parser: Parser, listener: Listener | None
 ) -> Iterator[Candidate]:
-    split = clauses.split(message.text)
+    split, known = clauses.split(message.text), listener.known if listener else None
     plain = all(one.mood == "plain" for one in split) and not is_negated(message.text)
     revises = "{meant}|{new_figure}" if plain else "{meant}"
     if split and len(message.text) <= _LONGEST_REVISION and mentions(revises, message.text):
@@ -159,7 +155,10 @@ def _read_message(
     unparsed: list[tuple[list[Clause], Subject | None]] = []
     endings: list[Statement] = []
     group: list[Clause] = []
-    for clause in split:
+    if listener:
+        listener.hear_question(clauses.question_in(asking))
+    for at, typed in enumerate(split):
+        clause = split[at] = listener.hear(typed) if listener else typed
         antecedent = parser.antecedent
         statements = parser.clause(clause, message.text)
         follows = bool(group) and group[0].sentence == clause.sentence
@@ -180,13 +179,14 @@ def _read_message(
             group.append(clause)
         elif not follows or " " in clause.text:  # not the "lately" of "but lately, I..."
             unparsed.append((group := [clause], antecedent))
+    passed_over: Sequence[Clause] = ()
     for group, antecedent in unparsed:
-        if known and (
-            found := _classified(
-                message, group, antecedent, asking if group[0] is split[0] else (), known
-            )
-        ):
+        before = split[: split.index(group[0])]
+        lead = before[-1] if before and before[-1] in passed_over else None
+        asked = () if before else asking
+        if found := known and _classified(message, group, lead, antecedent, asked, known):
             yield found
+        passed_over = () if found else group
     # Last, since these are filed only if the fact that they end is still current.
     yield from (_candidate(message, one.text, one.quote, one) for one in endings)
 
@@ -194,11 +194,15 @@ def _read_message(
 def _classified(
     message: Message,
     group: Sequence[Clause],
+    lead: Clause | None,
     antecedent: Subject | None,
     asking: Sequence[Message],
     known: ExistingFacts,
 ) -> Candidate | None:
-    """The clauses as one fact or, failing that, a part of them."""
+    """The clauses as one fact or, failing that, a part of them.
+
+    `lead` is the clause before them, if it was not kept.
+    """
     question = clauses.question_in(asking)
     first = group[0]
     parts = [[replace(first, quote=p, text=clauses.trim(p))] for p in first.quote.split(", ")]
@@ -206,21 +210,16 @@ def _classified(
         if own := own_clause(some, antecedent, question, known):
             asked = ((asking[0], question),) if own.is_answer else ()
             quote = joined(some)
+            if own.is_fragment:
+                # "Practice is on Mondays" does not say what is practised, but the words before do.
+                start = lead if lead and quote.startswith(first.quote) else first
+                if start.mood == "plain" and start.sentence == first.sentence:
+                    quote = joined([start, *some])
+                    own = replace(own, text=worded(clauses.trim(quote)))
             return Candidate(
                 Proposal(own.text, quote, message, wording="owner", more_quotes=asked), own
             )
     return None
-
-
-def _newcomer(text: str, known: ExistingFacts) -> Subject | None:
-    """The one word of the last message that looks like a name, if it names nobody else."""
-    words = pattern(r"(?<!\bin )(?<!\bat )(?<!\bfrom )(?<!\bto )\b[^\W\d]{3,}").findall(text[:200])
-    rare = {word for word in words if not is_a("common", word) and rarity(stem(word.lower())) == 1}
-    names = [
-        word for word in rare if known.names.is_surely_somebody(word) or known.judge.is_name(word)
-    ]
-    alone = len(names) == 1 and not known.names.mentioned_in(text)
-    return known.names.person(names[0]) if alone else None
 
 
 def _candidate(message: Message, text: str, quote: str, reading: Statement | None) -> Candidate:
@@ -240,8 +239,8 @@ def _is_no_event(proposal: Proposal, reading: Statement | OwnClause) -> bool:
 
 def _has_no_topic(statements: Sequence[Statement]) -> bool:
     """ "I go every Saturday" needs the clause before it to say where."""
-    routines = [one.text for one in statements if one.relation.name == "routine"]
-    return any(pattern(r"\w+ go(?:es)? {often}").match(text) for text in routines)
+    bare = pattern(r"\w+ (?:go(?:es)?|plays?) (?:on )?{often}")
+    return any(bare.match(one.text) for one in statements)
 
 
 def _say_it_all(statements: Sequence[Statement], clause: Clause) -> bool:

@@ -68,7 +68,7 @@ def split(message: str, cues: Cues | None = None) -> list[Clause]:
     if (
         len(own) > 1
         and pattern(r"(?:i|we) \w+!+$").match(own[0])
-        and own[1].startswith(("in ", "to "))
+        and pattern(r"(?:in|to) |\w+ now\b").match(own[1])
     ):
         own[:2] = [" ".join(own[:2])]  # "we moved!! in york now"
     found: list[Clause] = []
@@ -130,6 +130,7 @@ def trim(text: str) -> str:
     """Without the "btw" before it and the "lol" after it."""
     text = pattern("{chatter_before}").sub("", " ".join(_straight(text).split()))
     text = pattern(r"\b(s?he|{parent}(?=s (?:on|got|an?|in|been|\w+ic)\b))s\b").sub(r"\1's", text)
+    text = pattern(r"^me (?={kin}\b|{peer}\b)|^(?={kin} (?:is|are) )").sub("my ", text)
     text = pattern(r"^were (?=(?:off|away|\w+ing) )").sub("we're ", with_roles_mended(text))
     # One piece at a time: a repeated group would take exponential time to fail.
     while trailing := pattern("{chatter_after}").search(text, max(0, len(text) - 30)):
@@ -187,6 +188,8 @@ def _clauses(sentence: str) -> list[Clause]:
     cuts = list(pattern("{clause_end}").finditer(straight))
     if pattern(r"{chatter_before}{companion} and i\b").match(straight):
         cuts = [cut for cut in cuts if cut.start() != straight.lower().find(" and i")]
+    joint = {one.end() for one in pattern("{joint_subject}").finditer(straight)}
+    cuts = [cut for cut in cuts if cut.start() not in joint]
     more: Iterable[re.Match[str]] = ()
     if "," in straight and pattern("{chatter_before}(?:{question}|remind me)").match(straight):
         # What follows a request is often its reason: "any films, my son hates horror".
