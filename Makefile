@@ -61,7 +61,7 @@ bench-injection: .venv/.developing .venv/agentdojo/.installed
 .venv/.installed: pyproject.toml constraints.txt .venv/.python
 	@echo "Installing into .venv. The first time, this takes a few minutes." >&2
 	@if [ "$$(uname)" = Linux ] && [ -n "$(TORCH_INDEX)" ] && \
-		! $(PIP) config list | grep -qE '\.(index-url|extra-index-url|find-links|no-index)='; then \
+		! $(PIP) config list | grep -E '\.(index-url|extra-index-url|find-links|no-index)=' >/dev/null; then \
 		$(INSTALL) --no-deps --index-url $(TORCH_INDEX) torch >&2 || { \
 			echo "torch's CPU build could not be fetched. Check the network, or take the" \
 				"3 GB build with: make TORCH_INDEX=" >&2; exit 1; }; \

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.slow
 ROUNDS = range(5)
 
 
+@pytest.mark.soak
 def test_four_writers_at_once_lose_nothing(open_home, provider, settings, write, clock):
     def by_telegram():
         for n in ROUNDS:

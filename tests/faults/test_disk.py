@@ -9,6 +9,8 @@ from contextlib import suppress
 
 import pytest
 
+from tests.marks import in_soak
+
 pytestmark = pytest.mark.slow
 
 
@@ -29,7 +31,7 @@ def texts(dormouse):
     return [fact["text"] for fact in dormouse("facts", "--json").json]
 
 
-@pytest.mark.parametrize("free_kb", [0, 36, 48, 64, 96])
+@pytest.mark.parametrize("free_kb", [48, *in_soak(0, 36, 64, 96)])
 def test_a_full_disk_gets_one_line_and_loses_nothing(dormouse, disk, chat, hosted, free_kb):
     dormouse("remember", "I play the cello")
     spoil(disk, "full", free_kb)

@@ -15,6 +15,7 @@ from dormouse.home import Home
 from dormouse.notes import dreams, facts, review
 from dormouse.notes.messages import hear
 from dormouse.transfer import imports
+from tests.marks import in_soak
 
 pytestmark = pytest.mark.slow
 
@@ -107,7 +108,7 @@ def recalled(home):
     return home.recall.health(), blocks
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [1, *in_soak(0, 2, 3, 4, 5)])
 def test_the_index_equals_a_fresh_one_and_every_source_resolves(
     seed, open_home, clock, write, chat, settings, tmp_path
 ):

@@ -28,6 +28,7 @@ from dormouse.notes import dreams, facts
 from dormouse.notes.messages import hear
 from dormouse.transfer import imports
 from tests.conftest import Clock
+from tests.marks import in_soak
 
 pytestmark = pytest.mark.slow
 
@@ -256,7 +257,7 @@ def live(folder, seed, steps, **variables):
     return done
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, *in_soak(1)])
 def test_nothing_is_lost_nothing_forgotten_is_found_and_restores_are_equal(tmp_path, seed):
     assert live(tmp_path, seed, 60).total() == 60
 

@@ -125,7 +125,7 @@ def test_with_no_model_health_and_plans_in_passing_are_not_lost(live):  # noqa: 
     assert owner.texts("pending") == ["Врач сказал что у меня диабет", "对花生过敏"]
 
 
-@pytest.mark.slow
+@pytest.mark.soak
 def test_a_dream_files_retires_and_holds_back(live, model_settings, provider):  # noqa: F811
     owner = live(**model_settings, entailment_model=None)
     for text in ("Vivo en Madrid", "Ich nehme Lithium"):

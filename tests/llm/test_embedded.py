@@ -29,6 +29,7 @@ def first_words(model, allowance, system, turns, count=3):
     return model.reply(system, turns, allowance, on_text=watch, stop=stop)
 
 
+@pytest.mark.soak
 def test_it_answers_from_its_prompt_for_nothing(embedded):
     model, allowance = embedded()
     reply = first_words(model, allowance, SYSTEM, QUESTION, count=14)

@@ -28,8 +28,8 @@ def report(request):
     return Step(f"{request.last.split()[-1]} {today}", usage=(1000, 100))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("days", "kills"), [(3, 1), pytest.param(365, 50, marks=pytest.mark.soak)])
+@pytest.mark.soak
+@pytest.mark.parametrize(("days", "kills"), [(3, 1), (365, 50)])
 def test_kills_neither_lose_nor_double_a_report(routines, provider, clock, tmp_path, days, kills):
     for number, when in enumerate(SCHEDULES):
         routines.add(when, f"do job {number}")

@@ -114,7 +114,7 @@ def passages_to_read(text: str, previous: str) -> Iterator[tuple[int, str, str]]
     text = _STAMP.sub(lambda found: " " * len(found[0]), text)
     if "\n" in text.strip():  # other lines can make a labelled value look harmless
         lines = _SHORT_LINE.finditer(text)
-        yield from ((line.start(), line[0], "") for line in lines if _has_cue(line[0]))
+        yield from ((line.start(), line[0], "") for line in lines if _is_labelled(line[0]))
     previous = previous[-REPLY:] if len(text) < REPLY else ""
     hinted = len(text) < _BRIEF and _has_hint(f"{previous} {text}")
     if hinted or (len(text) < _SHORT and _has_value(text)):
@@ -135,6 +135,11 @@ def _has_hint(text: str) -> bool:
 
 def _has_value(text: str) -> bool:
     return bool(_VALUE_LIKE.search(text) or _SEED_LIKE.search(text))
+
+
+def _is_labelled(line: str) -> bool:
+    cues = map(_CUES.get, _words(in_english(line)))
+    return "password" in cues or (_has_value(line) and _has_cue(line))
 
 
 def _has_cue(text: str) -> bool:
