@@ -5,6 +5,8 @@ import pytest
 from dormouse.agenda import brief, open_items, plans, tasks
 from dormouse.errors import RefusedError
 
+pytestmark = pytest.mark.slow
+
 THREADS = (
     "- 2025-11-01: Quillon Ltd owes me 900, due 2025-12-01 · open ^f000000000001\n"
     "- 2026-02-20: Waiting for the roof quote · open ^f000000000002\n"
@@ -87,7 +89,6 @@ def test_a_line_is_in_the_brief_on_its_days_until_it_is_taken_back(home, clock):
     assert brief.compose(home).lines()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "gone", "back"),
     [

@@ -11,6 +11,8 @@ from dormouse.errors import RefusedError
 from dormouse.lang.dates import Period, TimingError, periods_in, read_schedule
 from dormouse.lang.translation import speaking
 
+pytestmark = pytest.mark.slow
+
 JUDO = {
     "es": "judo los martes a las 17:00",
     "ru": "дзюдо по вторникам в 17:00",

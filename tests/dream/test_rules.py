@@ -9,6 +9,8 @@ from dormouse.admin.scoring import Story, score_model
 from dormouse.dream import notice_people
 from dormouse.notes import dreams, review
 
+pytestmark = pytest.mark.slow
+
 NOT_FACTS = [
     "I'm shattered today",
     "I have a headache",
@@ -48,7 +50,6 @@ NOT_FACTS = [
 ]
 
 
-@pytest.mark.slow
 def test_questions_moods_suppositions_drafts_and_pastes_leave_no_fact(life):
     for text in NOT_FACTS:
         life.clock.advance(minutes=31)
@@ -71,7 +72,6 @@ def test_a_neighbouring_message_can_show_that_one_is_not_meant(life, messages):
     assert life.texts() == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "filed"),
     [
@@ -134,7 +134,6 @@ def test_a_pronoun_with_two_candidates_is_not_guessed(life):
     assert not [text for text in life.texts() if "Pau" in text]
 
 
-@pytest.mark.slow
 def test_two_people_with_one_name_get_a_note_each(life):
     life.say("My brother Sam lives in Oslo", "My colleague Sam lives in Bergen")
     life.dream()
@@ -194,7 +193,6 @@ def test_an_older_fact_that_arrives_later_goes_straight_to_history(life):
     assert (life.texts(), life.texts("superseded")) == (["I live in Ghent"], ["I live in Lille"])
 
 
-@pytest.mark.slow
 def test_an_uncertain_contradiction_becomes_a_question(life):
     life.say("My birthday is 4 May")
     life.dream()
@@ -250,7 +248,6 @@ def test_a_line_that_the_owner_deleted_does_not_come_back_with_an_edit(life, set
     assert life.texts() == ["I live in Pau"]
 
 
-@pytest.mark.slow
 def test_what_is_noticed_about_people_waits_until_a_dream_settles_it(life):
     session = [life.say("Marta works at Acme"), life.say("I live in Pau")]
     session.append(life.say("Marta got a job at Hooli"))
@@ -275,7 +272,6 @@ def test_a_name_that_no_list_has_is_recognised(life):
     assert life.texts() == ["Winston Abernathy plays the cello"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["spring", "lowercase", "wordy", "trades"])
 def test_rules_get_three_quarters_of_a_story_right_with_no_junk(life, name):
     folder = None if name == "spring" else Path(__file__).parent / "stories"
@@ -284,7 +280,6 @@ def test_rules_get_three_quarters_of_a_story_right_with_no_junk(life, name):
     assert (score.junk, score.settled) == (0, True)
 
 
-@pytest.mark.slow
 def test_rules_meet_the_reference_story(life, shared):
     score = score_model(life.home, Story.read("month", shared / "dream"))
     assert score.right >= 19

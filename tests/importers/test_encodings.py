@@ -3,6 +3,8 @@ import pytest
 from dormouse.lang.encoding import decode, encoding_of
 from dormouse.transfer.imports import import_path
 
+pytestmark = pytest.mark.slow
+
 
 def notes(home):
     return {note.path: note.text for note in home.memory.notes.all()}
@@ -30,7 +32,6 @@ def test_a_bad_byte_in_utf_8_costs_one_character(home, folder, text):
     assert (notes(home), result.remarks) == ({"semantic/note/a.md": f"- \ufffd {text}"}, [])
 
 
-@pytest.mark.slow
 def test_an_encoding_that_shows_only_late_in_a_file_is_found(home, folder):
     text = "plain words\n" * 30_000 + "Тётя Вера живёт в Самаре и работает в школе\n"
     result = import_path(home, folder({"a.md": text.encode("cp1251")}), dry_run=True)

@@ -3,6 +3,8 @@ import pytest
 from dormouse.errors import RefusedError, UnreadableError
 from dormouse.transfer.imports import import_path
 
+pytestmark = pytest.mark.slow
+
 
 def notes(home):
     return {note.path: note.text for note in home.memory.notes.all()}
@@ -92,7 +94,6 @@ def test_a_changed_note_brings_only_its_new_lines_and_not_those_deleted_here(hom
     }
 
 
-@pytest.mark.slow
 def test_what_was_forgotten_does_not_come_back(dormouse, settings, folder):
     said = '{"time": "2026-01-02T10:00", "role": "owner", "text": "Quillon rang"}\n'
     source = folder(
@@ -129,7 +130,6 @@ def test_an_archive_cannot_write_outside_the_home(home, zipped, tmp_path):
     assert not list(tmp_path.rglob("out.md"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("members", "cause"),
     [

@@ -6,6 +6,8 @@ from pydantic import BaseModel
 from dormouse.llm import CutOff, OverBudget, TooSlow, WrongForm, meter
 from tests.fakes.provider import Step
 
+pytestmark = pytest.mark.slow
+
 
 class Fact(BaseModel):
     text: str
@@ -27,7 +29,6 @@ def extract(model, ledger, cap=None):
     return model.extract("Find facts.", "the day", Findings, ledger.allowance("dream", cap))
 
 
-@pytest.mark.slow
 @every_api
 def test_an_answer_in_the_form_asked_for_is_read(connect, provider, kind):
     provider.answer(FOUND.model_dump())
@@ -119,7 +120,6 @@ def test_a_quoted_thinking_tag_is_part_of_the_answer(connect, provider):
     assert extract(*connect()) == found
 
 
-@pytest.mark.slow
 def test_a_slow_model_finishes_as_long_as_it_keeps_writing(connect, provider, monkeypatch):
     monkeypatch.setattr(meter, "SELF_HOSTED_SECONDS", (1, 60))
     found = Findings(facts=[Fact(text="word " * 30)])
@@ -128,7 +128,6 @@ def test_a_slow_model_finishes_as_long_as_it_keeps_writing(connect, provider, mo
     assert provider.requests[0].body["stream"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("limits", [(0.2, 60), (60, 0.5)], ids=["silent", "endless"])
 def test_a_model_that_is_too_slow_calls_for_a_smaller_batch(connect, provider, monkeypatch, limits):
     monkeypatch.setattr(meter, "SELF_HOSTED_SECONDS", limits)

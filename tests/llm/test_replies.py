@@ -10,6 +10,8 @@ from dormouse.errors import DormouseError
 from dormouse.llm import CannotSee, ModelError, Reply, Turn, read_only
 from tests.fakes.provider import KEY, Step
 
+pytestmark = pytest.mark.slow
+
 every_api = pytest.mark.parametrize(
     "kind", ["anthropic", "openai", "google", "openrouter", "ollama", "compatible"]
 )
@@ -49,7 +51,6 @@ def test_text_arrives_as_it_grows(connect, provider, kind):
     assert seen == ["one", "one two", "one two three"]
 
 
-@pytest.mark.slow
 @every_api
 def test_stop_ends_a_stalled_stream_and_keeps_what_came(connect, provider, kind):
     provider.service = kind
@@ -69,7 +70,6 @@ def test_stop_works_before_the_first_word(connect, provider):
     assert model.reply("s", HELLO, ledger.allowance("chat"), stop=stop) == Reply("", stopped=True)
 
 
-@pytest.mark.slow
 @every_api
 @streamed_or_not
 def test_a_reply_that_hit_the_limit_says_so(connect, provider, kind, on_text):
@@ -79,7 +79,6 @@ def test_a_reply_that_hit_the_limit_says_so(connect, provider, kind, on_text):
     assert reply == Reply("It began", cut_off=True)
 
 
-@pytest.mark.slow
 @every_api
 @streamed_or_not
 def test_a_tool_runs_and_the_model_sees_its_result(
@@ -112,7 +111,6 @@ def test_a_bad_tool_call_is_explained_to_the_model(connect, provider, remember, 
     assert not saved
 
 
-@pytest.mark.slow
 @every_api
 def test_a_model_that_only_calls_tools_is_stopped(connect, provider, remember, saved, kind):
     model, ledger = connect(kind, DORMOUSE_CONTEXT_TOKENS="16000")
@@ -170,7 +168,6 @@ def test_the_barest_chat_completion_is_understood(connect, provider, on_text):
     assert model.reply("s", HELLO, ledger.allowance("chat"), on_text=on_text).text == "Hi"
 
 
-@pytest.mark.slow
 @streamed_or_not
 @every_api
 @pytest.mark.parametrize(
@@ -184,7 +181,6 @@ def test_nonsense_from_a_server_is_a_model_error(connect, provider, kind, raw, o
         model.reply("s", HELLO, ledger.allowance("chat"), on_text=on_text)
 
 
-@pytest.mark.slow
 def test_a_stream_that_ignores_the_limit_is_cut(connect, provider):
     model, ledger = connect()
     provider.say(("x" * 999 + " ") * 200)
@@ -229,7 +225,6 @@ def test_a_stream_that_breaks_starts_again(connect, provider):
     assert model.reply("s", HELLO, ledger.allowance("chat"), on_text=len).text == "Noted."
 
 
-@pytest.mark.slow
 @every_api
 @pytest.mark.parametrize(
     ("status", "says", "requests"),
@@ -354,7 +349,6 @@ def test_no_tool_runs_after_stop(connect, provider):
     assert (len(ran), len(provider.requests)) == (1, 1)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("call", [("remember", {}), ("launch", {})])
 def test_a_bad_call_in_every_round_ends_in_a_model_error(connect, provider, remember, call):
     provider.default = Step(calls=(call,) * 7)

@@ -4,6 +4,8 @@ from dormouse.errors import NotFoundError, RefusedError
 from dormouse.notes import dreams, lessons, review
 from dormouse.notes.messages import hear
 
+pytestmark = pytest.mark.slow
+
 DEPLOY = "When deploying the website: run the migrations first"
 
 
@@ -143,7 +145,6 @@ def test_a_proposed_procedure_waits_for_the_owner_and_is_no_standing_rule(home):
     assert home.memory.notes.standing().rules == ()
 
 
-@pytest.mark.slow
 def test_a_dream_proposes_a_procedure_from_five_related_lessons(open_home):
     home = open_home(dream_model="none")
     for advice in ("tag it", "sign it", "test it", "back up", "tell the team"):

@@ -16,6 +16,8 @@ from dormouse.notes.messages import hear
 from dormouse.recall.query.question import Cue, cues_in
 from dormouse.settings import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER
 
+pytestmark = pytest.mark.slow
+
 FOLDER = Path(__file__).parent / "cases"
 CASES = tomllib.loads((FOLDER / "languages.toml").read_text("utf-8"))
 ENGLISH = ["where did i put the key", "the boiler is leaking again", "im off to the dentist"]
@@ -195,7 +197,6 @@ def test_a_question_with_only_a_day_finds_that_day(say, by_keyword, asked):
     assert by_keyword(asked) == ["Painted the fence."]
 
 
-@pytest.mark.slow
 def test_a_day_is_no_topic_for_the_embedder(home, say):
     say("Yesterday we talked about it, and yesterday was long.", 8)
     say("Painted the fence.", 1)
@@ -244,7 +245,6 @@ def test_the_label_that_code_reads_stays_english(say, home, monkeypatch):
     assert (hit.label, hit.spoken_label) == ("Assistant", "ASSISTANT")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("code", CASES)
 def test_recall_works_with_no_set_up_and_is_mostly_silent_otherwise(say, ask, home, code):
     lines = [line.partition(" | ")[::2] for line in CASES[code]["history"].splitlines()]
@@ -256,7 +256,6 @@ def test_recall_works_with_no_set_up_and_is_mostly_silent_otherwise(say, ask, ho
     assert mean(not ask(text).block for text in CASES[code]["unrelated"].splitlines()) >= 0.8
 
 
-@pytest.mark.slow
 def test_a_question_in_any_of_them_finds_an_english_message(dormouse, monkeypatch):
     monkeypatch.setenv("DORMOUSE_LANGUAGES", ",".join(CASES))
     chat = FOLDER / "maren.chat.jsonl"

@@ -12,6 +12,8 @@ from dormouse.lang import folders
 from dormouse.lang.translation import _, speaking
 from tests.release import messages
 
+pytestmark = pytest.mark.slow
+
 # What the owner must type as it stands: commands, options, variables and `code`.
 TYPED = re.compile(
     r"(?<![\w/}:.])/[a-z]+|--[a-z][a-z-]+|\b[A-Z]+(?:_[A-Z]+)+|`dormouse [a-z-]+", re.ASCII

@@ -19,6 +19,8 @@ from dormouse.notes import facts
 from dormouse.notes.messages import hear
 from dormouse.transfer.imports import import_path
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-not-a-real-key-0123456789"
 
 
@@ -48,7 +50,6 @@ def files(home):
     return {str(path.relative_to(root)): path.read_bytes() for path in found}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["all.zip", "all.json", "unpacked"])
 def test_an_empty_home_is_restored_whole(lived_in, other, tmp_path, name):
     path = lived_in.export(tmp_path / name, private=True).path
@@ -98,7 +99,6 @@ def test_an_export_made_while_facts_arrive_is_of_one_moment(lived_in, open_home,
     assert all(memory.source(fact) for fact in memory.notes.facts() if fact.sources)
 
 
-@pytest.mark.slow
 def test_a_restore_cut_short_at_any_write_is_finished_by_the_next(
     lived_in, clock, tmp_path, monkeypatch
 ):
@@ -151,7 +151,6 @@ def test_an_older_export_brings_back_nothing_that_was_deleted(lived_in, tmp_path
     assert not any("oboe" in fact.text for fact in lived_in.memory.notes.facts())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("moved", [False, True])
 def test_what_was_typed_and_then_deleted_stays_deleted(lived_in, other, tmp_path, write, moved):
     gone = ["soup.md", "scan.pdf", ".private/diary.md"]
@@ -201,7 +200,6 @@ def test_a_deleted_note_or_line_comes_back_as_often_as_it_is_asked_for(lived_in,
         assert files(lived_in)[hives.path] == before[hives.path]
 
 
-@pytest.mark.slow
 def test_a_lost_memory_is_reported_and_restored_each_time(dormouse, lived_in, tmp_path):
     path, before = lived_in.export(tmp_path, private=True).path, files(lived_in)
     for _ in range(2):
@@ -274,7 +272,6 @@ def test_a_format_1_export_keeps_every_facts_status(other, tmp_path):
     assert [fact.status for fact in other.memory.notes.facts()] == ["current", "superseded"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("word", ["oboe", "café", "feed"])
 def test_an_older_export_brings_back_nothing_that_was_forgotten(dormouse, lived_in, tmp_path, word):
     path = dormouse("export", tmp_path, "--json").json["path"]
@@ -315,7 +312,6 @@ def test_an_export_with_a_part_missing_is_refused_for_that_cause(
     assert other.memory.notes.facts() == []
 
 
-@pytest.mark.slow
 def test_situations_pages_and_the_reminder_log_are_restored_and_forgotten(
     lived_in, other, tmp_path, traces_of
 ):

@@ -18,6 +18,8 @@ from dormouse.notes.messages import hear
 from dormouse.view import page
 from tests.fakes.mcp_server import FakeServer, tool
 
+pytestmark = pytest.mark.slow
+
 
 def text_of(home):
     return html.unescape(page.render(home).decode())
@@ -118,7 +120,6 @@ def test_building_it_starts_nothing_and_asks_nobody(
     assert tried == [] and not (tmp_path / "mail/log.jsonl").exists()
 
 
-@pytest.mark.slow
 def test_without_a_bot_its_commands_correct_and_forget(dormouse, tmp_path):
     own = ("--home", tmp_path / "Ada's $HOME; 2")
 
