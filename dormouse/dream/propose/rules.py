@@ -181,9 +181,9 @@ def _read_message(
             unparsed.append((group := [clause], antecedent))
     passed_over: Sequence[Clause] = ()
     for group, antecedent in unparsed:
-        before = split[: split.index(group[0])]
-        lead = before[-1] if before and before[-1] in passed_over else None
-        asked = () if before else asking
+        earlier = split[: split.index(group[0])]
+        lead = earlier[-1] if earlier and earlier[-1] in passed_over else None
+        asked = () if earlier else asking
         if found := known and _classified(message, group, lead, antecedent, asked, known):
             yield found
         passed_over = () if found else group
