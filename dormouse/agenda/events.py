@@ -26,6 +26,7 @@ from dormouse.lang.words import fold, terms
 from dormouse.memory import Change, Evidence, Fact, Note, Place, changes, mask
 from dormouse.memory.formats.fact import iso_date
 
+A_WHILE = timedelta(62)  # in which a series has its next time
 PLACE = by_kind("event", None)
 
 # Words that any event may have, so they do not tell one from another.
@@ -134,6 +135,11 @@ def known(home: Home) -> list[Event]:
 def upcoming(home: Home) -> list[Event]:
     today = home.now().date()
     return [event for event in known(home) if event.when.yearly or event.when.last >= today]
+
+
+def coming(event: Event, today: date) -> list[Occasion]:
+    """The next times of a series, or else the event's one time."""
+    return (event.when.rule and event.when.within(today, today + A_WHILE)) or [event.when]
 
 
 def matching(events: Sequence[Named], words: str) -> list[Named]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import takewhile
 
-from dormouse.agenda import events, reminders
+from dormouse.agenda import events, foreign_changes, reminders
 from dormouse.agenda.events import Event, EventChange
 from dormouse.errors import NotFoundError, RefusedError
 from dormouse.facts.grammar.clauses import own_sentences
@@ -28,15 +28,12 @@ from dormouse.lang.dates import (
     periods_in,
     plans_in,
     read_event,
-    read_move,
-    read_occasion,
     repeat_in,
     without_dates,
 )
 from dormouse.lang.dates.glossary import glossary, glossed, in_any_language
-from dormouse.lang.dates.reminders.foreign import language_for, unknown_language
+from dormouse.lang.dates.reminders.foreign import unknown_language
 from dormouse.lang.dates.words import WEEKDAY, WEEKDAYS
-from dormouse.lang.language import whole_words
 from dormouse.lang.negation import has_negation
 from dormouse.lang.translation import _
 from dormouse.lang.words import terms
@@ -44,7 +41,6 @@ from dormouse.memory import Change, Evidence, Message
 from dormouse.notes import facts
 
 _LONGEST_MESSAGE = 600
-_A_WHILE = timedelta(62)  # in which a series has its next time
 _CLAUSE_END = re.compile(
     r"[,;](?!\d)\s*|\s[-\u2013—]\s|\s(?=(?:but|so|and i|and we|also|anyway)\b)", re.I
 )
@@ -130,7 +126,7 @@ def tell(home: Home, text: str) -> tuple[Change, ...]:
     except TimingError as error:
         why = str(error)
     try:
-        changed = _foreign_move(home, message) or _foreign_skip(home, message)
+        changed = foreign_changes.read(home, message)
     except TimingError as error:
         raise RefusedError(str(error)) from None
     plan = [changed] if changed else [] if read and read[1].rule else [*noticed(message, upcoming)]
@@ -151,63 +147,6 @@ def tell(home: Home, text: str) -> tuple[Change, ...]:
     applied = facts.apply(home, plan, "owner", message)
     reminders.follow_events(home)
     return applied
-
-
-def _foreign_move(home: Home, message: Message) -> EventChange | None:
-    rest, verbs = in_any_language("moved").subn(" ", message.text)
-    unread = None
-    for link in in_any_language("moved_to").finditer(rest) if verbs else ():
-        if not (event := _named(home, rest[: link.start()])):
-            continue
-        for start in link.span():  # The link may open an hour: "a las 6".
-            try:
-                old = _coming(event, message.day)[0]
-                when = read_move(rest[start:], message.time, old, event.title)
-                return events.move(event, when, Evidence.of(message))
-            except TimingError as error:
-                unread = error
-    if unread:
-        raise unread
-    return None
-
-
-def _coming(event: Event, today: date) -> list[Occasion]:
-    """The next times of a series, or else the event's one time."""
-    return (event.when.rule and event.when.within(today, today + _A_WHILE)) or [event.when]
-
-
-def _foreign_skip(home: Home, message: Message) -> EventChange | None:
-    rest, ends = in_any_language("ended").subn(" ", message.text)
-    rest, skips = in_any_language("skipped").subn(" ", rest)
-    if not (ends or skips):
-        return None
-    known, evidence, today = language_for(message.text), Evidence.of(message), message.day
-    runs = [run for run in known.runs(rest) if run.english] if known else []
-    name = f"{rest[: runs[0].start]} {rest[runs[0].end :]}" if runs else rest
-    if not (event := _named(home, name, whole=bool(ends))) or (
-        runs and (ends or "until" in runs[0].english)
-    ):
-        return None
-    if not runs and (ends or not event.when.rule):
-        return events.cancel(event, evidence, events.upcoming(home))
-    if not runs:
-        first = last = _coming(event, today)[0].first
-    elif re.fullmatch("(?:this|next) (?:week|month)", runs[0].english):
-        [period] = periods_in(runs[0].english, today)
-        first, last = max(today, period.start), period.end
-    else:
-        off = read_occasion(runs[0].english, message.time)
-        if off.rule:
-            return None
-        first, last = off.first, off.last
-    return events.skip(event, first, last, evidence)
-
-
-def _named(home: Home, words: str, *, whole: bool = False) -> Event | None:
-    """Every word must be the event's own, since any other may say when, or deny the change."""
-    wanted = set() if has_negation(words) else {word.term for word in whole_words(words)}
-    found = [event for event in events.upcoming(home) if wanted and wanted <= event.subject]
-    return events.find(home, " ".join(words.split()), whole=whole) if found else None
 
 
 def _repeating(
@@ -272,7 +211,7 @@ def _skipped(clauses: list[str], message: Message, upcoming: Sequence[Event]) ->
         periods, evidence = periods_in(rest, message.time), Evidence.of(message, clause)
         if len(found) == 1 and none and none["more"] and not periods:
             return events.cancel(found[0], evidence, upcoming)
-        first, last = message.day, message.day + _A_WHILE
+        first, last = message.day, message.day + events.A_WHILE
         if len(periods) == 1 and re.search(r"(?i)\b(?:until|till?)\b", rest):
             last = periods[0].start - timedelta(1)
         elif periods:
@@ -333,7 +272,7 @@ def _change(
 def _new_time(words: str, message: Message, event: Event) -> Occasion | None:
     """A new day drops the old hour, which would be a guess, unless it is "the same time"."""
     text = in_own_zone(_dated(words, message), message.time, across_days=True)
-    times = _coming(event, message.day)
+    times = events.coming(event, message.day)
     old = times[0]
     # The event's own words tell whether "at 8" is morning or evening.
     start, end = hours_in(f"{text} ({event.title})")
