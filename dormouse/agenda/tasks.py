@@ -180,14 +180,15 @@ def _with_due_day(text: str, due: date | None, now: datetime) -> tuple[str, date
     ranked, known = [], glossed(text)[0] or glossary("")
     for mention in mentions(text, now):
         before, after, meaning = text[: mention.start], text[mention.end :], mention.meaning
-        sides, day = (known.plain(before), known.plain(after)), meaning.period.end
+        day = meaning.period.end
+        if meaning.period.start != day and not meaning.is_range:
+            continue
+        sides = known.plain(before), known.plain(after)
         limit, is_about = known.beside(*sides, "deadline"), known.beside(*sides, "task")
         rest = text
         if limit or (known.code and meaning.in_brackets and not is_about):
             words = f"(?i:{re.escape(limit[0]) if limit else ''})"
             rest = re.sub(f"{words}$", "", before) + re.sub(f"^{words}", "", after)
-        if meaning.period.start != day and not meaning.is_range:
-            continue
         if limit and (now.date() - day).days > (0 if meaning.weak else _LONGEST_OVERDUE):
             # A verb can look like the past, but a deadline lies ahead.
             with suppress(TimingError):

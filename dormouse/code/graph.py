@@ -131,8 +131,10 @@ class Graph:
 
     def record_question(self, paths: Iterable[str]) -> None:
         """The agent has asked about these files, which is what the strict gate waits for."""
+        rows: dict[Path, list[tuple[str, float]]] = {}
         for file in {self.root / path for path in paths}:
             root = root_of(self.home, file) or self.root  # the gate reads that one's graph
+            rows.setdefault(root, []).append((file.relative_to(root).as_posix(), time.time()))
+        for root, asked in rows.items():
             with closing(Graph(self.home, root)) as graph:
-                row = (file.relative_to(root).as_posix(), time.time())
-                graph.db.execute("REPLACE INTO asked VALUES (?, '', ?)", row)
+                graph.db.executemany("REPLACE INTO asked VALUES (?, '', ?)", asked)

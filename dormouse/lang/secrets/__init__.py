@@ -20,11 +20,11 @@ def spans(text: str, previous: str = "") -> list[Span]:
         known = glossary_for(f"{before} {passage}")
         tagged = tag(tokenise(passage, before, known), known.code)
         found += [(offset + start, offset + end) for start, end in tagged]
-    return _joined_at_backticks(text, sorted(found))
+    return _joined(text, sorted(found))
 
 
-def _joined_at_backticks(text: str, found: list[Span]) -> list[Span]:
-    """A backtick ends a token, as it does in markdown, but inside a word it is part of it."""
+def _joined(text: str, found: list[Span]) -> list[Span]:
+    """Overlapping spans as one. A backtick ends a token, but inside a word it is part of it."""
     joined: list[Span] = []
     for start, end in found:
         rest = _AFTER_A_BACKTICK.match(text, end)
